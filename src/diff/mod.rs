@@ -1,0 +1,1 @@
+//! Exact comparison of two versions. No I/O.

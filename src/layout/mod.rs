@@ -1,0 +1,1 @@
+//! Pane geometry and wrapped rows: what is on screen. No I/O.

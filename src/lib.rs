@@ -1,0 +1,8 @@
+//! roomwatch: watch and take part in GRP rooms from a terminal.
+
+pub mod config;
+pub mod diff;
+pub mod host;
+pub mod layout;
+pub mod protocol;
+pub mod text;

@@ -1,0 +1,1 @@
+//! Wire types, ids, counters, negotiation and receipts. No I/O.

@@ -1,0 +1,1 @@
+//! Untrusted text made visible, wrapped and styled. No I/O.
