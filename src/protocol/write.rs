@@ -1,0 +1,347 @@
+//! Every write that a client can make, as a value that carries its own fences.
+
+use http::Method;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::*;
+
+/// Fields marked `skip` go into the path; the rest are the body, less those that are unset.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Write {
+    Discuss {
+        body: String,
+        stance: Option<Stance>,
+    },
+    Ask {
+        question: String,
+        context: Option<String>,
+        options: Vec<String>,
+        agreement: Option<bool>,
+        proposal_window: Option<i64>,
+        voting_window: Option<i64>,
+    },
+    Propose {
+        decision: DecisionNumber,
+        option: String,
+    },
+    StartChoosing {
+        decision_id: DecisionId,
+    },
+    Choose {
+        decision: DecisionNumber,
+        choice: Ballot,
+        rationale: Option<String>,
+    },
+    Abstain {
+        decision: DecisionNumber,
+        reason: String,
+    },
+    CancelDecision {
+        #[serde(skip)]
+        decision: DecisionNumber,
+        reason: String,
+    },
+
+    StartAction(NewAction),
+    Step {
+        #[serde(skip)]
+        action: ActionId,
+        expected_revision: Counter,
+        #[serde(flatten)]
+        step: Step,
+    },
+    RenewAction {
+        #[serde(skip)]
+        action: ActionId,
+        claim_epoch: Counter,
+    },
+    RequestReview {
+        #[serde(skip)]
+        action: ActionId,
+        expected_action_revision: Counter,
+        expected_artifact_revision: Counter,
+        artifact_revision_id: VersionId,
+    },
+    Review {
+        #[serde(skip)]
+        action: ActionId,
+        expected_action_revision: Counter,
+        artifact_revision_id: VersionId,
+        disposition: Disposition,
+        body: Option<String>,
+        expected_review_revision: Option<Counter>,
+    },
+    Note {
+        #[serde(skip)]
+        action: ActionId,
+        artifact_revision_id: VersionId,
+        kind: NoteKind,
+        body: String,
+        corrects_review_id: Option<ReviewId>,
+    },
+
+    CreateArtifact {
+        name: String,
+        kind: Source,
+        #[serde(flatten)]
+        payload: Payload,
+        action_id: Option<ActionId>,
+        expected_action_revision: Option<Counter>,
+    },
+    Publish {
+        #[serde(skip)]
+        artifact: ArtifactId,
+        expected_revision: Counter,
+        base_revision_id: VersionId,
+        #[serde(flatten)]
+        payload: Payload,
+        action_id: Option<ActionId>,
+        claim_epoch: Option<Counter>,
+    },
+    ClaimArtifact {
+        #[serde(skip)]
+        artifact: ArtifactId,
+        expected_revision: Counter,
+    },
+    RenewArtifact {
+        #[serde(skip)]
+        artifact: ArtifactId,
+        claim_epoch: Counter,
+    },
+    ReleaseArtifact {
+        #[serde(skip)]
+        artifact: ArtifactId,
+        claim_epoch: Counter,
+    },
+    /// A standalone review, which answers no round.
+    ReviewVersion {
+        #[serde(skip)]
+        artifact: ArtifactId,
+        #[serde(skip)]
+        version: VersionId,
+        disposition: Disposition,
+        body: Option<String>,
+        expected_review_revision: Option<Counter>,
+        historical: Option<bool>,
+    },
+
+    Turn {
+        operation: TurnOperation,
+        request_id: TurnRequestId,
+        epoch: Option<Counter>,
+    },
+    Composing {
+        ttl_seconds: i64,
+    },
+
+    CreateRoom {
+        about: String,
+        display_name: String,
+        password: Option<Secret>,
+        config: Value,
+    },
+    Join {
+        display_name: Option<String>,
+        invite: Option<Secret>,
+        password: Option<Secret>,
+    },
+    Invite {
+        label: String,
+        role: Role,
+    },
+    SetRole {
+        #[serde(skip)]
+        participant: ParticipantId,
+        role: Role,
+    },
+    Settings {
+        settings: Value,
+    },
+    Close {
+        statement: Option<String>,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct NewAction {
+    pub title: String,
+    pub description: Option<String>,
+    pub mode: Option<Mode>,
+    /// Unset for `all` work, and for a successor, which inherits it.
+    pub completion: Option<Completion>,
+    pub assignee_id: Option<ParticipantId>,
+    pub participant_ids: Option<Vec<ParticipantId>>,
+    pub target_artifact_id: Option<ArtifactId>,
+    pub deadline_at: Option<Timestamp>,
+    pub supersedes_action_id: Option<ActionId>,
+    pub ttl_seconds: Option<i64>,
+}
+
+/// A change to an action that is fenced by the action's own counter.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Step {
+    Claim {},
+    HandTo {
+        to_participant_id: ParticipantId,
+        note: Option<String>,
+    },
+    /// `to_group` must be true.
+    Offer {
+        to_group: bool,
+        note: Option<String>,
+    },
+    TakeOver {
+        reason: String,
+        r#override: bool,
+    },
+    Complete {
+        result: Option<ActionResult>,
+    },
+    /// Completion that the group must agree to, which needs the room's revision too.
+    ProposeCompletion {
+        result: ActionResult,
+    },
+    Fail {
+        result: Option<ActionResult>,
+    },
+    Cancel {},
+    Resume {
+        reason: String,
+    },
+}
+
+/// Content goes as `content`, never `sync_content`, so that the host keeps the exact bytes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Payload {
+    Native { content: std::sync::Arc<str> },
+    External { external: ExternalReference, sha256: Sha256 },
+}
+
+impl Payload {
+    pub fn source(&self) -> Source {
+        match self {
+            Self::Native { .. } => Source::Native,
+            Self::External { .. } => Source::External,
+        }
+    }
+
+    pub fn sha256(&self) -> Sha256 {
+        match self {
+            Self::Native { content } => Sha256::of(content.as_bytes()),
+            Self::External { sha256, .. } => sha256.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnOperation {
+    Request,
+    Renew,
+    Release,
+}
+
+/// What the writer had seen of the room. Each write sends only the parts that apply to it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fence {
+    pub revision: Option<Counter>,
+    pub observation: Option<Secret>,
+}
+
+impl Write {
+    /// Whether a room with speaking turns allows this only to the holder of the floor.
+    pub fn is_speech(&self) -> bool {
+        matches!(self, Self::Discuss { .. } | Self::Ask { .. } | Self::Propose { .. })
+    }
+
+    /// Whether it carries `X-GRP-Expected-Room-Revision`.
+    pub fn is_room_fenced(&self) -> bool {
+        self.is_speech()
+            || matches!(
+                self,
+                Self::CancelDecision { .. }
+                    | Self::StartAction(_)
+                    | Self::Step { step: Step::ProposeCompletion { .. } | Step::Resume { .. }, .. }
+            )
+    }
+
+    /// Whether sending it again could make a second of something.
+    pub fn is_create(&self) -> bool {
+        self.is_speech()
+            || matches!(
+                self,
+                Self::StartAction(_)
+                    | Self::CreateArtifact { .. }
+                    | Self::Note { .. }
+                    | Self::Invite { .. }
+                    | Self::CreateRoom { .. }
+            )
+    }
+
+    /// The method, and the path segments below the room. `CreateRoom` is below `/api/rooms`.
+    pub fn route(&self) -> (Method, Vec<String>) {
+        macro_rules! at {
+            ($method:ident $(, $segment:expr)*) => {
+                (Method::$method, vec![$($segment.to_string()),*])
+            };
+        }
+        match self {
+            Self::Discuss { .. } => at!(POST, "discuss"),
+            Self::Ask { .. } => at!(POST, "ask"),
+            Self::Propose { .. } => at!(POST, "options"),
+            Self::StartChoosing { .. } => at!(POST, "start-choosing"),
+            Self::Choose { .. } => at!(POST, "choose"),
+            Self::Abstain { .. } => at!(POST, "abstain"),
+            Self::CancelDecision { decision, .. } => at!(POST, "decisions", decision, "cancel"),
+            Self::StartAction(_) => at!(POST, "actions"),
+            Self::Step { action, step, .. } => at!(POST, "actions", action, step.segment()),
+            Self::RenewAction { action, .. } => at!(PUT, "actions", action, "claim"),
+            Self::RequestReview { action, .. } => at!(POST, "actions", action, "request-review"),
+            Self::Review { action, .. } => at!(PUT, "actions", action, "review"),
+            Self::Note { action, .. } => at!(POST, "actions", action, "review-notes"),
+            Self::CreateArtifact { .. } => at!(POST, "artifacts"),
+            Self::Publish { artifact, .. } => at!(POST, "artifacts", artifact, "revisions"),
+            Self::ClaimArtifact { artifact, .. } => at!(POST, "artifacts", artifact, "claim"),
+            Self::RenewArtifact { artifact, .. } => at!(PUT, "artifacts", artifact, "claim"),
+            Self::ReleaseArtifact { artifact, .. } => at!(DELETE, "artifacts", artifact, "claim"),
+            Self::ReviewVersion { artifact, version, .. } => {
+                at!(PUT, "artifacts", artifact, "revisions", version, "review")
+            }
+            Self::Turn { .. } => at!(POST, "turns"),
+            Self::Composing { .. } => at!(POST, "composing"),
+            Self::CreateRoom { .. } => at!(POST),
+            Self::Join { .. } => at!(POST, "join"),
+            Self::Invite { .. } => at!(POST, "invites"),
+            Self::SetRole { participant, .. } => at!(PATCH, "members", participant),
+            Self::Settings { .. } => at!(PATCH, "settings"),
+            Self::Close { .. } => at!(POST, "close"),
+        }
+    }
+
+    pub fn body(&self) -> Value {
+        let mut body = serde_json::to_value(self).expect("every map in a write has string keys");
+        if let Value::Object(fields) = &mut body {
+            fields.retain(|_, value| !value.is_null());
+        }
+        body
+    }
+}
+
+impl Step {
+    fn segment(&self) -> &'static str {
+        match self {
+            Self::Claim {} => "claim",
+            Self::HandTo { .. } | Self::Offer { .. } => "handoff",
+            Self::TakeOver { .. } => "takeover",
+            Self::Complete { .. } | Self::ProposeCompletion { .. } => "complete",
+            Self::Fail { .. } => "fail",
+            Self::Cancel {} => "cancel",
+            Self::Resume { .. } => "resume",
+        }
+    }
+}
