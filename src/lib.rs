@@ -6,3 +6,4 @@ pub mod host;
 pub mod layout;
 pub mod protocol;
 pub mod text;
+pub mod ui;

@@ -1,1 +1,14 @@
-//! Settings, key bindings and themes.
+//! Settings, key bindings and themes, read from optional TOML files.
+
+mod document;
+mod key;
+mod mistake;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod theme;
+
+pub use key::Key;
+pub use mistake::{Mistake, Place, nearest, unknown};
+pub use settings::{Config, Notifications, Rebinding, Thresholds};
+pub use theme::Theme;

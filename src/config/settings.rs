@@ -1,0 +1,239 @@
+//! `config.toml`: what can be set, and what holds when it is not.
+
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+
+use super::document::{Document, Entry};
+use super::{Key, Mistake, Place, Theme, theme, unknown};
+
+const SETTINGS: [&str; 8] =
+    ["theme", "ascii", "mouse", "time_zone", "plain_http_hosts", "notifications", "stalls", "keys"];
+
+/// Keeps sums of a time and a threshold far from overflow.
+const LONGEST_THRESHOLD: SignedDuration = SignedDuration::from_hours(24 * 365);
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The name of one of `themes`, or `None` to suit the terminal's background.
+    pub theme: Option<String>,
+    /// The built-in themes, then the user's.
+    pub themes: Vec<Theme>,
+    pub ascii: bool,
+    pub mouse: bool,
+    /// `None` is the system's.
+    pub time_zone: Option<TimeZone>,
+    pub notifications: Notifications,
+    pub stalls: Thresholds,
+    /// Hosts other than loopback that may be sent credentials over plain HTTP, as a URL's host is spelt.
+    pub plain_http_hosts: Vec<String>,
+    pub keys: Vec<Rebinding>,
+}
+
+/// How the app calls for attention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Notifications {
+    pub bell: bool,
+    pub desktop: bool,
+    pub title: bool,
+}
+
+/// How long, or how often, something may happen before it counts as a stall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Thresholds {
+    pub review: SignedDuration,
+    pub rework: SignedDuration,
+    pub lease: SignedDuration,
+    pub offer: SignedDuration,
+    pub reports: SignedDuration,
+    pub vote_closing: SignedDuration,
+    pub acceptance: SignedDuration,
+    pub floor: SignedDuration,
+    pub join: SignedDuration,
+    pub silence: SignedDuration,
+    pub rounds: u32,
+    pub unused_grants: u32,
+}
+
+/// The keys that replace a command's own. The command table checks the name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rebinding {
+    /// As written, in lower case.
+    pub command: String,
+    pub keys: Vec<Key>,
+    pub place: Place,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            theme: None,
+            themes: Theme::built_in().to_vec(),
+            ascii: false,
+            mouse: true,
+            time_zone: None,
+            notifications: Notifications::default(),
+            stalls: Thresholds::default(),
+            plain_http_hosts: Vec::new(),
+            keys: Vec::new(),
+        }
+    }
+}
+
+impl Default for Notifications {
+    fn default() -> Notifications {
+        Notifications { bell: true, desktop: false, title: true }
+    }
+}
+
+impl Default for Thresholds {
+    fn default() -> Thresholds {
+        let minutes = SignedDuration::from_mins;
+        Thresholds {
+            review: minutes(10),
+            rework: minutes(15),
+            lease: minutes(5),
+            offer: minutes(10),
+            reports: minutes(15),
+            vote_closing: minutes(10),
+            acceptance: minutes(2),
+            floor: SignedDuration::from_secs(45),
+            join: minutes(15),
+            silence: minutes(20),
+            rounds: 4,
+            unused_grants: 2,
+        }
+    }
+}
+
+impl Config {
+    /// Reads `config.toml` and `themes/` in `dir`. Neither has to exist.
+    pub fn load(dir: &Path) -> Result<Config, Mistake> {
+        let mut config = Config { themes: theme::load(&dir.join("themes"))?, ..Config::default() };
+        if let Some(document) = Document::read(&dir.join("config.toml"))? {
+            document.parse()?.entries()?.iter().try_for_each(|entry| config.set(entry))?;
+        }
+        Ok(config)
+    }
+
+    /// The theme of that name, in any letter case.
+    pub fn theme_named(&self, name: &str) -> Result<&Theme, String> {
+        theme::find(&self.themes, name)
+    }
+
+    /// The chosen theme, or else the one that suits the terminal's background.
+    pub fn theme_for(&self, light_background: bool) -> Theme {
+        let name = self.theme.as_deref().unwrap_or(if light_background { "light" } else { "dark" });
+        self.theme_named(name).cloned().unwrap_or_default()
+    }
+
+    fn set(&mut self, entry: &Entry) -> Result<(), Mistake> {
+        let here = |message| entry.place.mistake(message);
+        match entry.name.as_str() {
+            "theme" => {
+                self.theme = match entry.text("a name in quotes")? {
+                    name if name.eq_ignore_ascii_case("auto") => None,
+                    name => Some(self.theme_named(name).map_err(here)?.name().to_owned()),
+                }
+            }
+            "ascii" => self.ascii = entry.flag()?,
+            "mouse" => self.mouse = entry.flag()?,
+            "time_zone" => {
+                self.time_zone =
+                    time_zone(entry.text("a name such as \"Europe/Paris\"")?).map_err(here)?
+            }
+            "plain_http_hosts" => self.plain_http_hosts = entry.list(host)?,
+            "notifications" => {
+                entry.table()?.iter().try_for_each(|entry| self.notifications.set(entry))?
+            }
+            "stalls" => entry.table()?.iter().try_for_each(|entry| self.stalls.set(entry))?,
+            "keys" => self.keys = entry.table()?.iter().map(rebinding).collect::<Result<_, _>>()?,
+            _ => return Err(entry.unknown("setting", SETTINGS)),
+        }
+        Ok(())
+    }
+}
+
+impl Notifications {
+    fn set(&mut self, entry: &Entry) -> Result<(), Mistake> {
+        let flags =
+            [("bell", &mut self.bell), ("desktop", &mut self.desktop), ("title", &mut self.title)];
+        let flag = choose_within(entry, "notification", flags)?;
+        *flag = entry.flag()?;
+        Ok(())
+    }
+}
+
+impl Thresholds {
+    fn set(&mut self, entry: &Entry) -> Result<(), Mistake> {
+        enum Slot<'a> {
+            Time(&'a mut SignedDuration),
+            Count(&'a mut u32),
+        }
+        let slots = [
+            ("review", Slot::Time(&mut self.review)),
+            ("rework", Slot::Time(&mut self.rework)),
+            ("lease", Slot::Time(&mut self.lease)),
+            ("offer", Slot::Time(&mut self.offer)),
+            ("reports", Slot::Time(&mut self.reports)),
+            ("vote_closing", Slot::Time(&mut self.vote_closing)),
+            ("acceptance", Slot::Time(&mut self.acceptance)),
+            ("floor", Slot::Time(&mut self.floor)),
+            ("join", Slot::Time(&mut self.join)),
+            ("silence", Slot::Time(&mut self.silence)),
+            ("rounds", Slot::Count(&mut self.rounds)),
+            ("unused_grants", Slot::Count(&mut self.unused_grants)),
+        ];
+        match choose_within(entry, "stall threshold", slots)? {
+            Slot::Time(time) => *time = duration(entry)?,
+            Slot::Count(count) => *count = entry.number()?,
+        }
+        Ok(())
+    }
+}
+
+/// Like [`Entry::choose`], and explains a setting that was added below a table's heading by accident.
+fn choose_within<T, const N: usize>(
+    entry: &Entry,
+    kind: &str,
+    choices: [(&'static str, T); N],
+) -> Result<T, Mistake> {
+    if SETTINGS.contains(&entry.name.as_str()) {
+        return Err(entry.expected("above the first [table] in the file"));
+    }
+    entry.choose(kind, choices)
+}
+
+fn duration(entry: &Entry) -> Result<SignedDuration, Mistake> {
+    let what = "a time of up to a year, with its unit and in quotes, such as \"45s\", \"10m\" or \"1h 30m\"";
+    let span = entry.text(what)?.to_lowercase().parse::<Span>();
+    let time = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    time.ok()
+        .filter(|time| (SignedDuration::ZERO..=LONGEST_THRESHOLD).contains(time))
+        .ok_or_else(|| entry.expected(what))
+}
+
+fn time_zone(name: &str) -> Result<Option<TimeZone>, String> {
+    if name.eq_ignore_ascii_case("local") {
+        return Ok(None);
+    }
+    jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(name).map(Some).map_err(|_| {
+        let known: Vec<String> = jiff::tz::db().available().map(|name| name.to_string()).collect();
+        unknown("time zone", name, known.iter().map(String::as_str))
+    })
+}
+
+fn host(name: &str) -> Result<String, String> {
+    let host = url::Host::parse(name.trim());
+    host.map(|host| host.to_string())
+        .map_err(|_| format!("`{name}` is not a host name; leave out scheme, port and path"))
+}
+
+fn rebinding(entry: &Entry) -> Result<Rebinding, Mistake> {
+    Ok(Rebinding {
+        command: entry.written.to_lowercase(),
+        keys: entry.list(str::parse)?,
+        place: entry.place.clone(),
+    })
+}

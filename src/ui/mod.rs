@@ -1,0 +1,3 @@
+//! Drawing: reads state and changes none.
+
+pub mod paint;
