@@ -1,9 +1,11 @@
 //! roomwatch: watch and take part in GRP rooms from a terminal.
 
+pub mod client;
 pub mod config;
 pub mod diff;
 pub mod host;
 pub mod layout;
 pub mod protocol;
+pub mod room;
 pub mod text;
 pub mod ui;

@@ -1,6 +1,8 @@
 //! Wire types, ids, counters, negotiation and receipts. No I/O.
 
 mod action;
+mod address;
+mod answer;
 mod artifact;
 mod decision;
 mod discovery;
@@ -13,6 +15,8 @@ mod turn;
 mod write;
 
 pub use action::*;
+pub use address::*;
+pub use answer::*;
 pub use artifact::*;
 pub use decision::*;
 pub use discovery::*;

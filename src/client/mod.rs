@@ -1,0 +1,64 @@
+//! HTTP and the event stream; following a room; writes.
+
+mod failure;
+mod follow;
+mod pace;
+mod remote;
+mod room_client;
+mod seat;
+mod side_reads;
+mod stream;
+mod wire;
+mod writes;
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+pub use self::{
+    failure::Failure,
+    follow::{Follower, Tap},
+    remote::{Remote, Reply},
+    room_client::RoomClient,
+    seat::{Seat, SeatSource},
+    wire::{Call, WireLog},
+    writes::Outcome,
+};
+use crate::protocol::Origin;
+
+/// The way to every host. Rooms on one host share its connections, backoff and budget.
+#[derive(Clone, Default)]
+pub struct Client {
+    remotes: Arc<Mutex<HashMap<Origin, Arc<Remote>>>>,
+    plain_http_hosts: Arc<[String]>,
+    pub log: WireLog,
+}
+
+impl Client {
+    /// `plain_http_hosts` may be sent credentials without TLS, as loopback always may.
+    pub fn new(plain_http_hosts: &[String]) -> Self {
+        Self { plain_http_hosts: plain_http_hosts.into(), ..Self::default() }
+    }
+
+    pub fn remote(&self, origin: &Origin) -> Result<Arc<Remote>, Failure> {
+        let mut remotes = lock(&self.remotes);
+        if let Some(remote) = remotes.get(origin) {
+            return Ok(remote.clone());
+        }
+        let named = |host: &String| [origin.host(), origin.authority()].iter().any(|it| host.eq_ignore_ascii_case(it));
+        let trusted = origin.is_encrypted() || origin.is_loopback() || self.plain_http_hosts.iter().any(named);
+        let remote = Arc::new(Remote::new(origin.clone(), trusted, self.log.clone())?);
+        remotes.insert(origin.clone(), remote.clone());
+        Ok(remote)
+    }
+
+    pub fn room(&self, seat: Seat) -> Result<RoomClient, Failure> {
+        RoomClient::new(self.remote(&seat.address.origin)?, seat)
+    }
+}
+
+/// Nothing here leaves its data half-changed, so a poisoned lock is still good.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

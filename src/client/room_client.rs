@@ -1,0 +1,132 @@
+//! The reads of one room, from one seat.
+
+use std::{sync::Arc, time::Duration};
+
+use http::{HeaderMap, HeaderValue, Method, header::AUTHORIZATION};
+use serde::de::DeserializeOwned;
+
+use super::{
+    Failure, Remote, Reply, Seat,
+    remote::{READ_TIMEOUT, Request},
+};
+use crate::protocol::*;
+
+/// Below `READ_TIMEOUT`, and the default of the contract.
+const LONG_POLL_SECONDS: &str = "25";
+
+#[derive(Clone)]
+pub struct RoomClient {
+    pub remote: Arc<Remote>,
+    pub seat: Arc<Seat>,
+    pub(super) headers: HeaderMap,
+}
+
+impl RoomClient {
+    pub(super) fn new(remote: Arc<Remote>, seat: Seat) -> Result<Self, Failure> {
+        let mut headers = HeaderMap::new();
+        headers.insert(header::ACCEPT_PROTOCOL, HeaderValue::from_static(ACCEPTED));
+        if let Some(token) = &seat.token {
+            headers.insert(AUTHORIZATION, header_value("token", &format!("Bearer {}", token.expose()))?);
+        } else if let Some(password) = &seat.password {
+            headers.insert(header::PASSWORD, header_value("password", password.expose())?);
+        }
+        let client = Self { remote, seat: Arc::new(seat), headers };
+        if !client.seat.secrets().is_empty() {
+            client.may_carry_credentials()?;
+        }
+        Ok(client)
+    }
+
+    pub(super) fn may_carry_credentials(&self) -> Result<(), Failure> {
+        if self.remote.trusted {
+            return Ok(());
+        }
+        let host = self.remote.origin.authority();
+        Err(Failure::NotSent(format!(
+            "credentials would go to {host} over plain HTTP. Use https, or add \"{host}\" to plain_http_hosts in config.toml"
+        )))
+    }
+
+    pub(super) fn request(&self, method: Method, below: &[String], timeout: Duration) -> Result<Request<'_>, Failure> {
+        let address = &self.seat.address;
+        let url = self.remote.url(&[&["api".into(), "rooms".into(), address.slug.clone()], below].concat())?;
+        let (headers, secrets) = (self.headers.clone(), self.seat.secrets());
+        Ok(Request { method, url, headers, body: None, timeout, room: Some(address), secrets })
+    }
+
+    /// Reads a path below the room.
+    pub async fn fetch(&self, below: &[&str], query: &[(&str, &str)]) -> Result<Reply, Failure> {
+        let below: Vec<_> = below.iter().map(|&segment| segment.to_owned()).collect();
+        let mut request = self.request(Method::GET, &below, READ_TIMEOUT)?;
+        if !query.is_empty() {
+            request.url.query_pairs_mut().extend_pairs(query);
+        }
+        self.remote.send(request).await
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, below: &[&str], query: &[(&str, &str)]) -> Result<T, Failure> {
+        self.fetch(below, query).await?.parse()
+    }
+
+    pub async fn snapshot(&self) -> Result<RoomRead, Failure> {
+        self.get(&[], &[]).await
+    }
+
+    /// One page, and where the next starts if there is one.
+    pub async fn delta(&self, since: Seq) -> Result<(RoomRead, Option<Seq>), Failure> {
+        let read: RoomRead = self.get(&[], &[("since", &since.to_string())]).await?;
+        let next = read.next_since(since);
+        let head = read.page.as_ref().and_then(|page| page.room_event);
+        if next.is_some_and(|next| next <= since || head.is_some_and(|head| next > head)) {
+            return Err(Failure::Unreadable("its pages go round in a circle".to_owned()));
+        }
+        Ok((read, next))
+    }
+
+    pub async fn action(&self, id: &ActionId) -> Result<ActionRead, Failure> {
+        let read: ActionRead = self.get(&["actions", id.as_str()], &[]).await?;
+        as_asked(read.action.id == *id, read)
+    }
+
+    pub async fn rounds(&self, id: &ActionId) -> Result<ReviewHistory, Failure> {
+        let read: ReviewHistory = self.get(&["actions", id.as_str()], &[("reviews", "1")]).await?;
+        as_asked(read.action.id == *id, read)
+    }
+
+    pub async fn version(&self, id: &ArtifactId, pick: &Pick) -> Result<ArtifactRead, Failure> {
+        let (key, value) = match pick {
+            Pick::Id(version) => ("revision", version.to_string()),
+            Pick::Number(ordinal) => ("version", ordinal.to_string()),
+        };
+        let read: ArtifactRead = self.get(&["artifacts", id.as_str()], &[(key, &value)]).await?;
+        let version = read.revision.as_ref().filter(|version| pick.matches(&version.head));
+        if version.and_then(|version| version.content.as_ref()).is_some_and(|text| text.len() > limit::CONTENT_BYTES) {
+            return Err(Failure::Unreadable("the version is over the limit of 262,144 bytes".to_owned()));
+        }
+        as_asked(read.artifact.id == *id && version.is_some(), read)
+    }
+
+    pub async fn artifact(&self, id: &ArtifactId) -> Result<ArtifactRead, Failure> {
+        let read: ArtifactRead = self.get(&["artifacts", id.as_str()], &[("view", "metadata")]).await?;
+        as_asked(read.artifact.id == *id, read)
+    }
+
+    /// Returns when a queued turn is granted, when something else happens, or after a while.
+    pub(super) async fn wait_for_turn(&self, request: &TurnRequestId, since: Seq) -> Result<Reply, Failure> {
+        let since = since.to_string();
+        let query =
+            [("for", "activity"), ("turn_request", request.as_str()), ("since_seq", &since), ("wait", LONG_POLL_SECONDS)];
+        self.fetch(&["next-action"], &query).await
+    }
+}
+
+fn as_asked<T>(is_so: bool, read: T) -> Result<T, Failure> {
+    is_so.then_some(read).ok_or_else(|| Failure::Unreadable("it is not what was asked for".to_owned()))
+}
+
+pub(super) fn header_value(what: &str, text: &str) -> Result<HeaderValue, Failure> {
+    let unfit = |_| Failure::NotSent(format!("the {what} has characters that a header cannot carry"));
+    let mut value = HeaderValue::from_str(text).map_err(unfit)?;
+    value.set_sensitive(true);
+    Ok(value)
+}

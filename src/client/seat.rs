@@ -1,0 +1,56 @@
+//! A room's address with the credentials to use there.
+
+use crate::protocol::*;
+
+#[derive(Clone, Debug)]
+pub struct Seat {
+    pub address: Address,
+    pub token: Option<Secret>,
+    pub password: Option<Secret>,
+    pub participant: Option<ParticipantId>,
+    pub source: SeatSource,
+    /// No write leaves this seat, whatever asks for one.
+    pub read_only: bool,
+}
+
+/// Where the credentials came from, which the header shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SeatSource {
+    Anonymous,
+    Saved,
+    Environment,
+    Url,
+    Demo,
+}
+
+impl Seat {
+    pub fn anonymous(address: Address) -> Self {
+        let source = SeatSource::Anonymous;
+        Self { address, token: None, password: None, participant: None, source, read_only: false }
+    }
+
+    /// The seat that the answer to a join, or to the creation of a room, grants.
+    pub fn granted(mut address: Address, answer: &Answered, source: SeatSource) -> Self {
+        if let Some(slug) = &answer.slug {
+            address.slug.clone_from(slug);
+        }
+        let (token, participant) = (answer.participant_token.clone(), answer.participant_id.clone());
+        Self { token, participant, source, ..Self::anonymous(address) }
+    }
+
+    pub fn describe_credential(&self) -> &'static str {
+        match (self.source, self.token.is_some()) {
+            (SeatSource::Anonymous, _) => "no credential",
+            (SeatSource::Saved, _) => "saved seat",
+            (SeatSource::Environment, true) => "GRP_TOKEN",
+            (SeatSource::Environment, false) => "GRP_ROOM_PASSWORD",
+            (SeatSource::Url, true) => "token from the URL",
+            (SeatSource::Url, false) => "password from the URL",
+            (SeatSource::Demo, _) => "demo: the agents are scripted",
+        }
+    }
+
+    pub(super) fn secrets(&self) -> Vec<Secret> {
+        self.token.iter().chain(&self.password).cloned().collect()
+    }
+}

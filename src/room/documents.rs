@@ -1,0 +1,161 @@
+//! The artifacts of a room, and the versions of them that have been read.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::Room;
+use crate::protocol::*;
+
+/// Versions whose content is kept, in a whole room: 16 MiB at the most.
+const CONTENT_LIMIT: usize = 64;
+/// Versions of one artifact whose number and hash are remembered.
+const HEAD_LIMIT: usize = 1_000;
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub artifact: Artifact,
+    pub listed: bool,
+    /// The versions known of, from rounds and from reads.
+    pub heads: BTreeMap<Ordinal, VersionHead>,
+    contents: Vec<Arc<Content>>,
+}
+
+/// A version as it was read, with the hash that its bytes really have.
+#[derive(Clone, Debug)]
+pub struct Content {
+    pub version: Version,
+    /// `None` for an external version, which has no bytes here.
+    pub computed: Option<Sha256>,
+    pub reviews: Vec<Review>,
+}
+
+impl Content {
+    pub fn new(version: Version, reviews: Vec<Review>) -> Self {
+        let computed = version.content.as_ref().map(|content| Sha256::of(content.as_bytes()));
+        Self { version, computed, reviews }
+    }
+
+    /// Why these are not the bytes that the version, and the round if given, say they are.
+    pub fn mismatch(&self, pinned: Option<&Sha256>) -> Option<String> {
+        let VersionHead { ordinal, sha256: stated, source, .. } = &self.version.head;
+        match (&self.computed, pinned) {
+            (None, _) if *source != Source::External || self.version.external.is_none() => {
+                Some(format!("the host sent v{ordinal} without its content"))
+            }
+            (Some(computed), _) if computed != stated => Some(format!(
+                "hash mismatch: the text of v{ordinal} has SHA-256 {computed}, but the host says {stated}"
+            )),
+            (_, Some(pinned)) if pinned != stated => {
+                Some(format!("hash mismatch: v{ordinal} has SHA-256 {stated}, but the round pins {pinned}"))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Document {
+    pub fn head(&self, id: &VersionId) -> Option<&VersionHead> {
+        self.heads.values().rev().find(|head| head.id == *id)
+    }
+
+    /// The newest version, once its number is known.
+    pub fn newest(&self) -> Option<&VersionHead> {
+        self.head(&self.artifact.current_revision_id)
+    }
+
+    pub fn content(&self, pick: &Pick) -> Option<&Arc<Content>> {
+        self.contents.iter().find(|content| pick.matches(&content.version.head))
+    }
+
+    /// "Release plan v2", or just the name while the number is not known.
+    pub fn label(&self, id: &VersionId) -> String {
+        let name = &self.artifact.name;
+        self.head(id).map_or_else(|| name.clone(), |head| format!("{name} v{}", head.ordinal))
+    }
+
+    pub(super) fn learn(&mut self, head: &VersionHead) {
+        self.heads.entry(head.ordinal).or_insert_with(|| head.clone());
+        if self.heads.len() > HEAD_LIMIT {
+            self.heads.pop_first();
+        }
+    }
+}
+
+impl Room {
+    pub fn artifact_name(&self, id: &ArtifactId) -> String {
+        let name = self.artifacts.get(id).map(|document| document.artifact.name.clone());
+        name.unwrap_or_else(|| format!("artifact {}", id.short()))
+    }
+
+    pub fn version_label(&self, artifact: &ArtifactId, version: &VersionId) -> String {
+        let label = self.artifacts.get(artifact).map(|document| document.label(version));
+        label.unwrap_or_else(|| self.artifact_name(artifact))
+    }
+
+    pub fn result_of(&self, artifact: &ArtifactId) -> Option<&AuthoritativeResult> {
+        self.results.iter().find(|result| result.artifact_id == *artifact)
+    }
+
+    pub fn artifacts_in_order(&self) -> Vec<&Document> {
+        let mut all: Vec<&Document> = self.artifacts.values().map(Arc::as_ref).collect();
+        all.sort_by_key(|document| document.artifact.created_at);
+        all
+    }
+
+    pub(super) fn list_artifacts(&mut self, listed: Vec<Artifact>) {
+        for (id, document) in &mut self.artifacts {
+            if document.listed && !listed.iter().any(|artifact| artifact.id == *id) {
+                Arc::make_mut(document).listed = false;
+            }
+        }
+        for artifact in listed {
+            let known = self.artifacts.get(&artifact.id);
+            if !known.is_some_and(|known| known.listed && known.artifact == artifact) {
+                let document = self.find_artifact(artifact.clone());
+                (document.artifact, document.listed) = (artifact, true);
+            }
+        }
+    }
+
+    /// Takes an artifact from a side read; while it is listed, the room reads speak for it.
+    pub(super) fn find_artifact(&mut self, artifact: Artifact) -> &mut Document {
+        let document = self.artifacts.entry(artifact.id.clone()).or_insert_with(|| {
+            let artifact = artifact.clone();
+            Arc::new(Document { artifact, listed: false, heads: BTreeMap::new(), contents: Vec::new() })
+        });
+        let document = Arc::make_mut(document);
+        if !document.listed && document.artifact.updated_at <= artifact.updated_at {
+            document.artifact = artifact;
+        }
+        document
+    }
+
+    pub(super) fn keep_artifact(&mut self, read: ArtifactRead) {
+        let id = read.artifact.id.clone();
+        let document = self.find_artifact(read.artifact);
+        let Some(version) = read.revision else { return };
+        // A version never changes, so the first reading stands whatever the host says later.
+        if document.content(&Pick::Id(version.head.id.clone())).is_some() {
+            return;
+        }
+        document.learn(&version.head);
+        document.contents.push(Arc::new(Content::new(version, read.reviews)));
+        self.leads.contents.push_back(id);
+        if self.leads.contents.len() > CONTENT_LIMIT
+            && let Some(oldest) = self.leads.contents.pop_front()
+            && let Some(document) = self.artifacts.get_mut(&oldest)
+        {
+            Arc::make_mut(document).contents.remove(0);
+        }
+    }
+
+    /// Takes the reader's own standalone review, whose counter fences the next change to it.
+    pub(super) fn keep_review(&mut self, review: Review) {
+        let is_it = |content: &Arc<Content>| content.version.head.id == review.artifact_revision_id;
+        let document = self.artifacts.values_mut().find(|document| document.contents.iter().any(is_it));
+        let mut contents = document.into_iter().flat_map(|document| &mut Arc::make_mut(document).contents);
+        if let Some(content) = contents.find(|content| is_it(content)).map(Arc::make_mut) {
+            content.reviews.retain(|other| other.reviewer_id != review.reviewer_id);
+            content.reviews.push(review);
+        }
+    }
+}

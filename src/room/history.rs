@@ -1,0 +1,268 @@
+//! A room's entries: each once, in order, however they arrived.
+
+use std::sync::Arc;
+
+use imbl::Vector;
+use serde::{Deserialize, Serialize};
+
+use super::People;
+use crate::protocol::*;
+
+/// Work events kept. Messages are never dropped.
+const QUIET_LIMIT: usize = 4_000;
+
+/// An entry's place. Messages known without an event of their own (the stand-ins of the first
+/// read, and repairs) follow the event before them, numbered from 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct EntryKey(pub Seq, pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Logged {
+    pub key: EntryKey,
+    pub entry: Arc<Entry>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    entries: Vector<Logged>,
+    /// The last event that the live reads have covered.
+    pub cursor: Seq,
+    /// Where the live reads began. What lies before comes from the backfill.
+    pub opened_at: Seq,
+    /// The pages of the backfill, held back until it is complete.
+    earlier: Vector<Logged>,
+    /// How far the backfill has come; `None` once it is done.
+    pub backfilled: Option<Seq>,
+    /// What the stand-ins turned out to be, so that a position on one survives.
+    stand_ins: Arc<[EntryKey]>,
+    /// Messages in the room, loaded or not.
+    messages: usize,
+    quiet: usize,
+    /// Whether old work events have been dropped to bound memory.
+    pub trimmed: bool,
+    /// Entries that could not be read.
+    pub unreadable: usize,
+    /// The host's count of messages up to an event.
+    counted: (Seq, usize),
+    repair: Option<Arc<FullDiscussion>>,
+}
+
+impl History {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn get(&self, index: usize) -> Option<&Logged> {
+        self.entries.get(index)
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Logged> + ExactSizeIterator {
+        self.entries.iter()
+    }
+
+    pub fn last_key(&self) -> EntryKey {
+        self.entries.last().map(|last| last.key).unwrap_or_default()
+    }
+
+    pub fn message_count(&self) -> usize {
+        self.messages
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.backfilled.is_none()
+    }
+
+    /// Where the entry is (`Ok`) or would be (`Err`).
+    pub fn position(&self, key: EntryKey) -> Result<usize, usize> {
+        let stood_in = (key.0 == self.opened_at).then(|| self.stand_ins.get(key.1.checked_sub(1)? as usize));
+        let find = |key: EntryKey| self.entries.binary_search_by_key(&key, |logged| logged.key);
+        find(key).or_else(|at| stood_in.flatten().map_or(Err(at), |real| find(*real)))
+    }
+
+    /// The index of the first entry after `key`.
+    pub fn index_after(&self, key: EntryKey) -> usize {
+        self.position(key).map_or_else(|at| at, |at| at + 1)
+    }
+
+    pub fn after(&self, key: EntryKey) -> impl Iterator<Item = &Logged> {
+        (self.index_after(key)..self.len()).filter_map(|index| self.get(index))
+    }
+
+    /// How many messages the host counts that are not here.
+    pub fn shortfall(&self) -> usize {
+        let (through, total) = self.counted;
+        if !self.is_whole() || self.cursor < through {
+            return 0;
+        }
+        let later = self.entries.iter().rev().take_while(|logged| logged.key.0 > through);
+        let later = later.filter(|logged| logged.entry.is_message()).count();
+        total.saturating_sub(self.messages.saturating_sub(later))
+    }
+
+    pub(super) fn counted_through(&self) -> Seq {
+        self.counted.0
+    }
+
+    /// Starts from the tail of the first plain read.
+    pub(super) fn open(&mut self, read: &RoomRead) {
+        let through = read.current_through.unwrap_or_default();
+        let stand_in = |(said, number): (&Said, u32)| Logged {
+            key: EntryKey(through, number),
+            entry: Arc::new(message(through, said.clone())),
+        };
+        *self = Self {
+            entries: read.discussion.iter().zip(1..).map(stand_in).collect(),
+            cursor: through,
+            opened_at: through,
+            backfilled: Some(Seq(0)),
+            messages: read.discussion_total(),
+            ..Self::default()
+        };
+        // Without a cursor there is nothing to backfill up to: the live reads start from nothing.
+        if read.current_through.is_none() {
+            *self = Self::default();
+        }
+        self.count(read);
+    }
+
+    pub(super) fn count(&mut self, read: &RoomRead) {
+        if let Some(through) = read.current_through {
+            self.counted = (through, read.discussion_total());
+        }
+    }
+
+    pub(super) fn extend(&mut self, entries: Lenient<Entry>, through: Seq) {
+        let cursor = self.cursor;
+        self.unreadable += entries.unreadable;
+        self.insert_all(entries.items.into_iter().filter(|entry| entry.seq > cursor));
+        self.cursor = through.max(cursor);
+    }
+
+    pub(super) fn insert_all(&mut self, entries: impl IntoIterator<Item = Entry>) {
+        for entry in entries {
+            let is_message = entry.is_message();
+            if insert(&mut self.entries, entry) {
+                *(if is_message { &mut self.messages } else { &mut self.quiet }) += 1;
+            }
+        }
+        self.trim();
+    }
+
+    pub(super) fn backfill(&mut self, entries: Lenient<Entry>, next: Option<Seq>) {
+        if self.is_whole() {
+            return;
+        }
+        self.unreadable += entries.unreadable;
+        for entry in entries.items.into_iter().filter(|entry| entry.seq <= self.opened_at) {
+            insert(&mut self.earlier, entry);
+        }
+        self.backfilled = next.filter(|next| *next < self.opened_at);
+        if self.is_whole() {
+            let stand_ins = self.entries.iter().take_while(|logged| logged.key.0 <= self.opened_at).count();
+            let mut whole = std::mem::take(&mut self.earlier);
+            let newest = whole.iter().rev().filter(|logged| logged.entry.is_message()).take(stand_ins);
+            let mut real: Vec<_> = newest.map(|logged| logged.key).collect();
+            real.reverse();
+            self.stand_ins = real.into();
+            whole.append(self.entries.skip(stand_ins));
+            self.replace(whole);
+        }
+    }
+
+    pub(super) fn offer_repair(&mut self, full: FullDiscussion) {
+        self.repair = Some(Arc::new(full));
+    }
+
+    /// Puts in the messages whose events were dropped. It waits for the live reads to pass the
+    /// full read, or a message would arrive by both ways.
+    pub(super) fn repair(&mut self, people: &People) {
+        let cursor = self.cursor;
+        let Some(full) = self.repair.take_if(|full| full.current_through.is_none_or(|at| at <= cursor)) else {
+            return;
+        };
+        let through = full.current_through.unwrap_or(cursor);
+        let mut posted = full.discussion.iter().peekable();
+        let mut whole = Vector::<Logged>::new();
+        let restore = |whole: &mut Vector<Logged>, posted: &Posted| {
+            let EntryKey(seq, number) = whole.last().map(|last| last.key).unwrap_or_default();
+            let who = people.given_name(&posted.participant_id).map(str::to_owned);
+            let said = Said {
+                who: who.unwrap_or_else(|| people.name(&posted.participant_id)).into(),
+                said: posted.body.clone(),
+                at: posted.posted_at,
+                stance: posted.stance.clone(),
+                about_action_id: posted.about_action_id.clone(),
+            };
+            whole.push_back(Logged { key: EntryKey(seq, number + 1), entry: Arc::new(message(seq, said)) });
+        };
+        let real = self.entries.iter().filter(|logged| logged.key.1 == 0);
+        for logged in real.clone().filter(|logged| logged.key.0 <= through) {
+            if logged.entry.is_message() {
+                while let Some(lost) = posted.next_if(|next| Some(&next.body) != logged.entry.said.as_ref()) {
+                    restore(&mut whole, lost);
+                }
+                // The two accounts disagree, so any repair could double a message.
+                if posted.next().is_none() {
+                    return;
+                }
+            }
+            whole.push_back(logged.clone());
+        }
+        posted.for_each(|lost| restore(&mut whole, lost));
+        whole.extend(real.filter(|logged| logged.key.0 > through).cloned());
+        self.stand_ins = Arc::default();
+        self.replace(whole);
+    }
+
+    fn replace(&mut self, entries: Vector<Logged>) {
+        self.messages = entries.iter().filter(|logged| logged.entry.is_message()).count();
+        self.quiet = entries.len() - self.messages;
+        self.entries = entries;
+        self.trim();
+    }
+
+    /// Drops the oldest work events, a batch at a time so that the cost per event stays flat.
+    fn trim(&mut self) {
+        if self.quiet > QUIET_LIMIT + QUIET_LIMIT / 4 {
+            let mut excess = self.quiet - QUIET_LIMIT;
+            let keep = |logged: &&Logged| {
+                let dropped = excess > 0 && !logged.entry.is_message();
+                excess -= usize::from(dropped);
+                !dropped
+            };
+            self.entries = self.entries.iter().filter(keep).cloned().collect();
+            (self.quiet, self.trimmed) = (QUIET_LIMIT, true);
+        }
+    }
+}
+
+/// Returns whether the entry was new.
+fn insert(entries: &mut Vector<Logged>, entry: Entry) -> bool {
+    let logged = Logged { key: EntryKey(entry.seq, 0), entry: Arc::new(entry) };
+    if entries.last().is_none_or(|last| last.key < logged.key) {
+        entries.push_back(logged);
+        return true;
+    }
+    let Err(at) = entries.binary_search_by_key(&logged.key, |other| other.key) else {
+        return false;
+    };
+    entries.insert(at, logged);
+    true
+}
+
+fn message(seq: Seq, said: Said) -> Entry {
+    Entry {
+        seq,
+        kind: Entry::DISCUSSION.into(),
+        at: said.at,
+        who: Some(said.who),
+        said: Some(said.said),
+        stance: said.stance,
+        about_action_id: said.about_action_id,
+        rest: Default::default(),
+    }
+}

@@ -1,0 +1,69 @@
+//! How current the knowledge of a room is.
+
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// When a read last succeeded, by the host's clock.
+    pub last_read: Option<Timestamp>,
+    /// How often the room is being read.
+    pub period: SignedDuration,
+    pub streaming: bool,
+    /// Why the last read failed.
+    pub trouble: Option<Arc<str>>,
+    /// The host's clock less this machine's.
+    pub clock_offset: SignedDuration,
+    /// No side read is waiting or under way.
+    pub settled: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LinkState {
+    Connecting,
+    /// The room has never been read, and the last try failed.
+    Unreachable,
+    Live,
+    Polling,
+    Stale { since: Timestamp },
+    Concluded,
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self {
+            last_read: None,
+            period: SignedDuration::from_secs(5),
+            streaming: false,
+            trouble: None,
+            clock_offset: SignedDuration::ZERO,
+            settled: false,
+        }
+    }
+}
+
+impl Link {
+    /// The host's time, given this machine's.
+    pub fn host_time(&self, local: Timestamp) -> Timestamp {
+        local.checked_add(self.clock_offset).unwrap_or(local)
+    }
+}
+
+impl super::Room {
+    /// An open stream proves nothing, so only a recent read counts. The clock is the wall's,
+    /// because a monotonic one stops while a laptop sleeps.
+    pub fn link_state(&self, now: Timestamp) -> LinkState {
+        let link = &self.link;
+        match link.last_read {
+            None if link.trouble.is_some() => LinkState::Unreachable,
+            None => LinkState::Connecting,
+            Some(_) if self.concluded => LinkState::Concluded,
+            Some(since) if link.trouble.is_some() || now.duration_since(since).abs() > link.period * 3 => {
+                LinkState::Stale { since }
+            }
+            Some(_) if link.streaming => LinkState::Live,
+            Some(_) => LinkState::Polling,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! What is known of a room, and what follows from it. No I/O.
+//!
+//! A [`Room`] changes only by [`Room::apply`], and is cheap to clone: the follower keeps one and
+//! hands out copies, and a replay builds the same ones from recorded [`Update`]s.
+
+mod decisions;
+mod documents;
+mod duties;
+mod evidence;
+mod history;
+mod journal;
+mod link;
+mod narrate;
+mod people;
+mod rounds;
+mod update;
+mod wants;
+mod work;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::Timestamp;
+
+pub use self::{
+    decisions::Poll,
+    documents::{Content, Document},
+    duties::{Duty, time_left},
+    history::{EntryKey, History, Logged},
+    journal::{Grant, Holding, Journal, Period},
+    link::{Link, LinkState},
+    people::People,
+    rounds::{Answer, RoundView},
+    update::Update,
+    wants::{Focus, Stamp, Want},
+    work::{Listing, Work},
+};
+use crate::protocol::*;
+
+#[derive(Clone, Debug)]
+pub struct Room {
+    pub address: Address,
+    pub link: Link,
+    /// What discovery allows, once it has been read.
+    pub support: Option<Support>,
+    pub about: Option<String>,
+    pub concluded: bool,
+    /// The room is in the phased experiment.
+    pub phased: bool,
+    /// `state_revision` of the last complete read.
+    pub revision: Option<Counter>,
+    /// The newest fence whose changes are all here to be shown.
+    pub fence: Fence,
+    pub config: Option<Arc<RoomConfig>>,
+    pub created_at: Option<Timestamp>,
+    pub people: Arc<People>,
+    pub history: History,
+    pub actions: BTreeMap<ActionId, Arc<Work>>,
+    pub artifacts: BTreeMap<ArtifactId, Arc<Document>>,
+    pub results: Vec<AuthoritativeResult>,
+    pub decisions: BTreeMap<DecisionNumber, Arc<Poll>>,
+    pub turn: Option<SpeakingTurn>,
+    pub composing: Vec<Composing>,
+    pub journal: Journal,
+    /// Items of the last working set that could not be read.
+    pub unreadable: usize,
+    /// The host's list of actions or artifacts was full, so there may be more.
+    pub at_cap: bool,
+    /// Side reads that failed, with the reason.
+    pub failures: BTreeMap<Want, Arc<str>>,
+    /// Whether the last read listed actions at all.
+    lists_work: bool,
+    /// The last complete read's fence, which waits while messages may be missing.
+    offered_fence: Fence,
+    leads: wants::Leads,
+}
+
+/// Something in a room that the screen can go to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Entry(EntryKey),
+    Action(ActionId),
+    /// The round of an action that pinned this version.
+    Round(ActionId, VersionId),
+    Artifact(ArtifactId),
+    Decision(DecisionNumber),
+    Person(ParticipantId),
+    Turn,
+    Room,
+}
+
+impl Room {
+    /// `me` is the saved seat's id, for hosts whose reads have no `you`.
+    pub fn new(address: Address, me: Option<ParticipantId>) -> Self {
+        Self {
+            address,
+            link: Link::default(),
+            support: None,
+            about: None,
+            concluded: false,
+            phased: false,
+            revision: None,
+            fence: Fence::default(),
+            config: None,
+            created_at: None,
+            people: Arc::new(People::new(me)),
+            history: History::default(),
+            actions: BTreeMap::new(),
+            artifacts: BTreeMap::new(),
+            results: Vec::new(),
+            decisions: BTreeMap::new(),
+            turn: None,
+            composing: Vec::new(),
+            journal: Journal::default(),
+            unreadable: 0,
+            at_cap: false,
+            failures: BTreeMap::new(),
+            lists_work: false,
+            offered_fence: Fence::default(),
+            leads: wants::Leads::default(),
+        }
+    }
+
+    pub fn is_loaded(&self) -> bool {
+        self.link.last_read.is_some()
+    }
+
+    /// Whether this host has actions, artifacts, reviews and turns.
+    pub fn has_work(&self) -> bool {
+        match self.support {
+            Some(Support::Coordination) => true,
+            Some(Support::Base) => false,
+            _ => self.lists_work,
+        }
+    }
+
+    /// Why nothing may be written to this room from this seat, if that is so.
+    pub fn write_block(&self) -> Option<String> {
+        let why = match &self.support {
+            _ if !self.is_loaded() => "the room has not been read yet",
+            _ if self.concluded => "the room has concluded",
+            _ if self.phased => "this room is in the phased experiment, which is outside GRP 0.2",
+            _ if self.people.my_role() == Some(&Role::Observer) => "an observer's seat cannot write",
+            None => "the host's discovery document has not been read",
+            Some(Support::ReadOnly(why)) => why,
+            Some(_) => return None,
+        };
+        Some(why.to_owned())
+    }
+
+    /// Whether the reader holds the speaking turn.
+    pub fn my_grant(&self) -> Option<&TurnHolder> {
+        self.turn.as_ref()?.own_grant()
+    }
+
+    pub fn composing_now(&self, now: Timestamp) -> impl Iterator<Item = &Composing> {
+        self.composing.iter().filter(move |signal| signal.expires_at > now)
+    }
+
+    /// The next moment at which something changes by the clock alone, with no event.
+    pub fn next_deadline(&self, now: Timestamp) -> Option<Timestamp> {
+        let leases = self.open_actions().flat_map(|action| [action.lease_expires_at, action.deadline_at]);
+        let claims = self.artifacts.values().map(|document| Some(document.artifact.claim.as_ref()?.expires_at));
+        let votes = self.open_decisions().flat_map(|poll| {
+            let opens = poll.decision.response_state.as_ref().map(|state| state.choosing_opens_at);
+            [opens, Some(poll.decision.voting_ends_at)]
+        });
+        let turn = self.turn.iter().map(|turn| turn.next_deadline_at);
+        leases.chain(claims).chain(votes).chain(turn).flatten().filter(|at| *at > now).min()
+    }
+}
