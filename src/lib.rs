@@ -7,5 +7,6 @@ pub mod host;
 pub mod layout;
 pub mod protocol;
 pub mod room;
+pub mod store;
 pub mod text;
 pub mod ui;

@@ -282,6 +282,9 @@ impl Following {
         }
 
         let queued = self.room.turn.as_ref().and_then(SpeakingTurn::own_queued);
+        if queued.is_none() {
+            self.long_poll = None;
+        }
         if let Some(own) = queued.filter(|_| self.long_poll.is_none() && self.reading.is_none()) {
             let (client, request, since) = (self.client.clone(), own.request_id.clone(), self.room.history.cursor);
             let wait = async move {

@@ -166,7 +166,7 @@ impl Leads {
     }
 
     pub fn suspect_action(&mut self, id: Option<&ActionId>) {
-        match id.filter(|id| !self.actions.contains(id)) {
+        match id.filter(|id| !self.actions.contains(*id)) {
             Some(id) if self.actions.len() < FINISHED_LIMIT => drop(self.actions.insert(id.clone())),
             Some(_) => self.missed_action = true,
             None => {}

@@ -1,0 +1,99 @@
+//! What every command starts from: the folders, the configuration, and seats for named rooms.
+
+use std::sync::Arc;
+
+use anyhow::{anyhow, bail};
+
+use crate::{
+    client::{Client, Follower, RoomClient, Seat, SeatSource},
+    config::Config,
+    protocol::*,
+    room::{Focus, Room},
+    store::{self, Store},
+};
+
+pub struct Context {
+    pub store: Store,
+    pub config: Config,
+    pub client: Client,
+}
+
+/// A secret from the environment, without the line end that `$(cat file)` on Windows leaves.
+pub fn secret_from_env(name: &str) -> Option<Secret> {
+    let value = std::env::var(name).ok()?;
+    Some(value.trim_end_matches(['\r', '\n'])).filter(|value| !value.is_empty()).map(Secret::new)
+}
+
+impl Context {
+    pub fn load() -> anyhow::Result<Self> {
+        let store = Store::locate()?;
+        let config = Config::load(&store.config)?;
+        let client = Client::new(&config.plain_http_hosts);
+        Ok(Self { store, config, client })
+    }
+
+    /// `room` is a URL or a remembered slug. No error repeats a URL, which may hold a secret.
+    pub fn address(&self, room: &str) -> anyhow::Result<(Address, PastedSecrets)> {
+        let room = room.trim();
+        if !is_slug(room) {
+            return Ok(Address::parse(room).map_err(|bad| match bad {
+                BadAddress::Syntax(url::ParseError::RelativeUrlWithoutBase) => BadAddress::Scheme,
+                other => other,
+            })?);
+        }
+        let (seats, errors) = self.store.seats();
+        let with_slug = |address: &Address| address.slug == room;
+        let mut known: Vec<_> = seats.into_iter().map(|seat| seat.address).filter(with_slug).collect();
+        if known.is_empty() {
+            known.extend(store::grp_rooms()?.into_iter().map(|room| room.address).filter(with_slug));
+            known.dedup();
+        }
+        match &known[..] {
+            [address] => Ok((address.clone(), PastedSecrets::default())),
+            [] => Err(errors.into_iter().next().unwrap_or_else(|| {
+                anyhow!("that is neither a URL nor the slug of a saved room: give https://HOST/r/SLUG")
+            })),
+            several => {
+                let urls: Vec<_> = several.iter().map(ToString::to_string).collect();
+                bail!("several hosts have a room of that name, so give its URL: {}", urls.join(", "))
+            }
+        }
+    }
+
+    /// The environment's credentials apply only to a room that is named `alone`, so that they
+    /// reach no other host.
+    pub fn seat(&self, room: &str, alone: bool) -> anyhow::Result<Seat> {
+        let (address, pasted) = self.address(room)?;
+        let from_env = |name| secret_from_env(name).filter(|_| alone);
+        let given = [
+            (SeatSource::Url, pasted.token, pasted.password),
+            (SeatSource::Environment, from_env("GRP_TOKEN"), from_env("GRP_ROOM_PASSWORD")),
+        ];
+        let seat = |(source, token, password)| Seat { source, token, password, ..Seat::anonymous(address.clone()) };
+        let given = given.map(seat);
+        // Any token is a seat, and a password only a view.
+        if let Some(seat) = given.iter().find(|seat| seat.token.is_some()) {
+            return Ok(seat.clone());
+        }
+        let seat = self.store.seat(&address)?.or_else(|| given.into_iter().find(|seat| seat.password.is_some()));
+        if seat.is_none() && pasted.invite.is_some() {
+            bail!("that URL holds an invite: take the seat with `roomwatch join URL` first");
+        }
+        Ok(seat.unwrap_or_else(|| Seat::anonymous(address)))
+    }
+
+    /// A client for one room that can only read, as every headless command but `join` wants.
+    pub fn reader(&self, room: &str) -> anyhow::Result<RoomClient> {
+        Ok(self.client.room(Seat { read_only: true, ..self.seat(room, true)? })?)
+    }
+
+    /// Follows a room until all that `focus` calls for has been read.
+    pub async fn read(&self, room: &str, focus: Focus) -> anyhow::Result<(Follower, Arc<Room>)> {
+        let client = self.reader(room)?;
+        let remembered = self.store.recall(&client.seat.address).memory.actions;
+        let follower = Follower::start(client, focus, None);
+        follower.remember(remembered);
+        let room = follower.settled().await.map_err(|why| anyhow!(why))?;
+        Ok((follower, room))
+    }
+}

@@ -1,0 +1,80 @@
+//! Private, versioned JSON files that are replaced whole or not at all.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+const FORMAT: u32 = 1;
+const FILE_LIMIT: usize = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: u32,
+    #[serde(flatten)]
+    value: T,
+}
+
+/// A file's exact text. Anything past `limit` bytes is refused without being read.
+pub fn read_text(path: &Path, limit: usize) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    let read = fs::File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    if bytes.len() > limit {
+        bail!("{} is over the limit of {limit} bytes", path.display());
+    }
+    String::from_utf8(bytes).with_context(|| format!("{} is not UTF-8 text", path.display()))
+}
+
+/// `None` if there is no such file.
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let text = read_text(path, FILE_LIMIT)?;
+    // serde's own message may quote a value, and these files hold tokens.
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+        anyhow::anyhow!("{} cannot be read at line {}, column {}", path.display(), error.line(), error.column())
+    })
+}
+
+pub(super) fn load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Nothing {}
+
+    match read_json::<Versioned<Nothing>>(path)? {
+        Some(Versioned { format, .. }) if format != FORMAT => {
+            bail!("{} has format {format}, and this roomwatch reads format {FORMAT}", path.display())
+        }
+        _ => Ok(read_json::<Versioned<T>>(path)?.map(|file| file.value)),
+    }
+}
+
+/// A temporary file is made with mode 0600, and keeps it when it is renamed.
+pub(super) fn save(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(path);
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder)?;
+        let file = tempfile::NamedTempFile::new_in(folder)?;
+        fs::write(&file, serde_json::to_vec_pretty(&Versioned { format: FORMAT, value })?)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The JSON files of a folder, in order; none if there is no such folder.
+pub(super) fn list(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
+    paths.sort();
+    paths
+}

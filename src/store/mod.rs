@@ -1,0 +1,46 @@
+//! What roomwatch keeps on disk: seats, drafts, what was read, and recordings.
+
+mod files;
+mod grp_cli;
+mod memory;
+mod seats;
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use etcetera::BaseStrategy;
+
+pub use self::{
+    files::read_text,
+    grp_cli::{GrpRoom, grp_rooms},
+    memory::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
+};
+use crate::protocol::{Address, Sha256};
+
+/// roomwatch's own folders, by the XDG conventions.
+#[derive(Clone, Debug)]
+pub struct Store {
+    pub config: PathBuf,
+    pub data: PathBuf,
+    state: PathBuf,
+}
+
+impl Store {
+    pub fn locate() -> anyhow::Result<Self> {
+        let base = etcetera::choose_base_strategy().context("cannot find the home folder")?;
+        Ok(Self {
+            config: base.config_dir().join("roomwatch"),
+            data: base.data_dir().join("roomwatch"),
+            state: base.state_dir().unwrap_or_else(|| base.data_dir()).join("roomwatch"),
+        })
+    }
+}
+
+/// Names from outside never become part of a path.
+fn file_name(text: &str) -> String {
+    Sha256::of(text).as_str()[..24].to_owned()
+}
+
+fn room_file_name(address: &Address) -> String {
+    file_name(&address.to_string())
+}
