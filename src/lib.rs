@@ -1,5 +1,6 @@
 //! roomwatch: watch and take part in GRP rooms from a terminal.
 
+pub mod cli;
 pub mod client;
 pub mod config;
 pub mod diff;

@@ -43,19 +43,26 @@ impl Context {
         }
         let (seats, errors) = self.store.seats();
         let with_slug = |address: &Address| address.slug == room;
-        let mut known: Vec<_> = seats.into_iter().map(|seat| seat.address).filter(with_slug).collect();
+        let mut known: Vec<_> =
+            seats.into_iter().map(|seat| seat.address).filter(with_slug).collect();
         if known.is_empty() {
-            known.extend(store::grp_rooms()?.into_iter().map(|room| room.address).filter(with_slug));
+            known
+                .extend(store::grp_rooms()?.into_iter().map(|room| room.address).filter(with_slug));
             known.dedup();
         }
         match &known[..] {
             [address] => Ok((address.clone(), PastedSecrets::default())),
             [] => Err(errors.into_iter().next().unwrap_or_else(|| {
-                anyhow!("that is neither a URL nor the slug of a saved room: give https://HOST/r/SLUG")
+                anyhow!(
+                    "that is neither a URL nor the slug of a saved room: give https://HOST/r/SLUG"
+                )
             })),
             several => {
                 let urls: Vec<_> = several.iter().map(ToString::to_string).collect();
-                bail!("several hosts have a room of that name, so give its URL: {}", urls.join(", "))
+                bail!(
+                    "several hosts have a room of that name, so give its URL: {}",
+                    urls.join(", ")
+                )
             }
         }
     }
@@ -69,13 +76,21 @@ impl Context {
             (SeatSource::Url, pasted.token, pasted.password),
             (SeatSource::Environment, from_env("GRP_TOKEN"), from_env("GRP_ROOM_PASSWORD")),
         ];
-        let seat = |(source, token, password)| Seat { source, token, password, ..Seat::anonymous(address.clone()) };
+        let seat = |(source, token, password)| Seat {
+            source,
+            token,
+            password,
+            ..Seat::anonymous(address.clone())
+        };
         let given = given.map(seat);
         // Any token is a seat, and a password only a view.
         if let Some(seat) = given.iter().find(|seat| seat.token.is_some()) {
             return Ok(seat.clone());
         }
-        let seat = self.store.seat(&address)?.or_else(|| given.into_iter().find(|seat| seat.password.is_some()));
+        let seat = self
+            .store
+            .seat(&address)?
+            .or_else(|| given.into_iter().find(|seat| seat.password.is_some()));
         if seat.is_none() && pasted.invite.is_some() {
             bail!("that URL holds an invite: take the seat with `roomwatch join URL` first");
         }

@@ -40,17 +40,22 @@ impl Failure {
     /// Whether the same read may work later.
     pub fn is_passing(&self) -> bool {
         match self {
-            Self::Unreachable(..) | Self::Dropped(..) | Self::TimedOut(_) | Self::Unreadable(_) => true,
+            Self::Unreadable(_) => true,
             Self::Host(status, _) | Self::NotGrp(status, _) => {
                 status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS
             }
-            _ => false,
+            _ => self.is_transport(),
         }
+    }
+
+    pub(super) fn is_transport(&self) -> bool {
+        matches!(self, Self::Unreachable(..) | Self::Dropped(..) | Self::TimedOut(_))
     }
 
     pub(super) fn of_transport(origin: &Origin, error: &reqwest::Error) -> Self {
         // reqwest's own words hold only the URL; the innermost cause says what happened.
-        let causes = std::iter::successors(Some(error as &dyn std::error::Error), |cause| cause.source());
+        let causes =
+            std::iter::successors(Some(error as &dyn std::error::Error), |cause| cause.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         match error {
             error if error.is_connect() => Self::Unreachable(origin.clone(), cause),
@@ -66,7 +71,10 @@ impl Failure {
             error: String,
             message: Option<String>,
         }
-        let bare = |Bare { error, message }| WireError { message: message.unwrap_or(error), ..Default::default() };
+        let bare = |Bare { error, message }| WireError {
+            message: message.unwrap_or(error),
+            ..Default::default()
+        };
         let envelope = serde_json::from_str::<ErrorEnvelope>(body).map(|envelope| envelope.error);
         match envelope.or_else(|_| serde_json::from_str(body).map(bare)) {
             _ if status.is_redirection() => Self::Redirect(status),
@@ -96,7 +104,8 @@ fn explain(status: StatusCode, error: &WireError) -> String {
         (_, StatusCode::UNAUTHORIZED) => Some("The host does not accept this token or password."),
         _ => None,
     };
-    let said = format!("{} (HTTP {} {})", error.message, status.as_u16(), error.code).replace(" )", ")");
+    let said =
+        format!("{} (HTTP {} {})", error.message, status.as_u16(), error.code).replace(" )", ")");
     match meaning.or(error.hint.as_deref()) {
         Some(more) => format!("{said}. {more}"),
         None => said,

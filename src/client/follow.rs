@@ -105,7 +105,9 @@ impl Follower {
     /// Waits for a state of the room, or for the reason that it cannot be read.
     pub async fn until(&self, ready: impl Fn(&Room) -> bool) -> Result<Arc<Room>, String> {
         let mut rooms = self.room.clone();
-        let room = rooms.wait_for(|room| room.link.trouble.is_some() || (room.is_loaded() && ready(room))).await;
+        let room = rooms
+            .wait_for(|room| room.link.trouble.is_some() || (room.is_loaded() && ready(room)))
+            .await;
         let room = room.map_err(|error| error.to_string())?.clone();
         room.link.trouble.as_ref().map(ToString::to_string).map_or(Ok(room), Err)
     }
@@ -146,7 +148,11 @@ struct Following {
 }
 
 impl Following {
-    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Command>, mut rings: watch::Receiver<Bell>) {
+    async fn run(
+        mut self,
+        mut inbox: mpsc::UnboundedReceiver<Command>,
+        mut rings: watch::Receiver<Bell>,
+    ) {
         let mut changed = false;
         loop {
             if self.rung && self.reading.is_none() {
@@ -193,7 +199,9 @@ impl Following {
                 }
                 self.focus = focus;
             }
-            Command::Remember(ids) if self.opened => self.apply(self.client.remote.now(), Update::Remembered(ids)),
+            Command::Remember(ids) if self.opened => {
+                self.apply(self.client.remote.now(), Update::Remembered(ids))
+            }
             Command::Remember(ids) => self.remembered = ids,
             Command::Wrote(answer, shown) => {
                 // A read that began before the write would put the older state back.
@@ -227,7 +235,10 @@ impl Following {
         match result {
             Ok(updates) => {
                 let link = &self.room.link;
-                if link.last_read.is_some_and(|last| at.duration_since(last).abs() > link.period * 3) {
+                if link
+                    .last_read
+                    .is_some_and(|last| at.duration_since(last).abs() > link.period * 3)
+                {
                     self.apply(at, Update::Interrupted(None));
                 }
                 updates.into_iter().for_each(|update| self.apply(at, update));
@@ -238,7 +249,9 @@ impl Following {
         let floor_held = self.room.turn.as_ref().is_some_and(|turn| turn.holder.is_some());
         let period = match () {
             () if !self.focus.on_screen || self.room.concluded => OFF_SCREEN,
-            () if floor_held || !self.room.link.streaming || self.room.link.trouble.is_some() => ALERT,
+            () if floor_held || !self.room.link.streaming || self.room.link.trouble.is_some() => {
+                ALERT
+            }
             () => CALM,
         };
         self.room.link.period = SignedDuration::try_from(period).unwrap_or_default();
@@ -274,11 +287,19 @@ impl Following {
         self.side.start(&self.client, &mut self.room, &self.focus);
         self.room.link.settled = self.side.is_idle() && self.room.is_loaded();
 
-        let offered = self.client.remote.known_discovery().is_none_or(|host| host.supports_sse_upgrade != Some(false));
+        let offered = self
+            .client
+            .remote
+            .known_discovery()
+            .is_none_or(|host| host.supports_sse_upgrade != Some(false));
         if !(self.focus.on_screen && offered) || self.room.concluded {
             self.stop_stream();
         } else if self.stream.is_empty() {
-            self.stream.spawn(stream::listen(self.client.clone(), self.cursor.subscribe(), self.bell.clone()));
+            self.stream.spawn(stream::listen(
+                self.client.clone(),
+                self.cursor.subscribe(),
+                self.bell.clone(),
+            ));
         }
 
         let queued = self.room.turn.as_ref().and_then(SpeakingTurn::own_queued);
@@ -286,7 +307,8 @@ impl Following {
             self.long_poll = None;
         }
         if let Some(own) = queued.filter(|_| self.long_poll.is_none() && self.reading.is_none()) {
-            let (client, request, since) = (self.client.clone(), own.request_id.clone(), self.room.history.cursor);
+            let (client, request, since) =
+                (self.client.clone(), own.request_id.clone(), self.room.history.cursor);
             let wait = async move {
                 let earliest = Instant::now() + LONG_POLL_INTERVAL;
                 client.remote.wait_to_read(false).await;

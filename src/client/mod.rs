@@ -46,8 +46,12 @@ impl Client {
         if let Some(remote) = remotes.get(origin) {
             return Ok(remote.clone());
         }
-        let named = |host: &String| [origin.host(), origin.authority()].iter().any(|it| host.eq_ignore_ascii_case(it));
-        let trusted = origin.is_encrypted() || origin.is_loopback() || self.plain_http_hosts.iter().any(named);
+        let named = |host: &String| {
+            [origin.host(), origin.authority()].iter().any(|it| host.eq_ignore_ascii_case(it))
+        };
+        let trusted = origin.is_encrypted()
+            || origin.is_loopback()
+            || self.plain_http_hosts.iter().any(named);
         let remote = Arc::new(Remote::new(origin.clone(), trusted, self.log.clone())?);
         remotes.insert(origin.clone(), remote.clone());
         Ok(remote)

@@ -65,9 +65,11 @@ pub struct Reply {
 
 impl Reply {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        serde_json::from_str(&self.body).map_err(|error| match self.body.trim_start().starts_with(['{', '[']) {
-            true => Failure::Unreadable(error.to_string()),
-            false => Failure::of_body(self.status, &self.body),
+        serde_json::from_str(&self.body).map_err(|error| {
+            match self.body.trim_start().starts_with(['{', '[']) {
+                true => Failure::Unreadable(error.to_string()),
+                false => Failure::of_body(self.status, &self.body),
+            }
         })
     }
 }
@@ -96,7 +98,14 @@ impl Remote {
             budget: Pacer::new(BACKGROUND_INTERVAL, BACKGROUND_BURST),
             clock_offset: SignedDuration::ZERO,
         };
-        Ok(Self { origin, trusted, http, log, state: Mutex::new(state), discovering: Default::default() })
+        Ok(Self {
+            origin,
+            trusted,
+            http,
+            log,
+            state: Mutex::new(state),
+            discovering: Default::default(),
+        })
     }
 
     pub fn clock_offset(&self) -> SignedDuration {
@@ -135,11 +144,22 @@ impl Remote {
         let mut headers = HeaderMap::new();
         headers.insert(header::ACCEPT_PROTOCOL, HeaderValue::from_static(accept));
         let (method, url, timeout) = (Method::GET, self.url(&segments)?, READ_TIMEOUT);
-        self.send(Request { method, url, headers, body: None, timeout, room: None, secrets: Vec::new() }).await
+        self.send(Request {
+            method,
+            url,
+            headers,
+            body: None,
+            timeout,
+            room: None,
+            secrets: Vec::new(),
+        })
+        .await
     }
 
     pub(super) fn url(&self, segments: &[String]) -> Result<Url, Failure> {
-        self.origin.url(segments).ok_or_else(|| Failure::NotSent("that id cannot be part of a URL".to_owned()))
+        self.origin
+            .url(segments)
+            .ok_or_else(|| Failure::NotSent("that id cannot be part of a URL".to_owned()))
     }
 
     /// Waits out the host's backoff, and for a room that is not on screen, its budget.
@@ -167,7 +187,8 @@ impl Remote {
     pub(super) async fn send(&self, request: Request<'_>) -> Result<Reply, Failure> {
         let Request { method, url, headers, body, timeout, room, secrets } = request;
         let request_id = format!("{:016x}", fastrand::u64(..));
-        let below = room.and_then(|room| url.path().strip_prefix(&format!("/api/rooms/{}", room.slug)));
+        let below =
+            room.and_then(|room| url.path().strip_prefix(&format!("/api/rooms/{}", room.slug)));
         let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
         let mut call = Call {
             room: room.cloned(),
@@ -198,8 +219,9 @@ impl Remote {
 
         let mut state = lock(&self.state);
         match &result {
-            Err(Failure::Unreachable(..) | Failure::Dropped(..) | Failure::TimedOut(_)) => drop(state.backoff.fail()),
-            _ if overloaded => drop(state.backoff.fail()),
+            Err(failure) if overloaded || failure.is_transport() => {
+                state.backoff.fail();
+            }
             Err(failure) => state.doubted |= failure.code() == Some(code::VERSION_UNSUPPORTED),
             Ok(_) => state.backoff = Backoff::default(),
         }
@@ -226,7 +248,8 @@ impl Remote {
             }
             body.extend_from_slice(&chunk);
         }
-        let body = String::from_utf8(body).map_err(|_| Failure::NotGrp(status, "bytes that are not UTF-8"))?;
+        let body = String::from_utf8(body)
+            .map_err(|_| Failure::NotGrp(status, "bytes that are not UTF-8"))?;
         Ok(Reply { status, version, body })
     }
 
@@ -240,13 +263,18 @@ impl Remote {
             // The header is rounded down, may be a second old, and was written some time during
             // the call. An offset that fits all that is kept, so that countdowns do not jitter.
             let second = SignedDuration::from_secs(1);
-            let (least, most) = (date.duration_since(Timestamp::now()), date.duration_since(sent) + second * 2);
+            let (least, most) =
+                (date.duration_since(Timestamp::now()), date.duration_since(sent) + second * 2);
             if !(least..=most).contains(&state.clock_offset) {
                 state.clock_offset = least + second / 2;
             }
         }
         let seconds = text(http_header::RETRY_AFTER).and_then(|text| text.trim().parse().ok());
-        let by_date = || moment(http_header::RETRY_AFTER)?.duration_since(date.unwrap_or_else(SystemTime::now)).ok();
+        let by_date = || {
+            moment(http_header::RETRY_AFTER)?
+                .duration_since(date.unwrap_or_else(SystemTime::now))
+                .ok()
+        };
         if let Some(wait) = seconds.map(Duration::from_secs).or_else(by_date) {
             state.retry_after = Some(Instant::now() + wait.min(LONGEST_RETRY_AFTER));
         }

@@ -26,7 +26,10 @@ impl RoomClient {
         let mut headers = HeaderMap::new();
         headers.insert(header::ACCEPT_PROTOCOL, HeaderValue::from_static(ACCEPTED));
         if let Some(token) = &seat.token {
-            headers.insert(AUTHORIZATION, header_value("token", &format!("Bearer {}", token.expose()))?);
+            headers.insert(
+                AUTHORIZATION,
+                header_value("token", &format!("Bearer {}", token.expose()))?,
+            );
         } else if let Some(password) = &seat.password {
             headers.insert(header::PASSWORD, header_value("password", password.expose())?);
         }
@@ -47,9 +50,16 @@ impl RoomClient {
         )))
     }
 
-    pub(super) fn request(&self, method: Method, below: &[String], timeout: Duration) -> Result<Request<'_>, Failure> {
+    pub(super) fn request(
+        &self,
+        method: Method,
+        below: &[String],
+        timeout: Duration,
+    ) -> Result<Request<'_>, Failure> {
         let address = &self.seat.address;
-        let url = self.remote.url(&[&["api".into(), "rooms".into(), address.slug.clone()], below].concat())?;
+        let url = self
+            .remote
+            .url(&[&["api".into(), "rooms".into(), address.slug.clone()], below].concat())?;
         let (headers, secrets) = (self.headers.clone(), self.seat.secrets());
         Ok(Request { method, url, headers, body: None, timeout, room: Some(address), secrets })
     }
@@ -64,7 +74,11 @@ impl RoomClient {
         self.remote.send(request).await
     }
 
-    pub async fn get<T: DeserializeOwned>(&self, below: &[&str], query: &[(&str, &str)]) -> Result<T, Failure> {
+    pub async fn get<T: DeserializeOwned>(
+        &self,
+        below: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<T, Failure> {
         self.fetch(below, query).await?.parse()
     }
 
@@ -100,32 +114,49 @@ impl RoomClient {
         };
         let read: ArtifactRead = self.get(&["artifacts", id.as_str()], &[(key, &value)]).await?;
         let version = read.revision.as_ref().filter(|version| pick.matches(&version.head));
-        if version.and_then(|version| version.content.as_ref()).is_some_and(|text| text.len() > limit::CONTENT_BYTES) {
-            return Err(Failure::Unreadable("the version is over the limit of 262,144 bytes".to_owned()));
+        if version
+            .and_then(|version| version.content.as_ref())
+            .is_some_and(|text| text.len() > limit::CONTENT_BYTES)
+        {
+            return Err(Failure::Unreadable(
+                "the version is over the limit of 262,144 bytes".to_owned(),
+            ));
         }
         as_asked(read.artifact.id == *id && version.is_some(), read)
     }
 
     pub async fn artifact(&self, id: &ArtifactId) -> Result<ArtifactRead, Failure> {
-        let read: ArtifactRead = self.get(&["artifacts", id.as_str()], &[("view", "metadata")]).await?;
+        let read: ArtifactRead =
+            self.get(&["artifacts", id.as_str()], &[("view", "metadata")]).await?;
         as_asked(read.artifact.id == *id, read)
     }
 
     /// Returns when a queued turn is granted, when something else happens, or after a while.
-    pub(super) async fn wait_for_turn(&self, request: &TurnRequestId, since: Seq) -> Result<Reply, Failure> {
+    pub(super) async fn wait_for_turn(
+        &self,
+        request: &TurnRequestId,
+        since: Seq,
+    ) -> Result<Reply, Failure> {
         let since = since.to_string();
-        let query =
-            [("for", "activity"), ("turn_request", request.as_str()), ("since_seq", &since), ("wait", LONG_POLL_SECONDS)];
+        let query = [
+            ("for", "activity"),
+            ("turn_request", request.as_str()),
+            ("since_seq", &since),
+            ("wait", LONG_POLL_SECONDS),
+        ];
         self.fetch(&["next-action"], &query).await
     }
 }
 
 fn as_asked<T>(is_so: bool, read: T) -> Result<T, Failure> {
-    is_so.then_some(read).ok_or_else(|| Failure::Unreadable("it is not what was asked for".to_owned()))
+    is_so
+        .then_some(read)
+        .ok_or_else(|| Failure::Unreadable("it is not what was asked for".to_owned()))
 }
 
 pub(super) fn header_value(what: &str, text: &str) -> Result<HeaderValue, Failure> {
-    let unfit = |_| Failure::NotSent(format!("the {what} has characters that a header cannot carry"));
+    let unfit =
+        |_| Failure::NotSent(format!("the {what} has characters that a header cannot carry"));
     let mut value = HeaderValue::from_str(text).map_err(unfit)?;
     value.set_sensitive(true);
     Ok(value)

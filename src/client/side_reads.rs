@@ -56,7 +56,9 @@ impl SideReads {
             wants.insert(0, (Want::Discovery, Stamp::default()));
         }
         let wanted = |want: &Want| wants.binary_search_by(|other| other.0.cmp(want)).is_ok();
-        self.asked.retain(|want, asked| wanted(want) || asked.state == State::Running || asked.at.elapsed() < REPEAT);
+        self.asked.retain(|want, asked| {
+            wanted(want) || asked.state == State::Running || asked.at.elapsed() < REPEAT
+        });
         room.failures.retain(|want, _| wanted(want));
 
         let now = Instant::now();
@@ -77,7 +79,8 @@ impl SideReads {
             if at > now && (failed || want == Want::Discovery) {
                 continue;
             }
-            self.asked.insert(want.clone(), Asked { stamp, at: at.max(now), state: State::Running });
+            self.asked
+                .insert(want.clone(), Asked { stamp, at: at.max(now), state: State::Running });
             let (client, background) = (client.clone(), !focus.on_screen && !focus.history);
             let places = Places::of(room);
             let read = async move {
@@ -115,7 +118,8 @@ struct Places {
 
 impl Places {
     fn of(room: &Room) -> Self {
-        let (backfill, gap) = (room.history.backfilled.unwrap_or_default(), room.first_gap().unwrap_or_default());
+        let (backfill, gap) =
+            (room.history.backfilled.unwrap_or_default(), room.first_gap().unwrap_or_default());
         Self { backfill, gap, cursor: room.history.cursor }
     }
 }
@@ -125,7 +129,9 @@ async fn read(client: &RoomClient, want: &Want, places: Places) -> Result<Update
     Ok(match want {
         Want::Discovery => {
             let support = client.remote.discovery().await?.negotiate();
-            Update::Discovered(support.unwrap_or_else(|unknown| Support::ReadOnly(unknown.to_string())))
+            Update::Discovered(
+                support.unwrap_or_else(|unknown| Support::ReadOnly(unknown.to_string())),
+            )
         }
         Want::Version(id, pick) => Update::Artifact(client.version(id, pick).await?.into()),
         Want::Rounds(id) => Update::Rounds(client.rounds(id).await?.into()),
@@ -135,7 +141,9 @@ async fn read(client: &RoomClient, want: &Want, places: Places) -> Result<Update
             Update::Backfill { entries: read.new, next }
         }
         Want::Full => Update::Full(client.get(&[], FULL).await?),
-        Want::Decisions => Update::Decisions(client.get::<DecisionList>(&["decisions"], &[]).await?.decisions),
+        Want::Decisions => {
+            Update::Decisions(client.get::<DecisionList>(&["decisions"], &[]).await?.decisions)
+        }
         Want::Action(id) => Update::Action(client.action(id).await?.into()),
         Want::Artifact(id) => Update::Artifact(client.artifact(id).await?.into()),
         Want::Events => {
@@ -153,7 +161,8 @@ async fn read(client: &RoomClient, want: &Want, places: Places) -> Result<Update
 /// Event payloads are unpublished and could hold anything, so only ids and the verdict are kept.
 fn entry_of(mut event: Event) -> Entry {
     event.data.retain(|key, value| {
-        value.is_string() && ["action_id", "artifact_id", "revision_id", "disposition"].contains(&key.as_str())
+        value.is_string()
+            && ["action_id", "artifact_id", "revision_id", "disposition"].contains(&key.as_str())
     });
     Entry {
         seq: event.seq,

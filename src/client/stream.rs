@@ -30,14 +30,22 @@ pub(super) struct Bell {
 }
 
 /// Listens for ever. `cursor` tells each new connection where the reads have got to.
-pub(super) async fn listen(client: RoomClient, cursor: watch::Receiver<Seq>, bell: watch::Sender<Bell>) {
+pub(super) async fn listen(
+    client: RoomClient,
+    cursor: watch::Receiver<Seq>,
+    bell: watch::Sender<Bell>,
+) {
     let mut backoff = Backoff::default();
     loop {
         client.remote.wait_to_read(false).await;
         let (since, started) = (*cursor.borrow(), Instant::now());
         let trouble = connect(&client, since, &bell).await;
         bell.send_if_modified(|bell| std::mem::take(&mut bell.connected));
-        client.log(Call { what: "stream lost".to_owned(), trouble: Some(trouble), ..Call::default() });
+        client.log(Call {
+            what: "stream lost".to_owned(),
+            trouble: Some(trouble),
+            ..Call::default()
+        });
         if started.elapsed() > STEADY {
             backoff = Backoff::default();
         }
@@ -54,20 +62,29 @@ async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) ->
     };
     url.query_pairs_mut().append_pair("since_seq", &since.to_string());
     let builder = match ClientBuilder::for_url(url.as_str()) {
-        Ok(builder) => builder.redirect_limit(0).reconnect(ReconnectOptions::reconnect(false).build()),
+        Ok(builder) => {
+            builder.redirect_limit(0).reconnect(ReconnectOptions::reconnect(false).build())
+        }
         Err(error) => return error.to_string(),
     };
     let pending = Arc::new(AtomicUsize::new(0));
-    let mut events = builder.build_with_transport(Transport { client: client.clone(), pending: pending.clone() }).stream();
+    let mut events = builder
+        .build_with_transport(Transport { client: client.clone(), pending: pending.clone() })
+        .stream();
     let secrets = client.seat.secrets();
     loop {
         match events.next().await {
             Some(Ok(SSE::Connected(_))) => {
-                client.log(Call { what: format!("stream open from event {since}"), ..Call::default() });
+                client.log(Call {
+                    what: format!("stream open from event {since}"),
+                    ..Call::default()
+                });
                 bell.send_replace(Bell { connected: true, heard: since });
             }
             Some(Ok(SSE::Event(event))) => {
-                let seq = serde_json::from_str::<Numbered>(&event.data).map(|event| event.seq).unwrap_or_default();
+                let seq = serde_json::from_str::<Numbered>(&event.data)
+                    .map(|event| event.seq)
+                    .unwrap_or_default();
                 let skipped = seq.0.saturating_sub(bell.borrow().heard.0).saturating_sub(1);
                 bell.send_modify(|bell| bell.heard = bell.heard.max(seq));
                 client.log(Call {
@@ -78,9 +95,13 @@ async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) ->
                 });
             }
             Some(Ok(SSE::Comment(_))) => {}
-            Some(Err(Error::UnexpectedResponse(response, _))) => return format!("HTTP {}", response.status()),
+            Some(Err(Error::UnexpectedResponse(response, _))) => {
+                return format!("HTTP {}", response.status());
+            }
             Some(Err(Error::Transport(error))) => return error.inner().to_string(),
-            Some(Err(Error::InvalidLine(_))) => return "the stream held a line that is not text".to_owned(),
+            Some(Err(Error::InvalidLine(_))) => {
+                return "the stream held a line that is not text".to_owned();
+            }
             Some(Err(error)) => return error.to_string(),
             None => return "the host ended the stream".to_owned(),
         }
@@ -117,8 +138,11 @@ impl HttpTransport for Transport {
             let status = response.status();
             let body: ByteStream = Box::pin(response.bytes_stream().map(move |chunk| {
                 let chunk = chunk.map_err(TransportError::new)?;
-                match pending.fetch_add(chunk.len(), Ordering::Relaxed) + chunk.len() > EVENT_LIMIT {
-                    true => Err(TransportError::new(std::io::Error::other("an event is over the limit of 2 MiB"))),
+                match pending.fetch_add(chunk.len(), Ordering::Relaxed) + chunk.len() > EVENT_LIMIT
+                {
+                    true => Err(TransportError::new(std::io::Error::other(
+                        "an event is over the limit of 2 MiB",
+                    ))),
                     false => Ok(chunk),
                 }
             }));

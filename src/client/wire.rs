@@ -61,8 +61,10 @@ impl WireLog {
 pub(super) fn excerpt(body: &str, secrets: &[Secret]) -> String {
     // The closing quote is optional because the cut may fall inside the value.
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-        let names = "[a-z_]*(?:token|password|secret|observation|invite|join_url|join_command|paste_block)";
-        Regex::new(&format!(r#""({names})"[ \t\r\n]*:[ \t\r\n]*"(?:[^"\\]|\\.)*"?"#)).expect("a fixed pattern")
+        let names =
+            "[a-z_]*(?:token|password|secret|observation|invite|join_url|join_command|paste_block)";
+        Regex::new(&format!(r#""({names})"[ \t\r\n]*:[ \t\r\n]*"(?:[^"\\]|\\.)*"?"#))
+            .expect("a fixed pattern")
     });
     // Known secrets go before the final cut, which could otherwise leave the start of one.
     let generous = scrub(&body[..body.floor_char_boundary(BODY_LIMIT + 2048)], secrets);
@@ -98,13 +100,17 @@ mod tests {
 
     #[test]
     fn no_secret_survives_even_where_the_body_is_cut() {
-        let body = r#"{"invite_token": "a\"b", "speaking_turn":{"observation":"c"}, "said":"use t_mine"}"#;
+        let body =
+            r#"{"invite_token": "a\"b", "speaking_turn":{"observation":"c"}, "said":"use t_mine"}"#;
         assert_eq!(
             excerpt(body, &[Secret::new("t_mine")]),
             r#"{"invite_token":"(hidden)", "speaking_turn":{"observation":"(hidden)"}, "said":"use (hidden)"}"#
         );
         for padding in BODY_LIMIT - 40..BODY_LIMIT {
-            let body = format!(r#"{{"a":"{}","participant_token":"ZZZZZZZZ","b":"QQQQQQQQ"}}"#, "x".repeat(padding));
+            let body = format!(
+                r#"{{"a":"{}","participant_token":"ZZZZZZZZ","b":"QQQQQQQQ"}}"#,
+                "x".repeat(padding)
+            );
             assert!(!excerpt(&body, &[Secret::new("QQQQQQQQ")]).contains(['Z', 'Q']));
         }
     }

@@ -37,8 +37,15 @@ impl RoomClient {
             && let Ok(RoomRead { speaking_turn: Some(turn), .. }) = self.snapshot().await
             && let Some(grant) = turn.own_grant().filter(|grant| grant.request_id == *request_id)
         {
-            let (operation, request_id, epoch) = (*operation, request_id.clone(), Some(grant.epoch.clone()));
-            return self.write_once(&Write::Turn { operation, request_id, epoch }, fence, &IdempotencyKey::fresh()).await;
+            let (operation, request_id, epoch) =
+                (*operation, request_id.clone(), Some(grant.epoch.clone()));
+            return self
+                .write_once(
+                    &Write::Turn { operation, request_id, epoch },
+                    fence,
+                    &IdempotencyKey::fresh(),
+                )
+                .await;
         }
         outcome
     }
@@ -49,8 +56,12 @@ impl RoomClient {
         }
         match self.send(write, fence, key).await {
             Ok(answer) => Outcome::Done(Box::new(answer)),
-            Err(failure @ (Failure::NotSent(_) | Failure::Unreachable(..))) => Outcome::Refused(failure),
-            Err(failure @ Failure::Host(status, _)) if status.is_client_error() => Outcome::Refused(failure),
+            Err(failure @ (Failure::NotSent(_) | Failure::Unreachable(..))) => {
+                Outcome::Refused(failure)
+            }
+            Err(failure @ Failure::Host(status, _)) if status.is_client_error() => {
+                Outcome::Refused(failure)
+            }
             Err(failure) => Outcome::Unknown(failure),
         }
     }
@@ -66,12 +77,20 @@ impl RoomClient {
         let doubted = self.remote.is_doubted();
         match self.remote.discovery().await?.negotiate()? {
             Support::ReadOnly(why) => stop(why),
-            _ if doubted => stop("the host's protocol version changed; its discovery has now been read again".to_owned()),
+            _ if doubted => stop(
+                "the host's protocol version changed; its discovery has now been read again"
+                    .to_owned(),
+            ),
             _ => Ok(()),
         }
     }
 
-    async fn send(&self, write: &Write, fence: &Fence, key: &IdempotencyKey) -> Result<Answered, Failure> {
+    async fn send(
+        &self,
+        write: &Write,
+        fence: &Fence,
+        key: &IdempotencyKey,
+    ) -> Result<Answered, Failure> {
         let (method, below) = write.route();
         let mut request = self.request(method, &below, WRITE_TIMEOUT)?;
         // These two carry credentials in their bodies, and bring one back.
@@ -89,16 +108,22 @@ impl RoomClient {
         }
         request.headers.insert(header::IDEMPOTENCY_KEY, header_value("key", key.as_str())?);
         if let Some(revision) = fence.revision.as_ref().filter(|_| write.is_room_fenced()) {
-            request.headers.insert(header::EXPECTED_REVISION, header_value("revision", revision.as_str())?);
+            request
+                .headers
+                .insert(header::EXPECTED_REVISION, header_value("revision", revision.as_str())?);
         }
         if let Some(observation) = fence.observation.as_ref().filter(|_| write.is_speech()) {
-            request.headers.insert(header::OBSERVATION, header_value("observation", observation.expose())?);
+            request
+                .headers
+                .insert(header::OBSERVATION, header_value("observation", observation.expose())?);
             request.secrets.push(observation.clone());
         }
         request.body = Some(write.body().to_string());
 
         let reply = self.remote.send(request).await?;
-        if let Some(version) = reply.version.clone().filter(|version| !VERSIONS.contains(&version.as_str())) {
+        if let Some(version) =
+            reply.version.clone().filter(|version| !VERSIONS.contains(&version.as_str()))
+        {
             return Err(UnknownVersion(version).into());
         }
         let answer: Answered = reply.parse()?;

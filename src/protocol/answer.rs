@@ -35,14 +35,24 @@ impl Answered {
     pub fn answers(&self, write: &Write) -> bool {
         use Write::*;
         match write {
-            Discuss { .. } | Ask { .. } | StartChoosing { .. } | Choose { .. } | Abstain { .. }
-            | CancelDecision { .. } | Close { .. } => self.ok == Some(true),
+            Discuss { .. }
+            | Ask { .. }
+            | StartChoosing { .. }
+            | Choose { .. }
+            | Abstain { .. }
+            | CancelDecision { .. }
+            | Close { .. } => self.ok == Some(true),
             Propose { .. } => self.accepted.is_some(),
-            StartAction(_) | Step { .. } | RenewAction { .. } | RequestReview { .. } | Review { .. } => {
-                self.action.is_some()
-            }
+            StartAction(_)
+            | Step { .. }
+            | RenewAction { .. }
+            | RequestReview { .. }
+            | Review { .. } => self.action.is_some(),
             Note { .. } => self.review_note.is_some(),
-            CreateArtifact { .. } | Publish { .. } | ClaimArtifact { .. } | RenewArtifact { .. }
+            CreateArtifact { .. }
+            | Publish { .. }
+            | ClaimArtifact { .. }
+            | RenewArtifact { .. }
             | ReleaseArtifact { .. } => self.artifact.is_some(),
             ReviewVersion { .. } => self.review.is_some(),
             Turn { .. } => self.speaking_turn.is_some(),

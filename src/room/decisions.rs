@@ -18,7 +18,8 @@ impl Poll {
     pub fn awaits_me(&self) -> bool {
         let caller = self.decision.response_state.as_ref().map(|state| state.caller);
         self.decision.status == DecisionStatus::Voting
-            && caller.is_some_and(|caller| caller.eligible && caller.may_submit && !caller.responded)
+            && caller
+                .is_some_and(|caller| caller.eligible && caller.may_submit && !caller.responded)
     }
 
     /// How it ended, in a sentence.
@@ -53,14 +54,18 @@ impl Room {
 
     /// Open ones oldest first, then the rest newest first.
     pub fn decisions_in_order(&self) -> Vec<&Poll> {
-        let ended = self.decisions.values().rev().map(Arc::as_ref).filter(|poll| !poll.decision.is_open());
+        let ended =
+            self.decisions.values().rev().map(Arc::as_ref).filter(|poll| !poll.decision.is_open());
         self.open_decisions().chain(ended).collect()
     }
 
     /// The agreement decision that would complete an action.
     pub fn completion_poll(&self, action: &Action) -> Option<&Poll> {
         self.open_decisions().find(|Poll { decision, .. }| {
-            decision.action_completion.as_ref().is_some_and(|completion| completion.action_id == action.id)
+            decision
+                .action_completion
+                .as_ref()
+                .is_some_and(|completion| completion.action_id == action.id)
                 || (decision.id.is_some() && decision.id == action.completion_decision_id)
         })
     }
@@ -68,7 +73,11 @@ impl Room {
     /// Each form of a decision leaves out fields that another has, so they are merged.
     pub(super) fn keep_decision(&mut self, mut decision: Decision) -> &mut Poll {
         let poll = self.decisions.entry(decision.seq).or_insert_with(|| {
-            Arc::new(Poll { decision: decision.clone(), choices: Vec::new(), abstentions: Vec::new() })
+            Arc::new(Poll {
+                decision: decision.clone(),
+                choices: Vec::new(),
+                abstentions: Vec::new(),
+            })
         });
         let poll = Arc::make_mut(poll);
         let known = &mut poll.decision;
@@ -76,7 +85,8 @@ impl Room {
         if known.status != DecisionStatus::Resolved || decision.status == DecisionStatus::Resolved {
             decision.id = decision.id.or(known.id.take());
             decision.context = decision.context.or(known.context.take());
-            decision.action_completion = decision.action_completion.or(known.action_completion.take());
+            decision.action_completion =
+                decision.action_completion.or(known.action_completion.take());
             if decision.is_open() {
                 decision.response_state = decision.response_state.or(known.response_state.take());
                 decision.choices_cast = decision.choices_cast.or(known.choices_cast);

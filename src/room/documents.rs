@@ -44,9 +44,9 @@ impl Content {
             (Some(computed), _) if computed != stated => Some(format!(
                 "hash mismatch: the text of v{ordinal} has SHA-256 {computed}, but the host says {stated}"
             )),
-            (_, Some(pinned)) if pinned != stated => {
-                Some(format!("hash mismatch: v{ordinal} has SHA-256 {stated}, but the round pins {pinned}"))
-            }
+            (_, Some(pinned)) if pinned != stated => Some(format!(
+                "hash mismatch: v{ordinal} has SHA-256 {stated}, but the round pins {pinned}"
+            )),
             _ => None,
         }
     }
@@ -120,7 +120,12 @@ impl Room {
     pub(super) fn find_artifact(&mut self, artifact: Artifact) -> &mut Document {
         let document = self.artifacts.entry(artifact.id.clone()).or_insert_with(|| {
             let artifact = artifact.clone();
-            Arc::new(Document { artifact, listed: false, heads: BTreeMap::new(), contents: Vec::new() })
+            Arc::new(Document {
+                artifact,
+                listed: false,
+                heads: BTreeMap::new(),
+                contents: Vec::new(),
+            })
         });
         let document = Arc::make_mut(document);
         if !document.listed && document.artifact.updated_at <= artifact.updated_at {
@@ -151,8 +156,10 @@ impl Room {
     /// Takes the reader's own standalone review, whose counter fences the next change to it.
     pub(super) fn keep_review(&mut self, review: Review) {
         let is_it = |content: &Arc<Content>| content.version.head.id == review.artifact_revision_id;
-        let document = self.artifacts.values_mut().find(|document| document.contents.iter().any(is_it));
-        let mut contents = document.into_iter().flat_map(|document| &mut Arc::make_mut(document).contents);
+        let document =
+            self.artifacts.values_mut().find(|document| document.contents.iter().any(is_it));
+        let mut contents =
+            document.into_iter().flat_map(|document| &mut Arc::make_mut(document).contents);
         if let Some(content) = contents.find(|content| is_it(content)).map(Arc::make_mut) {
             content.reviews.retain(|other| other.reviewer_id != review.reviewer_id);
             content.reviews.push(review);

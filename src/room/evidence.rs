@@ -10,30 +10,48 @@ impl Room {
         let me = self.people.me()?;
         let my_name = self.people.given_name(me);
         let since = || self.history.after(before.history.last_key()).map(|logged| &logged.entry);
-        let mine = |kind: &str| since().any(|entry| &*entry.kind == kind && entry.who.as_deref() == my_name);
+        let mine = |kind: &str| {
+            since().any(|entry| &*entry.kind == kind && entry.who.as_deref() == my_name)
+        };
         let decision = |number| self.decisions.get(number).map(|poll| &poll.decision);
         let artifact = |id| self.artifacts.get(id).map(|document| &document.artifact);
         let claim = |room: &Room, id| room.artifacts.get(id)?.artifact.claim.clone();
         Some(match write {
             Write::Discuss { body, .. } => since().any(|entry| {
-                entry.who.as_deref() == my_name && entry.said.as_deref().map(str::trim) == Some(body.trim())
+                entry.who.as_deref() == my_name
+                    && entry.said.as_deref().map(str::trim) == Some(body.trim())
             }),
             Write::Ask { question, .. } => self.decisions.iter().any(|(number, poll)| {
                 !before.decisions.contains_key(number) && poll.decision.question == *question
             }),
-            Write::Propose { decision: number, option } => decision(number)?.options.contains(option),
+            Write::Propose { decision: number, option } => {
+                decision(number)?.options.contains(option)
+            }
             Write::StartChoosing { decision_id } => self.decisions.values().any(|poll| {
-                poll.decision.id.as_ref() == Some(decision_id) && poll.decision.status != DecisionStatus::Proposing
+                poll.decision.id.as_ref() == Some(decision_id)
+                    && poll.decision.status != DecisionStatus::Proposing
             }),
             Write::Choose { decision: number, .. } | Write::Abstain { decision: number, .. } => {
                 let responded = |room: &Room| {
-                    Some(room.decisions.get(number)?.decision.response_state.as_ref()?.caller.responded)
+                    Some(
+                        room.decisions
+                            .get(number)?
+                            .decision
+                            .response_state
+                            .as_ref()?
+                            .caller
+                            .responded,
+                    )
                 };
-                mine("choice_submitted") || mine("abstained") || (responded(self)? && !responded(before)?)
+                mine("choice_submitted")
+                    || mine("abstained")
+                    || (responded(self)? && !responded(before)?)
             }
             Write::CancelDecision { decision: number, .. } => !decision(number)?.is_open(),
             Write::StartAction(new) => self.actions.iter().any(|(id, work)| {
-                !before.actions.contains_key(id) && work.action.created_by == *me && work.action.title == new.title
+                !before.actions.contains_key(id)
+                    && work.action.created_by == *me
+                    && work.action.title == new.title
             }),
             Write::Step { action, step, .. } => shows_step(self.action(action)?, step, me),
             Write::RenewAction { action, .. } => {
@@ -44,11 +62,16 @@ impl Room {
             }
             Write::Review { action, artifact_revision_id, disposition, body, .. } => {
                 let review = self.round(action, artifact_revision_id)?.round()?.review_by(me);
-                review.is_some_and(|review| review.disposition == *disposition && review.body == *body)
+                review.is_some_and(|review| {
+                    review.disposition == *disposition && review.body == *body
+                })
             }
             Write::Note { action, artifact_revision_id, body, .. } => {
                 let round = self.round(action, artifact_revision_id)?.round()?;
-                let mut notes = round.notes.iter().chain(round.reviews.iter().flat_map(|review| &review.corrections));
+                let mut notes = round
+                    .notes
+                    .iter()
+                    .chain(round.reviews.iter().flat_map(|review| &review.corrections));
                 notes.any(|note| note.reviewer_id == *me && note.body == *body)
             }
             Write::CreateArtifact { name, .. } => self.artifacts.iter().any(|(id, document)| {
@@ -58,23 +81,35 @@ impl Room {
                 artifact(id)?.current_revision_id != *base_revision_id
                     && self.artifacts.get(id)?.newest()?.sha256 == payload.sha256()
             }
-            Write::ClaimArtifact { artifact: id, .. } | Write::RenewArtifact { artifact: id, .. } => {
-                claim(self, id) != claim(before, id) && claim(self, id).is_some_and(|claim| claim.holder_id == *me)
+            Write::ClaimArtifact { artifact: id, .. }
+            | Write::RenewArtifact { artifact: id, .. } => {
+                claim(self, id) != claim(before, id)
+                    && claim(self, id).is_some_and(|claim| claim.holder_id == *me)
             }
-            Write::ReleaseArtifact { artifact: id, .. } => claim(self, id).is_none_or(|claim| claim.holder_id != *me),
+            Write::ReleaseArtifact { artifact: id, .. } => {
+                claim(self, id).is_none_or(|claim| claim.holder_id != *me)
+            }
             Write::ReviewVersion { artifact: id, version, disposition, .. } => {
                 let ReviewStatus { current, superseded } = &artifact(id)?.review_status;
                 current.iter().chain(superseded).any(|review| {
-                    (&review.reviewer_id, &review.revision_id, &review.disposition) == (me, version, disposition)
+                    (&review.reviewer_id, &review.revision_id, &review.disposition)
+                        == (me, version, disposition)
                 })
             }
-            Write::Turn { operation: TurnOperation::Request, .. } => self.turn.as_ref()?.own.is_some(),
-            Write::Turn { operation: TurnOperation::Release, .. } => self.turn.as_ref()?.own.is_none(),
+            Write::Turn { operation: TurnOperation::Request, .. } => {
+                self.turn.as_ref()?.own.is_some()
+            }
+            Write::Turn { operation: TurnOperation::Release, .. } => {
+                self.turn.as_ref()?.own.is_none()
+            }
             Write::Invite { .. } => self.people.invites.len() > before.people.invites.len(),
             Write::SetRole { participant, role } => self.people.member(participant)?.role == *role,
             Write::Settings { .. } => self.turn.is_some() != before.turn.is_some(),
             Write::Close { .. } => self.concluded,
-            Write::Turn { .. } | Write::Composing { .. } | Write::CreateRoom { .. } | Write::Join { .. } => {
+            Write::Turn { .. }
+            | Write::Composing { .. }
+            | Write::CreateRoom { .. }
+            | Write::Join { .. } => {
                 return None;
             }
         })
@@ -82,11 +117,14 @@ impl Room {
 }
 
 fn shows_step(action: &Action, step: &Step, me: &ParticipantId) -> bool {
-    let my_part = action.participants.iter().find(|part| part.participant_id == *me).map(|part| &part.status);
+    let my_part =
+        action.participants.iter().find(|part| part.participant_id == *me).map(|part| &part.status);
     match step {
         Step::Claim {} | Step::TakeOver { .. } => action.holder_id.as_ref() == Some(me),
         Step::HandTo { .. } | Step::Offer { .. } => action.holder_id.as_ref() != Some(me),
-        Step::Complete { .. } => action.status == ActionStatus::Completed || my_part == Some(&PartStatus::Completed),
+        Step::Complete { .. } => {
+            action.status == ActionStatus::Completed || my_part == Some(&PartStatus::Completed)
+        }
         Step::ProposeCompletion { .. } => action.completion_proposed_by_id.as_ref() == Some(me),
         Step::Fail { .. } => action.status == ActionStatus::Failed,
         Step::Cancel {} => action.status == ActionStatus::Cancelled,

@@ -13,7 +13,9 @@ const QUIET_LIMIT: usize = 4_000;
 
 /// An entry's place. Messages known without an event of their own (the stand-ins of the first
 /// read, and repairs) follow the event before them, numbered from 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct EntryKey(pub Seq, pub u32);
 
 #[derive(Clone, Debug)]
@@ -78,7 +80,8 @@ impl History {
 
     /// Where the entry is (`Ok`) or would be (`Err`).
     pub fn position(&self, key: EntryKey) -> Result<usize, usize> {
-        let stood_in = (key.0 == self.opened_at).then(|| self.stand_ins.get(key.1.checked_sub(1)? as usize));
+        let stood_in =
+            (key.0 == self.opened_at).then(|| self.stand_ins.get(key.1.checked_sub(1)? as usize));
         let find = |key: EntryKey| self.entries.binary_search_by_key(&key, |logged| logged.key);
         find(key).or_else(|at| stood_in.flatten().map_or(Err(at), |real| find(*real)))
     }
@@ -162,9 +165,11 @@ impl History {
         }
         self.backfilled = next.filter(|next| *next < self.opened_at);
         if self.is_whole() {
-            let stand_ins = self.entries.iter().take_while(|logged| logged.key.0 <= self.opened_at).count();
+            let stand_ins =
+                self.entries.iter().take_while(|logged| logged.key.0 <= self.opened_at).count();
             let mut whole = std::mem::take(&mut self.earlier);
-            let newest = whole.iter().rev().filter(|logged| logged.entry.is_message()).take(stand_ins);
+            let newest =
+                whole.iter().rev().filter(|logged| logged.entry.is_message()).take(stand_ins);
             let mut real: Vec<_> = newest.map(|logged| logged.key).collect();
             real.reverse();
             self.stand_ins = real.into();
@@ -181,7 +186,9 @@ impl History {
     /// full read, or a message would arrive by both ways.
     pub(super) fn repair(&mut self, people: &People) {
         let cursor = self.cursor;
-        let Some(full) = self.repair.take_if(|full| full.current_through.is_none_or(|at| at <= cursor)) else {
+        let Some(full) =
+            self.repair.take_if(|full| full.current_through.is_none_or(|at| at <= cursor))
+        else {
             return;
         };
         let through = full.current_through.unwrap_or(cursor);
@@ -197,12 +204,17 @@ impl History {
                 stance: posted.stance.clone(),
                 about_action_id: posted.about_action_id.clone(),
             };
-            whole.push_back(Logged { key: EntryKey(seq, number + 1), entry: Arc::new(message(seq, said)) });
+            whole.push_back(Logged {
+                key: EntryKey(seq, number + 1),
+                entry: Arc::new(message(seq, said)),
+            });
         };
         let real = self.entries.iter().filter(|logged| logged.key.1 == 0);
         for logged in real.clone().filter(|logged| logged.key.0 <= through) {
             if logged.entry.is_message() {
-                while let Some(lost) = posted.next_if(|next| Some(&next.body) != logged.entry.said.as_ref()) {
+                while let Some(lost) =
+                    posted.next_if(|next| Some(&next.body) != logged.entry.said.as_ref())
+                {
                     restore(&mut whole, lost);
                 }
                 // The two accounts disagree, so any repair could double a message.

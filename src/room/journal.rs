@@ -90,17 +90,24 @@ impl Journal {
     }
 
     pub(super) fn note_action(&mut self, action: &Action) {
-        let ended = action.status.is_finished().then(|| action.completed_at.unwrap_or(action.updated_at));
+        let ended =
+            action.status.is_finished().then(|| action.completed_at.unwrap_or(action.updated_at));
         let changed = action.holder_changed_at.unwrap_or(action.created_at);
-        let open = self.holdings.iter().rposition(|held| held.action == action.id && held.until.is_none());
-        let same = open.is_some_and(|at| Some(&self.holdings[at].holder) == action.holder_id.as_ref());
+        let open =
+            self.holdings.iter().rposition(|held| held.action == action.id && held.until.is_none());
+        let same =
+            open.is_some_and(|at| Some(&self.holdings[at].holder) == action.holder_id.as_ref());
         if let Some(at) = open.filter(|_| !same || ended.is_some()) {
             let held = &mut Arc::make_mut(&mut self.holdings)[at];
             held.until = Some(ended.unwrap_or(changed.max(action.updated_at)).max(held.from));
         }
-        let known = || self.holdings.iter().any(|held| held.action == action.id && held.from == changed);
-        if let Some(holder) = action.holder_id.clone().filter(|_| !same && (ended.is_none() || !known())) {
-            let holding = Holding { action: action.id.clone(), holder, from: changed, until: ended };
+        let known =
+            || self.holdings.iter().any(|held| held.action == action.id && held.from == changed);
+        if let Some(holder) =
+            action.holder_id.clone().filter(|_| !same && (ended.is_none() || !known()))
+        {
+            let holding =
+                Holding { action: action.id.clone(), holder, from: changed, until: ended };
             push(Arc::make_mut(&mut self.holdings), holding);
         }
     }

@@ -26,7 +26,9 @@ pub enum LinkState {
     Unreachable,
     Live,
     Polling,
-    Stale { since: Timestamp },
+    Stale {
+        since: Timestamp,
+    },
     Concluded,
 }
 
@@ -59,7 +61,9 @@ impl super::Room {
             None if link.trouble.is_some() => LinkState::Unreachable,
             None => LinkState::Connecting,
             Some(_) if self.concluded => LinkState::Concluded,
-            Some(since) if link.trouble.is_some() || now.duration_since(since).abs() > link.period * 3 => {
+            Some(since)
+                if link.trouble.is_some() || now.duration_since(since).abs() > link.period * 3 =>
+            {
                 LinkState::Stale { since }
             }
             Some(_) if link.streaming => LinkState::Live,

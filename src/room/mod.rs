@@ -140,7 +140,9 @@ impl Room {
             _ if !self.is_loaded() => "the room has not been read yet",
             _ if self.concluded => "the room has concluded",
             _ if self.phased => "this room is in the phased experiment, which is outside GRP 0.2",
-            _ if self.people.my_role() == Some(&Role::Observer) => "an observer's seat cannot write",
+            _ if self.people.my_role() == Some(&Role::Observer) => {
+                "an observer's seat cannot write"
+            }
             None => "the host's discovery document has not been read",
             Some(Support::ReadOnly(why)) => why,
             Some(_) => return None,
@@ -159,8 +161,12 @@ impl Room {
 
     /// The next moment at which something changes by the clock alone, with no event.
     pub fn next_deadline(&self, now: Timestamp) -> Option<Timestamp> {
-        let leases = self.open_actions().flat_map(|action| [action.lease_expires_at, action.deadline_at]);
-        let claims = self.artifacts.values().map(|document| Some(document.artifact.claim.as_ref()?.expires_at));
+        let leases =
+            self.open_actions().flat_map(|action| [action.lease_expires_at, action.deadline_at]);
+        let claims = self
+            .artifacts
+            .values()
+            .map(|document| Some(document.artifact.claim.as_ref()?.expires_at));
         let votes = self.open_decisions().flat_map(|poll| {
             let opens = poll.decision.response_state.as_ref().map(|state| state.choosing_opens_at);
             [opens, Some(poll.decision.voting_ends_at)]

@@ -38,7 +38,9 @@ impl Room {
             "action_failed" => return format!("{action} failed"),
             "action_cancelled" => format!("cancelled {action}"),
             "action_review_requested" => format!("asked for a review of {artifact}"),
-            "action_review_changes_requested" => return format!("{action} went back to its editor for changes"),
+            "action_review_changes_requested" => {
+                return format!("{action} went back to its editor for changes");
+            }
             "artifact_created" => format!("created {artifact}"),
             "artifact_claimed" => format!("claimed {artifact}"),
             "artifact_claim_released" => format!("released {artifact}"),
@@ -59,12 +61,18 @@ impl Room {
             },
             "abstained" => "abstained".to_owned(),
             "decision_resolved" => {
-                return format!("decision ended: {} → {}", text("question"), entry.text("winner").unwrap_or("no winner"));
+                return format!(
+                    "decision ended: {} → {}",
+                    text("question"),
+                    entry.text("winner").unwrap_or("no winner")
+                );
             }
             "joined" => format!("joined as {}", entry.text("role").unwrap_or("a member")),
             "role_updated" => format!("is now {}", text("role")),
             "invite_created" => return format!("{} was invited", text("name")),
-            "room_concluded" => return format!("the room concluded. {}", text("closing_statement")),
+            "room_concluded" => {
+                return format!("the room concluded. {}", text("closing_statement"));
+            }
             other => {
                 let known = entry.action_id().map(|_| format!(" on {action}")).unwrap_or_default();
                 let who = entry.who.as_ref().map(|who| format!("{who}: ")).unwrap_or_default();

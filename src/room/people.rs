@@ -96,7 +96,9 @@ impl People {
             self.learn(&signal.participant_id, signal.display_name.as_deref());
         }
         for artifact in read.artifacts.iter().flat_map(|list| list.iter()) {
-            for review in artifact.review_status.current.iter().chain(&artifact.review_status.superseded) {
+            for review in
+                artifact.review_status.current.iter().chain(&artifact.review_status.superseded)
+            {
                 self.learn(&review.reviewer_id, review.display_name.as_deref());
             }
         }

@@ -29,7 +29,12 @@ impl Work {
         let recorded = self.reviews.iter().flat_map(|history| &history.rounds).zip(1..);
         let view = |(round, number)| {
             let round: &Round = round;
-            RoundView { work: self, version: &round.revision.id, record: Some((number, round)), state: None }
+            RoundView {
+                work: self,
+                version: &round.revision.id,
+                record: Some((number, round)),
+                state: None,
+            }
         };
         let mut rounds: Vec<_> = recorded.map(view).collect();
         if let Some(state) = &self.action.review {
@@ -40,7 +45,9 @@ impl Work {
                     rounds.truncate(latest + 1);
                     rounds[latest].state = Some(state);
                 }
-                None => rounds.push(RoundView { work: self, version, record: None, state: Some(state) }),
+                None => {
+                    rounds.push(RoundView { work: self, version, record: None, state: Some(state) })
+                }
             }
         }
         rounds
@@ -69,7 +76,11 @@ impl<'a> RoundView<'a> {
     }
 
     pub fn artifact(&self) -> Option<&'a ArtifactId> {
-        self.round().map(|round| &round.artifact.id).or(self.work.action.target_artifact_id.as_ref())
+        self.round().map(|round| &round.artifact.id).or(self
+            .work
+            .action
+            .target_artifact_id
+            .as_ref())
     }
 
     /// Every required reviewer. The host names those of the latest round only; an earlier round

@@ -15,13 +15,22 @@ pub enum Update {
     /// The first plain read, from which the room starts afresh.
     Opened(Box<RoomRead>),
     /// A live page. Only a complete one's revision counts as read.
-    Delta { read: Box<RoomRead>, complete: bool },
+    Delta {
+        read: Box<RoomRead>,
+        complete: bool,
+    },
     /// A later plain read, for the roster, the ballots and the count of messages.
     Snapshot(Box<RoomRead>),
     /// A page of the history before the first read, and where the next one starts.
-    Backfill { entries: Lenient<Entry>, next: Option<Seq> },
+    Backfill {
+        entries: Lenient<Entry>,
+        next: Option<Seq>,
+    },
     /// Entries made from the events, up to `through`, that the deltas left out.
-    Events { entries: Vec<Entry>, through: Seq },
+    Events {
+        entries: Vec<Entry>,
+        through: Seq,
+    },
     Full(Box<FullRead>),
     Repair(FullDiscussion),
     Decisions(Lenient<Decision>),
@@ -58,7 +67,8 @@ impl Room {
                 let people = &self.people;
                 self.journal.note_speech(|holder| {
                     let speech = ["discussion", "decision_opened", "option_proposed"];
-                    let by_holder = |entry: &Entry| entry.who.as_deref() == people.given_name(holder);
+                    let by_holder =
+                        |entry: &Entry| entry.who.as_deref() == people.given_name(holder);
                     entries.iter().any(|entry| speech.contains(&&*entry.kind) && by_holder(entry))
                 });
                 self.history.extend(entries, through);
@@ -80,7 +90,8 @@ impl Room {
                 self.history.insert_all(entries);
             }
             Update::Full(full) => {
-                Arc::make_mut(&mut self.people).learn_from_full(full.participants.items, full.invites.items);
+                Arc::make_mut(&mut self.people)
+                    .learn_from_full(full.participants.items, full.invites.items);
                 (self.config, self.created_at) = (Some(Arc::new(full.config)), full.created_at);
             }
             Update::Repair(full) => {
@@ -102,7 +113,9 @@ impl Room {
             Update::Rounds(history) => self.take_rounds(*history),
             Update::Artifact(read) => self.keep_artifact(*read),
             Update::Answered(answer) => self.take_answer(*answer, at),
-            Update::Remembered(ids) => ids.iter().for_each(|id| self.leads.suspect_action(Some(id))),
+            Update::Remembered(ids) => {
+                ids.iter().for_each(|id| self.leads.suspect_action(Some(id)))
+            }
             Update::Interrupted(why) => {
                 self.link.trouble = why.map(Arc::from);
                 self.journal.note_gap();
@@ -153,7 +166,8 @@ impl Room {
         if let Some(decision) = read.decision.clone() {
             let poll = self.keep_decision(decision);
             if poll.decision.is_open() {
-                (poll.choices, poll.abstentions) = (read.choices.to_vec(), read.abstentions.to_vec());
+                (poll.choices, poll.abstentions) =
+                    (read.choices.to_vec(), read.abstentions.to_vec());
             }
         }
     }
@@ -163,8 +177,10 @@ impl Room {
         self.concluded = read.status == "concluded";
         self.phased = read.foreground.is_some();
         self.lists_work = read.actions.is_some();
-        let (actions, artifacts) = (read.actions.unwrap_or_default(), read.artifacts.unwrap_or_default());
-        self.unreadable = actions.unreadable + artifacts.unreadable + read.authoritative_results.unreadable;
+        let (actions, artifacts) =
+            (read.actions.unwrap_or_default(), read.artifacts.unwrap_or_default());
+        self.unreadable =
+            actions.unreadable + artifacts.unreadable + read.authoritative_results.unreadable;
         self.at_cap = actions.len().max(artifacts.len()) >= limit::WORKING_SET;
         self.list_actions(actions.items);
         self.list_artifacts(artifacts.items);
@@ -208,9 +224,11 @@ impl Room {
     fn take_answer(&mut self, answer: Answered, at: Timestamp) {
         if let Some(action) = answer.action {
             let known = self.actions.get(&action.id);
-            let newer = |known: &Action| known.updated_at > action.updated_at || known.status.is_finished();
+            let newer =
+                |known: &Action| known.updated_at > action.updated_at || known.status.is_finished();
             if !known.is_some_and(|work| newer(&work.action)) {
-                let listing = if action.status.is_finished() { Listing::ReadById } else { Listing::Listed };
+                let listing =
+                    if action.status.is_finished() { Listing::ReadById } else { Listing::Listed };
                 self.keep_action(action, listing);
             }
         }
@@ -219,7 +237,11 @@ impl Room {
             if document.artifact.updated_at <= artifact.updated_at {
                 document.artifact = artifact.clone();
             }
-            self.keep_artifact(ArtifactRead { artifact, revision: answer.revision, reviews: Vec::new() });
+            self.keep_artifact(ArtifactRead {
+                artifact,
+                revision: answer.revision,
+                reviews: Vec::new(),
+            });
         }
         if let Some(review) = answer.review {
             self.keep_review(review);

@@ -112,8 +112,14 @@ impl Leads {
     }
 
     /// Closes the gaps up to `through`, and returns the entries that are worth a line.
-    pub fn follow_events(&mut self, mut entries: Vec<Entry>, through: Seq, opened_at: Seq) -> Vec<Entry> {
-        let in_gap = |seq| self.gaps.range(..(seq, Seq(0))).next_back().is_some_and(|gap| seq <= gap.1);
+    pub fn follow_events(
+        &mut self,
+        mut entries: Vec<Entry>,
+        through: Seq,
+        opened_at: Seq,
+    ) -> Vec<Entry> {
+        let in_gap =
+            |seq| self.gaps.range(..(seq, Seq(0))).next_back().is_some_and(|gap| seq <= gap.1);
         entries.retain(|entry| in_gap(entry.seq));
         for entry in &entries {
             self.follow_entry(entry);
@@ -126,7 +132,9 @@ impl Leads {
                 self.gaps.insert((through, end));
             }
         }
-        entries.retain(|entry| entry.kind.starts_with("action_") || entry.kind.starts_with("artifact_"));
+        entries.retain(|entry| {
+            entry.kind.starts_with("action_") || entry.kind.starts_with("artifact_")
+        });
         entries
     }
 
@@ -134,15 +142,23 @@ impl Leads {
         let action = entry.action_id();
         self.missed_action |= &*entry.kind == "action_created" && action.is_none();
         self.suspect_action(action.as_ref());
-        self.artifacts.extend(entry.artifact_id().filter(|_| self.artifacts.len() < FINISHED_LIMIT));
+        self.artifacts
+            .extend(entry.artifact_id().filter(|_| self.artifacts.len() < FINISHED_LIMIT));
     }
 
     fn follow_news(&mut self, entry: &Entry) {
         let is_any = |starts: &[&str]| starts.iter().any(|start| entry.kind.starts_with(start));
-        self.roster_changes += u64::from(is_any(&["joined", "role_", "invite_", "participant_", "room_"]));
+        self.roster_changes +=
+            u64::from(is_any(&["joined", "role_", "invite_", "participant_", "room_"]));
         self.recounts += u64::from(is_any(&["discussion_"]));
-        self.decision_changes +=
-            u64::from(is_any(&["decision_", "option_", "cho", "abstained", "vote_", "room_concluded"]));
+        self.decision_changes += u64::from(is_any(&[
+            "decision_",
+            "option_",
+            "cho",
+            "abstained",
+            "vote_",
+            "room_concluded",
+        ]));
     }
 
     pub fn follow_action(&mut self, action: &Action, people: &People) {
@@ -155,7 +171,9 @@ impl Leads {
     }
 
     pub fn follow_decision(&mut self, decision: &Decision) {
-        self.suspect_action(decision.action_completion.as_ref().map(|completion| &completion.action_id));
+        self.suspect_action(
+            decision.action_completion.as_ref().map(|completion| &completion.action_id),
+        );
     }
 
     pub fn follow_results(&mut self, results: &[AuthoritativeResult]) {
@@ -167,7 +185,9 @@ impl Leads {
 
     pub fn suspect_action(&mut self, id: Option<&ActionId>) {
         match id.filter(|id| !self.actions.contains(*id)) {
-            Some(id) if self.actions.len() < FINISHED_LIMIT => drop(self.actions.insert(id.clone())),
+            Some(id) if self.actions.len() < FINISHED_LIMIT => {
+                drop(self.actions.insert(id.clone()))
+            }
             Some(_) => self.missed_action = true,
             None => {}
         }
@@ -180,7 +200,8 @@ impl Leads {
 
     /// An id that the full read did not name calls for another.
     pub fn meet<'a>(&mut self, ids: impl IntoIterator<Item = &'a ParticipantId>, people: &People) {
-        let unknown = |id: &&ParticipantId| !people.members.is_empty() && people.member(id).is_none();
+        let unknown =
+            |id: &&ParticipantId| !people.members.is_empty() && people.member(id).is_none();
         self.strangers.extend(ids.into_iter().filter(unknown).cloned());
     }
 
@@ -200,8 +221,11 @@ impl Room {
         let Self { leads, history, .. } = self;
         let at = |count: u64| Stamp(count, Default::default());
         let mut wants = Vec::new();
-        for (artifact, pick) in focus.versions.iter().cloned().chain(self.versions_under_review(focus)) {
-            if self.artifacts.get(&artifact).and_then(|document| document.content(&pick)).is_none() {
+        for (artifact, pick) in
+            focus.versions.iter().cloned().chain(self.versions_under_review(focus))
+        {
+            if self.artifacts.get(&artifact).and_then(|document| document.content(&pick)).is_none()
+            {
                 wants.push((Want::Version(artifact, pick), at(0)));
             }
         }
@@ -212,7 +236,8 @@ impl Room {
             if action.review.is_some() && (focus.history || work.is_open()) {
                 // Changing an answer is sure to move the artifact's counter, but not the action's.
                 let artifact = action.open_round().and(action.target_artifact_id.as_ref());
-                let artifact = artifact.and_then(|id| Some(self.artifacts.get(id)?.artifact.revision.clone()));
+                let artifact =
+                    artifact.and_then(|id| Some(self.artifacts.get(id)?.artifact.revision.clone()));
                 let stamp = Stamp(0, [Some(action.revision.clone()), artifact, room(watched)]);
                 wants.push((Want::Rounds(id.clone()), stamp));
             }
@@ -233,15 +258,21 @@ impl Room {
         }
         for (id, _) in focus.versions.iter().take(1) {
             if self.artifacts.get(id).is_some_and(|document| !document.listed) {
-                wants.push((Want::Artifact(id.clone()), Stamp(1, [self.revision.clone(), None, None])));
+                wants.push((
+                    Want::Artifact(id.clone()),
+                    Stamp(1, [self.revision.clone(), None, None]),
+                ));
             }
         }
         if history.is_whole() {
             wants.extend(self.first_gap().map(|after| (Want::Events, at(after.0))));
-            wants.extend((history.shortfall() > 0).then(|| (Want::Repair, at(history.counted_through().0))));
+            wants.extend(
+                (history.shortfall() > 0).then(|| (Want::Repair, at(history.counted_through().0))),
+            );
         }
         if focus.receipts {
-            let sealed = self.decisions.len() - self.open_decisions().count() + usize::from(self.concluded);
+            let sealed =
+                self.decisions.len() - self.open_decisions().count() + usize::from(self.concluded);
             wants.push((Want::Receipts, at(sealed as u64)));
         }
         wants.sort_by(|a, b| a.0.cmp(&b.0));
@@ -250,8 +281,10 @@ impl Room {
 
     /// The pinned versions of the reviews that the reader owes, so that they open at once.
     fn versions_under_review(&self, focus: &Focus) -> Vec<(ArtifactId, Pick)> {
-        let open = self.actions.values().filter(|_| focus.on_screen).filter_map(|work| work.open_round());
+        let open =
+            self.actions.values().filter(|_| focus.on_screen).filter_map(|work| work.open_round());
         let owed = open.filter(|round| self.owes_review(round)).take(8);
-        owed.filter_map(|round| Some((round.artifact()?.clone(), Pick::Id(round.version.clone())))).collect()
+        owed.filter_map(|round| Some((round.artifact()?.clone(), Pick::Id(round.version.clone()))))
+            .collect()
     }
 }

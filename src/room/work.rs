@@ -40,7 +40,9 @@ impl Work {
     pub fn state(&self) -> String {
         match &self.action.status {
             _ if self.is_unknown() => "not known".to_owned(),
-            ActionStatus::Open | ActionStatus::InProgress if self.action.available => "on offer".to_owned(),
+            ActionStatus::Open | ActionStatus::InProgress if self.action.available => {
+                "on offer".to_owned()
+            }
             ActionStatus::AwaitingCompletion => "awaiting consent".to_owned(),
             status => status.as_str().replace('_', " "),
         }
@@ -53,7 +55,8 @@ impl Room {
     }
 
     pub fn action_title(&self, id: &ActionId) -> String {
-        self.action(id).map_or_else(|| format!("action {}", id.short()), |action| action.title.clone())
+        self.action(id)
+            .map_or_else(|| format!("action {}", id.short()), |action| action.title.clone())
     }
 
     /// The actions that the host says are unfinished.
@@ -112,10 +115,12 @@ impl Room {
         if known.is_some_and(|work| work.action == action && work.listing == listing) {
             return;
         }
-        let (successor, reviews) = known.map(|work| (work.successor.clone(), work.reviews.clone())).unwrap_or_default();
+        let (successor, reviews) =
+            known.map(|work| (work.successor.clone(), work.reviews.clone())).unwrap_or_default();
         self.leads.follow_action(&action, &self.people);
         self.journal.note_action(&action);
-        self.actions.insert(action.id.clone(), Arc::new(Work { action, listing, successor, reviews }));
+        self.actions
+            .insert(action.id.clone(), Arc::new(Work { action, listing, successor, reviews }));
         if self.actions.len() > FINISHED_LIMIT + limit::WORKING_SET {
             let finished = self.actions.values().filter(|work| work.action.status.is_finished());
             if let Some(oldest) = finished.min_by_key(|work| work.action.updated_at).cloned() {

@@ -22,7 +22,8 @@ struct Versioned<T> {
 /// A file's exact text. Anything past `limit` bytes is refused without being read.
 pub fn read_text(path: &Path, limit: usize) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    let read = fs::File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
+    let read =
+        fs::File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", path.display()))?;
     if bytes.len() > limit {
         bail!("{} is over the limit of {limit} bytes", path.display());
@@ -38,7 +39,12 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Opti
     let text = read_text(path, FILE_LIMIT)?;
     // serde's own message may quote a value, and these files hold tokens.
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        anyhow::anyhow!("{} cannot be read at line {}, column {}", path.display(), error.line(), error.column())
+        anyhow::anyhow!(
+            "{} cannot be read at line {}, column {}",
+            path.display(),
+            error.line(),
+            error.column()
+        )
     })
 }
 
@@ -48,7 +54,10 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>
 
     match read_json::<Versioned<Nothing>>(path)? {
         Some(Versioned { format, .. }) if format != FORMAT => {
-            bail!("{} has format {format}, and this roomwatch reads format {FORMAT}", path.display())
+            bail!(
+                "{} has format {format}, and this roomwatch reads format {FORMAT}",
+                path.display()
+            )
         }
         _ => Ok(read_json::<Versioned<T>>(path)?.map(|file| file.value)),
     }
@@ -74,7 +83,8 @@ pub(super) fn save(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
 /// The JSON files of a folder, in order; none if there is no such folder.
 pub(super) fn list(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
+    let mut paths: Vec<_> =
+        paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
     paths.sort();
     paths
 }

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use super::files;
 use crate::protocol::*;
 
-const BUILT_IN_PROVIDERS: [(&str, &str); 2] = [("local", "http://127.0.0.1:3001"), ("grp", "https://grp.app")];
+const BUILT_IN_PROVIDERS: [(&str, &str); 2] =
+    [("local", "http://127.0.0.1:3001"), ("grp", "https://grp.app")];
 
 #[derive(Clone, Debug)]
 pub struct GrpRoom {
@@ -54,17 +55,20 @@ struct Remembered {
 
 fn path() -> Option<PathBuf> {
     let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let config_home = || set("XDG_CONFIG_HOME").or_else(|| Some(etcetera::home_dir().ok()?.join(".config")));
+    let config_home =
+        || set("XDG_CONFIG_HOME").or_else(|| Some(etcetera::home_dir().ok()?.join(".config")));
     set("GRP_CONFIG").or_else(|| Some(config_home()?.join("grp").join("config.json")))
 }
 
 /// One for each room of each persona.
 pub fn grp_rooms() -> anyhow::Result<Vec<GrpRoom>> {
-    let file: File = path().map(|path| files::read_json(&path)).transpose()?.flatten().unwrap_or_default();
+    let file: File =
+        path().map(|path| files::read_json(&path)).transpose()?.flatten().unwrap_or_default();
     let base_url = |room: &Remembered| {
         let name = room.provider.as_ref().or(file.default_provider.as_ref());
         let configured = || Some(file.providers.get(name?)?.base_url.clone());
-        let built_in = || BUILT_IN_PROVIDERS.iter().find(|(known, _)| name.is_some_and(|name| name == known));
+        let built_in =
+            || BUILT_IN_PROVIDERS.iter().find(|(known, _)| name.is_some_and(|name| name == known));
         room.base_url.clone().or_else(configured).or_else(|| Some(built_in()?.1.to_owned()))
     };
     let named = file.sessions.iter().map(|(name, session)| (Some(name), session));
@@ -74,7 +78,12 @@ pub fn grp_rooms() -> anyhow::Result<Vec<GrpRoom>> {
             let origin = base_url(room).and_then(|url| Origin::parse(&url).ok());
             let Some(origin) = origin.filter(|_| is_slug(&room.slug)) else { continue };
             let address = Address { origin, slug: room.slug.clone() };
-            let blank = GrpRoom { address: address.clone(), persona: persona.cloned(), token: None, participant: None };
+            let blank = GrpRoom {
+                address: address.clone(),
+                persona: persona.cloned(),
+                token: None,
+                participant: None,
+            };
             let known = found.entry((address, persona)).or_insert(blank);
             known.token = room.token.clone().or(known.token.take());
             known.participant = room.participant_id.clone().or(known.participant.take());

@@ -74,7 +74,9 @@ impl Store {
     pub fn path_of(&self, address: &Address, keep: &Keep) -> PathBuf {
         match keep {
             Keep::Memory(_) => self.room_folder(address).join("memory.json"),
-            Keep::Draft(key, _) => self.room_folder(address).join("drafts").join(file_name(&key.0) + ".json"),
+            Keep::Draft(key, _) => {
+                self.room_folder(address).join("drafts").join(file_name(&key.0) + ".json")
+            }
         }
     }
 

@@ -20,7 +20,12 @@ struct SavedSeat {
 
 impl From<SavedSeat> for Seat {
     fn from(SavedSeat { address, token, participant_id }: SavedSeat) -> Self {
-        Self { token, participant: participant_id, source: SeatSource::Saved, ..Self::anonymous(address) }
+        Self {
+            token,
+            participant: participant_id,
+            source: SeatSource::Saved,
+            ..Self::anonymous(address)
+        }
     }
 }
 

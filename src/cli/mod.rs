@@ -1,0 +1,3 @@
+//! Arguments and the headless commands.
+
+pub mod context;
