@@ -1,1 +1,3 @@
 //! Pane geometry and wrapped rows: what is on screen. No I/O.
+
+pub mod reader;

@@ -1,0 +1,76 @@
+//! The words that differ within one change.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Pair;
+
+/// With less than this percentage of the shorter side kept, marks would only be confetti.
+const LEAST_KEPT: usize = 35;
+/// A lone word of up to this many bytes between two edits is marked along with them.
+const COINCIDENCE: usize = 3;
+
+/// The stretches between kept words in which two texts differ, white space included.
+/// `None` if the texts have too little in common.
+pub(super) fn edits(texts: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
+    let words = Pair::from_fn(|side| {
+        let words =
+            texts[side].split_word_bound_indices().filter(|(_, word)| !word.trim().is_empty());
+        words.unzip::<_, _, Vec<usize>, Vec<&str>>()
+    });
+    let (starts, words) =
+        (Pair::from_fn(|side| &words[side].0), Pair::from_fn(|side| &words[side].1));
+    let shorter = size(words.old).min(size(words.new));
+    let is_enough = |kept: usize| kept * 100 >= shorter * LEAST_KEPT;
+    let old_words: HashSet<&str, foldhash::fast::RandomState> = words.old.iter().copied().collect();
+    if !is_enough(size(words.new.iter().filter(|word| old_words.contains(*word)))) {
+        return None;
+    }
+
+    let ops = capture_diff_slices(Algorithm::Myers, words.old, words.new);
+    let mut edits = Vec::new();
+    let mut kept = 0;
+    let mut done = Pair { old: 0, new: 0 };
+    let mut reach = |start: Pair<usize>, length: usize| {
+        let between = Pair::from_fn(|side| done[side]..start[side]);
+        if texts.old[between.old.clone()] != texts.new[between.new.clone()] {
+            edits.push(between);
+        }
+        done = Pair::from_fn(|side| start[side] + length);
+    };
+    for (index, op) in ops.iter().enumerate().filter(|(_, op)| matches!(op, DiffOp::Equal { .. })) {
+        let run = &words.old[op.old_range()];
+        let is_inside = index > 0 && index + 1 < ops.len();
+        let replaces = |index: usize| matches!(ops[index], DiffOp::Replace { .. });
+        if is_inside && size(run) <= COINCIDENCE && replaces(index - 1) && replaces(index + 1) {
+            continue;
+        }
+        kept += size(run);
+        for (old, new) in op.old_range().zip(op.new_range()) {
+            reach(Pair { old: starts.old[old], new: starts.new[new] }, words.old[old].len());
+        }
+    }
+    reach(Pair::from_fn(|side| texts[side].len()), 0);
+    is_enough(kept).then_some(edits)
+}
+
+fn size<'a>(words: impl IntoIterator<Item = &'a &'a str>) -> usize {
+    words.into_iter().map(|word| word.len()).sum()
+}
+
+/// An edit without the white space that both of its sides begin or end with.
+pub(super) fn tightened(texts: Pair<&str>, edit: &Pair<Range<usize>>) -> Pair<Range<usize>> {
+    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
+        pairs
+            .take_while(|(old, new)| old == new && old.is_whitespace())
+            .map(|(c, _)| c.len_utf8())
+            .sum()
+    }
+    let (old, new) = (&texts.old[edit.old.clone()], &texts.new[edit.new.clone()]);
+    let before = shared(old.chars().zip(new.chars()));
+    let after = shared(old[before..].chars().rev().zip(new[before..].chars().rev()));
+    Pair::from_fn(|side| edit[side].start + before..edit[side].end - after)
+}

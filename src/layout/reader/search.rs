@@ -1,0 +1,80 @@
+//! Finding text, in the order in which it is shown.
+
+use std::ops::Range;
+
+use super::Reader;
+use super::rows::Spot;
+use crate::diff::{Kind, Side};
+use crate::text::Needle;
+
+impl Reader {
+    /// Sets what is highlighted, and what `find` looks for.
+    pub fn search(&mut self, needle: Option<Needle>) {
+        (self.needle, self.hit) = (needle, None);
+    }
+
+    /// Goes to the next or previous match, round the end if need be. False if there is none.
+    pub fn find(&mut self, forward: bool) -> bool {
+        self.settle();
+        let Some(hit) = self.next_match(forward) else { return false };
+        self.reveal(hit);
+        self.cursor_row = self.row_on_screen(hit).unwrap_or(self.height / 3);
+        (self.cursor, self.hit) = (hit, Some(hit));
+        true
+    }
+
+    fn next_match(&self, forward: bool) -> Option<Spot> {
+        let (needle, blocks) = (self.needle.as_ref()?, self.comparison.blocks());
+        if blocks.is_empty() {
+            return None;
+        }
+        // Each block is two stretches, old then new. The cursor's own comes first and again last.
+        let stretches = 2 * blocks.len();
+        let here =
+            2 * self.cursor.block(&self.comparison) + usize::from(self.cursor.side == Side::New);
+        let split = self.cursor.byte + usize::from(forward && self.hit == Some(self.cursor));
+        (0..=stretches).find_map(|step| {
+            let stretch = (if forward { here + step } else { here + stretches - step }) % stretches;
+            let (block, side) = (stretch / 2, Side::BOTH[stretch % 2]);
+            if side == Side::Old && blocks[block].kind == Kind::Same {
+                return None;
+            }
+            let mut bytes = self.comparison.bytes(block, side);
+            match (step, forward) {
+                (0, true) => bytes.start = split,
+                (0, false) => bytes.end = split,
+                _ => {}
+            }
+            let on_note = || side == Side::Old && self.sheet().outline.is_summarised(block);
+            // Of a change's old side, a note shows only the words that were removed.
+            let is_shown = |start: &usize| {
+                let is_removed = || {
+                    self.comparison
+                        .detail(block)
+                        .edits
+                        .iter()
+                        .flatten()
+                        .any(|e| e.old.contains(start))
+                };
+                bytes.contains(start) && (!on_note() || is_removed())
+            };
+            let matches = matches_near(needle, self.comparison.version(side).text(), &bytes);
+            let mut starts = matches.map(|found| found.start).filter(is_shown);
+            let byte = if forward { starts.next() } else { starts.last() }?;
+            Some(Spot { on_note: on_note(), ..Spot::at(side, byte) })
+        })
+    }
+}
+
+/// The matches in some bytes of a text, and those that reach into them from either side.
+pub(super) fn matches_near(
+    needle: &Needle,
+    text: &str,
+    bytes: &Range<usize>,
+) -> impl Iterator<Item = Range<usize>> {
+    // In another letter case, a character can take up to three times the bytes.
+    let reach = 3 * needle.as_str().len();
+    let from = text.floor_char_boundary(bytes.start.saturating_sub(reach));
+    let to = text.ceil_char_boundary(bytes.end + reach).max(from);
+    needle.matches(&text[from..to]).map(move |found| from + found.start..from + found.end)
+}
