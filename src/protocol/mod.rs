@@ -10,7 +10,9 @@ mod error;
 mod ids;
 mod lenient;
 mod read;
+pub mod receipt;
 mod review;
+pub mod tally;
 mod turn;
 mod write;
 

@@ -1,0 +1,77 @@
+//! The signed envelope of a receipt: a compact JWS over canonical JSON, with Ed25519.
+
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
+use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
+use serde_json::{Value, json};
+
+use super::Fault;
+use crate::protocol::{Jwk, Sha256};
+
+const TYPE: &str = "grp-receipt+jwt";
+const ALGORITHM: &str = "EdDSA";
+
+pub struct Signer {
+    key: SigningKey,
+    public: Jwk,
+}
+
+impl Signer {
+    pub fn from_seed(seed: &[u8; 32]) -> Self {
+        let key = SigningKey::from_bytes(seed);
+        let public = key.verifying_key().to_bytes();
+        let public = Jwk {
+            kid: format!("roomwatch-{}", Sha256::of(public).short()),
+            kty: "OKP".into(),
+            crv: "Ed25519".into(),
+            alg: ALGORITHM.into(),
+            x: BASE64.encode(public),
+        };
+        Self { key, public }
+    }
+
+    pub fn public_key(&self) -> &Jwk {
+        &self.public
+    }
+
+    pub fn sign(&self, payload: &Value) -> String {
+        let header = json!({ "alg": ALGORITHM, "typ": TYPE, "kid": self.public.kid });
+        let signed = format!("{}.{}", encode(&header), encode(payload));
+        let signature = self.key.sign(signed.as_bytes());
+        format!("{signed}.{}", BASE64.encode(signature.to_bytes()))
+    }
+}
+
+/// A receipt's link in the chain, over its bytes as issued.
+pub fn hash(jws: &str) -> String {
+    format!("sha256:{}", Sha256::of(jws))
+}
+
+/// The payload, if one of `keys` signed it as a receipt.
+pub(super) fn open(jws: &str, keys: &[Jwk]) -> Result<Value, Fault> {
+    let (signed, signature) = jws.rsplit_once('.').ok_or(Fault::Malformed)?;
+    let (header, payload) = signed.split_once('.').ok_or(Fault::Malformed)?;
+    let header = decode(header)?;
+    if header["alg"] != ALGORITHM || header["typ"] != TYPE || header.get("crit").is_some() {
+        return Err(Fault::Malformed);
+    }
+    let named = |key: &&Jwk| header["kid"] == key.kid && key.crv == "Ed25519";
+    let key = keys.iter().find(named).and_then(|key| bytes(&key.x));
+    let key = key.and_then(|key| VerifyingKey::from_bytes(&key).ok()).ok_or(Fault::UnknownKey)?;
+    let signature = Signature::from_bytes(&bytes(signature).ok_or(Fault::Signature)?);
+    key.verify_strict(signed.as_bytes(), &signature).map_err(|_| Fault::Signature)?;
+    decode(payload)
+}
+
+fn encode(value: &Value) -> String {
+    BASE64
+        .encode(serde_json_canonicalizer::to_vec(value).expect("a JSON value has a canonical form"))
+}
+
+fn decode(segment: &str) -> Result<Value, Fault> {
+    let json = BASE64.decode(segment).map_err(|_| Fault::Malformed)?;
+    serde_json::from_slice(&json).map_err(|_| Fault::Malformed)
+}
+
+fn bytes<const N: usize>(text: &str) -> Option<[u8; N]> {
+    BASE64.decode(text).ok()?.try_into().ok()
+}
