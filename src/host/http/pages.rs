@@ -1,0 +1,60 @@
+//! The discovery document, and the page behind a room's address.
+
+use axum::{
+    Json,
+    extract::State,
+    response::{Html, IntoResponse, Response},
+};
+use http::header::CONTENT_SECURITY_POLICY;
+use serde_json::{Value, json};
+
+use super::{Hosted, listen::LONGEST_WAIT, request::RoomRequest};
+use crate::{
+    host::rules::{Protocol, Query, Room, Ruling},
+    protocol::{coordination_declaration, tally::MECHANISMS},
+};
+
+pub async fn discovery(State(host): Hosted) -> Json<Value> {
+    let charter = &host.charter;
+    let metadata = match charter.protocol {
+        Protocol::Legacy => json!({}),
+        Protocol::Coordination => json!({ "coordination": coordination_declaration() }),
+    };
+    Json(json!({
+        "protocol_version": charter.protocol.version(),
+        "issuer_id": charter.origin,
+        "name": "roomwatch",
+        "purpose": "A local host for GRP rooms",
+        "operator": { "name": "whoever runs roomwatch on this machine", "contact": "" },
+        "transports": { "rest": format!("{}/api", charter.origin) },
+        "auth": { "auth_modes": ["token"], "mandate_required": false, "mandate_alg": [] },
+        "mechanisms_supported": MECHANISMS,
+        "keys": [charter.signer.public_key()],
+        "conformance": {},
+        "long_running_pattern": "polling",
+        "supports_long_poll": true,
+        "long_poll_max_wait_seconds": LONGEST_WAIT,
+        "supports_sse_upgrade": true,
+        "room_config_defaults": charter.default_config(),
+        "room_retention": { "policy": "keep_everything" },
+        "metadata": metadata,
+    }))
+}
+
+/// Someone who may not read the room gets only what they need to join it.
+pub async fn room(State(host): Hosted, request: RoomRequest) -> Ruling<Response> {
+    let look = |room: &mut Room| {
+        let read = room.read(&request.credentials, &[], &Query::default());
+        Ok((read.unwrap_or_else(|_| room.doorplate()), room.url()))
+    };
+    let (state, url) = host.visit(&request.slot, look).await?;
+    // With no `<` left in it, the room's text cannot end the script element.
+    let state = state.to_string().replace('<', "\\u003c");
+    let page = format!(
+        "<!doctype html>\n<meta charset=\"utf-8\">\n<title>A GRP room</title>\n\
+         <p>This is a GRP room. To take a seat and watch it:</p>\n\
+         <pre>roomwatch join {url}\nroomwatch {url}</pre>\n\
+         <script type=\"application/grp+json\">{state}</script>\n"
+    );
+    Ok(([(CONTENT_SECURITY_POLICY, "default-src 'none'")], Html(page)).into_response())
+}

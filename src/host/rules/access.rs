@@ -1,0 +1,116 @@
+//! Who is calling, and what they may see and do.
+
+use super::{settings::Visibility, *};
+
+/// What a caller presented. A password is checked outside the rules, because that is slow.
+#[derive(Clone, Default)]
+pub struct Credentials {
+    pub token: Option<Secret>,
+    /// Whether the password was right, if one was given.
+    pub password: Option<bool>,
+}
+
+/// Every token ever issued, so that one replaced by a later join can be told from a wrong one.
+#[derive(Serialize, Deserialize)]
+pub struct Token {
+    hash: Sha256,
+    seat: ParticipantId,
+}
+
+impl Row for Token {
+    const KIND: &str = "token";
+    type Key = Sha256;
+
+    fn key(&self) -> Sha256 {
+        self.hash.clone()
+    }
+}
+
+pub fn wrong_password() -> Refusal {
+    Refusal::unauthorized("auth.invalid_password", "that is not this room's password")
+}
+
+impl Room {
+    pub fn password_hash(&self) -> Option<&str> {
+        self.head.password.as_deref()
+    }
+
+    /// Saves the member with a new token, which ends any earlier one.
+    pub(super) fn issue_token(&mut self, mut member: Member, entropy: &Secret) -> String {
+        let token = format!("t_{}", entropy.expose());
+        member.token = Some(Sha256::of(&token));
+        self.rows.tokens.put(Token { hash: Sha256::of(&token), seat: member.id.clone() });
+        self.rows.members.put(member);
+        token
+    }
+
+    pub(super) fn seat(&self, credentials: &Credentials) -> Ruling<&Member> {
+        let token = credentials.token.as_ref().ok_or_else(|| {
+            Refusal::unauthorized("auth.required", "this needs a participant token")
+                .hint("join the room, then send the token as Authorization: Bearer")
+        })?;
+        let hash = Sha256::of(token.expose());
+        let member =
+            self.rows.tokens.get(&hash).and_then(|token| self.rows.members.get(&token.seat));
+        let member = member.ok_or_else(|| {
+            Refusal::unauthorized("auth.invalid_token", "this room does not know that token")
+        })?;
+        require!(
+            member.token == Some(hash),
+            Refusal::unauthorized(
+                code::TOKEN_SUPERSEDED,
+                "someone joined again with this seat's invite, which replaced your token"
+            )
+        );
+        Ok(member)
+    }
+
+    /// Admits a reader, with their seat if they have one.
+    pub fn reader(&self, credentials: &Credentials) -> Ruling<Option<&Member>> {
+        if credentials.token.is_some() {
+            return self.seat(credentials).map(Some);
+        }
+        match (self.head.settings.visibility, credentials.password) {
+            (Visibility::Public, _) | (Visibility::Private, Some(true)) => Ok(None),
+            (Visibility::Private, Some(false)) => Err(wrong_password()),
+            _ => Err(Refusal::forbidden(code::JOIN_REQUIRED, "join this room before reading it")
+                .hint(format!("POST /api/rooms/{}/join, then read with your token", self.head.slug))
+                .details(self.doorplate())),
+        }
+    }
+
+    /// All that someone outside a room may know of it.
+    pub fn doorplate(&self) -> Value {
+        json!({
+            "slug": self.head.slug,
+            "visibility": self.head.settings.visibility,
+            "join_required": self.head.settings.visibility != Visibility::Public,
+            "password_supported": self.head.password.is_some(),
+        })
+    }
+
+    pub(super) fn holds(&self, who: &Member, authority: &Authority) -> bool {
+        who.takes_part()
+            && match authority.kind {
+                AuthorityKind::AnyParticipant => true,
+                AuthorityKind::Operator => who.operator,
+                AuthorityKind::Designated => authority.participant_ids.contains(&who.id),
+                AuthorityKind::None | AuthorityKind::Other(_) => false,
+            }
+    }
+
+    /// `deed` completes "you may not …".
+    pub(super) fn authorize(&self, who: &Member, authority: &Authority, deed: &str) -> Ruling<()> {
+        let allowed = match authority.kind {
+            AuthorityKind::Operator => "only its operator",
+            AuthorityKind::Designated => "only designated participants",
+            AuthorityKind::AnyParticipant => "only participants",
+            AuthorityKind::None | AuthorityKind::Other(_) => "nobody",
+        };
+        require!(
+            self.holds(who, authority),
+            Refusal::denied(format!("this room allows {allowed} to {deed}"))
+        );
+        Ok(())
+    }
+}
