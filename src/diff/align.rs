@@ -1,6 +1,6 @@
 //! Finds the pieces that two versions share: those that stayed in order, and those that moved.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
@@ -8,6 +8,8 @@ use super::{HashMap, Pair, Side, Version};
 
 /// Up to this many candidate pieces are aligned in full, whatever the deadline.
 const TRIVIAL: usize = 400;
+/// About what each candidate costs before and after the search, where no deadline is checked.
+const OVERHEAD: Duration = Duration::from_nanos(30);
 /// Fewer bytes than this are more likely a coincidence than a move.
 const SHORTEST_MOVE: usize = 20;
 
@@ -27,7 +29,10 @@ pub(super) fn align(versions: &Pair<Version>, deadline: Option<Instant>) -> Alig
     let candidates = Pair::from_fn(|side| {
         ids[side].iter().copied().filter(|&id| is_candidate(id)).collect::<Vec<_>>()
     });
-    let deadline = deadline.filter(|_| candidates.old.len() + candidates.new.len() > TRIVIAL);
+    let count = candidates.old.len() + candidates.new.len();
+    let deadline = deadline.filter(|_| count > TRIVIAL);
+    let deadline =
+        deadline.map(|deadline| deadline.checked_sub(OVERHEAD * count as u32).unwrap_or(deadline));
     let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
     let ops = match is_late() {
         true => Vec::new(),

@@ -80,6 +80,13 @@ impl Builder<'_> {
     }
 
     fn next_change(&self, end: Pair<usize>) -> Pair<usize> {
+        if self.alignment.coarse {
+            let slice_end = |side: Side| {
+                self.versions[side].piece_at(self.versions[side].start(self.at[side]) + ONE_CHANGE)
+                    + 1
+            };
+            return Pair::from_fn(|side| slice_end(side).min(end[side]));
+        }
         let is_blank =
             |side: Side| self.at[side] < end[side] && self.versions[side].is_blank(self.at[side]);
         if Side::BOTH.into_iter().any(is_blank) {
@@ -155,7 +162,12 @@ impl Builder<'_> {
                 let is_small = Side::BOTH
                     .iter()
                     .all(|&side| self.size(side, both[side].clone()) <= ONE_CHANGE);
-                (is_small || both.old.is_empty() || both.new.is_empty()).then_some(Kind::Changed)
+                // The parts of a long line are large enough as they are.
+                let starts_line = Side::BOTH
+                    .iter()
+                    .any(|&side| self.versions[side].starts_line(second.pieces[side].start));
+                (is_small && starts_line || both.old.is_empty() || both.new.is_empty())
+                    .then_some(Kind::Changed)
             }
             (Kind::Moved { side, .. }, Kind::Changed) if is_padding(side) => Some(first.kind),
             _ => None,

@@ -100,6 +100,12 @@ fn words_are_marked_as_phrases() {
 }
 
 #[test]
+fn a_change_inside_one_endless_word_is_marked() {
+    let word = "x".repeat(100_000);
+    assert_eq!(marked(&compare(&format!("{word}1x"), &format!("{word}2x"))), [("1", "2")]);
+}
+
+#[test]
 fn an_edited_paragraph_is_paired_with_what_it_became() {
     let (edited, inserted) = (prose(1, 150), prose(2, 150));
     let comparison =

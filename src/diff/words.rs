@@ -12,10 +12,28 @@ use super::Pair;
 const LEAST_KEPT: usize = 35;
 /// A lone word of up to this many bytes between two edits is marked along with them.
 const COINCIDENCE: usize = 3;
+const LONG_WORD: usize = 24;
 
 /// The stretches between kept words in which two texts differ, white space included.
 /// `None` if the texts have too little in common.
 pub(super) fn edits(texts: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
+    by_words(texts).or_else(|| within_a_long_word(texts).map(|edit| vec![edit]))
+}
+
+/// What lies between a shared start and a shared end, for text such as a key or a long URL.
+fn within_a_long_word(texts: Pair<&str>) -> Option<Pair<Range<usize>>> {
+    fn shared<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> usize {
+        pairs.take_while(|(old, new)| old == new).map(|(old, _)| old.len()).sum()
+    }
+    let before = shared(texts.old.graphemes(true).zip(texts.new.graphemes(true)));
+    let after = shared(
+        texts.old[before..].graphemes(true).rev().zip(texts.new[before..].graphemes(true).rev()),
+    );
+    let least = LONG_WORD.max(texts.old.len().min(texts.new.len()) * LEAST_KEPT / 100);
+    (before + after >= least).then(|| Pair::from_fn(|side| before..texts[side].len() - after))
+}
+
+fn by_words(texts: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
     let words = Pair::from_fn(|side| {
         let words =
             texts[side].split_word_bound_indices().filter(|(_, word)| !word.trim().is_empty());

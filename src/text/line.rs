@@ -60,14 +60,12 @@ impl Line {
     /// Adds somebody's own words: tabs are expanded, and ASCII mode leaves them as they are.
     #[must_use]
     pub fn with_verbatim(mut self, text: impl AsRef<str>, tone: Tone) -> Line {
-        let mut column = None;
-        for (index, part) in text.as_ref().split('\t').enumerate() {
-            if index > 0 {
-                let gap = TAB_STOP - column.unwrap_or_else(|| self.width()) % TAB_STOP;
-                self.push(" ".repeat(gap), tone);
-                column = Some(width(part));
-            }
+        let mut parts = text.as_ref().split('\t').peekable();
+        while let Some(part) = parts.next() {
             self.push_span(part, tone, Wash::None, true);
+            if parts.peek().is_some() {
+                self.push(" ".repeat(TAB_STOP - width(part) % TAB_STOP), tone);
+            }
         }
         self
     }
