@@ -43,6 +43,7 @@ pub struct Notifications {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Thresholds {
     pub review: SignedDuration,
+    pub objection: SignedDuration,
     pub rework: SignedDuration,
     pub lease: SignedDuration,
     pub offer: SignedDuration,
@@ -92,6 +93,7 @@ impl Default for Thresholds {
         let minutes = SignedDuration::from_mins;
         Thresholds {
             review: minutes(10),
+            objection: minutes(2),
             rework: minutes(15),
             lease: minutes(5),
             offer: minutes(10),
@@ -173,6 +175,7 @@ impl Thresholds {
         }
         let slots = [
             ("review", Slot::Time(&mut self.review)),
+            ("objection", Slot::Time(&mut self.objection)),
             ("rework", Slot::Time(&mut self.rework)),
             ("lease", Slot::Time(&mut self.lease)),
             ("offer", Slot::Time(&mut self.offer)),

@@ -1,0 +1,186 @@
+//! Why nothing is happening: small named rules over a room and a clock.
+
+mod inquiry;
+mod presence;
+mod reviews;
+mod turns;
+mod votes;
+mod work;
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use jiff::Timestamp;
+
+use self::inquiry::{Inquiry, Raised};
+use super::{LinkState, Room, Subject};
+use crate::{config::Thresholds, protocol::ParticipantId, text};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// Worst first.
+    pub groups: Vec<Group>,
+    pub unjudged: Vec<Unjudged>,
+}
+
+/// Everything that waits for one participant, or for nobody in particular.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    pub blocker: Option<ParticipantId>,
+    pub headline: String,
+    pub findings: Vec<Finding>,
+}
+
+/// Its rule, its subject and its group's blocker identify it for as long as it lasts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: Rule,
+    pub subject: Subject,
+    /// Who is waiting on whom, for what.
+    pub summary: String,
+    pub since: Option<Timestamp>,
+    pub evidence: String,
+    /// What can be done, and by whom.
+    pub remedy: String,
+    pub fix: Option<Fix>,
+}
+
+/// A rule that may apply, though what has been read cannot tell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unjudged {
+    pub rule: Rule,
+    pub why: String,
+}
+
+/// What the reader may start on a finding's subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fix {
+    Review,
+    Vote,
+    Claim,
+    TakeOver,
+    Complete,
+    Cancel,
+    Publish,
+    Say,
+    GiveUpTurn,
+    Invite,
+}
+
+macro_rules! rules {
+    ($($rule:ident = $name:literal => $judge:path,)*) => {
+        /// In the order in which a group lists them: causes, then consequences.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Rule {
+            $($rule,)*
+        }
+
+        impl Rule {
+            pub const ALL: &[Self] = &[$(Self::$rule,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$rule => $name,)*
+                }
+            }
+
+            fn judge(self, inquiry: &mut Inquiry) {
+                match self {
+                    $(Self::$rule => $judge(inquiry),)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    MissingReviewer = "missing-reviewer" => reviews::missing_reviewer,
+    RoundCannotPass = "round-cannot-pass" => reviews::round_cannot_pass,
+    NoNewVersion = "no-new-version" => reviews::no_new_version,
+    LeaseEnded = "lease-ended" => work::lease_ended,
+    UntakenOffer = "untaken-offer" => work::untaken_offer,
+    MissingReport = "missing-report" => work::missing_report,
+    UnacceptedCompletion = "unaccepted-completion" => votes::unaccepted_completion,
+    MissingVote = "missing-vote" => votes::missing_vote,
+    IdleFloor = "idle-floor" => turns::idle_floor,
+    UnusedGrants = "unused-grants" => turns::unused_grants,
+    FloorWhileOwing = "floor-while-owing" => turns::floor_while_owing,
+    ClosesWhileQueued = "closes-while-queued" => turns::closes_while_queued,
+    DeadlinePassed = "deadline-passed" => work::deadline_passed,
+    ReviewSpiral = "review-spiral" => reviews::review_spiral,
+    OpenAmendment = "open-amendment" => work::open_amendment,
+    NeverJoined = "never-joined" => presence::never_joined,
+    SilentRoom = "silent-room" => presence::silent_room,
+}
+
+/// Stale knowledge is no evidence of a wait, so a stale room is judged as of its last read.
+pub fn examine(room: &Room, now: Timestamp, limits: &Thresholds) -> Report {
+    let now = match room.link_state(now) {
+        LinkState::Live | LinkState::Polling => now,
+        LinkState::Stale { since } => since,
+        _ => return Report::default(),
+    };
+    let mut inquiry = Inquiry::new(room, now, limits);
+    for &rule in Rule::ALL {
+        inquiry.rule = rule;
+        rule.judge(&mut inquiry);
+    }
+    let mut by_blocker = BTreeMap::<_, Vec<Raised>>::new();
+    for raised in inquiry.raised {
+        by_blocker.entry(raised.blocker.clone()).or_default().push(raised);
+    }
+    let mut groups: Vec<_> =
+        by_blocker.into_iter().map(|(blocker, raised)| group(room, now, blocker, raised)).collect();
+    groups.sort_by_cached_key(|group| {
+        let things = things(group.findings.iter());
+        (group.blocker.is_none(), Reverse(things), group.since().unwrap_or(now))
+    });
+    Report { groups, unjudged: inquiry.unjudged }
+}
+
+impl Group {
+    /// When its longest wait began.
+    pub fn since(&self) -> Option<Timestamp> {
+        self.findings.iter().filter_map(|finding| finding.since).min()
+    }
+}
+
+/// Several rules may speak of one thing, and an action's round is that action.
+fn things<'a>(findings: impl Iterator<Item = &'a Finding>) -> usize {
+    let thing = |finding: &Finding| match &finding.subject {
+        Subject::Round(action, _) => Subject::Action(action.clone()),
+        other => other.clone(),
+    };
+    findings.map(thing).collect::<BTreeSet<_>>().len()
+}
+
+fn group(
+    room: &Room,
+    now: Timestamp,
+    blocker: Option<ParticipantId>,
+    raised: Vec<Raised>,
+) -> Group {
+    let count = things(raised.iter().map(|raised| &raised.finding));
+    let only = raised.first().filter(|_| count == 1);
+    let mut headline = match (&blocker, only) {
+        (Some(id), _) => {
+            let who = match room.people.is_me(id) {
+                true => "You are".to_owned(),
+                false => format!("{} is", room.people.name(id)),
+            };
+            let what = only.map_or_else(|| text::count(count, "thing"), |only| only.thing.clone());
+            format!("{who} holding up {what}")
+        }
+        (None, Some(only)) => only.finding.summary.clone(),
+        (None, None) => format!("{count} things wait for nobody in particular"),
+    };
+    let findings = raised.into_iter().map(|raised| raised.finding).collect();
+    let group = Group { blocker, headline: String::new(), findings };
+    if let Some(since) = group.since() {
+        headline += &format!(", for {}", text::age(now.duration_since(since).as_secs()));
+    }
+    Group { headline, ..group }
+}

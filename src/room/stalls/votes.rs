@@ -1,0 +1,100 @@
+//! Rules about decisions.
+
+use super::{
+    Fix,
+    inquiry::{Inquiry, Stall},
+};
+use crate::{protocol::*, room::Subject};
+
+/// Whether a vote is near its end. A short one is so only in its second half.
+pub(super) fn is_closing(q: &Inquiry, decision: &Decision) -> bool {
+    let left = decision.voting_ends_at.duration_since(q.now);
+    let opened = decision.response_state.as_ref().map(|state| state.choosing_opens_at);
+    decision.status == DecisionStatus::Voting
+        && left <= q.limits.vote_closing
+        && opened.is_none_or(|opened| q.has_waited(opened, left))
+}
+
+pub(super) fn missing_vote(q: &mut Inquiry) {
+    for decision in q.room.open_decisions().map(|poll| &poll.decision) {
+        if !is_closing(q, decision) {
+            continue;
+        }
+        let state = decision.response_state.as_ref();
+        let counted = state.map(|state| (state.responded.len(), state.eligible_count));
+        let Some((cast, eligible)) =
+            counted.or(decision.choices_cast.zip(decision.eligible_voters))
+        else {
+            q.cannot_judge("the host does not say how many have voted");
+            continue;
+        };
+        let mut blockers: Vec<_> = q.outstanding(decision).into_iter().map(Some).collect();
+        if blockers.is_empty() && cast < eligible {
+            blockers.push(None);
+        }
+        let quorum = match state.map(|state| state.quorum) {
+            Some(Quorum { met: false, required }) => format!(", short of the quorum of {required}"),
+            _ => String::new(),
+        };
+        let (question, closes) = (&decision.question, q.ahead(decision.voting_ends_at));
+        for blocker in blockers {
+            let signs =
+                blocker.map_or_else(|| " Who has not is not known.".into(), |id| q.signs_of(id));
+            q.raise(Stall {
+                blocker,
+                subject: Subject::Decision(decision.seq),
+                thing: format!("the vote on \"{question}\""),
+                summary: match blocker {
+                    Some(id) => format!("the room is waiting for {} to vote on \"{question}\"", q.called(id)),
+                    None => format!("votes are missing on \"{question}\""),
+                },
+                since: state.map(|state| state.choosing_opens_at),
+                evidence: format!("It closes {closes}; {cast} of {eligible} have answered{quorum}.{signs}"),
+                remedy: format!(
+                    "A vote or an abstention from {} needs no speaking turn. The decision closes on time without it.",
+                    blocker.map_or_else(|| "the others".to_owned(), |id| q.called(id))
+                ),
+                fix: blocker.map_or(Some(Fix::Say), |id| q.mine_or_say(id, Fix::Vote)),
+            });
+        }
+    }
+}
+
+/// Proposing a completion does not accept it, which agents often miss.
+pub(super) fn unaccepted_completion(q: &mut Inquiry) {
+    for action in q.room.open_actions().filter(|it| it.status == ActionStatus::AwaitingCompletion) {
+        let (Some(proposer), Some(since)) =
+            (&action.completion_proposed_by_id, action.completion_proposed_at)
+        else {
+            continue;
+        };
+        let decision = q.room.completion_poll(action).map(|poll| &poll.decision);
+        let Some(decision) = decision.filter(|decision| decision.response_state.is_some()) else {
+            q.cannot_judge("the host does not say who has accepted a proposed completion");
+            continue;
+        };
+        if !q.outstanding(decision).contains(&proposer) || !q.has_waited(since, q.limits.acceptance)
+        {
+            continue;
+        }
+        let (who, title) = (q.called(proposer), &action.title);
+        q.raise(Stall {
+            blocker: Some(proposer),
+            subject: Subject::Decision(decision.seq),
+            thing: format!("the completion of \"{title}\""),
+            summary: format!(
+                "{} proposed completing \"{title}\", but not accepted it",
+                q.has(proposer)
+            ),
+            since: Some(since),
+            evidence: format!(
+                "Proposed {}, and proposing is not accepting. The decision closes {}.{}",
+                q.ago(since),
+                q.ahead(decision.voting_ends_at),
+                q.signs_of(proposer)
+            ),
+            remedy: format!("Only {who} can give that acceptance, or withdraw the proposal."),
+            fix: q.mine_or_say(proposer, Fix::Vote),
+        });
+    }
+}
