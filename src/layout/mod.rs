@@ -1,3 +1,4 @@
 //! Pane geometry and wrapped rows: what is on screen. No I/O.
 
 pub mod reader;
+pub mod timeline;

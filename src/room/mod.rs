@@ -12,7 +12,9 @@ mod journal;
 mod link;
 mod narrate;
 mod people;
+mod replay;
 mod rounds;
+pub mod stalls;
 mod update;
 mod wants;
 mod work;
@@ -29,6 +31,7 @@ pub use self::{
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
     people::People,
+    replay::{Recorded, Replay},
     rounds::{Answer, RoundView},
     update::Update,
     wants::{Focus, Stamp, Want},

@@ -19,6 +19,8 @@ pub enum Update {
         read: Box<RoomRead>,
         complete: bool,
     },
+    /// A complete read that found nothing new, as a recording notes it.
+    Unchanged,
     /// A later plain read, for the roster, the ballots and the count of messages.
     Snapshot(Box<RoomRead>),
     /// A page of the history before the first read, and where the next one starts.
@@ -73,6 +75,10 @@ impl Room {
                 });
                 self.history.extend(entries, through);
                 self.take_working_set(*read, at, complete);
+            }
+            Update::Unchanged => {
+                self.take_turn(self.turn.clone(), at);
+                self.note_read(at);
             }
             Update::Snapshot(read) => {
                 self.history.count(&read);
@@ -195,9 +201,13 @@ impl Room {
         if complete {
             self.revision.clone_from(&read.state_revision);
             self.offered_fence = Fence { revision: read.state_revision, observation };
-            (self.link.last_read, self.link.trouble) = (Some(at), None);
-            self.journal.note_read(at);
+            self.note_read(at);
         }
+    }
+
+    fn note_read(&mut self, at: Timestamp) {
+        (self.link.last_read, self.link.trouble) = (Some(at), None);
+        self.journal.note_read(at);
     }
 
     fn take_turn(&mut self, turn: Option<SpeakingTurn>, at: Timestamp) {

@@ -3,6 +3,7 @@
 mod files;
 mod grp_cli;
 mod memory;
+mod recording;
 mod seats;
 
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ pub use self::{
     files::read_text,
     grp_cli::{GrpRoom, grp_rooms},
     memory::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
+    recording::read_recording,
 };
 use crate::protocol::{Address, Sha256};
 
