@@ -99,7 +99,9 @@ impl Context {
 
     /// A client for one room that can only read, as every headless command but `join` wants.
     pub fn reader(&self, room: &str) -> anyhow::Result<RoomClient> {
-        Ok(self.client.room(Seat { read_only: true, ..self.seat(room, true)? })?)
+        let client = self.client.room(Seat { read_only: true, ..self.seat(room, true)? })?;
+        client.remote.lift_budget();
+        Ok(client)
     }
 
     /// Follows a room until all that `focus` calls for has been read.

@@ -28,7 +28,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         Some(data) => data,
         None => Store::locate()?.data.join("host"),
     };
-    let asked_to_stop = stop_signal()?;
+    let asked_to_stop = super::signal::stop()?;
     let running = host::start(Options {
         data: Some(data.clone()),
         port: args.port,
@@ -61,23 +61,4 @@ Seat an agent, with the grp command line:
     }
     running.stop().await;
     Ok(ExitCode::SUCCESS)
-}
-
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    Ok(async { _ = tokio::signal::ctrl_c().await })
 }

@@ -53,17 +53,22 @@ enum Command {
 impl Follower {
     pub fn start(client: RoomClient, focus: Focus, tap: Option<Tap>) -> Self {
         let room = Room::new(client.seat.address.clone(), client.seat.participant.clone());
+        Self::resume(client, room, focus, tap)
+    }
+
+    /// Reads on from what is already known of the room, such as the end of a recording.
+    pub fn resume(client: RoomClient, room: Room, focus: Focus, tap: Option<Tap>) -> Self {
         let (published, rooms) = watch::channel(Arc::new(room.clone()));
         let (commands, inbox) = mpsc::unbounded_channel();
         let (bell, rings) = watch::channel(Bell::default());
         let following = Following {
             client: client.clone(),
+            opened: room.is_loaded(),
             room,
             focus,
             tap,
             published,
             remembered: Vec::new(),
-            opened: false,
             reading: None,
             rung: false,
             due: Instant::now(),

@@ -173,6 +173,11 @@ impl Remote {
         }
     }
 
+    /// The budget is for many rooms in the background, not for the one that a command waits on.
+    pub fn lift_budget(&self) {
+        lock(&self.state).budget = Pacer::new(Duration::ZERO, 1);
+    }
+
     fn paused_until(&self) -> Option<Instant> {
         let state = lock(&self.state);
         state.backoff.until.max(state.retry_after).filter(|until| *until > Instant::now())

@@ -51,7 +51,7 @@ impl Seat {
         }
     }
 
-    pub(super) fn secrets(&self) -> Vec<Secret> {
+    pub fn secrets(&self) -> Vec<Secret> {
         self.token.iter().chain(&self.password).cloned().collect()
     }
 }

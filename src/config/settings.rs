@@ -66,6 +66,13 @@ pub struct Rebinding {
     pub place: Place,
 }
 
+impl Config {
+    /// The configured time zone, or else the system's.
+    pub fn zone(&self) -> TimeZone {
+        self.time_zone.clone().unwrap_or_else(TimeZone::system)
+    }
+}
+
 impl Default for Config {
     fn default() -> Config {
         Config {

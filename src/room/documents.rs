@@ -62,6 +62,11 @@ impl Document {
         self.head(&self.artifact.current_revision_id)
     }
 
+    /// The numbers before the newest's, as many as can be remembered.
+    pub fn earlier_numbers(&self) -> impl Iterator<Item = Ordinal> {
+        (1..self.newest().map_or(0, |head| head.ordinal.0)).rev().take(HEAD_LIMIT - 1).map(Ordinal)
+    }
+
     pub fn content(&self, pick: &Pick) -> Option<&Arc<Content>> {
         self.contents.iter().find(|content| pick.matches(&content.version.head))
     }
@@ -144,7 +149,7 @@ impl Room {
         }
         document.learn(&version.head);
         document.contents.push(Arc::new(Content::new(version, read.reviews)));
-        self.leads.contents.push_back(id);
+        self.leads.contents.extend((!self.keeps_all_contents).then_some(id));
         if self.leads.contents.len() > CONTENT_LIMIT
             && let Some(oldest) = self.leads.contents.pop_front()
             && let Some(document) = self.artifacts.get_mut(&oldest)

@@ -15,6 +15,7 @@ mod people;
 mod replay;
 mod rounds;
 pub mod stalls;
+mod unknowns;
 mod update;
 mod wants;
 mod work;
@@ -75,6 +76,8 @@ pub struct Room {
     /// The last complete read's fence, which waits while messages may be missing.
     offered_fence: Fence,
     leads: wants::Leads,
+    /// A replay holds every version anyway, and could not read one again.
+    keeps_all_contents: bool,
 }
 
 /// Something in a room that the screen can go to.
@@ -121,6 +124,7 @@ impl Room {
             lists_work: false,
             offered_fence: Fence::default(),
             leads: wants::Leads::default(),
+            keeps_all_contents: false,
         }
     }
 

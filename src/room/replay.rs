@@ -68,6 +68,7 @@ struct Step {
 impl Replay {
     /// `None` if the records hold no read of the room.
     pub fn new(mut room: Room, records: Vec<Recorded>, cut_off: bool) -> Option<Self> {
+        room.keeps_all_contents = true;
         let (mut steps, mut checkpoints) = (Vec::<Step>::new(), Vec::new());
         for (index, record) in records.iter().enumerate() {
             record.apply_to(&mut room);

@@ -13,6 +13,20 @@ pub enum Answer<'a> {
     Missing,
 }
 
+impl<'a> Answer<'a> {
+    pub fn words(self) -> &'a str {
+        match self {
+            Self::Given(review) => match &review.disposition {
+                Disposition::Approve => "approved",
+                Disposition::ChangesRequested => "requested changes",
+                other => other.as_str(),
+            },
+            Self::NotRead => "answered, but the answer has not been read",
+            Self::Missing => "missing",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct RoundView<'a> {
     pub work: &'a Work,

@@ -54,7 +54,12 @@ impl Room {
             Update::Discovered(support) => self.support = Some(support),
             Update::Opened(read) => {
                 let fresh = Self::new(self.address.clone(), self.people.me().cloned());
-                *self = Self { support: self.support.take(), link: self.link.clone(), ..fresh };
+                *self = Self {
+                    support: self.support.take(),
+                    link: self.link.clone(),
+                    keeps_all_contents: self.keeps_all_contents,
+                    ..fresh
+                };
                 self.history.open(&read);
                 self.take_snapshot(&read);
                 self.leads.open(&read, at);

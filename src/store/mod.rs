@@ -15,7 +15,7 @@ pub use self::{
     files::read_text,
     grp_cli::{GrpRoom, grp_rooms},
     memory::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
-    recording::read_recording,
+    recording::{Recorder, read_recording},
 };
 use crate::protocol::{Address, Sha256};
 

@@ -112,6 +112,15 @@ impl<'a> Inquiry<'a> {
         }
     }
 
+    /// Whether [`Self::last_deed`] has looked at every message of the last `period`.
+    pub fn sees_back(&self, period: SignedDuration) -> bool {
+        let history = &self.room.history;
+        let oldest = history.get(history.len().saturating_sub(RECENT_ENTRIES));
+        let all_here = history.is_whole() || history.len() >= history.message_count();
+        (all_here && history.len() <= RECENT_ENTRIES)
+            || oldest.is_some_and(|oldest| self.has_waited(oldest.entry.at, period))
+    }
+
     /// A sentence on whether a participant is still around.
     pub fn signs_of(&self, id: &ParticipantId) -> String {
         let people = &self.room.people;

@@ -12,7 +12,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use self::inquiry::{Inquiry, Raised};
 use super::{LinkState, Room, Subject};
@@ -118,6 +118,38 @@ rules! {
 
 /// Stale knowledge is no evidence of a wait, so a stale room is judged as of its last read.
 pub fn examine(room: &Room, now: Timestamp, limits: &Thresholds) -> Report {
+    examine_all(room, now, limits, None)
+}
+
+/// Only what is known to have waited for `after`, which stands in for each rule's own patience.
+pub fn examine_after(
+    room: &Room,
+    now: Timestamp,
+    limits: &Thresholds,
+    after: SignedDuration,
+) -> Report {
+    let limits = Thresholds {
+        review: after,
+        objection: after,
+        rework: after,
+        lease: after,
+        offer: after,
+        reports: after,
+        acceptance: after,
+        floor: after,
+        join: after,
+        silence: after,
+        ..*limits
+    };
+    examine_all(room, now, &limits, Some(after))
+}
+
+fn examine_all(
+    room: &Room,
+    now: Timestamp,
+    limits: &Thresholds,
+    after: Option<SignedDuration>,
+) -> Report {
     let now = match room.link_state(now) {
         LinkState::Live | LinkState::Polling => now,
         LinkState::Stale { since } => since,
@@ -127,6 +159,11 @@ pub fn examine(room: &Room, now: Timestamp, limits: &Thresholds) -> Report {
     for &rule in Rule::ALL {
         inquiry.rule = rule;
         rule.judge(&mut inquiry);
+        if let Some(after) = after {
+            inquiry
+                .raised
+                .retain(|it| it.finding.since.is_some_and(|at| now.duration_since(at) >= after));
+        }
     }
     let mut by_blocker = BTreeMap::<_, Vec<Raised>>::new();
     for raised in inquiry.raised {

@@ -41,6 +41,12 @@ pub(super) fn lease_ended(q: &mut Inquiry) {
         if !q.has_waited(since, q.limits.lease) {
             continue;
         }
+        if !q.sees_back(q.limits.lease) {
+            q.cannot_judge(
+                "a lease has ended, and its holder may have spoken before the messages looked at",
+            );
+            continue;
+        }
         let who = q.called(holder);
         q.raise(Stall {
             summary: format!("{} gone quiet while holding \"{}\"", q.has(holder), action.title),

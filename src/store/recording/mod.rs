@@ -1,5 +1,7 @@
 //! Recordings: a header line, then a line of JSON for each thing that was learned.
 
+mod recorder;
+
 use std::{
     fs::File,
     io::{BufRead, BufReader, Read},
@@ -9,6 +11,7 @@ use std::{
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
+pub use self::recorder::Recorder;
 use crate::{
     protocol::*,
     room::{Recorded, Replay, Room},
@@ -44,17 +47,27 @@ struct Lines<R> {
     line: Vec<u8>,
     number: usize,
     cut_off: bool,
+    /// The last line read had no line end.
+    unterminated: bool,
 }
 
 impl<R: Read> Lines<R> {
     fn new(source: R) -> Self {
-        Self { reader: BufReader::new(source), line: Vec::new(), number: 0, cut_off: false }
+        Self {
+            reader: BufReader::new(source),
+            line: Vec::new(),
+            number: 0,
+            cut_off: false,
+            unterminated: false,
+        }
     }
 
     fn advance(&mut self, limit: u64) -> std::io::Result<usize> {
         self.line.clear();
         self.number += 1;
-        self.reader.by_ref().take(limit).read_until(b'\n', &mut self.line)
+        let length = self.reader.by_ref().take(limit).read_until(b'\n', &mut self.line)?;
+        self.unterminated |= self.line.last().is_some_and(|last| *last != b'\n');
+        Ok(length)
     }
 
     /// The recorded room, with nothing known of it yet.
@@ -85,7 +98,7 @@ impl<R: Read> Lines<R> {
             }
             return match serde_json::from_slice(&self.line) {
                 Ok(record) => Ok(Some(record)),
-                Err(_) if !self.line.ends_with(b"\n") => {
+                Err(_) if self.unterminated => {
                     self.cut_off = true;
                     Ok(None)
                 }

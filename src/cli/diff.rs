@@ -1,0 +1,39 @@
+//! `roomwatch diff`: a patch from one version to another.
+
+use std::process::ExitCode;
+
+use super::{output, versions::Found};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A room's URL, or the slug of a saved one
+    room: String,
+    /// An artifact's name or id
+    artifact: String,
+    /// The version to start from; 0 is an empty file [default: the one before --to]
+    #[arg(long, value_name = "N")]
+    from: Option<u64>,
+    /// The version to arrive at [default: the newest]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    to: Option<u64>,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let found = Found::find(&args.room, &args.artifact).await?;
+    let target = found.version(args.to).await?;
+    let (name, to) = (&found.artifact.name, target.version.head.ordinal.0);
+    let from = args.from.unwrap_or(to.saturating_sub(1));
+    let base = if from == 0 { None } else { Some(found.version(Some(from)).await?) };
+    let old = base.map_or_else(|| Ok("".into()), |base| found.text_of(&base));
+    let (old, new) = match (old, found.text_of(&target)) {
+        (Ok(old), Ok(new)) => (old, new),
+        (Err(status), _) | (_, Err(status)) => return Ok(status),
+    };
+    if args.from.is_none() && from == 0 {
+        output::note(format!("{name} has no version before v{to}, so this is from an empty file"));
+    } else if old == new {
+        output::note(format!("v{from} and v{to} of {name} are the same"));
+    }
+    output::print_exact(&crate::diff::patch(name, &old, &new))?;
+    Ok(ExitCode::SUCCESS)
+}

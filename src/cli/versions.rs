@@ -1,0 +1,139 @@
+//! Finding an artifact by what the user calls it, and reading its versions.
+
+use std::{process::ExitCode, sync::Arc};
+
+use anyhow::{Context as _, bail};
+use futures::{StreamExt, stream};
+
+use super::{context::Context, output};
+use crate::{
+    client::RoomClient,
+    protocol::*,
+    room::{Content, Focus, Room, Update, Want},
+    text,
+};
+
+const AT_ONCE: usize = 6;
+
+pub struct Found {
+    client: RoomClient,
+    pub artifact: Artifact,
+}
+
+impl Found {
+    /// A name may also be that of finished work, so it takes the whole history to rule out a twin.
+    pub async fn find(room: &str, wanted: &str) -> anyhow::Result<Self> {
+        let context = Context::load()?;
+        let (client, id) = (context.reader(room)?, ArtifactId::new(wanted));
+        let (discovery, by_id) = tokio::join!(client.remote.discovery(), client.artifact(&id));
+        discovery.ok().map(|discovery| discovery.negotiate()).transpose()?;
+        let artifact = match by_id {
+            Ok(read) => read.artifact,
+            Err(failure) if failure.is_passing() => return Err(failure.into()),
+            Err(_) => {
+                let (_, room) =
+                    context.read(room, Focus { history: true, ..Focus::default() }).await?;
+                named(&room, wanted)?.clone()
+            }
+        };
+        Ok(Self { client, artifact })
+    }
+
+    /// With no number, the newest.
+    pub async fn version(&self, number: Option<u64>) -> anyhow::Result<Content> {
+        let Artifact { id, name, current_revision_id: newest, .. } = &self.artifact;
+        let pick = number.map_or_else(|| Pick::Id(newest.clone()), |n| Pick::Number(Ordinal(n)));
+        let which = number.map_or_else(|| "the newest version".to_owned(), |n| format!("v{n}"));
+        let failed = || format!("cannot read {which} of {name}");
+        let read = self.client.version(id, &pick).await.with_context(failed)?;
+        Ok(Content::new(read.revision.with_context(failed)?, read.reviews))
+    }
+
+    /// A version's text, or the status to exit with once it has been said why there is none.
+    pub fn text_of(&self, content: &Content) -> Result<Arc<str>, ExitCode> {
+        let (name, version) = (&self.artifact.name, &content.version);
+        if let Some(why) = content.mismatch(None) {
+            output::note(format!("{name}: {why}"));
+            return Err(ExitCode::from(1));
+        }
+        version.content.clone().ok_or_else(|| {
+            let claim = version.external.as_ref().map(asserted).unwrap_or_default();
+            let ordinal = version.head.ordinal;
+            output::note(format!(
+                "{name} v{ordinal} is external, so the room holds no text: {claim}"
+            ));
+            ExitCode::from(2)
+        })
+    }
+}
+
+pub fn asserted(external: &ExternalReference) -> String {
+    let ExternalReference { uri, provider_revision: commit, path, .. } = external;
+    let path = path.as_ref().map(|path| format!(", path {path}")).unwrap_or_default();
+    format!("repository {uri}, commit {commit}{path} (asserted, not verified)")
+}
+
+fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
+    let all: Vec<_> = room.artifacts_in_order().into_iter().map(|it| &it.artifact).collect();
+    let folded = wanted.trim().to_lowercase();
+    let ways: [&dyn Fn(&Artifact) -> bool; 3] =
+        [&|it| it.name == wanted, &|it| it.name.trim().to_lowercase() == folded, &|it| {
+            it.id.as_str().starts_with(&folded) && folded.starts_with(it.id.short())
+        }];
+    let listed = |artifacts: &[&Artifact]| {
+        text::list(
+            &artifacts.iter().map(|it| format!("{} ({})", it.name, it.id)).collect::<Vec<_>>(),
+        )
+    };
+    for way in ways {
+        match all.iter().copied().filter(|it| way(it)).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => return Ok(only),
+            ref several => {
+                bail!("several artifacts go by that name, so give an id: {}", listed(several))
+            }
+        }
+    }
+    let known = match &all[..] {
+        _ if !room.has_work() => bail!("this host has no artifacts"),
+        [] => "The room shows none".to_owned(),
+        all => format!("The room has {}", listed(all)),
+    };
+    let more = if room.may_lack_work() { "; an earlier one may be found by its id" } else { "" };
+    bail!("no artifact is called \"{wanted}\". {known}{more}")
+}
+
+/// Reads into `room` those of these versions whose number and hash it does not know.
+pub async fn learn(client: &RoomClient, room: &mut Room, mut wanted: Vec<(ArtifactId, Pick)>) {
+    wanted.sort();
+    wanted.dedup();
+    wanted.retain(|(id, pick)| {
+        room.artifacts.get(id).is_none_or(|it| !it.heads.values().any(|head| pick.matches(head)))
+    });
+    let read =
+        |(id, pick)| async move { (client.version(&id, &pick).await, Want::Version(id, pick)) };
+    let mut reads = stream::iter(wanted).map(read).buffer_unordered(AT_ONCE);
+    while let Some((read, want)) = reads.next().await {
+        match read {
+            Ok(read) => room.apply(client.remote.now(), Update::Artifact(read.into())),
+            Err(failure) => room.note_failure(want, Some(failure.to_string())),
+        }
+    }
+}
+
+/// The newest version of each artifact, and each authoritative one.
+pub fn current(room: &Room) -> Vec<(ArtifactId, Pick)> {
+    let newest = room.artifacts.iter().map(|(id, it)| (id, &it.artifact.current_revision_id));
+    let approved = room.results.iter().map(|result| (&result.artifact_id, &result.revision_id));
+    newest.chain(approved).map(|(id, version)| (id.clone(), Pick::Id(version.clone()))).collect()
+}
+
+/// The versions before each artifact's newest, as far as the newest's number is known.
+pub fn earlier(room: &Room) -> Vec<(ArtifactId, Pick)> {
+    let mut earlier = Vec::new();
+    for (id, document) in &room.artifacts {
+        let numbers = document.earlier_numbers().map(Pick::Number);
+        earlier.extend(numbers.map(|pick| (id.clone(), pick)));
+    }
+    earlier
+}

@@ -1,0 +1,194 @@
+//! `roomwatch why`: a room's stalls, once or as they come and go.
+
+use std::{collections::BTreeMap, pin::pin, process::ExitCode, time::Duration};
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use super::{
+    context::Context,
+    output::{self, Page},
+    signal,
+    status::json::person,
+};
+use crate::{
+    client::Follower,
+    protocol::ParticipantId,
+    room::{
+        Focus, LinkState, Room, Subject,
+        stalls::{self, Finding, Report, Rule},
+    },
+    text,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A room's URL, or the slug of a saved one
+    room: String,
+    /// Print JSON; with --watch, an object a line
+    #[arg(long)]
+    json: bool,
+    /// Report what has waited this long, such as 90s or 5m, whatever the configured thresholds
+    #[arg(long, value_name = "TIME", value_parser = length_of_time)]
+    after: Option<SignedDuration>,
+    /// Keep looking, and print findings as they come and go
+    #[arg(long)]
+    watch: bool,
+}
+
+fn length_of_time(text: &str) -> Result<SignedDuration, &'static str> {
+    let parsed = text.parse().ok().filter(|time: &SignedDuration| !time.is_negative());
+    parsed.ok_or("expected a length of time, such as 90s, 5m or 2h")
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let context = Context::load()?;
+    let limits = context.config.stalls;
+    let examine = |room: &Room, now| match args.after {
+        Some(after) => stalls::examine_after(room, now, &limits, after),
+        None => stalls::examine(room, now, &limits),
+    };
+    let focus = Focus { on_screen: args.watch, history: args.watch, ..Focus::default() };
+    let (follower, mut room) = context.read(&args.room, focus).await?;
+    if args.watch {
+        let stalled = watch(follower, examine, args.json, &context.config.zone()).await?;
+        return Ok(ExitCode::from(u8::from(stalled)));
+    }
+    let now = follower.client.remote.now();
+    let mut report = examine(&room, now);
+    // The last messages settle most questions, so the history is read only when they do not.
+    if report.unjudged.iter().any(|it| it.rule == Rule::LeaseEnded) && !room.history.is_whole() {
+        (_, room) = context.read(&args.room, Focus { history: true, ..Focus::default() }).await?;
+        report = examine(&room, now);
+    }
+    match args.json {
+        true => output::print_json(&format!("{:#}", report_json(&room, &report, now)))?,
+        false => output::print(page(&room, &report).as_str())?,
+    };
+    Ok(ExitCode::from(u8::from(!report.groups.is_empty())))
+}
+
+fn page(room: &Room, report: &Report) -> Page {
+    let mut page = Page::default();
+    match report.groups.len() {
+        0 if room.concluded => page.line(0, "No stalls: the room has concluded."),
+        0 => page.line(0, "No stalls found."),
+        groups => {
+            page.line(0, format!("{} in {}", text::count(groups, "stall"), room.address.slug))
+        }
+    }
+    for group in &report.groups {
+        page.heading(format!("▲ {}", group.headline));
+        for finding in &group.findings {
+            page.line(2, format!("{} [{}]", finding.summary, finding.rule.name()));
+            explain(&mut page, finding);
+        }
+    }
+    if !report.unjudged.is_empty() {
+        page.heading("Not judged (--watch keeps looking)");
+    }
+    for unjudged in &report.unjudged {
+        page.line(2, format!("{}: {}", unjudged.rule.name(), unjudged.why));
+    }
+    page
+}
+
+fn explain(page: &mut Page, finding: &Finding) {
+    page.line(4, &finding.evidence);
+    page.line(4, format!("→ {}", finding.remedy));
+}
+
+fn report_json(room: &Room, report: &Report, now: Timestamp) -> Value {
+    let groups = report.groups.iter().map(|group| {
+        json!({
+            "blocker": group.blocker.as_ref().map(|id| person(room, id)),
+            "headline": group.headline,
+            "findings": group.findings.iter().map(|it| finding_json(it, now)).collect::<Value>(),
+        })
+    });
+    let unjudged =
+        report.unjudged.iter().map(|it| json!({ "rule": it.rule.name(), "why": it.why }));
+    json!({
+        "room": room.address.to_string(),
+        "as_of": now,
+        "stalled": !report.groups.is_empty(),
+        "groups": groups.collect::<Value>(),
+        "unjudged": unjudged.collect::<Value>(),
+    })
+}
+
+fn finding_json(finding: &Finding, now: Timestamp) -> Value {
+    json!({
+        "rule": finding.rule.name(),
+        "subject": super::status::json::subject(&finding.subject),
+        "summary": finding.summary,
+        "since": finding.since,
+        "waited_seconds": finding.since.map(|since| now.duration_since(since).as_secs().max(0)),
+        "evidence": finding.evidence,
+        "remedy": finding.remedy,
+        "fix": finding.fix,
+    })
+}
+
+type Standing = BTreeMap<(Rule, Subject, Option<ParticipantId>), Finding>;
+
+/// Returns whether anything was stalled when it stopped.
+async fn watch(
+    follower: Follower,
+    examine: impl Fn(&Room, Timestamp) -> Report,
+    json: bool,
+    zone: &jiff::tz::TimeZone,
+) -> anyhow::Result<bool> {
+    let (mut stop, mut rooms) = (pin!(signal::stop()?), follower.room.clone());
+    let (mut before, mut was_stale) = (Standing::new(), false);
+    output::note(format!("watching {}; Ctrl-C stops it", follower.client.seat.address));
+    loop {
+        let (room, now) = (rooms.borrow_and_update().clone(), follower.client.remote.now());
+        let stale = matches!(room.link_state(now), LinkState::Stale { .. });
+        match (std::mem::replace(&mut was_stale, stale), stale) {
+            (false, true) => {
+                let why = room.link.trouble.as_deref().unwrap_or("the host is not answering");
+                output::note(format!("stale, so nothing is judged until the next read: {why}"));
+            }
+            (true, false) => output::note("reading the room again"),
+            _ => {}
+        }
+        let mut after = if stale { before.clone() } else { Standing::new() };
+        for group in examine(&room, now).groups.into_iter().filter(|_| !stale) {
+            let keyed = |it: Finding| ((it.rule, it.subject.clone(), group.blocker.clone()), it);
+            after.extend(group.findings.into_iter().map(keyed));
+        }
+        for (event, these, others) in [("cleared", &before, &after), ("raised", &after, &before)] {
+            for ((.., blocker), finding) in these.iter().filter(|it| !others.contains_key(it.0)) {
+                let heard = if json {
+                    let blocker = blocker.as_ref().map(|id| person(&room, id));
+                    let finding = finding_json(finding, now);
+                    let line = json!({ "event": event, "at": now, "blocker": blocker, "finding": finding });
+                    output::print_json(&line.to_string())?
+                } else {
+                    let (mut page, time) = (Page::default(), zone.to_datetime(now).strftime("%T"));
+                    page.line(
+                        0,
+                        format!("{time} {event}: {} [{}]", finding.summary, finding.rule.name()),
+                    );
+                    if event == "raised" {
+                        explain(&mut page, finding);
+                    }
+                    output::print(page.as_str())?
+                };
+                if !heard {
+                    return Ok(!after.is_empty());
+                }
+            }
+        }
+        before = after;
+        if room.concluded {
+            output::note("the room has concluded");
+            return Ok(false);
+        }
+        tokio::select! {
+            () = &mut stop => return Ok(!before.is_empty()),
+            _ = tokio::time::timeout(Duration::from_secs(1), rooms.changed()) => {}
+        }
+    }
+}
