@@ -21,7 +21,7 @@ use super::{
 use crate::protocol::{Sha256, receipt::Signer};
 
 /// How many streams and long polls can be open at once.
-const LISTENERS: usize = 512;
+const LISTENERS: usize = 256;
 /// How many creations can be repeated under their `Idempotency-Key`.
 const CREATIONS: usize = 1024;
 

@@ -85,7 +85,7 @@ struct Feed {
     sent: Seq,
 }
 
-/// With no cursor, it begins at the present.
+/// With no cursor, it begins at the room's first event.
 pub async fn stream(host: Arc<Host>, mut request: RoomRequest) -> Ruling<Response> {
     if let Some(id) = text_of(&request.headers, "last-event-id").filter(|id| !id.is_empty()) {
         request.query.since_event_id = Some(id.into());
@@ -93,7 +93,7 @@ pub async fn stream(host: Arc<Host>, mut request: RoomRequest) -> Ruling<Respons
     let listener = Listener::new(&host, &request)?;
     let begin = |room: &mut Room| {
         room.reader(&request.credentials)?;
-        Ok(room.event_cursor(&request.query)?.unwrap_or(room.last_seq()).min(room.last_seq()))
+        Ok(room.event_cursor(&request.query)?.unwrap_or_default().min(room.last_seq()))
     };
     let sent = host.visit(&request.slot, begin).await?;
     let batches = stream::unfold(Feed { host, request, listener, sent }, Feed::next_batch);

@@ -7,7 +7,7 @@ use super::{
     *,
 };
 
-/// The most text that one slate can hold, so that a read stays under the official client's 2 MiB.
+/// The most text that one slate can hold, so that a read stays under the 2 MiB that `grp` accepts.
 const SLATE_BYTES: usize = 1 << 20;
 const OPTION: usize = 500_000;
 

@@ -67,6 +67,9 @@ impl Refusal {
 
 impl Room {
     pub fn read(&mut self, credentials: &Credentials, path: &[&str], query: &Query) -> Ruling {
+        if path == ["invites"] {
+            return self.invite_list(self.seat(credentials)?);
+        }
         let reader = self.reader(credentials)?.cloned();
         let reader = reader.as_ref();
         self.check_served(path)?;
@@ -75,7 +78,6 @@ impl Room {
             ["events"] => self.event_list(query),
             ["decisions"] => Ok(self.decision_list(reader)),
             ["outcome"] => Ok(self.outcome()),
-            ["invites"] => self.invite_list(self.seat(credentials)?),
             ["actions", id] if query.reviews.as_deref() == Some("1") => {
                 self.review_history(reader, id)
             }

@@ -99,7 +99,7 @@ impl Room {
         self.reconsider_decisions();
 
         let command = format!("grp join {} --invite {token}", self.url());
-        Ok(json!({
+        Ok(present(json!({
             "slug": self.head.slug,
             "about": self.head.about,
             "invite": invite.to_wire(),
@@ -107,7 +107,7 @@ impl Room {
             "join_url": self.url(),
             "paste_block": format!("You are invited to a GRP room. To join, run:\n\n{command}\n"),
             "join_command": command,
-        }))
+        })))
     }
 
     pub(super) fn revoke_invite(&mut self, who: &Member, code: &str) -> Ruling {

@@ -23,6 +23,9 @@ impl Row for Logged {
     }
 }
 
+/// The most events in one answer to `GET events`.
+const LIST_EVENTS: usize = 1000;
+
 /// The entry types that 0.1 defines, and whether a speaker must have read one before posting.
 const BASE_ENTRIES: [(&str, bool); 11] = [
     (Entry::DISCUSSION, true),
@@ -125,7 +128,7 @@ impl Room {
 
     pub(super) fn event_list(&self, query: &Query) -> Ruling {
         let since = self.event_cursor(query)?.unwrap_or_default();
-        let limit = query.limit.unwrap_or(200).clamp(1, 1000);
+        let limit = query.limit.unwrap_or(LIST_EVENTS).clamp(1, LIST_EVENTS);
         let events: Vec<_> = self.events_after(since).take(limit).collect();
         let through = events.last().map_or(self.last_seq(), |event| event.seq);
         let head = self.last_seq();

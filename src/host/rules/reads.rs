@@ -146,7 +146,9 @@ impl Room {
     fn delta(&self, reader: Option<&Member>, since: Seq) -> (Value, Value) {
         let mut through = since.min(self.last_seq());
         let (mut entries, mut shown, mut bytes) = (Vec::new(), None, 0);
-        for logged in self.rows.log.after(since.0).iter().take(PAGE_EVENTS) {
+        // 0.1 has no `page` to say that there is more, so it stops only for size.
+        let most = if self.coordinates() { PAGE_EVENTS } else { usize::MAX };
+        for logged in self.rows.log.after(since.0).iter().take(most) {
             through = logged.event.seq;
             let Some(entry) = self.entry_of(logged) else { continue };
             let to_you =

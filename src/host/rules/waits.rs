@@ -18,6 +18,7 @@ pub struct Wait {
     /// The last event, for `activity`, or else the last decision, that the caller knows of.
     since: Option<Seq>,
     current: DecisionNumber,
+    was_deciding: bool,
     composing: Vec<ParticipantId>,
     turn_request: Option<TurnRequestId>,
     stop_on_conclusion: bool,
@@ -30,6 +31,7 @@ impl Room {
             purpose,
             since: query.since_seq.or((purpose == Purpose::Activity).then(|| self.last_seq())),
             current: self.current_motion().map_or(DecisionNumber(1), |motion| motion.number),
+            was_deciding: self.active_motion().is_some(),
             composing: self.presence.composing.keys().cloned().collect(),
             turn_request: query.turn_request.clone().filter(|_| self.coordinates()),
             stop_on_conclusion: query.stop_on_conclusion.as_deref() == Some("1"),
@@ -79,7 +81,8 @@ impl Room {
     fn cause(&mut self, who: &Member, wait: &mut Wait) -> Option<Value> {
         let since = wait.since.unwrap_or_default().0;
         match wait.purpose {
-            Purpose::MyChoice => self.owed_choices(who, wait.purpose, DecisionNumber(since)),
+            Purpose::MyChoice => (self.owed_choices(who, wait.purpose, DecisionNumber(since)))
+                .or_else(|| self.own_question_ended(who, wait)),
             Purpose::Completion => {
                 let sealed = |motion: &&Motion| motion.seal.is_some();
                 let motion = match wait.since {
@@ -111,6 +114,13 @@ impl Room {
         let others: Vec<_> = owed.map(|motion| self.wait_view(motion, who)).collect();
         let others = (!others.is_empty()).then_some(others);
         Some(merged(first, present(json!({ "also_actionable": others }))))
+    }
+
+    /// With nothing else open, the next move is the asker's.
+    fn own_question_ended(&self, who: &Member, wait: &Wait) -> Option<Value> {
+        let ended = wait.was_deciding && self.active_motion().is_none();
+        let motion = self.motion(wait.current).filter(|motion| ended && motion.opened_by == who.id);
+        Some(self.actionable(motion?, who, wait.purpose))
     }
 
     /// A review or a report wakes its debtor until it is given. Work that was handed over, and
