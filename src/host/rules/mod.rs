@@ -18,6 +18,8 @@ mod invites;
 mod lifecycle;
 mod log;
 mod members;
+#[cfg(test)]
+mod properties;
 mod reads;
 mod refusal;
 mod review_views;

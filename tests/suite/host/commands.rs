@@ -1,0 +1,95 @@
+//! `verify` and `check`, run as the real binary.
+
+use std::{path::Path, process::Command};
+
+use axum::{Json, Router, routing::get};
+use roomwatch::host::{Options, Protocol};
+use serde_json::{Value, json};
+
+use super::site::{room, site};
+
+/// The binary, with a home folder of its own.
+pub fn roomwatch(home: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_roomwatch"));
+    command.env_clear().env("HOME", home);
+    command
+}
+
+/// The exit status, and all that it printed.
+async fn run(args: &[&str], token: &str) -> (i32, String) {
+    let home = tempfile::tempdir().unwrap();
+    let mut command = roomwatch(home.path());
+    command.args(args).env("GRP_TOKEN", token);
+    let output = tokio::task::spawn_blocking(move || command.output()).await.unwrap().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+/// A host that answers with these two documents, whatever it is asked to accept.
+async fn fixed_host(discovery: Value, outcome: Value) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    let routes = Router::new()
+        .route("/.well-known/grp.json", get(Json(discovery)))
+        .route("/api/rooms/{slug}/outcome", get(Json(outcome)));
+    tokio::spawn(axum::serve(listener, routes).into_future());
+    origin
+}
+
+#[tokio::test]
+async fn verify_tells_an_open_a_closed_a_changed_and_an_unsigned_chain_apart() {
+    let [creator, ada, _] = room(json!({ "early_close": true, "settle_window": 0 })).await;
+    let expect = async |url: &str, status, words: &str| {
+        let (code, printed) = run(&["verify", url], &ada.token).await;
+        assert!(code == status && printed.contains(words), "{code}: {printed}");
+    };
+    expect(&ada.url(), 0, "No receipts yet").await;
+    creator.ask(&["a", "b"]).await;
+    creator.choose("a").await;
+    ada.choose("a").await;
+    expect(&ada.url(), 0, "its tally was replayed. No conclusion has closed the chain yet").await;
+    creator.post("close", json!({})).await;
+    expect(&ada.url(), 0, "closed by a signed conclusion").await;
+    let (_, printed) = run(&["verify", "--json", &ada.url()], &ada.token).await;
+    assert_eq!(serde_json::from_str::<Value>(&printed).unwrap()["verdict"], "closed");
+
+    let discovery = ada.get("/.well-known/grp.json").await;
+    let mut changed = ada.get("outcome").await;
+    changed["decisions"][0]["resolved_winner"] = json!("b");
+    let unsigned = json!({ "decisions": [{ "seq": 1, "resolved_winner": "a" }] });
+    for (outcome, words) in [(changed, "Failed at decision 1"), (unsigned, "does not sign")] {
+        let origin = fixed_host(discovery.clone(), outcome).await;
+        expect(&format!("{origin}/r/{}", ada.slug()), 1, words).await;
+    }
+    assert_eq!(run(&["verify", &ada.url()], "wrong").await.0, 2);
+}
+
+#[tokio::test]
+async fn check_reports_each_finding_and_its_own_limits() {
+    let results = async |host: &str| {
+        let (_, printed) = run(&["check", "--json", host], "").await;
+        super::site::each(&serde_json::from_str::<Value>(&printed).unwrap()["checks"], "result")
+    };
+    let ours = site(Options::default()).await;
+    assert_eq!(results(&ours.origin).await, json!(["passed", "passed", "passed", "failed"]));
+    let (code, printed) = run(&["check", ours.origin.trim_start_matches("http://")], "").await;
+    assert!(
+        code == 1 && printed.contains("no MCP") && printed.contains("no certification"),
+        "{printed}"
+    );
+
+    let transports = json!({ "rest": "/api", "mcp": "/mcp" });
+    let older =
+        fixed_host(json!({ "protocol_version": "0.1", "transports": transports }), json!({})).await;
+    assert_eq!(run(&["check", &older], "").await.0, 0);
+    let legacy = site(Options { protocol: Protocol::Legacy, ..Options::default() }).await;
+    assert_eq!(results(&legacy.origin).await, json!(["passed", "passed", "skipped", "failed"]));
+
+    let odd =
+        fixed_host(json!({ "protocol_version": "\u{1b}[2J", "transports": transports }), json!({}))
+            .await;
+    assert_eq!(results(&odd).await, json!(["failed", "failed", "failed", "passed"]));
+    assert!(!run(&["check", &odd], "").await.1.contains('\u{1b}'));
+}
