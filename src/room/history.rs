@@ -178,6 +178,10 @@ impl History {
         }
     }
 
+    pub(super) fn is_repair_waiting(&self) -> bool {
+        self.repair.is_some()
+    }
+
     pub(super) fn offer_repair(&mut self, full: FullDiscussion) {
         self.repair = Some(Arc::new(full));
     }
@@ -192,7 +196,7 @@ impl History {
             return;
         };
         let through = full.current_through.unwrap_or(cursor);
-        let mut posted = full.discussion.iter().peekable();
+        let mut posted = &full.discussion[..];
         let mut whole = Vector::<Logged>::new();
         let restore = |whole: &mut Vector<Logged>, posted: &Posted| {
             let EntryKey(seq, number) = whole.last().map(|last| last.key).unwrap_or_default();
@@ -210,21 +214,20 @@ impl History {
             });
         };
         let real = self.entries.iter().filter(|logged| logged.key.1 == 0);
-        for logged in real.clone().filter(|logged| logged.key.0 <= through) {
+        let covered = real.clone().filter(|logged| logged.key.0 <= through);
+        let mut to_match = covered.clone().filter(|logged| logged.entry.is_message()).count();
+        for logged in covered {
             if logged.entry.is_message() {
-                while let Some(lost) =
-                    posted.next_if(|next| Some(&next.body) != logged.entry.said.as_ref())
-                {
-                    restore(&mut whole, lost);
-                }
-                // The two accounts disagree, so any repair could double a message.
-                if posted.next().is_none() {
-                    return;
-                }
+                to_match -= 1;
+                let candidates = &posted[..posted.len().saturating_sub(to_match)];
+                // If the two accounts disagree, any repair could double a message.
+                let Some(found) = twin(&logged.entry, candidates) else { return };
+                posted[..found].iter().for_each(|lost| restore(&mut whole, lost));
+                posted = &posted[found + 1..];
             }
             whole.push_back(logged.clone());
         }
-        posted.for_each(|lost| restore(&mut whole, lost));
+        posted.iter().for_each(|lost| restore(&mut whole, lost));
         whole.extend(real.filter(|logged| logged.key.0 > through).cloned());
         self.stand_ins = Arc::default();
         self.replace(whole);
@@ -250,6 +253,15 @@ impl History {
             (self.quiet, self.trimmed) = (QUIET_LIMIT, true);
         }
     }
+}
+
+/// The post that an entry stands for. Equal words may be another's, so the nearest in time wins.
+fn twin(entry: &Entry, posts: &[Posted]) -> Option<usize> {
+    let equal =
+        posts.iter().enumerate().filter(|(_, post)| Some(&post.body) == entry.said.as_ref());
+    let exact = equal.clone().find(|(_, post)| post.posted_at == entry.at);
+    let nearest = || equal.min_by_key(|(_, post)| post.posted_at.duration_since(entry.at).abs());
+    exact.or_else(nearest).map(|(index, _)| index)
 }
 
 /// Returns whether the entry was new.

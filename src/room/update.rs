@@ -150,7 +150,8 @@ impl Room {
     fn settle_fence(&mut self) {
         let failed = |want| self.failures.contains_key(&want);
         let counting = self.leads.unexplained && !failed(Want::Snapshot);
-        let tried = self.leads.repaired_at == Some(self.history.counted_through());
+        let tried = self.leads.repaired_at == Some(self.history.counted_through())
+            && !self.history.is_repair_waiting();
         let repairing = self.history.shortfall() > 0 && !tried && !failed(Want::Repair);
         if !counting && !repairing {
             self.fence = self.offered_fence.clone();
