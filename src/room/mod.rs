@@ -15,6 +15,8 @@ mod people;
 mod replay;
 mod rounds;
 pub mod stalls;
+#[cfg(test)]
+pub(crate) mod tests;
 mod unknowns;
 mod update;
 mod wants;

@@ -8,7 +8,7 @@ const DAY: i64 = 24 * HOUR;
 
 /// Seconds to a column, with the seconds between two labels. No scale is under five seconds, so
 /// the picture of a quiet room stands still.
-pub(super) const SCALES: [(i64, i64); 20] = [
+pub(super) const SCALES: [(i64, i64); 23] = [
     (5, MINUTE),
     (10, 2 * MINUTE),
     (15, 5 * MINUTE),
@@ -16,11 +16,14 @@ pub(super) const SCALES: [(i64, i64); 20] = [
     (30, 5 * MINUTE),
     (40, 10 * MINUTE),
     (MINUTE, 15 * MINUTE),
+    (90, 15 * MINUTE),
     (2 * MINUTE, 30 * MINUTE),
     (3 * MINUTE, 30 * MINUTE),
+    (4 * MINUTE, HOUR),
     (5 * MINUTE, HOUR),
     (10 * MINUTE, 2 * HOUR),
     (15 * MINUTE, 3 * HOUR),
+    (20 * MINUTE, 4 * HOUR),
     (30 * MINUTE, 6 * HOUR),
     (HOUR, 12 * HOUR),
     (2 * HOUR, DAY),

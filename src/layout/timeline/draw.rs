@@ -4,42 +4,19 @@ use jiff::{Timestamp, tz::TimeZone};
 
 use super::{
     axis::Axis,
+    ink::*,
     lanes::{Item, Kind, Lane},
+    tracks::{Density, Track},
 };
 use crate::{
     room::{LinkState, Room, Subject},
-    text::{self, Line, Tone, Wash},
+    text::{self, Line, Tone},
 };
-
-/// A glyph and its tone.
-type Ink = (&'static str, Tone);
-
-const MESSAGE: Ink = ("•", Tone::Strong);
-const MESSAGES: Ink = ("●", Tone::Strong);
-const TURN: Ink = ("█", Tone::Accent);
-const ACTION: Ink = ("━", Tone::Link);
-const OWED: Ink = ("▒", Tone::Warn);
-const APPROVED: Ink = ("✓", Tone::Good);
-const OBJECTED: Ink = ("✗", Tone::Bad);
-const IDLE: Ink = ("─", Tone::Faint);
-const UNWATCHED: Ink = ("·", Tone::Faint);
-const BLANK: Ink = (" ", Tone::Plain);
-
-const LEGEND: [(Ink, &str); 8] = [
-    (MESSAGE, "said"),
-    (TURN, "turn"),
-    (ACTION, "action"),
-    (OWED, "owes review"),
-    (UNWATCHED, "not watched"),
-    (IDLE, "idle"),
-    (APPROVED, "approved"),
-    (OBJECTED, "changes requested"),
-];
 
 /// The cells before the first column: the cursor's mark, a name and a space.
 pub(super) fn margin(lanes: &[Lane], width: usize) -> usize {
     let longest = lanes.iter().map(|lane| text::width(&text::visible(&lane.name))).max();
-    (longest.unwrap_or(0).max(6) + 3).min(width / 4)
+    (longest.unwrap_or(0).max(9) + 3).min(width / 4)
 }
 
 pub(super) struct Picture<'a> {
@@ -63,8 +40,9 @@ impl Picture<'_> {
         head.truncate(height.saturating_sub(2).min(2) / 2 * 2);
         let foot = if height > 5 { 2 } else { usize::from(height > 1) };
         let space = height - head.len() - foot;
-        let each = (space / self.shown.len().max(1)).clamp(1, 4);
-        let fits = (space / each).max(1);
+        let density = Density::fitting(&self.shown, space);
+        // Only at the least density, a row to a lane, can lanes be left over.
+        let fits = space.max(1);
         let chosen = self.shown.iter().position(|lane| self.is_chosen(lane)).unwrap_or(0);
         let top = top
             .min(self.shown.len().saturating_sub(fits))
@@ -72,8 +50,8 @@ impl Picture<'_> {
 
         let mut lines = head;
         for lane in self.shown.iter().skip(top).take(fits) {
-            lines.extend(self.lane(lane, &ground, each.min(3)));
-            lines.extend((each > 3).then(Line::new));
+            lines.extend(density.spaced.then(Line::new));
+            lines.extend(density.tracks(lane).iter().map(|track| self.track(lane, track, &ground)));
         }
         lines.resize(height - foot, Line::new());
         let notes =
@@ -103,7 +81,7 @@ impl Picture<'_> {
     }
 
     /// Each column with nothing in it: watched, not watched, or still to come.
-    fn ground(&self) -> Vec<Ink> {
+    fn ground(&self) -> Vec<Ink<'static>> {
         let mut ground = vec![BLANK; self.axis.columns];
         ground[self.axis.range(Timestamp::MIN, self.now)].fill(UNWATCHED);
         let observed = &self.room.journal.observed;
@@ -137,53 +115,68 @@ impl Picture<'_> {
         line.truncated(self.margin.saturating_sub(1)).padded(self.margin)
     }
 
-    /// Talk, actions and reviews each get a track, or share the `tracks` that there are.
-    fn lane(&self, lane: &Lane, ground: &[Ink], tracks: usize) -> Vec<Line> {
-        let track_of = |kind| match kind {
-            Kind::Turn | Kind::Message => 0,
-            Kind::Action => 1.min(tracks - 1),
-            _ => tracks - 1,
-        };
+    fn track(&self, lane: &Lane, track: &Track, ground: &[Ink]) -> Line {
         let known_until = self.known_until();
         let range = |item: &Item| self.axis.range(item.from, item.until.unwrap_or(known_until));
-        let mut rows = vec![vec![BLANK; ground.len()]; tracks];
-        rows[0].copy_from_slice(ground);
-        let mut spans: Vec<_> = lane.spans.iter().collect();
-        spans.sort_by_key(|item| item.kind);
-        for item in &spans {
-            let ink = match item.kind {
+        let is_talk = track.title.is_none();
+        let mut cells = if is_talk { ground.to_vec() } else { vec![BLANK; ground.len()] };
+        for item in &track.items {
+            cells[range(item)].fill(match item.kind {
                 Kind::Action => ACTION,
                 Kind::Turn => TURN,
                 _ => OWED,
-            };
-            rows[track_of(item.kind)][range(item)].fill(ink);
+            });
         }
-        let mut posts =
-            &lane.posts[lane.posts.partition_point(|(at, _)| self.axis.place(*at) < 0)..];
+        let unseen = lane.posts.partition_point(|(at, _)| !is_talk || self.axis.place(*at) < 0);
+        let mut posts = &lane.posts[unseen..];
         while let Some(column) = posts.first().and_then(|(at, _)| self.axis.column(*at)) {
             let count = posts.partition_point(|(at, _)| self.axis.column(*at) == Some(column));
-            rows[0][column] = if count > 1 { MESSAGES } else { MESSAGE };
+            cells[column] = if count > 1 { MESSAGES } else { MESSAGE };
             posts = &posts[count..];
         }
-        for item in
-            spans.iter().filter(|item| matches!(item.kind, Kind::Approval | Kind::Objection))
-        {
-            if let Some(column) = item.until.and_then(|at| self.axis.column(at)) {
-                rows[tracks - 1][column] =
-                    if item.kind == Kind::Approval { APPROVED } else { OBJECTED };
+        for item in &track.items {
+            match (item.kind, item.until.and_then(|at| self.axis.column(at))) {
+                (Kind::Approval, Some(end)) => cells[end] = APPROVED,
+                (Kind::Objection, Some(end)) => cells[end] = OBJECTED,
+                _ => {}
             }
         }
+        let long =
+            track.items.iter().filter(|item| track.roomy && range(item).len() >= SHORTEST_LABELLED);
+        let labels: Vec<_> = long.map(|item| (range(item), self.name_of(item))).collect();
+        for (range, label) in &labels {
+            write_on(&mut cells[range.clone()], label);
+        }
+
         let chosen = self.is_chosen(lane);
-        let row = |(track, cells): (usize, &Vec<Ink>)| {
-            let label = match (track, chosen) {
-                (0, true) => Line::of("▶ ", Tone::Accent).with_verbatim(&lane.name, Tone::Strong),
-                (0, false) => Line::of("  ", Tone::Plain).with_verbatim(&lane.name, Tone::Plain),
-                _ => Line::new(),
-            };
-            let selected = self.item().filter(|item| chosen && track_of(item.kind) == track);
-            inked(self.in_margin(label), cells, &selected.map_or(0..0, range))
+        let label = match track.title {
+            Some(title) => Line::of(format!("    {title}"), Tone::Faint),
+            None if chosen => Line::of("▶ ", Tone::Accent).with_verbatim(&lane.name, Tone::Strong),
+            None => Line::of("  ", Tone::Plain).with_verbatim(&lane.name, Tone::Plain),
         };
-        rows.iter().enumerate().map(row).collect()
+        let is_here =
+            |item: &&Item| track.items.contains(item) || (is_talk && item.kind == Kind::Message);
+        let selected = self.item().filter(|_| chosen).filter(is_here);
+        inked(self.in_margin(label), &cells, &selected.map_or(0..0, range))
+    }
+
+    /// What an item is about, on one visible line.
+    fn name_of(&self, item: &Item) -> String {
+        let room = self.room;
+        let name = match &item.subject {
+            Subject::Entry(key) => {
+                let logged = room.history.position(*key).ok().and_then(|at| room.history.get(at));
+                let said = logged.and_then(|it| it.entry.said.as_deref()).unwrap_or_default();
+                let start = &said[..said.floor_char_boundary(1_000)];
+                start.split_whitespace().collect::<Vec<_>>().join(" ")
+            }
+            Subject::Action(id) => room.action_title(id),
+            Subject::Round(action, version) => {
+                room.round(action, version).map(|it| room.round_label(&it)).unwrap_or_default()
+            }
+            _ => "the floor".to_owned(),
+        };
+        text::visible(&name).into_owned()
     }
 
     /// What is under the cursor. It names moments, not ages, so that it stands still.
@@ -214,22 +207,6 @@ impl Picture<'_> {
             }
             None => " onwards".to_owned(),
         };
-        let room = self.room;
-        let what = match &item.subject {
-            Subject::Entry(key) => {
-                let logged = room.history.position(*key).ok().and_then(|at| room.history.get(at));
-                let said =
-                    logged.and_then(|logged| logged.entry.said.as_deref()).unwrap_or_default();
-                let start = &said[..said.floor_char_boundary(1_000)];
-                start.split_whitespace().collect::<Vec<_>>().join(" ")
-            }
-            Subject::Action(id) => room.action_title(id),
-            Subject::Round(action, version) => room
-                .round(action, version)
-                .map(|round| room.round_label(&round))
-                .unwrap_or_default(),
-            _ => "the floor".to_owned(),
-        };
         let deed = match item.kind {
             Kind::Message => " said ",
             Kind::Action | Kind::Turn => " held ",
@@ -240,33 +217,6 @@ impl Picture<'_> {
         Line::of(format!("{}{lasted}  ", local(item.from).strftime(format)), Tone::Accent)
             .with_verbatim(&lane.name, Tone::Strong)
             .with(deed, Tone::Muted)
-            .with_verbatim(what, Tone::Plain)
+            .with_verbatim(self.name_of(item), Tone::Plain)
     }
-}
-
-/// Adds cells to a line, a span for each run.
-fn inked(mut line: Line, cells: &[Ink], selected: &std::ops::Range<usize>) -> Line {
-    let parts = [
-        (&cells[..selected.start], Wash::None),
-        (&cells[selected.clone()], Wash::Selected),
-        (&cells[selected.end..], Wash::None),
-    ];
-    for (part, wash) in parts {
-        for run in part.chunk_by(|a, b| a.1 == b.1) {
-            let glyphs: String = run.iter().map(|(glyph, _)| *glyph).collect();
-            line.push_span(&glyphs, run[0].1, wash, false);
-        }
-    }
-    line
-}
-
-/// As many entries as fit.
-fn legend(width: usize) -> Line {
-    let mut line = Line::new();
-    for ((glyph, tone), word) in LEGEND {
-        if line.width() + 2 + word.len() <= width {
-            line = line.with(glyph, tone).with(format!(" {word}  "), Tone::Muted);
-        }
-    }
-    line
 }

@@ -2,7 +2,11 @@
 
 mod axis;
 mod draw;
+mod ink;
 mod lanes;
+#[cfg(test)]
+mod tests;
+mod tracks;
 
 use jiff::{Timestamp, tz::TimeZone};
 

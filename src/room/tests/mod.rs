@@ -1,0 +1,9 @@
+//! Tests of the room model, and the rooms that they and others are built on.
+
+mod history;
+mod replay;
+mod scene;
+mod stalls;
+mod turn_stalls;
+
+pub(crate) use scene::*;
