@@ -1,5 +1,6 @@
 //! roomwatch: watch and take part in GRP rooms from a terminal.
 
+pub mod app;
 pub mod cli;
 pub mod client;
 pub mod config;
@@ -10,5 +11,6 @@ pub mod layout;
 pub mod protocol;
 pub mod room;
 pub mod store;
+pub mod terminal;
 pub mod text;
 pub mod ui;

@@ -1,26 +1,62 @@
 //! Arguments and the headless commands.
 
-pub mod check;
-pub mod context;
-pub mod diff;
-pub mod export;
+mod check;
+mod context;
+mod diff;
+mod export;
+mod join;
 mod output;
-pub mod record;
-pub mod serve;
-pub mod show;
+mod record;
+mod serve;
+mod show;
 mod signal;
-pub mod status;
-pub mod verify;
+mod status;
+mod verify;
 mod versions;
-pub mod why;
+mod watch;
+mod why;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::demo::Scene;
+
+const AFTER_HELP: &str = "\
+A ROOM is a URL such as https://HOST/r/SLUG, or the slug of a saved room.
+
+Credentials come from a seat saved by `roomwatch join`, or from GRP_TOKEN and
+GRP_ROOM_PASSWORD when exactly one room is named. No flag takes a secret.
+
+Exit status: 0 fine, 1 a finding (a stall, a failed check), 2 an error.
+
+Start with `roomwatch demo`. In the app, ? shows every key.";
 
 #[derive(Parser)]
-#[command(name = "roomwatch", version, about)]
+#[command(name = "roomwatch", version, about, after_help = AFTER_HELP, args_conflicts_with_subcommands = true)]
+struct Cli {
+    /// Rooms to watch; with none, the list of saved rooms
+    #[arg(value_name = "ROOM")]
+    rooms: Vec<String>,
+    /// Send no write at all
+    #[arg(long)]
+    read_only: bool,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
 enum Command {
+    /// Open the app on a built-in host with scripted agents
+    Demo {
+        #[arg(value_enum, default_value_t)]
+        scene: Scene,
+        /// Send no write at all
+        #[arg(long)]
+        read_only: bool,
+    },
+    /// Take a seat in a room, and save it
+    Join(join::Args),
     /// Print a room's conversation, work, reviews, turn and decisions
     Status(status::Args),
     /// Say why a room is stuck; exits 1 if it is
@@ -31,6 +67,11 @@ enum Command {
     Show(show::Args),
     /// Follow a room, and append what happens to a file
     Record(record::Args),
+    /// Open the app on a recording, with no network
+    Replay {
+        /// A file that `roomwatch record` wrote
+        file: PathBuf,
+    },
     /// Print an account of a room in Markdown
     Export(export::Args),
     /// Check a room's signed receipts and their chain
@@ -39,22 +80,81 @@ enum Command {
     Check(check::Args),
     /// Run a local host
     Serve(serve::Args),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, in roff
+    Man,
 }
 
 pub async fn run() -> ExitCode {
-    let result = match Command::parse() {
-        Command::Status(args) => status::run(args).await,
-        Command::Why(args) => why::run(args).await,
-        Command::Diff(args) => diff::run(args).await,
-        Command::Show(args) => show::run(args).await,
-        Command::Record(args) => record::run(args).await,
-        Command::Export(args) => export::run(args).await,
-        Command::Verify(args) => verify::run(args).await,
-        Command::Check(args) => check::run(args).await,
-        Command::Serve(args) => serve::run(args).await,
+    let Cli { rooms, read_only, command } =
+        Cli::try_parse().unwrap_or_else(|error| without_secrets(error).exit());
+    let result = match command {
+        None => watch::rooms(&rooms, read_only).await,
+        Some(Command::Demo { scene, read_only }) => watch::demo(scene, read_only).await,
+        Some(Command::Join(args)) => join::run(args).await,
+        Some(Command::Status(args)) => status::run(args).await,
+        Some(Command::Why(args)) => why::run(args).await,
+        Some(Command::Diff(args)) => diff::run(args).await,
+        Some(Command::Show(args)) => show::run(args).await,
+        Some(Command::Record(args)) => record::run(args).await,
+        Some(Command::Replay { file }) => watch::replay(&file).await,
+        Some(Command::Export(args)) => export::run(args).await,
+        Some(Command::Verify(args)) => verify::run(args).await,
+        Some(Command::Check(args)) => check::run(args).await,
+        Some(Command::Serve(args)) => serve::run(args).await,
+        Some(Command::Completions { shell }) => generated(|text| {
+            clap_complete::generate(shell, &mut Cli::command(), "roomwatch", text);
+            Ok(())
+        }),
+        Some(Command::Man) => generated(manual_page),
     };
     result.unwrap_or_else(|error| {
-        eprintln!("roomwatch: {}", crate::text::visible(&format!("{error:#}")));
+        output::note(format!("{error:#}"));
         ExitCode::from(2)
     })
+}
+
+/// clap repeats an argument that it cannot place, and a pasted URL may hold a secret.
+fn without_secrets(mut error: clap::Error) -> clap::Error {
+    use clap::error::{ContextKind, ContextValue};
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand]
+    {
+        if let Some(ContextValue::String(text)) = error.get(kind)
+            && let Some((url, _)) = text.split_once(['?', '#'])
+        {
+            error.insert(kind, ContextValue::String(format!("{url}?…")));
+        }
+    }
+    error
+}
+
+fn generated(write: impl FnOnce(&mut Vec<u8>) -> std::io::Result<()>) -> anyhow::Result<ExitCode> {
+    let mut text = Vec::new();
+    write(&mut text)?;
+    output::print(&String::from_utf8_lossy(&text))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// One page, with each command's options in it.
+fn manual_page(page: &mut Vec<u8>) -> std::io::Result<()> {
+    use std::io::Write;
+    let cli = Cli::command().disable_help_subcommand(true);
+    let whole = clap_mangen::Man::new(cli.clone());
+    whole.render_title(page)?;
+    whole.render_name_section(page)?;
+    whole.render_synopsis_section(page)?;
+    whole.render_options_section(page)?;
+    for command in cli.get_subcommands() {
+        let (mut part, name) = (Vec::new(), command.get_name());
+        let man = clap_mangen::Man::new(command.clone().bin_name(format!("roomwatch {name}")));
+        man.render_synopsis_section(&mut part)?;
+        man.render_description_section(&mut part)?;
+        man.render_options_section(&mut part)?;
+        writeln!(page, ".SH \"{}\"", name.to_uppercase())?;
+        for line in String::from_utf8_lossy(&part).lines() {
+            writeln!(page, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+        }
+    }
+    whole.render_extra_section(page)
 }

@@ -2,10 +2,10 @@
 
 use std::{io::Write, process::ExitCode};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::context::Context;
-use crate::protocol::receipt::{self, Verdict};
+use crate::protocol::receipt::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,12 +17,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let client = Context::load()?.reader(&args.room)?;
-    // The keys come from the room's own origin, wherever the outcome says that they are.
-    let (discovery, outcome) =
-        tokio::try_join!(client.remote.discovery(), client.get::<Value>(&["outcome"], &[]))?;
-    discovery.negotiate()?;
-    let verdict = receipt::verify(&outcome, &discovery.keys);
+    let verdict = Context::load()?.reader(&args.room)?.verify_receipts().await?;
 
     let mut report = json!(verdict);
     report["sentence"] = verdict.sentence().into();

@@ -131,6 +131,14 @@ impl RoomClient {
         as_asked(read.artifact.id == *id, read)
     }
 
+    /// The keys come from the room's own origin, wherever the outcome says that they are.
+    pub async fn verify_receipts(&self) -> Result<receipt::Verdict, Failure> {
+        let (discovery, outcome) =
+            tokio::try_join!(self.remote.discovery(), self.get(&["outcome"], &[]))?;
+        discovery.negotiate()?;
+        Ok(receipt::verify(&outcome, &discovery.keys))
+    }
+
     /// Returns when a queued turn is granted, when something else happens, or after a while.
     pub(super) async fn wait_for_turn(
         &self,

@@ -154,7 +154,7 @@ async fn read(client: &RoomClient, want: &Want, places: Places) -> Result<Update
             Update::Events { entries: events.into_iter().map(entry_of).collect(), through }
         }
         Want::Repair => Update::Repair(client.get(&[], FULL).await?),
-        Want::Receipts => Update::Remembered(Vec::new()),
+        Want::Receipts => Update::Receipts(client.verify_receipts().await?),
     })
 }
 

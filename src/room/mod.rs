@@ -64,6 +64,8 @@ pub struct Room {
     pub artifacts: BTreeMap<ArtifactId, Arc<Document>>,
     pub results: Vec<AuthoritativeResult>,
     pub decisions: BTreeMap<DecisionNumber, Arc<Poll>>,
+    /// What checking the receipts found, once they have been asked for.
+    pub verdict: Option<Arc<receipt::Verdict>>,
     pub turn: Option<SpeakingTurn>,
     pub composing: Vec<Composing>,
     pub journal: Journal,
@@ -117,6 +119,7 @@ impl Room {
             artifacts: BTreeMap::new(),
             results: Vec::new(),
             decisions: BTreeMap::new(),
+            verdict: None,
             turn: None,
             composing: Vec::new(),
             journal: Journal::default(),

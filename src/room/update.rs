@@ -36,6 +36,7 @@ pub enum Update {
     Full(Box<FullRead>),
     Repair(FullDiscussion),
     Decisions(Lenient<Decision>),
+    Receipts(receipt::Verdict),
     Action(Box<ActionRead>),
     Rounds(Box<ReviewHistory>),
     Artifact(Box<ArtifactRead>),
@@ -115,6 +116,7 @@ impl Room {
                     self.keep_decision(decision);
                 }
             }
+            Update::Receipts(verdict) => self.verdict = Some(Arc::new(verdict)),
             Update::Action(read) => {
                 self.leads.suspect_action(read.superseded_by.as_ref().map(|next| &next.action_id));
                 if let Some(work) = self.find_action(read.action) {

@@ -51,6 +51,13 @@ impl Store {
         (seats, errors)
     }
 
+    /// A join answers with its token only once, so the place to save it is tried first.
+    pub fn check_seat_can_be_saved(&self, address: &Address) -> anyhow::Result<()> {
+        let trial = self.seat_path(address).with_extension("trial");
+        files::save(&trial, &serde_json::Map::new())?;
+        Ok(std::fs::remove_file(trial)?)
+    }
+
     pub fn save_seat(&self, seat: &Seat) -> anyhow::Result<()> {
         let Seat { address, token, participant: participant_id, .. } = seat.clone();
         files::save(&self.seat_path(&seat.address), &SavedSeat { address, token, participant_id })

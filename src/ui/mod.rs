@@ -1,3 +1,6 @@
 //! Drawing: reads state and changes none.
 
+mod draw;
 pub mod paint;
+
+pub use draw::draw;

@@ -1,0 +1,56 @@
+//! The command table as help on screen, and as the manual's page of keys.
+
+use std::fmt::Write as _;
+
+use super::{COMMANDS, Command, Keymap};
+use crate::{
+    app::App,
+    text::{Line, Tone},
+};
+
+fn sections() -> impl Iterator<Item = &'static [Command]> {
+    COMMANDS.chunk_by(|a, b| a.scope == b.scope)
+}
+
+pub fn help(app: &App) -> Vec<Line> {
+    let (search, palette) = (app.keymap.key_of("search"), app.keymap.key_of("palette"));
+    let mut lines = vec![Line::of(
+        format!(
+            "{search} searches this page. {palette} runs any command by name, and says why if it cannot."
+        ),
+        Tone::Muted,
+    )];
+    for commands in sections() {
+        lines.extend([Line::new(), Line::of(commands[0].scope.title(), Tone::Heading)]);
+        lines.extend(commands.iter().map(|Command { name, title, .. }| {
+            let keys = Line::of(app.keymap.keys_of(name), Tone::Key).padded(17);
+            keys.with(format!(" {title}"), Tone::Plain)
+                .with(format!("  {name}"), Tone::Faint)
+                .hanging(18)
+        }));
+    }
+    lines
+}
+
+/// The text of `docs/keys.md`.
+pub fn key_reference() -> String {
+    let mut page = String::from(
+        "# Keys\n\nThis page is generated from the command table. `:` runs any command by name, and\n\
+         [`config.toml`](configuration.md) binds any of them to other keys.\n",
+    );
+    let Ok(keymap) = Keymap::new(&[]) else { return page };
+    for commands in sections() {
+        write!(
+            page,
+            "\n## {}\n\n| Keys | Command | Does |\n|---|---|---|\n",
+            commands[0].scope.title()
+        )
+        .ok();
+        for Command { name, title, .. } in commands {
+            let keys: Vec<_> =
+                keymap.keys_of(name).split_whitespace().map(|key| format!("`{key}`")).collect();
+            writeln!(page, "| {} | `{name}` | {title} |", keys.join(" ")).ok();
+        }
+    }
+    page
+}

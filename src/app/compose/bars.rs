@@ -1,0 +1,243 @@
+//! The single rows round the body: header, attention line, tabs, notice and hints.
+
+use ratatui::layout::Rect;
+
+use crate::{
+    app::{App, Target, input::Region, room_view::RoomView, sending::sentence},
+    layout::{
+        geometry::{Pane, take_top},
+        panes::{dotted, muted, rooms},
+        screen::{Panel, Screen, inset},
+    },
+    protocol::Support,
+    room::LinkState,
+    text::{self, Line, Tone, Wash},
+};
+
+/// Joins parts, leaving out the least important (the highest rank) until they fit.
+fn fitted(mut parts: Vec<(usize, Line)>, width: usize, join: impl Fn(Vec<Line>) -> Line) -> Line {
+    loop {
+        let line = join(parts.iter().map(|(_, part)| part.clone()).collect());
+        let least = parts.iter().enumerate().max_by_key(|(_, (rank, _))| *rank).map(|(at, _)| at);
+        match least.filter(|_| line.width() > width && parts.len() > 1) {
+            Some(at) => drop(parts.remove(at)),
+            None => return line,
+        }
+    }
+}
+
+impl App {
+    pub(super) fn header(&self, width: usize) -> Line {
+        let Some(view) = self.view() else {
+            return Line::spread(
+                Line::of(" roomwatch", Tone::Strong),
+                muted(format!("{} ", text::count(self.rooms.len(), "room"))),
+                width,
+            );
+        };
+        let (room, people) = (&view.room, &view.room.people);
+        let link = match &self.playback {
+            Some(playback) => {
+                let (glyph, when) = (
+                    if playback.playing { "▶" } else { "■" },
+                    self.zone.to_datetime(playback.now).strftime("%-d %b %H:%M:%S"),
+                );
+                Line::of(
+                    format!(
+                        "{glyph} replay {when} · step {} of {}",
+                        playback.step + 1,
+                        playback.replay.len()
+                    ),
+                    Tone::Accent,
+                )
+            }
+            None => rooms::link(self.looking_at(view, width)),
+        };
+        let revision = room.revision.as_ref().map(|revision| {
+            match revision.as_str().char_indices().nth_back(7) {
+                Some((at @ 2.., _)) if width < 130 => format!("rev …{}", &revision.as_str()[at..]),
+                _ => format!("rev {revision}"),
+            }
+        });
+        let protocol = match room.support {
+            Some(Support::Coordination) => "GRP 0.2",
+            Some(Support::Base) => "no coordination",
+            _ => "",
+        };
+        let name = people.me().and_then(|me| people.given_name(me));
+        let role = people.my_role().map(|role| format!(" ({role})")).unwrap_or_default();
+        let name = name.unwrap_or(if view.seat.token.is_some() { "you" } else { "reader" });
+        let read_only = room.is_loaded()
+            && self.playback.is_none()
+            && self.current.and_then(|at| self.write_block(&Target::Room(at))).is_some();
+        let parts = vec![
+            (0, link),
+            (3, muted(revision.unwrap_or_default())),
+            (5, muted(protocol)),
+            (2, Line::of(name, Tone::Plain).truncated(24).with(role, Tone::Muted)),
+            (1, Line::of(if read_only { "read-only" } else { "" }, Tone::Warn)),
+            (4, muted(if self.playback.is_some() { "" } else { view.seat.describe_credential() })),
+        ];
+        let slug = Line::of(format!(" {}", room.address.slug), Tone::Strong);
+        let right = fitted(parts, width.saturating_sub(slug.width().min(10) + 2), dotted)
+            .with(" ", Tone::Plain);
+        Line::spread(
+            dotted([slug, Line::of(room.about.as_deref().unwrap_or_default(), Tone::Plain)]),
+            right,
+            width,
+        )
+    }
+
+    /// The one thing that most needs the user.
+    pub(super) fn attention_line(&self, width: usize) -> Line {
+        let elsewhere = self
+            .rooms
+            .iter()
+            .enumerate()
+            .find(|(at, view)| Some(*at) != self.current && !view.duties.is_empty());
+        let elsewhere = elsewhere.and_then(|(_, view)| {
+            Some(format!("{}: {}", view.room.address.slug, view.duties.first()?.what))
+        });
+        if let Some(doubt) = self.view().and_then(|view| self.doubt(view)) {
+            return Line::of(format!(" ✗ {doubt}"), Tone::Bad).truncated(width).washed(Wash::Alert);
+        }
+        let duty = self
+            .view()
+            .and_then(|view| view.duties.first())
+            .map(|duty| format!("{}, {}", duty.what, duty.when));
+        let stall = self
+            .view()
+            .and_then(|view| view.stalls.groups.first())
+            .map(|group| group.headline.clone());
+        let Some(need) = duty.or(stall).or(elsewhere) else {
+            let blocked = self
+                .current
+                .and_then(|at| self.write_block(&Target::Room(at)))
+                .filter(|_| self.playback.is_none());
+            let reading = self.view().is_some_and(|view| view.needs.is_none());
+            let calm = if reading { "Reading the room…" } else { "Nothing needs you." };
+            let why = blocked
+                .filter(|_| !reading)
+                .map(|why| format!(" Read-only: {why}."))
+                .unwrap_or_default();
+            return muted(format!(" ○ {calm}{why}")).truncated(width);
+        };
+        let more = self
+            .view()
+            .map_or(0, |view| (view.duties.len() + view.stalls.groups.len()).saturating_sub(1));
+        let more = if more > 0 && width >= 100 { format!("+{more} more  ") } else { String::new() };
+        let go = muted(more)
+            .with(self.keymap.key_of("next-need"), Tone::Key)
+            .with(" go there ", Tone::Muted);
+        Line::spread(Line::of(" ▲ ", Tone::Warn).with(need, Tone::Strong), go, width)
+            .washed(Wash::Alert)
+    }
+
+    /// Why what is on screen may not be so.
+    fn doubt(&self, view: &RoomView) -> Option<String> {
+        let why = view.room.link.trouble.as_deref().unwrap_or("no read has succeeded");
+        match view.room.link_state(self.now_in(&view.room)) {
+            LinkState::Stale { .. } if self.playback.is_some() => {
+                Some("The room was not being observed at this time.".to_owned())
+            }
+            LinkState::Stale { .. } => Some(format!("Not live: {why}")),
+            LinkState::Unreachable => Some(sentence(why)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn lay_out_tabs(&mut self, area: &mut Rect, focus: Pane, screen: &mut Screen) {
+        let tabs: Vec<_> = Pane::ALL.iter().map(|pane| (*pane, self.tab(*pane, focus))).collect();
+        let fits = |tabs: &[(Pane, Line)]| {
+            tabs.iter().map(|(_, tab)| tab.width()).sum::<usize>() <= area.width.into()
+        };
+        let (first, second) = tabs.split_at(5);
+        let strips = match area.height {
+            ..6 => Vec::new(),
+            _ if fits(&tabs) => vec![&tabs[..]],
+            14.. => vec![first, second],
+            _ => vec![if focus.is_on_dashboard() { first } else { second }],
+        };
+        for strip in strips {
+            let (row, mut line) = (take_top(area, 1), Line::new());
+            for (pane, tab) in strip {
+                let at = Rect {
+                    x: row.x.saturating_add(line.width() as u16),
+                    width: tab.width() as u16,
+                    ..row
+                };
+                self.regions.push((at, Region::Tab(*pane)));
+                line = line.join(tab.clone());
+            }
+            screen.panels.push(Panel::plain(row, Wash::None, vec![line]));
+        }
+    }
+
+    fn tab(&self, pane: Pane, focus: Pane) -> Line {
+        let (count, tone) = self.view().map_or((0, Tone::Plain), |view| {
+            let room = &view.room;
+            let urgent_if = |owed: bool| if owed { Tone::Warn } else { Tone::Plain };
+            let rounds = || room.actions.values().filter_map(|work| work.open_round());
+            match pane {
+                Pane::Conversation => (view.unread(), Tone::Accent),
+                Pane::Actions => (room.open_actions().count(), Tone::Plain),
+                Pane::Reviews => {
+                    (rounds().count(), urgent_if(rounds().any(|round| room.owes_review(&round))))
+                }
+                Pane::Artifacts => (room.artifacts.len(), Tone::Plain),
+                Pane::Decisions => (
+                    room.open_decisions().count(),
+                    urgent_if(room.open_decisions().any(|poll| poll.awaits_me())),
+                ),
+                Pane::Stalls => (view.stalls.groups.len(), Tone::Warn),
+                Pane::Rooms if self.rooms.len() > 1 => (self.rooms.len(), Tone::Plain),
+                _ => (0, Tone::Plain),
+            }
+        });
+        let count = if count > 0 { format!("({count})") } else { String::new() };
+        let tab = Line::of(" ", Tone::Plain)
+            .join(self.pane_title(pane, if pane == focus { Tone::Strong } else { Tone::Muted }));
+        tab.with(count, tone).with(" ", Tone::Plain).washed(if pane == focus {
+            Wash::Selected
+        } else {
+            Wash::None
+        })
+    }
+
+    pub(super) fn pane_title(&self, pane: Pane, tone: Tone) -> Line {
+        let key = self.keymap.first_key(&pane.name().to_lowercase()).map(|key| format!("{key} "));
+        Line::of(key.unwrap_or_default(), Tone::Key).with(pane.name(), tone)
+    }
+
+    pub(super) fn notice_rows(&self, width: u16, most: usize) -> Vec<Line> {
+        let line = match (&self.notice, self.sending.first()) {
+            (Some(notice), _) => {
+                let lost =
+                    self.unknown.iter().find(|lost| Some(&lost.key) == notice.unknown.as_ref());
+                let evidence =
+                    lost.map(|lost| format!(" {}", self.evidence(lost))).unwrap_or_default();
+                // The host's words can be any length, and the evidence must still fit.
+                let room =
+                    (usize::from(width.saturating_sub(12)) * most).saturating_sub(evidence.len());
+                Line::of(&notice.text, notice.tone).truncated(room).with(evidence, Tone::Strong)
+            }
+            (None, Some(sending)) => {
+                let waited = self.clock.duration_since(sending.at).as_secs();
+                let waited = if waited > 0 { format!(" ({waited}s)") } else { String::new() };
+                Line::of(format!("… Sending: {}{waited}", sending.what), Tone::Accent)
+            }
+            (None, None) => return Vec::new(),
+        };
+        inset([line.hanging(2)], width).into_iter().take(most).collect()
+    }
+
+    pub(super) fn hint_bar(&self, width: usize) -> Line {
+        let hint = |(at, (key, words)): (usize, (String, &str))| {
+            // The ways out, and the way to every other command, are the last to go.
+            let rank = if ["help", "quit", "back"].contains(&words) { 0 } else { at + 1 };
+            (rank, Line::of(format!(" {key}"), Tone::Key).with(format!(" {words} "), Tone::Muted))
+        };
+        let hints = self.hints().into_iter().enumerate().map(hint).collect();
+        fitted(hints, width, |hints| hints.into_iter().fold(Line::new(), Line::join))
+    }
+}

@@ -1,0 +1,173 @@
+//! Which items each pane and page holds, and the list that scrolls them.
+
+use std::rc::Rc;
+
+use super::{
+    App, commands,
+    overlay::{Overlay, Topic},
+    plans,
+    room_view::RoomView,
+};
+use crate::{
+    layout::{
+        geometry::Pane,
+        list::{Kind, List},
+        panes::{self, Contents, View, muted},
+        source::{Item, ItemKey, Source},
+    },
+    room::Subject,
+    text::{Line, Tone},
+};
+
+fn new_list(pane: Pane) -> List {
+    List::new(match pane {
+        Pane::Conversation | Pane::Wire => Kind::Feed,
+        Pane::Turns => Kind::Text,
+        _ => Kind::Menu,
+    })
+}
+
+impl App {
+    pub(super) fn looking_at<'a>(&'a self, view: &'a RoomView, width: usize) -> View<'a> {
+        View { room: &view.room, now: self.now_in(&view.room), zone: &self.zone, width }
+    }
+
+    pub(super) fn contents(&self, pane: Pane, width: usize) -> Contents {
+        let Some(room_view) = self.view().filter(|_| pane != Pane::Rooms) else {
+            let summary = |view| panes::rooms::Summary {
+                view: self.looking_at(view, width),
+                unread: RoomView::unread(view),
+                duties: &view.duties,
+                stalls: &view.stalls,
+            };
+            let offer_demo = self.current.is_none()
+                && self
+                    .rooms
+                    .iter()
+                    .all(|view| view.seat.source != crate::client::SeatSource::Demo);
+            return panes::rooms::contents(
+                self.rooms.iter().map(summary).collect(),
+                &self.offers,
+                offer_demo,
+            );
+        };
+        let view = self.looking_at(room_view, width);
+        match pane {
+            Pane::Wire => panes::wire::contents(view, &self.calls),
+            _ if !view.room.is_loaded() => {
+                Contents::of(Vec::new(), "The room has not been read yet.")
+            }
+            Pane::Conversation => {
+                panes::conversation::contents(view, room_view.room.clone(), room_view.unread_after)
+            }
+            Pane::Actions => panes::actions::contents(view, &room_view.duties),
+            Pane::Reviews => panes::reviews::contents(view),
+            Pane::Turns => panes::turns::contents(view),
+            Pane::Artifacts => panes::artifacts::contents(view),
+            Pane::Decisions => panes::decisions::contents(view),
+            Pane::Stalls => panes::stalls::contents(view, &room_view.stalls, |finding| {
+                let (title, _) = plans::remedy(self, finding).ok()?;
+                Some(
+                    Line::of(self.keymap.key_of("remedy"), Tone::Key)
+                        .with(format!(" {title}"), Tone::Accent),
+                )
+            }),
+            Pane::Timeline | Pane::Rooms => Contents::of(Vec::new(), ""),
+        }
+    }
+
+    /// A page's title and lines.
+    pub(super) fn page(&self, topic: &Topic, width: usize) -> (&'static str, Vec<Line>) {
+        let view = self.view().map(|view| self.looking_at(view, width));
+        let made = match topic {
+            Topic::Help => Some(("Help", commands::help(self))),
+            Topic::Invite { label, token } => {
+                Some(("New invite", plans::room::invite_page(self, label, token)))
+            }
+            Topic::Members => view.map(|view| ("Roster", panes::members::lines(view))),
+            Topic::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),
+            Topic::Subject(subject) => view.and_then(|view| detail(view, subject)),
+        };
+        made.unwrap_or_else(|| ("Gone", vec![muted("This is no longer in the room.")]))
+    }
+
+    fn list_key(&self, pane: Pane) -> (Option<usize>, Pane) {
+        (self.current.filter(|_| pane != Pane::Rooms), pane)
+    }
+
+    pub(super) fn list_mut(&mut self, pane: Pane) -> &mut List {
+        self.lists.entry(self.list_key(pane)).or_insert_with(|| new_list(pane))
+    }
+
+    pub(super) fn with_pane<T>(
+        &mut self,
+        pane: Pane,
+        act: impl FnOnce(&mut List, &dyn Source) -> T,
+    ) -> T {
+        let width = self.list_mut(pane).width();
+        let source = self.contents(pane, width).source;
+        act(self.list_mut(pane), &*source)
+    }
+
+    /// The list that has the keys: an open page's, or the focused pane's. A desk has none.
+    pub(super) fn with_list<T>(
+        &mut self,
+        act: impl FnOnce(&mut List, &dyn Source) -> T,
+    ) -> Option<T> {
+        let source = match self.body() {
+            None if self.pane == Pane::Timeline => return None,
+            None => return Some(self.with_pane(self.pane, act)),
+            Some(Overlay::Page(page)) => page.made.as_ref().map(|made| made.items.clone()),
+            Some(_) => return None,
+        };
+        let Some(Overlay::Page(page)) = self.body_mut() else { return None };
+        Some(act(&mut page.list, &*source.unwrap_or_else(|| Rc::new(Vec::<Item>::new()))))
+    }
+
+    pub(super) fn selection(&self, pane: Pane) -> Option<ItemKey> {
+        let fresh = new_list(pane);
+        let list = self.lists.get(&self.list_key(pane)).unwrap_or(&fresh);
+        list.selection(|| self.contents(pane, list.width()).source)
+    }
+
+    /// What a command would act on.
+    pub(super) fn subject(&self) -> Option<Subject> {
+        match self.body() {
+            Some(Overlay::Desk(desk)) => Some(desk.subject()),
+            Some(Overlay::Page(page)) => {
+                if let Topic::Subject(subject) = &page.topic {
+                    Some(subject.clone())
+                } else {
+                    None
+                }
+            }
+            _ if self.pane == Pane::Timeline => self.view()?.timeline.selected(),
+            _ => self.selected_subject(self.pane),
+        }
+    }
+
+    pub(super) fn selected_subject(&self, pane: Pane) -> Option<Subject> {
+        match self.selection(pane)? {
+            ItemKey::Subject(subject) | ItemKey::Finding(_, subject, _) => Some(subject),
+            _ => None,
+        }
+    }
+}
+
+fn detail(view: View, subject: &Subject) -> Option<(&'static str, Vec<Line>)> {
+    let room = view.room;
+    Some(match subject {
+        Subject::Entry(key) => (
+            "Message",
+            panes::conversation::detail(view, room.history.get(room.history.position(*key).ok()?)?),
+        ),
+        Subject::Action(id) => ("Action", panes::actions::detail(view, room.actions.get(id)?)),
+        Subject::Round(id, version) => {
+            ("Answers", panes::reviews::with_previous(view, &room.round(id, version)?, usize::MAX))
+        }
+        Subject::Decision(number) => {
+            ("Decision", panes::decisions::lines(view, room.decisions.get(number)?, true))
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,248 @@
+//! The review desk: one version, held still while it is read, and what it is compared with.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::viewer::{Comparisons, Viewer};
+use crate::{
+    layout::reader::Reader,
+    protocol::*,
+    room::{Content, Room, RoundView, Subject, Want},
+    store::DraftKey,
+};
+
+pub struct Desk {
+    pub artifact: ArtifactId,
+    pub pick: Pick,
+    pub base: Base,
+    pub round: Option<Pinned>,
+    /// Taken once, so that nothing the host says later changes the text under the reader.
+    pub target: Option<Arc<Content>>,
+    pub old: Option<Arc<Content>>,
+    /// Why the base that was asked for is not being used.
+    pub base_trouble: Option<String>,
+    viewer: Option<Viewer>,
+    /// The target has been on screen.
+    pub shown: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Base {
+    LastReviewed,
+    Previous,
+    Version(Pick),
+    None,
+}
+
+/// The round that the desk was opened on, with the fence that an answer to it carries.
+#[derive(Clone, Debug)]
+pub struct Pinned {
+    pub action: ActionId,
+    pub version: VersionId,
+    pub action_revision: Counter,
+    requested_at: Option<Timestamp>,
+}
+
+impl Pinned {
+    fn of(round: &RoundView) -> Self {
+        let action = &round.work.action;
+        Self {
+            action: action.id.clone(),
+            version: round.version.clone(),
+            action_revision: action.revision.clone(),
+            requested_at: round.state.map(|state| state.requested_at),
+        }
+    }
+
+    pub fn round<'a>(&self, room: &'a Room) -> Option<RoundView<'a>> {
+        room.round(&self.action, &self.version)
+    }
+
+    /// The round, if it is still the one that was opened and still takes answers.
+    pub fn open<'a>(&self, room: &'a Room) -> Result<RoundView<'a>, String> {
+        let same =
+            |round: &RoundView| round.state.map(|state| state.requested_at) == self.requested_at;
+        let round = self.round(room).filter(RoundView::is_open).filter(same);
+        round.ok_or_else(|| match self.successor(room) {
+            Some(next) => format!(
+                "this round has ended, and another has opened on {}",
+                room.round_label(&next)
+            ),
+            None => "this round has ended".to_owned(),
+        })
+    }
+
+    /// The round that the action has open now.
+    pub fn successor<'a>(&self, room: &'a Room) -> Option<RoundView<'a>> {
+        room.actions.get(&self.action)?.open_round()
+    }
+}
+
+impl Desk {
+    fn new(artifact: ArtifactId, pick: Pick, base: Base, round: Option<Pinned>) -> Self {
+        Self {
+            artifact,
+            pick,
+            base,
+            round,
+            target: None,
+            old: None,
+            base_trouble: None,
+            viewer: None,
+            shown: false,
+        }
+    }
+
+    /// A round opens on its pinned version; an artifact on its newest against the one before.
+    pub fn open(room: &Room, subject: &Subject) -> Option<Self> {
+        match subject {
+            Subject::Round(action, version) => {
+                let round = room.round(action, version)?;
+                let pick = Pick::Id(version.clone());
+                Some(Self::new(
+                    round.artifact()?.clone(),
+                    pick,
+                    Base::LastReviewed,
+                    Some(Pinned::of(&round)),
+                ))
+            }
+            Subject::Artifact(id) => {
+                let newest = room.artifacts.get(id)?.artifact.current_revision_id.clone();
+                Some(Self::on_version(room, id, Pick::Id(newest), Base::Previous))
+            }
+            _ => None,
+        }
+    }
+
+    /// Any version, with the round that pinned it if there was one.
+    pub fn on_version(room: &Room, artifact: &ArtifactId, pick: Pick, base: Base) -> Self {
+        let pins_it = |round: &RoundView| {
+            round.artifact() == Some(artifact)
+                && (pick == Pick::Id(round.version.clone())
+                    || round.round().is_some_and(|it| pick.matches(&it.revision)))
+        };
+        let round = room.rounds_in_order().into_iter().find(pins_it);
+        Self::new(artifact.clone(), pick.clone(), base, round.as_ref().map(Pinned::of))
+    }
+
+    pub fn rebase(&mut self, base: Base) {
+        (self.base, self.old, self.base_trouble, self.viewer) = (base, None, None, None);
+    }
+
+    pub fn reader(&self) -> Option<&Reader> {
+        self.viewer.as_ref()?.reader.as_ref()
+    }
+
+    pub fn reader_mut(&mut self) -> Option<&mut Reader> {
+        self.viewer.as_mut()?.reader.as_mut()
+    }
+
+    pub fn subject(&self) -> Subject {
+        let round = |pinned: &Pinned| Subject::Round(pinned.action.clone(), pinned.version.clone());
+        self.round.as_ref().map_or_else(|| Subject::Artifact(self.artifact.clone()), round)
+    }
+
+    /// Each version has a draft of its own.
+    pub fn draft_key(&self) -> Option<DraftKey> {
+        Some(DraftKey(format!("review/{}", self.target.as_ref()?.version.head.id)))
+    }
+
+    /// The versions still to be read.
+    pub fn wants(&self) -> impl Iterator<Item = (ArtifactId, Pick)> {
+        let base = if let Base::Version(pick) = &self.base { Some(pick) } else { None };
+        [Some(&self.pick), base]
+            .into_iter()
+            .flatten()
+            .map(|pick| (self.artifact.clone(), pick.clone()))
+    }
+
+    /// Why the target's bytes cannot be trusted, if they cannot.
+    pub fn mismatch(&self, room: &Room) -> Option<String> {
+        let target = self.target.as_ref()?;
+        let round = self.round.as_ref().and_then(|pinned| pinned.round(room));
+        let recorded = round.and_then(|round| Some(&round.round()?.revision.sha256));
+        let presented = round.and_then(|round| {
+            let current = &round.work.reviews.as_ref()?.review_presentation.as_ref()?.current;
+            (current.id == *round.version).then_some(&current.sha256)
+        });
+        target.mismatch(recorded).or_else(|| target.mismatch(presented))
+    }
+
+    /// Takes in whatever has been read or compared since the last frame.
+    pub fn sync(&mut self, room: &Room, comparisons: &mut Comparisons) {
+        let content = |pick: &Pick| room.artifacts.get(&self.artifact)?.content(pick).cloned();
+        if self.target.is_none() {
+            self.target = content(&self.pick);
+        }
+        if let Some(base) = self.resolve_base(room) {
+            self.base = base;
+        }
+        if let (None, Base::Version(pick)) = (&self.old, &self.base) {
+            let (old, failure) = (
+                content(pick),
+                room.failures.get(&Want::Version(self.artifact.clone(), pick.clone())),
+            );
+            // A base that is not what it claims to be could fold a change out of sight.
+            let unfit = old.as_ref().and_then(|old| old.mismatch(None));
+            match unfit.or(failure.map(ToString::to_string)) {
+                Some(why) => (self.base, self.base_trouble) = (Base::None, Some(why)),
+                None => self.old = old,
+            }
+        }
+        let text = |content: &Option<Arc<Content>>| content.as_ref()?.version.content.clone();
+        if self.viewer.is_none() && (self.base == Base::None || self.old.is_some()) {
+            self.viewer = text(&self.target).map(|new| Viewer::new(text(&self.old), new));
+        }
+        self.viewer.as_mut().and_then(|viewer| viewer.sync(comparisons));
+    }
+
+    fn resolve_base(&self, room: &Room) -> Option<Base> {
+        let document = room.artifacts.get(&self.artifact);
+        match (&self.base, &self.round) {
+            (Base::Previous, _) => {
+                let known = || document?.heads.values().find(|head| self.pick.matches(head));
+                let ordinal =
+                    self.target.as_ref().map(|target| &target.version.head).or_else(known)?.ordinal;
+                Some(if ordinal.0 > 1 {
+                    Base::Version(Pick::Number(Ordinal(ordinal.0 - 1)))
+                } else {
+                    Base::None
+                })
+            }
+            (Base::LastReviewed, Some(pinned)) => {
+                let Some(record) = pinned.round(room)?.round() else {
+                    return room
+                        .failures
+                        .contains_key(&Want::Rounds(pinned.action.clone()))
+                        .then_some(Base::None);
+                };
+                let reviewed = last_reviewed(room, &record.revision, &self.artifact);
+                Some(reviewed.map_or(Base::None, |version| Base::Version(Pick::Id(version))))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The latest version before `target` that the reader reviewed, in any round or on its own.
+fn last_reviewed(room: &Room, target: &VersionHead, artifact: &ArtifactId) -> Option<VersionId> {
+    let (me, document) = (room.people.me()?, room.artifacts.get(artifact)?);
+    let rounds =
+        room.actions.values().flat_map(|work| &work.reviews).flat_map(|history| &history.rounds);
+    let rounds = rounds
+        .filter(|round| round.artifact.id == *artifact && round.revision.ordinal < target.ordinal);
+    let in_rounds =
+        rounds.filter_map(|round| Some((round.review_by(me)?.updated_at, &round.revision.id)));
+    let is_earlier = |id: &VersionId| match document.head(id) {
+        Some(head) => head.ordinal < target.ordinal,
+        None => document.artifact.current_revision_id == target.id,
+    };
+    let summaries = document.artifact.review_status.superseded.iter();
+    let alone =
+        summaries.filter(|review| review.reviewer_id == *me && is_earlier(&review.revision_id));
+    let latest = in_rounds
+        .chain(alone.map(|review| (review.updated_at, &review.revision_id)))
+        .max_by_key(|it| it.0);
+    latest.map(|(_, version)| version.clone())
+}

@@ -1,0 +1,196 @@
+//! The fields of a form: what each asks for, and how it takes keys.
+
+use crossterm::event::{KeyCode, KeyEvent};
+use ratatui_textarea::{CursorMove, TextArea};
+
+use crate::text;
+
+/// Options that fit on a line are shown side by side.
+const INLINE_WIDTH: usize = 56;
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub label: String,
+    pub kind: Kind,
+    /// Shown while it is empty.
+    pub hint: &'static str,
+    pub required: bool,
+    pub initial: String,
+    /// Shown only while another field has one of these options picked.
+    pub only_if: Option<(&'static str, &'static [usize])>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// Each with its limit in characters.
+    Line(usize),
+    Text(usize),
+    /// Bytes that come from `$EDITOR` or a file, and are never touched here.
+    Exact,
+    /// The path of a file to fill the `Exact` field from.
+    File,
+    Pick(Picking, Vec<String>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Picking {
+    One,
+    Several,
+    Ranked,
+}
+
+impl Field {
+    pub fn new(label: impl Into<String>, kind: Kind) -> Self {
+        Self {
+            label: label.into(),
+            kind,
+            hint: "",
+            required: true,
+            initial: String::new(),
+            only_if: None,
+        }
+    }
+
+    pub fn one_of(label: &str, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::new(label, Kind::Pick(Picking::One, options.into_iter().map(Into::into).collect()))
+    }
+
+    pub fn optional(self, hint: &'static str) -> Self {
+        Self { required: false, hint, ..self }
+    }
+
+    pub fn hinting(self, hint: &'static str) -> Self {
+        Self { hint, ..self }
+    }
+
+    pub fn starting_as(self, initial: impl Into<String>) -> Self {
+        Self { initial: initial.into(), ..self }
+    }
+
+    pub fn only_if(self, label: &'static str, options: &'static [usize]) -> Self {
+        Self { only_if: Some((label, options)), ..self }
+    }
+
+    pub fn limit(&self) -> Option<usize> {
+        if let Kind::Line(limit) | Kind::Text(limit) = self.kind { Some(limit) } else { None }
+    }
+
+    pub fn is_inline(&self) -> bool {
+        matches!(&self.kind, Kind::Pick(Picking::One, options)
+            if options.iter().map(|option| text::width(option) + 4).sum::<usize>() <= INLINE_WIDTH)
+    }
+}
+
+/// Text being typed. The library edits it; `compose` draws it, so that it passes through `text`.
+pub struct Typed(TextArea<'static>);
+
+impl Typed {
+    pub fn new(text: &str) -> Self {
+        let mut area = TextArea::new(text.split('\n').map(str::to_owned).collect());
+        area.set_max_histories(10_000);
+        area.move_cursor(CursorMove::Bottom);
+        area.move_cursor(CursorMove::End);
+        Self(area)
+    }
+
+    pub fn text(&self) -> String {
+        self.0.lines().join("\n")
+    }
+
+    pub fn lines(&self) -> &[String] {
+        self.0.lines()
+    }
+
+    /// The line, and the characters before the cursor on it.
+    pub fn cursor(&self) -> (usize, usize) {
+        let cursor = self.0.cursor();
+        (cursor.0, cursor.1)
+    }
+
+    pub fn press(&mut self, key: KeyEvent) {
+        // Line breaks and tabs are commands, which the user may have moved to other keys.
+        if !matches!(key.code, KeyCode::Enter | KeyCode::Tab | KeyCode::PageUp | KeyCode::PageDown)
+        {
+            self.0.input(key);
+        }
+    }
+
+    /// Terminals paste a line break as CR.
+    pub fn insert(&mut self, text: &str, multiline: bool) {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        self.0.insert_str(if multiline {
+            text
+        } else {
+            text.trim_end_matches('\n').replace('\n', " ")
+        });
+    }
+}
+
+pub enum Value {
+    Typed(Box<Typed>),
+    Exact(String),
+    /// The options picked, in the order that they were.
+    Picked {
+        cursor: usize,
+        picked: Vec<usize>,
+    },
+}
+
+impl Value {
+    pub fn new(field: &Field, text: &str) -> Self {
+        match &field.kind {
+            Kind::Exact => Self::Exact(text.to_owned()),
+            Kind::Pick(picking, _) => Self::Picked {
+                cursor: 0,
+                picked: Vec::from_iter((*picking == Picking::One).then_some(0)),
+            },
+            Kind::Text(_) => Self::Typed(Typed::new(&text.replace("\r\n", "\n")).into()),
+            Kind::Line(_) | Kind::File => {
+                Self::Typed(Typed::new(&text.lines().collect::<Vec<_>>().join(" ")).into())
+            }
+        }
+    }
+
+    pub fn text(&self) -> Option<String> {
+        match self {
+            Self::Typed(typed) => Some(typed.text()),
+            Self::Exact(text) => Some(text.clone()),
+            Self::Picked { .. } => None,
+        }
+    }
+
+    /// Returns whether the field had a use for the key.
+    pub fn press(&mut self, field: &Field, key: KeyEvent) -> bool {
+        let vertical = matches!(key.code, KeyCode::Up | KeyCode::Down);
+        match (self, &field.kind) {
+            (Self::Typed(typed), _) if vertical && typed.lines().len() == 1 => return false,
+            (Self::Typed(typed), _) => typed.press(key),
+            (Self::Picked { .. }, _) if vertical && field.is_inline() => return false,
+            (Self::Picked { cursor, picked }, Kind::Pick(picking, options)) => {
+                let count = options.len().max(1);
+                match key.code {
+                    KeyCode::Char(' ') if *picking != Picking::One && picked.contains(cursor) => {
+                        picked.retain(|other| other != cursor);
+                    }
+                    KeyCode::Char(' ') if *picking != Picking::One => picked.push(*cursor),
+                    KeyCode::Down | KeyCode::Right | KeyCode::Char(' ' | 'j' | 'l') => {
+                        *cursor = (*cursor + 1) % count
+                    }
+                    KeyCode::Up | KeyCode::Left | KeyCode::Char('k' | 'h') => {
+                        *cursor = (*cursor + count - 1) % count
+                    }
+                    KeyCode::Char(digit @ '1'..='9') => {
+                        *cursor = (digit as usize - '1' as usize).min(count - 1)
+                    }
+                    _ => {}
+                }
+                if *picking == Picking::One {
+                    *picked = vec![*cursor];
+                }
+                picked.retain(|option| *option < options.len());
+            }
+            _ => return false,
+        }
+        true
+    }
+}

@@ -1,0 +1,204 @@
+//! A form: some fields, a draft that outlives it, and what to do with the answers.
+
+use std::rc::Rc;
+
+use crossterm::event::{KeyCode, KeyEvent};
+
+use super::{
+    App,
+    field::{Field, Kind, Value},
+    pin::Pin,
+    plan::{Plan, Planned},
+};
+use crate::{
+    protocol::{ArtifactId, Pick},
+    store::{Draft, DraftKey},
+    text::Line,
+};
+
+type Submit = Rc<dyn Fn(&Form, &App) -> Planned>;
+
+/// `submit` has captured the fences of what was on screen when the form was asked for.
+pub struct FormSpec {
+    pub title: String,
+    pub intro: Vec<Line>,
+    pub fields: Vec<Field>,
+    pub draft: DraftKey,
+    /// It takes a speaking turn where the room has them, and counts as composing.
+    pub speech: bool,
+    /// An artifact whose newest version the form needs at hand, and any others.
+    pub reads: Option<(ArtifactId, Vec<Pick>)>,
+    /// Stored with the draft, unseen, such as the version that it was begun from.
+    pub notes: Draft,
+    pub submit: Submit,
+}
+
+impl FormSpec {
+    pub fn new(
+        title: impl Into<String>,
+        draft: impl Into<String>,
+        fields: Vec<Field>,
+        submit: impl Fn(&Form, &App) -> Planned + 'static,
+    ) -> Self {
+        Self {
+            title: title.into(),
+            intro: Vec::new(),
+            fields,
+            draft: DraftKey(draft.into()),
+            speech: false,
+            reads: None,
+            notes: Draft::new(),
+            submit: Rc::new(submit),
+        }
+    }
+
+    pub fn plan(self) -> Planned {
+        Ok(Plan::Form(Box::new(self)))
+    }
+}
+
+pub struct Form {
+    pub spec: FormSpec,
+    pub values: Vec<Value>,
+    pub focus: usize,
+    pub pin: Pin,
+    /// The conversation is shown above it, whatever else is open.
+    pub over_conversation: bool,
+}
+
+impl Form {
+    pub fn open(spec: FormSpec, draft: Option<&Draft>, pin: Pin) -> Self {
+        let value = |field: &Field| {
+            Value::new(field, draft.and_then(|it| it.get(&field.label)).unwrap_or(&field.initial))
+        };
+        let values = spec.fields.iter().map(value).collect();
+        Self { over_conversation: spec.speech, spec, values, focus: 0, pin }
+    }
+
+    /// The fields that apply, given what has been picked.
+    pub fn shown(&self) -> impl Iterator<Item = (usize, &Field, &Value)> {
+        let applies = |field: &Field| {
+            field.only_if.is_none_or(|(label, options)| options.contains(&self.picked(label)))
+        };
+        let all = self.spec.fields.iter().zip(&self.values).enumerate();
+        all.filter(move |(_, (field, _))| applies(field))
+            .map(|(at, (field, value))| (at, field, value))
+    }
+
+    fn value(&self, label: &str) -> Option<&Value> {
+        self.values.get(self.spec.fields.iter().position(|field| field.label == label)?)
+    }
+
+    /// Exactly as it was typed.
+    pub fn text(&self, label: &str) -> String {
+        self.value(label).and_then(Value::text).unwrap_or_default()
+    }
+
+    pub fn optional(&self, label: &str) -> Option<String> {
+        Some(self.text(label)).filter(|text| !text.trim().is_empty())
+    }
+
+    pub fn picks(&self, label: &str) -> &[usize] {
+        if let Some(Value::Picked { picked, .. }) = self.value(label) { picked } else { &[] }
+    }
+
+    pub fn picked(&self, label: &str) -> usize {
+        self.picks(label).first().copied().unwrap_or(0)
+    }
+
+    /// What has been written that is worth keeping.
+    pub fn draft(&self) -> Draft {
+        let written = |(field, value): (&Field, &Value)| {
+            value
+                .text()
+                .filter(|text| *text != field.initial)
+                .map(|text| (field.label.clone(), text))
+        };
+        let mut draft: Draft =
+            self.spec.fields.iter().zip(&self.values).filter_map(written).collect();
+        if !draft.is_empty() {
+            draft.extend(self.spec.notes.clone());
+        }
+        draft
+    }
+
+    /// The first field that cannot be sent as it is, and why.
+    pub fn fault(&self) -> Option<(usize, String)> {
+        self.shown().find_map(|(at, field, value)| {
+            let (label, length) =
+                (&field.label, value.text().map_or(0, |text| text.chars().count()));
+            let empty = match value {
+                Value::Picked { picked, .. } => picked.is_empty(),
+                Value::Typed(typed) => typed.text().trim().is_empty(),
+                Value::Exact(_) => false,
+            };
+            match field.limit() {
+                Some(limit) if length > limit => Some((
+                    at,
+                    format!("{label} has {length} characters, and the limit is {limit}."),
+                )),
+                _ if empty && field.required => {
+                    Some((at, format!("{label} cannot be left empty.")))
+                }
+                _ => None,
+            }
+        })
+    }
+
+    pub fn move_focus(&mut self, forward: bool) {
+        let shown: Vec<_> = self.shown().map(|(at, ..)| at).collect();
+        let here = shown.iter().position(|at| *at == self.focus).unwrap_or(0);
+        let step = if forward { 1 } else { shown.len().saturating_sub(1) };
+        self.focus = shown.get((here + step) % shown.len().max(1)).copied().unwrap_or(0);
+    }
+
+    pub fn press(&mut self, key: KeyEvent) {
+        let field = self.spec.fields.get(self.focus).zip(self.values.get_mut(self.focus));
+        if !field.is_some_and(|(field, value)| value.press(field, key))
+            && matches!(key.code, KeyCode::Up | KeyCode::Down)
+        {
+            self.move_focus(key.code == KeyCode::Down);
+        }
+    }
+
+    pub fn insert(&mut self, text: &str) {
+        if let Some((field, Value::Typed(typed))) =
+            self.spec.fields.get(self.focus).zip(self.values.get_mut(self.focus))
+        {
+            typed.insert(text, matches!(field.kind, Kind::Text(_)));
+        }
+    }
+
+    /// The field that `$EDITOR` edits: the long one in focus, or else the first.
+    pub fn long_field(&self) -> Option<usize> {
+        let long = || {
+            self.shown().filter(|(_, field, _)| matches!(field.kind, Kind::Text(_) | Kind::Exact))
+        };
+        long().find(|(at, ..)| *at == self.focus).or(long().next()).map(|(at, ..)| at)
+    }
+
+    pub fn file_named(&self) -> Option<String> {
+        self.shown()
+            .find(|(_, field, _)| field.kind == Kind::File)
+            .and_then(|(_, field, _)| self.optional(&field.label))
+    }
+
+    /// Takes the text of the editor, or of the file, whose name has then served its purpose.
+    pub fn fill(&mut self, text: &str) {
+        let long = self.long_field();
+        for (at, (field, value)) in self.spec.fields.iter().zip(&mut self.values).enumerate() {
+            match field.kind {
+                Kind::File => *value = Value::new(field, ""),
+                Kind::Exact if long == Some(at) => *value = Value::new(field, text),
+                // An editor ends a file with a line break that nobody typed.
+                _ if long == Some(at) => {
+                    *value = Value::new(
+                        field,
+                        text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']),
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What goes into the app, and what comes out. Rooms are numbered in the order they were added.
+
+use std::{path::PathBuf, sync::Arc};
+
+use super::Pair;
+use crate::{
+    client::{Call, Outcome, Seat},
+    config::Theme,
+    diff::Comparison,
+    protocol::*,
+    room::{Focus, Room},
+    store::{Keep, Recalled},
+};
+
+pub enum Msg {
+    Input(crossterm::event::Event),
+    Tick,
+    Added {
+        seat: Arc<Seat>,
+        room: Arc<Room>,
+        recalled: Recalled,
+        show: bool,
+    },
+    Room(usize, Arc<Room>),
+    Wrote(IdempotencyKey, Outcome),
+    Compared(Pair, Arc<Comparison>),
+    /// What the editor or a file gave, for the open form.
+    Text(Result<String, String>),
+    Calls(Vec<Arc<Call>>),
+    Trouble(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Room(usize),
+    /// For creating a room.
+    Host(Origin),
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    Write {
+        target: Target,
+        write: Box<Write>,
+        fence: Fence,
+        key: IdempotencyKey,
+    },
+    Focus(usize, Focus),
+    Keep(usize, Keep),
+    Compare {
+        pair: Pair,
+        old: Option<Arc<str>>,
+        new: Arc<str>,
+    },
+    Edit(String),
+    ReadFile(PathBuf),
+    Copy(String),
+    Notify(String),
+    Title(String),
+    UseTheme(Box<Theme>),
+    Watch(Address),
+    StartDemo,
+    Suspend,
+    /// With what to say once the terminal is restored.
+    Quit(Vec<String>),
+}

@@ -1,0 +1,221 @@
+//! Screen state and commands: a message goes in, effects come out. No I/O.
+
+mod attention;
+pub mod commands;
+mod compose;
+mod contents;
+mod desk;
+mod field;
+mod form;
+mod input;
+mod message;
+mod navigate;
+mod overlay;
+mod pickers;
+mod pin;
+mod plan;
+mod plans;
+mod playback;
+mod room_view;
+mod sending;
+mod typing;
+mod viewer;
+
+use std::{collections::HashMap, sync::Arc};
+
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use ratatui::layout::Rect;
+
+use self::{
+    commands::Keymap,
+    overlay::{Notice, Overlay},
+    playback::Playback,
+    room_view::RoomView,
+    sending::Sending,
+    viewer::Comparisons,
+};
+pub use self::{
+    message::{Effect, Msg, Target},
+    viewer::Pair,
+};
+use crate::{
+    client::Call,
+    config::{Config, Mistake},
+    layout::{geometry::Pane, list::List},
+    protocol::Address,
+    room::{Replay, Room},
+    text::Tone,
+};
+
+/// What the app starts with, besides its rooms.
+#[derive(Default)]
+pub struct Setup {
+    pub config: Config,
+    pub read_only: bool,
+    /// Rooms that the official CLI remembers.
+    pub offers: Vec<Address>,
+    pub replay: Option<Arc<Replay>>,
+}
+
+pub struct App {
+    config: Config,
+    keymap: Keymap,
+    zone: TimeZone,
+    read_only: bool,
+    offers: Vec<Address>,
+    playback: Option<Playback>,
+
+    rooms: Vec<RoomView>,
+    current: Option<usize>,
+    pane: Pane,
+    /// Where `Esc` returns to from a pane that is not on the dashboard.
+    home: Pane,
+    zoomed: bool,
+    /// By room, or by `None` for the list of rooms.
+    lists: HashMap<(Option<usize>, Pane), List>,
+    overlays: Vec<Overlay>,
+    notice: Option<Notice>,
+    calls: Vec<Arc<Call>>,
+    comparisons: Comparisons,
+
+    sending: Vec<Sending>,
+    /// Writes whose outcome was never learned, oldest first.
+    unknown: Vec<Sending>,
+    repeats: input::Repeats,
+    /// Where the last frame put each pane and tab, for the mouse.
+    regions: Vec<(Rect, input::Region)>,
+    terminal_focused: bool,
+    title: String,
+    /// This machine's time.
+    clock: Timestamp,
+    effects: Vec<Effect>,
+}
+
+impl App {
+    pub fn new(setup: Setup, clock: Timestamp) -> Result<Self, Mistake> {
+        let Setup { config, read_only, offers, replay } = setup;
+        let mut app = Self {
+            keymap: Keymap::new(&config.keys)?,
+            zone: config.time_zone.clone().unwrap_or_else(TimeZone::system),
+            config,
+            read_only,
+            offers,
+            playback: None,
+            rooms: Vec::new(),
+            current: None,
+            pane: Pane::Rooms,
+            home: Pane::Conversation,
+            zoomed: false,
+            lists: HashMap::new(),
+            overlays: Vec::new(),
+            notice: None,
+            calls: Vec::new(),
+            comparisons: Comparisons::default(),
+            sending: Vec::new(),
+            unknown: Vec::new(),
+            repeats: input::Repeats::default(),
+            regions: Vec::new(),
+            terminal_focused: true,
+            title: String::new(),
+            clock,
+            effects: Vec::new(),
+        };
+        if let Some(replay) = replay {
+            app.start_playback(replay);
+        }
+        Ok(app)
+    }
+
+    /// `clock` is this machine's time.
+    pub fn update(&mut self, clock: Timestamp, msg: Msg) {
+        self.clock = clock;
+        match msg {
+            Msg::Input(event) => self.take_input(event),
+            Msg::Tick => self.tick(),
+            Msg::Added { seat, room, recalled, show } => {
+                recalled.problems.iter().for_each(|problem| self.warn(problem));
+                self.offers.retain(|offer| *offer != seat.address);
+                self.rooms.push(RoomView::new(seat, room.clone(), recalled));
+                self.take_room(self.rooms.len() - 1, room);
+                if show {
+                    self.switch_to(self.rooms.len() - 1);
+                }
+            }
+            Msg::Room(index, room) => self.take_room(index, room),
+            Msg::Wrote(key, outcome) => self.take_outcome(&key, outcome),
+            Msg::Compared(pair, comparison) => self.comparisons.finish(&pair, comparison),
+            Msg::Text(text) => self.take_text(text),
+            Msg::Calls(calls) => self.calls = calls,
+            Msg::Trouble(what) => self.warn(what),
+        }
+    }
+
+    /// What there is to do, from the updates and frames since the last call.
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        self.effects.append(&mut self.comparisons.requests);
+        std::mem::take(&mut self.effects)
+    }
+
+    /// How soon the app needs a [`Msg::Tick`].
+    pub fn next_tick(&self) -> SignedDuration {
+        let hurried =
+            self.repeats.is_waiting() || self.playback.as_ref().is_some_and(|it| it.playing);
+        SignedDuration::from_millis(if hurried {
+            50
+        } else {
+            1000 - i64::from(self.clock.subsec_millisecond())
+        })
+    }
+
+    pub fn shows_wire(&self) -> bool {
+        self.pane == Pane::Wire
+    }
+
+    fn tick(&mut self) {
+        self.release_deferred_key();
+        self.play();
+        self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= self.clock));
+        for index in 0..self.rooms.len() {
+            self.assess(index);
+            self.effects.extend(
+                self.rooms[index]
+                    .memory_to_keep(self.clock, false)
+                    .map(|keep| Effect::Keep(index, keep)),
+            );
+        }
+    }
+
+    fn take_room(&mut self, index: usize, room: Arc<Room>) {
+        if let Some(view) = self.rooms.get_mut(index) {
+            view.take(room);
+            self.assess(index);
+        }
+    }
+
+    fn view(&self) -> Option<&RoomView> {
+        self.rooms.get(self.current?)
+    }
+
+    fn view_mut(&mut self) -> Option<&mut RoomView> {
+        self.rooms.get_mut(self.current?)
+    }
+
+    /// The time by a room's own host, or in a replay the time being shown.
+    fn now_in(&self, room: &Room) -> Timestamp {
+        self.playback
+            .as_ref()
+            .map_or_else(|| room.link.host_time(self.clock), |playback| playback.now)
+    }
+
+    /// Says something that goes away by itself.
+    fn tell(&mut self, tone: Tone, text: impl Into<String>) {
+        let until = self.clock.checked_add(SignedDuration::from_secs(6)).ok();
+        self.notice = Some(Notice { tone, text: text.into(), until, unknown: None });
+    }
+
+    /// Says something that stays until the next command.
+    fn warn(&mut self, text: impl Into<String>) {
+        self.notice =
+            Some(Notice { tone: Tone::Warn, text: text.into(), until: None, unknown: None });
+    }
+}

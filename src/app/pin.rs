@@ -1,0 +1,46 @@
+//! The fence of a draft, which moves on only as what it stands for is shown.
+
+use std::ops::Range;
+
+use crate::{
+    layout::list::Spot,
+    protocol::Fence,
+    room::{EntryKey, Room},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Pin {
+    pub fence: Fence,
+    /// The last entry that the fence covers, or that has been on screen since.
+    pub through: EntryKey,
+    /// How many rows of the entry after it have been on screen.
+    rows: usize,
+}
+
+impl Pin {
+    pub fn at(room: &Room) -> Self {
+        Self { fence: room.fence.clone(), through: room.history.last_key(), rows: 0 }
+    }
+
+    /// The first row that has not been on screen, if there is one.
+    pub fn unseen(&self, room: &Room) -> Option<Spot> {
+        let index = room.history.index_after(self.through);
+        (index < room.history.len()).then_some(Spot { index, row: self.rows })
+    }
+
+    /// Takes in the rows of the conversation that a frame shows. Only a frame that joins on to
+    /// what was seen before counts, so a burst that scrolled past is still unseen.
+    pub fn advance(&mut self, room: &Room, shown: Option<&Range<Spot>>) {
+        if let Some((next, shown)) = self.unseen(room).zip(shown)
+            && shown.contains(&next)
+        {
+            let last_whole =
+                shown.end.index.checked_sub(1).and_then(|index| room.history.get(index));
+            self.through = last_whole.map_or(self.through, |logged| logged.key);
+            self.rows = shown.end.row;
+        }
+        if self.unseen(room).is_none() {
+            self.fence = room.fence.clone();
+        }
+    }
+}

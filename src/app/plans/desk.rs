@@ -1,0 +1,95 @@
+//! The desk's commands that send nothing: comments, the response's draft, and other rounds.
+
+use super::reviews::{RESPONSE, Reading, response_field};
+use crate::{
+    app::{
+        App,
+        field::{Field, Kind},
+        form::FormSpec,
+        overlay::{Page, Topic},
+        plan::{Planned, Scene, locally, require},
+    },
+    protocol::limit,
+    store::Draft,
+    text::{self, Line, Tone},
+};
+
+/// A comment quotes no more than this; its line numbers tell the rest.
+const QUOTED_LINES: usize = 6;
+const QUOTED_CHARACTERS: usize = 300;
+
+pub fn comment(scene: &Scene) -> Planned {
+    let Reading { desk, content, draft, .. } = Reading::of(scene)?;
+    let quote = desk
+        .reader()
+        .and_then(|reader| reader.quote())
+        .ok_or("put the cursor on a line of the text first")?;
+    let version =
+        desk.old.as_deref().filter(|_| quote.old_side).unwrap_or(content).version.head.ordinal;
+    let place = match (quote.first, quote.last) {
+        (first, last) if first == last => format!("v{version} line {first}"),
+        (first, last) => format!("v{version} lines {first}-{last}"),
+    };
+    // The host refuses control characters, and a hidden one is often the very point of a comment.
+    let cited = |line: &str| {
+        let start: String = line.chars().take(QUOTED_CHARACTERS).collect();
+        format!(
+            "> {}{}",
+            text::visible_block(&start),
+            if start.len() < line.len() { " …" } else { "" }
+        )
+    };
+    let mut citation: Vec<_> = quote.text.lines().take(QUOTED_LINES).map(cited).collect();
+    citation.extend(quote.text.lines().nth(QUOTED_LINES).map(|_| "> …".to_owned()));
+
+    let intro = citation.iter().take(2).map(|line| Line::of(line, Tone::Quote)).collect();
+    let (title, own_draft) = (format!("Comment on {place}"), format!("{}/{place}", draft.0));
+    let form = FormSpec::new(
+        title,
+        own_draft,
+        vec![Field::new("Comment", Kind::Text(limit::REVIEW))],
+        move |form, app| {
+            let before = app
+                .scene()?
+                .view
+                .draft_text(&draft, RESPONSE)
+                .map(|text| format!("{}\n\n", text.trim_end()));
+            let body = format!(
+                "{}{place}:\n{}\n\n{}",
+                before.unwrap_or_default(),
+                citation.join("\n"),
+                form.text("Comment")
+            );
+            let (draft, own_draft, quote) = (draft.clone(), form.spec.draft.clone(), quote.clone());
+            locally(move |app| {
+                app.keep_draft(&draft, Draft::from([(RESPONSE.to_owned(), body)]));
+                app.keep_draft(&own_draft, Draft::new());
+                if let Some(reader) = app.desk_mut().and_then(|desk| desk.reader_mut()) {
+                    reader.mark_commented(&quote);
+                }
+            })
+        },
+    );
+    FormSpec { intro, ..form }.plan()
+}
+
+pub fn edit_response(scene: &Scene) -> Planned {
+    let fields = vec![response_field().optional("nothing is sent from here")];
+    Reading::of(scene)?.form("Your response", fields, |_, _| locally(|_| {}))
+}
+
+pub fn new_round(app: &App) -> Planned {
+    let scene = app.scene()?;
+    let pinned = scene.desk()?.round.as_ref().ok_or("no round pins this version")?;
+    require(pinned.open(scene.room).is_err(), "this round is the open one")?;
+    let subject = pinned.successor(scene.room).ok_or("no other round has opened")?.subject();
+    locally(move |app| app.open_desk(&subject))
+}
+
+pub fn answers(app: &App) -> Planned {
+    let scene = app.scene()?;
+    let desk = scene.desk()?;
+    require(desk.round.is_some(), "no round pins this version")?;
+    let topic = Topic::Subject(desk.subject());
+    locally(|app| app.overlays.push(Page::on(topic)))
+}

@@ -1,0 +1,121 @@
+//! Starting an action, afresh or as the amendment of a finished one.
+
+use jiff::Timestamp;
+
+use super::duration;
+use crate::{
+    app::{
+        field::{Field, Kind, Picking},
+        form::{Form, FormSpec},
+        plan::{Planned, Proposal, Scene, require},
+    },
+    protocol::*,
+    text::{Line, Tone},
+};
+
+const MODES: [Mode; 3] = [Mode::Single, Mode::Handoff, Mode::All];
+/// The modes that have a holder, and the one that has none, as places in `MODES`.
+const HELD: &[usize] = &[0, 1];
+const SHARED: &[usize] = &[2];
+
+/// The fields that every new action has, and how to read them back.
+struct Basics {
+    others: Vec<ParticipantId>,
+    now: Timestamp,
+}
+
+impl Basics {
+    fn new(scene: &Scene, title: &str, modes: &[Mode]) -> (Self, Vec<Field>) {
+        let (others, names) = scene.participants(|id| !scene.is_me(id));
+        let fields = vec![
+            Field::new("Title", Kind::Line(limit::TITLE)).starting_as(title),
+            Field::new("Description", Kind::Text(limit::DESCRIPTION)).optional(""),
+            Field::new("Deadline", Kind::Line(40)).optional("none, or such as 30m, 2h or 1d"),
+            Field::one_of("Mode", modes.iter().map(Mode::as_str)),
+            Field::one_of("Holder", ["you".to_owned()].into_iter().chain(names))
+                .only_if("Mode", HELD),
+        ];
+        (Self { others, now: scene.now }, fields)
+    }
+
+    fn read(&self, form: &Form) -> Result<NewAction, String> {
+        let deadline =
+            form.optional("Deadline").map(|text| duration("Deadline", &text)).transpose()?;
+        let deadline_at = deadline.map(|wait| {
+            Timestamp::from_second(self.now.as_second().saturating_add(wait.as_secs()))
+        });
+        let mode = MODES.get(form.picked("Mode")).cloned();
+        let assignee = form.picked("Holder").checked_sub(1).and_then(|at| self.others.get(at));
+        Ok(NewAction {
+            title: form.text("Title"),
+            description: form.optional("Description"),
+            deadline_at: deadline_at.transpose().map_err(|_| "that deadline is too far off")?,
+            assignee_id: assignee.filter(|_| mode != Some(Mode::All)).cloned(),
+            mode,
+            ..NewAction::default()
+        })
+    }
+}
+
+pub fn start(scene: &Scene) -> Planned {
+    scene.needs_work()?;
+    let (basics, mut fields) = Basics::new(scene, "", &MODES);
+    let (members, names) = scene.participants(|_| true);
+    let free = scene.room.artifacts_in_order().into_iter().map(|document| &document.artifact);
+    let free = free.filter(|artifact| scene.room.action_on(&artifact.id).is_none());
+    let (artifacts, titles): (Vec<_>, Vec<_>) =
+        free.map(|artifact| (artifact.id.clone(), artifact.name.clone())).unzip();
+    fields.extend([
+        Field::one_of("Completes when", ["its holder reports", "the group agrees"])
+            .only_if("Mode", HELD),
+        Field::one_of("Artifact", ["none".to_owned()].into_iter().chain(titles))
+            .only_if("Mode", HELD),
+        Field::new("Members", Kind::Pick(Picking::Several, names))
+            .optional("everyone")
+            .only_if("Mode", SHARED),
+    ]);
+    FormSpec::new("Start an action", "start", fields, move |form, _| {
+        let mut new = basics.read(form)?;
+        if new.mode == Some(Mode::All) {
+            let picked: Vec<_> =
+                form.picks("Members").iter().filter_map(|at| members.get(*at).cloned()).collect();
+            new.participant_ids = (!picked.is_empty()).then_some(picked);
+        } else {
+            new.completion = Some(if form.picked("Completes when") == 0 {
+                Completion::Holder
+            } else {
+                Completion::Group
+            });
+            new.target_artifact_id =
+                form.picked("Artifact").checked_sub(1).and_then(|at| artifacts.get(at).cloned());
+        }
+        Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new)).plan()
+    })
+    .plan()
+}
+
+pub fn amend(scene: &Scene) -> Planned {
+    let action = scene.action()?;
+    require(action.status.is_finished(), "only a finished action can be amended")?;
+    let successor = scene.room.successor_of(&action.id).and_then(|id| scene.room.actions.get(id));
+    require(
+        !successor.is_some_and(|work| work.is_open()),
+        "an amendment of this action is already open",
+    )?;
+    let reviewed =
+        action.review.as_ref().is_some_and(|review| review.state == RoundState::Approved);
+    let note = "It needs exact review too, and the room cannot close meanwhile. The earlier result stays authoritative.";
+    let title: String = format!("Amend: {}", action.title).chars().take(limit::TITLE).collect();
+    let ((basics, fields), id) =
+        (Basics::new(scene, &title, &MODES[..HELD.len()]), action.id.clone());
+    let form = FormSpec::new(
+        format!("Amend · {}", action.title),
+        format!("amend/{id}"),
+        fields,
+        move |form, _| {
+            let new = NewAction { supersedes_action_id: Some(id.clone()), ..basics.read(form)? };
+            Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new)).plan()
+        },
+    );
+    FormSpec { intro: Vec::from_iter(reviewed.then(|| Line::of(note, Tone::Muted))), ..form }.plan()
+}

@@ -1,0 +1,131 @@
+//! One room as the app holds it: the latest state, and what the user has done with it.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{attention::Need, desk::Desk, pin::Pin};
+use crate::{
+    client::Seat,
+    layout::timeline::Timeline,
+    protocol::*,
+    room::{Duty, EntryKey, Focus, Room, Subject, stalls::Report},
+    store::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
+};
+
+const KEEP_EVERY: SignedDuration = SignedDuration::from_secs(10);
+
+pub struct RoomView {
+    pub seat: Arc<Seat>,
+    pub room: Arc<Room>,
+    pub duties: Vec<Duty>,
+    pub stalls: Report,
+    /// What has been announced; `None` until the room has been read once through.
+    pub needs: Option<HashSet<Need>>,
+    pub drafts: BTreeMap<DraftKey, Draft>,
+    pub timeline: Timeline,
+    /// What pane 5 shows, and the selection and newest version that it was made for.
+    pub preview: Option<((Subject, VersionId), Desk)>,
+    pub focus: Focus,
+
+    /// The room when the end of the conversation was last on screen.
+    pub seen: Pin,
+    /// Whether that was in the last frame.
+    pub at_end: bool,
+    pub read: Option<ReadMark>,
+    pub unread_after: Option<EntryKey>,
+    /// The revision that a post of the user's was fenced by, and the one that it made.
+    pub spoken: Option<(Counter, Counter)>,
+
+    /// The id of a turn request whose answer was lost, which a retry must reuse.
+    pub turn_request: Option<TurnRequestId>,
+    /// The seat's turn was asked for or typed in here, so quitting gives it up.
+    pub owns_turn: bool,
+    pub presence_sent: Option<Timestamp>,
+    pub renewal_sent: Option<Timestamp>,
+
+    kept: (Memory, Timestamp),
+}
+
+impl RoomView {
+    pub fn new(seat: Arc<Seat>, room: Arc<Room>, recalled: Recalled) -> Self {
+        let read = recalled.memory.read;
+        Self {
+            seat,
+            room,
+            duties: Vec::new(),
+            stalls: Report::default(),
+            needs: None,
+            drafts: recalled.drafts,
+            timeline: Timeline::default(),
+            preview: None,
+            focus: Focus::default(),
+            seen: Pin::default(),
+            at_end: false,
+            read,
+            unread_after: read.map(|mark| mark.through),
+            spoken: None,
+            turn_request: None,
+            owns_turn: false,
+            presence_sent: None,
+            renewal_sent: None,
+            kept: (recalled.memory, Timestamp::UNIX_EPOCH),
+        }
+    }
+
+    pub fn take(&mut self, room: Arc<Room>) {
+        let had_unread = self.unread() > 0;
+        self.room = room;
+        if self.read.is_none() && self.room.is_loaded() {
+            self.mark_read();
+        }
+        if !had_unread && self.unread() > 0 && !self.at_end {
+            self.unread_after = self.read.map(|mark| mark.through);
+        }
+    }
+
+    pub fn unread(&self) -> usize {
+        self.read.map_or(0, |mark| self.room.history.message_count().saturating_sub(mark.messages))
+    }
+
+    pub fn mark_read(&mut self) {
+        let history = &self.room.history;
+        self.read =
+            Some(ReadMark { through: history.last_key(), messages: history.message_count() });
+    }
+
+    pub fn draft_text(&self, key: &DraftKey, label: &str) -> Option<&str> {
+        self.drafts.get(key)?.get(label).map(String::as_str)
+    }
+
+    /// Returns what to store, if the draft has changed.
+    pub fn set_draft(&mut self, key: &DraftKey, draft: Draft) -> Option<Keep> {
+        let before = match draft.is_empty() {
+            true => self.drafts.remove(key),
+            false => self.drafts.insert(key.clone(), draft.clone()),
+        };
+        (before.unwrap_or_default() != draft).then(|| Keep::Draft(key.clone(), draft))
+    }
+
+    /// What to remember for the next run, if it has changed and a write is due or it is `now_or_never`.
+    pub fn memory_to_keep(&mut self, clock: Timestamp, now_or_never: bool) -> Option<Keep> {
+        let (kept, at) = &mut self.kept;
+        if !self.room.is_loaded() || (!now_or_never && clock.duration_since(*at).abs() < KEEP_EVERY)
+        {
+            return None;
+        }
+        let mut actions: Vec<_> = self.room.actions.keys().cloned().collect();
+        // Until the remembered ones have all been looked for, none of them is given up.
+        if !(self.focus.history && self.room.link.settled && self.room.failures.is_empty()) {
+            actions.extend(kept.actions.iter().cloned());
+            actions.sort();
+            actions.dedup();
+        }
+        let memory = Memory { read: self.read, actions };
+        *at = clock;
+        (std::mem::replace(kept, memory.clone()) != memory).then_some(Keep::Memory(memory))
+    }
+}

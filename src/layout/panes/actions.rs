@@ -1,0 +1,182 @@
+//! Pane 2: actions, and the detail of one.
+
+use super::{Contents, View, dotted, fact, meter, muted, quoted, section, under};
+use crate::{
+    layout::source::{Item, ItemKey},
+    protocol::*,
+    room::{Duty, Room, Subject, Want, Work, time_left},
+    text::{self, Line, Tone},
+};
+
+pub fn contents(view: View, duties: &[Duty]) -> Contents {
+    let room = view.room;
+    let items = room.actions_in_order().into_iter().map(|work| item(view, work, duties)).collect();
+    Contents::of(items, view.no_work("No action is under way."))
+        .noting(
+            room.unreadable > 0,
+            format!("▲ {} could not be read.", text::count(room.unreadable, "item")),
+        )
+        .noting(room.at_cap, "The host lists 100 at most, so there may be more.")
+        .noting(room.may_lack_work(), "Earlier work may be missing: no host lists it.")
+}
+
+fn item(view: View, work: &Work, duties: &[Duty]) -> Item {
+    let action = &work.action;
+    let subject = Subject::Action(action.id.clone());
+    let about_it = |duty: &Duty| {
+        duty.subject == subject
+            || matches!(&duty.subject, Subject::Round(id, _) if *id == action.id)
+    };
+    let title = Line::of(&action.title, if work.is_open() { Tone::Strong } else { Tone::Muted });
+    let head = state(work).padded(14).with(" ", Tone::Plain).join(title).hanging(15);
+    let members = action.participants.iter().map(|part| &part.participant_id);
+    Item {
+        people: view.names(action.holder_id.iter().chain([&action.created_by]).chain(members)),
+        state: work.state(),
+        needs_me: duties.iter().any(about_it),
+        ..Item::new(ItemKey::Subject(subject.clone()), vec![head, under(2, summary(view, work))])
+    }
+}
+
+fn state(work: &Work) -> Line {
+    let (glyph, tone) = match work.action.status {
+        _ if work.is_unknown() => ("?", Tone::Warn),
+        ActionStatus::Completed => ("✓", Tone::Good),
+        ActionStatus::Failed => ("✗", Tone::Bad),
+        ActionStatus::Cancelled => ("–", Tone::Muted),
+        ActionStatus::InReview
+        | ActionStatus::AwaitingCompletion
+        | ActionStatus::AwaitingDecision => ("◆", Tone::Accent),
+        ActionStatus::InProgress if work.action.recoverable => ("▲", Tone::Warn),
+        ActionStatus::InProgress if !work.action.available => ("▶", Tone::Plain),
+        _ => ("○", Tone::Warn),
+    };
+    Line::of(format!("{glyph} {}", work.state()), tone)
+}
+
+fn summary(view: View, work: &Work) -> Line {
+    let action = &work.action;
+    if work.is_unknown() {
+        return muted("it left the host's list: ")
+            .join(view.awaiting(&Want::Action(action.id.clone())));
+    }
+    let holder =
+        action.holder_id.as_ref().or(action.review.as_ref().map(|review| &review.requested_by_id));
+    let mut parts: Vec<Line> = holder.map(|id| view.person(id)).into_iter().collect();
+    if action.status.is_finished() {
+        parts.extend(action.completed_at.map(|at| muted(format!("{} ago", view.since(at)))));
+        parts.extend(view.room.successor_of(&action.id).map(|_| muted("has a successor")));
+    } else {
+        parts.extend(
+            lease(view, action).into_iter().chain(progress(action)).chain(deadline(view, action)),
+        );
+        parts.push(muted(action.mode.as_str()));
+    }
+    parts.push(muted(Room::completion_rule(action)));
+    parts.extend(action.supersedes_action_id.as_ref().map(|_| Line::of("amendment", Tone::Accent)));
+    dotted(parts)
+}
+
+fn lease(view: View, action: &Action) -> Option<Line> {
+    let until = action
+        .lease_expires_at
+        .filter(|_| action.holder_id.is_some() && !action.status.is_finished())?;
+    Some(match action.recoverable {
+        true => Line::of(format!("lease ended {} ago", view.since(until)), Tone::Warn),
+        false => muted(format!("lease {}", time_left(until, view.now))),
+    })
+}
+
+fn deadline(view: View, action: &Action) -> Option<Line> {
+    Some(match action.deadline_at? {
+        at if at < view.now => {
+            Line::of(format!("deadline passed {} ago", view.since(at)), Tone::Bad)
+        }
+        at => muted(format!("deadline {}", time_left(at, view.now))),
+    })
+}
+
+fn progress(action: &Action) -> Option<Line> {
+    if let Some(round) = action.open_round() {
+        let required = round.required_participant_ids.len();
+        return Some(muted(format!(
+            "{} of {required} answered",
+            required - round.missing().count()
+        )));
+    }
+    let Progress { completed, required } = action.progress;
+    let words = format!(" {completed} of {required} reported");
+    (action.mode == Mode::All)
+        .then(|| meter(completed, required, Tone::Good).with(words, Tone::Muted))
+}
+
+pub fn detail(view: View, work: &Work) -> Vec<Line> {
+    let (room, action) = (view.room, &work.action);
+    let plain = |text: String| Line::of(text, Tone::Plain);
+    let when = |at| format!("{}, {} ago", view.clock(at), view.since(at));
+    let linked = |id: &ActionId| {
+        let standing = room.actions.get(id).map(|work| state(work));
+        dotted([plain(room.action_title(id))].into_iter().chain(standing))
+    };
+    let person = |id: &Option<ParticipantId>| id.as_ref().map(|id| view.person(id));
+    let facts = [
+        ("State", Some(state(work))),
+        ("Holder", person(&action.holder_id)),
+        ("Lease", lease(view, action)),
+        ("Held before", person(&action.previous_holder_id)),
+        ("Assignee", person(&action.assignee_id)),
+        ("Mode", Some(plain(action.mode.to_string()))),
+        ("Completion", Some(plain(Room::completion_rule(action).to_owned()))),
+        ("Progress", progress(action)),
+        ("Proposed by", person(&action.completion_proposed_by_id)),
+        (
+            "Deadline",
+            action
+                .deadline_at
+                .map(|at| plain(view.zone.to_datetime(at).strftime("%a %-d %b %H:%M").to_string())),
+        ),
+        ("Artifact", action.target_artifact_id.as_ref().map(|id| plain(room.artifact_name(id)))),
+        ("Predecessor", action.supersedes_action_id.as_ref().map(linked)),
+        ("Successor", room.successor_of(&action.id).map(linked)),
+        (
+            "Started",
+            Some(
+                view.person(&action.created_by)
+                    .with(format!(" at {}", when(action.created_at)), Tone::Plain),
+            ),
+        ),
+        ("Ended", action.completed_at.map(|at| plain(when(at)))),
+    ];
+    let mut lines = vec![Line::of(&action.title, Tone::Heading), Line::new()];
+    lines.extend(facts.into_iter().filter_map(|(label, value)| Some(fact(label, value?))));
+    lines.extend(action.unknown.iter().map(|(name, value)| fact(name, muted(value.to_string()))));
+
+    let takeover =
+        if action.recovery_override { "Taken over, overriding a live lease" } else { "Taken over" };
+    section(&mut lines, "Description", action.description.as_deref(), view.width);
+    section(&mut lines, "Hand-off note", action.handoff_note.as_deref(), view.width);
+    section(&mut lines, takeover, action.recovery_reason.as_deref(), view.width);
+    if action.mode == Mode::All {
+        lines.extend([Line::new(), Line::of("Reports", Tone::Heading)]);
+    }
+    for part in &action.participants {
+        lines.push(dotted([view.person(&part.participant_id), muted(part.status.as_str())]));
+        lines.extend(
+            part.result.iter().flat_map(|result| {
+                quoted(&room.describe_result(result), 2, view.width, usize::MAX)
+            }),
+        );
+    }
+    let result = action.result.as_ref().map(|result| room.describe_result(result));
+    section(
+        &mut lines,
+        if action.status.is_finished() { "Result" } else { "Proposed result" },
+        result.as_deref(),
+        view.width,
+    );
+    if action.status == ActionStatus::Completed {
+        let caveat = "Completed means recorded in the room: not published, checked or carried out.";
+        lines.extend([Line::new(), Line::of(caveat, Tone::Faint)]);
+    }
+    lines
+}

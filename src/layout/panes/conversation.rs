@@ -1,0 +1,214 @@
+//! Pane 1: messages, with work events as quiet lines between them.
+
+use std::{rc::Rc, sync::Arc};
+
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::{Contents, View, clock, dotted, muted, tone_of};
+use crate::{
+    layout::source::{Filter, ItemKey, Source},
+    protocol::*,
+    room::{EntryKey, Logged, Room, Subject, Want},
+    text::{self, Line, Needle, Tone},
+};
+
+/// A message of more rows than this is folded to `FOLDED_ROWS`.
+const LONG_ROWS: usize = 16;
+const FOLDED_ROWS: usize = 10;
+/// No more of a message than this is laid out until it is opened.
+const FOLDED_BYTES: usize = 4_000;
+/// Only a header has a time and a dot, and no text of a message starts left of this.
+const GUTTER: &str = "      │ ";
+const INDENT: usize = 8;
+
+struct Conversation {
+    room: Arc<Room>,
+    zone: TimeZone,
+    now: Timestamp,
+    first_unread: Option<usize>,
+}
+
+/// `unread_after` is where the reading stood when the user last came to the room.
+pub fn contents(view: View, room: Arc<Room>, unread_after: Option<EntryKey>) -> Contents {
+    let history = &view.room.history;
+    let unread =
+        unread_after.and_then(|key| history.after(key).find(|logged| logged.entry.is_message()));
+    let first_unread = unread.and_then(|logged| history.position(logged.key).ok());
+    let source =
+        Rc::new(Conversation { room, zone: view.zone.clone(), now: view.now, first_unread });
+
+    let mut foot = Vec::new();
+    if !history.is_whole() && history.message_count() > history.len() {
+        foot.push(Line::of("earlier messages: ", Tone::Faint).join(view.awaiting(&Want::Backfill)));
+    }
+    if history.shortfall() > 0 {
+        let missing = text::count(history.shortfall(), "message");
+        foot.push(Line::of(
+            format!("▲ The host counts {missing} more than it has sent."),
+            Tone::Warn,
+        ));
+    } else if history.unreadable > 0 {
+        foot.push(Line::of(
+            format!("▲ {} could not be read.", text::count(history.unreadable, "item")),
+            Tone::Warn,
+        ));
+    }
+    foot.extend(composing(view));
+    Contents { source, empty: "Nobody has said anything yet.".to_owned(), foot }
+}
+
+pub fn composing(view: View) -> Option<Line> {
+    let ids = view.room.composing_now(view.now).map(|signal| &signal.participant_id);
+    let others: Vec<_> = ids.filter(|id| !view.room.people.is_me(id)).collect();
+    let verb = if others.len() == 1 { "is" } else { "are" };
+    let names = view.room.people.all_called(others.iter().copied());
+    (!others.is_empty()).then(|| Line::of(format!("✎ {names} {verb} composing…"), Tone::Muted))
+}
+
+impl Conversation {
+    fn at(&self, index: usize) -> Option<&Entry> {
+        self.room.history.get(index).map(|logged| &*logged.entry)
+    }
+
+    /// What stands between an entry and the one before it.
+    fn dividers(&self, index: usize, entry: &Entry, width: usize) -> Vec<Line> {
+        let rule = |label: String, tone| {
+            let line = Line::of(format!("───── {label} "), tone);
+            let rest = width.saturating_sub(line.width());
+            line.with("─".repeat(rest), tone).truncated(width)
+        };
+        let day = |at| self.zone.to_datetime(at).date();
+        let before = index
+            .checked_sub(1)
+            .and_then(|index| self.at(index))
+            .map_or(self.now, |entry| entry.at);
+        let mut rows = Vec::new();
+        if index == 0 && self.room.history.trimmed {
+            rows.push(rule("the oldest work events are no longer kept".to_owned(), Tone::Faint));
+        }
+        if day(before) != day(entry.at) {
+            rows.push(rule(day(entry.at).strftime("%a %-d %b %Y").to_string(), Tone::Faint));
+        }
+        if self.first_unread == Some(index) {
+            rows.push(rule("unread".to_owned(), Tone::Accent));
+        }
+        rows
+    }
+}
+
+impl Source for Conversation {
+    fn count(&self) -> usize {
+        self.room.history.len()
+    }
+
+    fn key(&self, index: usize) -> ItemKey {
+        ItemKey::Subject(Subject::Entry(
+            self.room.history.get(index).map(|logged| logged.key).unwrap_or_default(),
+        ))
+    }
+
+    fn find(&self, key: &ItemKey) -> Result<usize, usize> {
+        match key {
+            ItemKey::Subject(Subject::Entry(key)) => self.room.history.position(*key),
+            _ => Err(0),
+        }
+    }
+
+    fn rows(&self, index: usize, width: usize) -> Vec<Line> {
+        let Some(entry) = self.at(index) else { return vec![Line::new()] };
+        let mut rows = self.dividers(index, entry, width);
+        let time = Line::of(clock(entry.at, &self.zone), Tone::Faint);
+        let Some(said) = entry.said.as_deref().filter(|_| entry.is_message()) else {
+            let line = time.with(" · ", Tone::Faint).with(self.room.narrate(entry), Tone::Muted);
+            rows.extend(line.truncated(width * 3).hanging(INDENT).wrap(width));
+            return rows;
+        };
+        rows.extend(
+            time.join(byline(&self.room, entry)).truncated(width * 3).hanging(INDENT).wrap(width),
+        );
+
+        let start = &said[..said.floor_char_boundary(FOLDED_BYTES)];
+        let room = width.saturating_sub(INDENT).max(1);
+        let mut body = text::markdown(start, room);
+        if body.len() > LONG_ROWS || start.len() < said.len() {
+            body.truncate(FOLDED_ROWS);
+            let size = text::count(said.chars().count(), "character");
+            body.push(
+                Line::of(
+                    format!("▸ folded: {size} in all. Select it and press enter"),
+                    Tone::Accent,
+                )
+                .truncated(room),
+            );
+        }
+        rows.extend(body.into_iter().map(|row| Line::of(GUTTER, Tone::Faint).join(row)));
+        rows
+    }
+
+    fn contains(&self, index: usize, needle: &Needle) -> bool {
+        self.at(index).is_some_and(|entry| match entry.said.as_deref() {
+            Some(said) => {
+                needle.is_in(said) || entry.who.as_deref().is_some_and(|who| needle.is_in(who))
+            }
+            None => needle.is_in(&self.room.narrate(entry)),
+        })
+    }
+
+    fn passes(&self, index: usize, filter: &Filter) -> bool {
+        let Some(entry) = self.at(index) else { return false };
+        let kind = if entry.is_message() { "message" } else { "event" };
+        let state = entry.stance.as_ref().map_or(kind, Stance::as_str);
+        let my_name = self.room.people.me().and_then(|me| self.room.people.given_name(me));
+        let names_me =
+            my_name.zip(entry.said.as_deref()).is_some_and(|(name, said)| said.contains(name));
+        filter.admits(entry.who.as_deref().into_iter(), state, names_me, |word| {
+            self.contains(index, word)
+        })
+    }
+
+    fn edition(&self) -> Option<(usize, ItemKey)> {
+        Some((self.count(), ItemKey::Subject(Subject::Entry(self.room.history.last_key()))))
+    }
+}
+
+/// Author, stance, and the action that the message is about.
+fn byline(room: &Room, entry: &Entry) -> Line {
+    let name = entry.who.as_deref().unwrap_or("no author given");
+    let stance = entry.stance.as_ref().map(|stance| match stance {
+        Stance::Agree => Line::of("agrees", Tone::Good),
+        Stance::Disagree => Line::of("disagrees", Tone::Bad),
+        Stance::Clarify => Line::of("clarifies", Tone::Accent),
+        Stance::Extend => Line::of("extends", Tone::Accent),
+        Stance::Other(word) => muted(word),
+    });
+    let about =
+        entry.about_action_id.as_ref().map(|id| muted(format!("about {}", room.action_title(id))));
+    let author = Line::of(format!(" ● {}", room.author(name)), tone_of(name));
+    dotted([author].into_iter().chain(stance).chain(about))
+}
+
+/// The whole of one entry: a message unfolded, or every field of an event.
+pub fn detail(view: View, Logged { entry, .. }: &Logged) -> Vec<Line> {
+    let when = Line::of(
+        view.zone.to_datetime(entry.at).strftime("%a %-d %b %H:%M:%S").to_string(),
+        Tone::Faint,
+    );
+    let mut lines = match &entry.said {
+        Some(said) if entry.is_message() => {
+            let body = text::markdown(said, view.width.saturating_sub(2).max(1));
+            let body = body.into_iter().map(|row| Line::of("│ ", Tone::Faint).join(row));
+            [when.join(byline(view.room, entry)), Line::new()].into_iter().chain(body).collect()
+        }
+        _ => vec![
+            when.with(" · ", Tone::Faint).with(view.room.narrate(entry), Tone::Plain),
+            Line::new(),
+        ],
+    };
+    lines.extend(
+        entry
+            .rest
+            .iter()
+            .map(|(name, value)| super::fact(name, Line::of(value.to_string(), Tone::Plain))),
+    );
+    lines
+}

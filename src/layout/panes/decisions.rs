@@ -1,0 +1,215 @@
+//! Pane 6: decisions. It shows the ballots that the host shows, and no others.
+
+use serde_json::Value;
+
+use super::{Contents, View, dotted, muted, quoted, under};
+use crate::{
+    layout::source::{Item, ItemKey},
+    protocol::*,
+    room::{Poll, Subject, Want, time_left},
+    text::{self, Line, Tone},
+};
+
+/// Options listed in the pane; the detail has them all.
+const OPTIONS_LISTED: usize = 8;
+
+pub fn contents(view: View) -> Contents {
+    let item = |poll: &Poll| {
+        let answers = poll.decision.response_state.iter();
+        Item {
+            people: answers
+                .flat_map(|state| state.responded.iter().chain(&state.outstanding))
+                .cloned()
+                .collect(),
+            state: format!(
+                "{} {}",
+                poll.decision.status,
+                if poll.decision.is_open() { "open" } else { "" }
+            ),
+            needs_me: poll.awaits_me(),
+            ..Item::new(
+                ItemKey::Subject(Subject::Decision(poll.decision.seq)),
+                lines(view, poll, false),
+            )
+        }
+    };
+    let items: Vec<_> = view.room.decisions_in_order().into_iter().map(item).collect();
+    let sealed = view.room.concluded || view.room.open_decisions().count() < items.len();
+    let mut contents = Contents::of(items, "No question has been asked.");
+    if view.room.failures.contains_key(&Want::Decisions) {
+        contents.foot.push(muted("The list of decisions ").join(view.awaiting(&Want::Decisions)));
+    }
+    contents.foot.extend(sealed.then(|| receipts(view)));
+    contents
+}
+
+fn receipts(view: View) -> Line {
+    muted("Receipts: ").join(match view.room.verdict.as_deref() {
+        Some(verdict) if verdict.is_failure() => {
+            Line::of(format!("✗ {}", verdict.sentence()), Tone::Bad)
+        }
+        Some(verdict) if verdict.is_verified() => {
+            Line::of(format!("✓ {}", verdict.sentence()), Tone::Good)
+        }
+        Some(verdict) => muted(verdict.sentence()),
+        None => view.awaiting(&Want::Receipts),
+    })
+}
+
+pub fn lines(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
+    let decision = &poll.decision;
+    let most = |rows| if whole { usize::MAX } else { rows };
+    let (state, tone) = match &decision.status {
+        DecisionStatus::Voting => ("◆ choosing".to_owned(), Tone::Accent),
+        DecisionStatus::Proposing => ("○ proposing".to_owned(), Tone::Accent),
+        DecisionStatus::Resolved if decision.resolved_winner.is_some() => {
+            ("✓ decided".to_owned(), Tone::Good)
+        }
+        DecisionStatus::Resolved => ("– undecided".to_owned(), Tone::Muted),
+        other => (format!("? {other}"), Tone::Warn),
+    };
+    let head = Line::of(state, tone).padded(12).with(format!("#{} ", decision.seq), Tone::Faint);
+    let mut lines = vec![head.with(&decision.question, Tone::Strong).hanging(12)];
+    if whole || decision.is_open() {
+        lines.extend(
+            decision.context.iter().flat_map(|context| quoted(context, 2, view.width, most(2))),
+        );
+        lines.extend(completion(view, decision, most(4)));
+        lines.extend(decision.options.iter().zip(1..).take(most(OPTIONS_LISTED)).map(
+            |(option, number)| {
+                let backers = poll.choices.iter().filter(|choice| choice.option == Some(number));
+                let backers: Vec<_> = backers.map(|choice| view.room.author(&choice.who)).collect();
+                let line = muted(format!("{number}. "))
+                    .with_verbatim(option, Tone::Plain)
+                    .truncated(most(view.width * 2));
+                under(2, dotted([line, Line::of(text::list(&backers), Tone::Good)])).hanging(5)
+            },
+        ));
+        let more = decision.options.len().saturating_sub(most(OPTIONS_LISTED));
+        lines.extend((more > 0).then(|| under(2, muted(format!("… and {more} more")))));
+    }
+    if decision.is_open() {
+        lines.extend(answers(view, poll, whole).into_iter().map(|line| under(2, line)));
+        lines.push(under(2, rules(view, decision)));
+    }
+    lines.extend(poll.outcome().map(|outcome| under(2, Line::of(outcome, Tone::Plain))));
+    lines.extend(
+        decision
+            .receipt_hash
+            .iter()
+            .filter(|_| whole)
+            .map(|hash| under(2, muted(format!("receipt {hash}")))),
+    );
+    lines.push(Line::new());
+    lines
+}
+
+/// The fixed result that accepting would complete an action with.
+pub fn completion(view: View, decision: &Decision, most: usize) -> Vec<Line> {
+    let Some(completion) = &decision.action_completion else { return Vec::new() };
+    let title = view.room.action_title(&completion.action_id);
+    let result = completion
+        .result
+        .iter()
+        .flat_map(|result| quoted(&view.room.describe_result(result), 2, view.width, most));
+    [under(2, muted(format!("If all accept, \"{title}\" completes with:")))]
+        .into_iter()
+        .chain(result)
+        .collect()
+}
+
+fn answers(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let names = |names: &[String]| {
+        text::list(&names.iter().map(|name| view.room.author(name)).collect::<Vec<_>>())
+    };
+    for choice in poll.choices.iter().filter(|choice| choice.option.is_none() || whole) {
+        let ballot = choice
+            .choice
+            .as_ref()
+            .map(|ballot| ballot.as_str().map_or_else(|| ballot.to_string(), str::to_owned));
+        let ballot =
+            ballot.or(choice.option.map(|number| format!("option {number}"))).unwrap_or_default();
+        let why = choice.rationale.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
+        lines.push(muted(format!("{} chose {ballot}{why}", view.room.author(&choice.who))));
+    }
+    for Abstention { who, reason } in &poll.abstentions {
+        lines.push(muted(format!("{} abstained: {reason}", view.room.author(who))));
+    }
+    match (
+        &poll.decision.response_state,
+        poll.decision.choices_cast.zip(poll.decision.eligible_voters),
+    ) {
+        (Some(ResponseState { responded, outstanding, .. }), _) => lines.push(dotted([
+            Line::of(
+                if responded.is_empty() {
+                    String::new()
+                } else {
+                    format!("answered: {}", names(responded))
+                },
+                Tone::Plain,
+            ),
+            Line::of(
+                if outstanding.is_empty() {
+                    String::new()
+                } else {
+                    format!("? not yet: {}", names(outstanding))
+                },
+                Tone::Warn,
+            ),
+        ])),
+        (None, Some((cast, of))) => {
+            lines.push(muted(format!("{cast} of {of} have chosen; the host does not say who")))
+        }
+        (None, None) => lines.push(muted("The host does not say who has answered.")),
+    }
+    lines
+}
+
+fn rules(view: View, decision: &Decision) -> Line {
+    let config = view.room.config.as_deref();
+    let state = decision.response_state.as_ref();
+    let mut parts = vec![Line::of(
+        format!(
+            "closes {}, {}",
+            view.clock(decision.voting_ends_at),
+            time_left(decision.voting_ends_at, view.now)
+        ),
+        Tone::Plain,
+    )];
+    parts.extend(decision.settling.as_ref().map(|_| Line::of("settling", Tone::Accent)));
+    parts.extend(
+        config
+            .and_then(|config| config.mechanism.as_ref())
+            .map(|name| muted(name.as_str().replace('_', " "))),
+    );
+    parts.extend(state.map(|state| {
+        muted(format!(
+            "quorum {} {}",
+            state.quorum.required,
+            if state.quorum.met { "met" } else { "not met" }
+        ))
+    }));
+    parts.extend(state.map(|state| {
+        let word = |value: &Value| {
+            value.as_str().map_or_else(|| value.to_string(), |word| word.replace('_', " "))
+        };
+        let share = |value: &Value| {
+            value
+                .as_f64()
+                .filter(|share| *share < 1.0)
+                .map(|share| format!("{:.0}%", share * 100.0))
+        };
+        let kind = state.threshold.get("kind").into_iter();
+        let rest =
+            state.threshold.iter().filter(|(name, _)| *name != "kind").map(|(_, value)| value);
+        let words: Vec<_> =
+            kind.chain(rest).map(|value| share(value).unwrap_or_else(|| word(value))).collect();
+        muted(format!("threshold: {}", words.join(" ")))
+    }));
+    let hidden = config
+        .and_then(|config| config.choice_visibility.as_deref())
+        .is_some_and(|shown| shown != "live");
+    parts.extend(hidden.then(|| muted("ballots are hidden")));
+    dotted(parts)
+}

@@ -1,0 +1,146 @@
+//! What each pane has to say, a file a pane.
+
+pub mod actions;
+pub mod artifacts;
+pub mod conversation;
+pub mod decisions;
+pub mod members;
+pub mod reviews;
+pub mod rooms;
+pub mod stalls;
+pub mod turns;
+pub mod wire;
+
+use std::rc::Rc;
+
+use jiff::{Timestamp, tz::TimeZone};
+
+use super::source::{Item, Source};
+use crate::{
+    protocol::ParticipantId,
+    room::{Room, Want},
+    text::{self, Line, Tone},
+};
+
+/// A room at a moment, and the room there is to show it in.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub room: &'a Room,
+    pub now: Timestamp,
+    pub zone: &'a TimeZone,
+    pub width: usize,
+}
+
+pub struct Contents {
+    pub source: Rc<dyn Source>,
+    /// Why the pane is empty, for when it is.
+    pub empty: String,
+    /// Stays below the items, however they are scrolled.
+    pub foot: Vec<Line>,
+}
+
+impl Contents {
+    pub fn of(items: Vec<Item>, empty: impl Into<String>) -> Self {
+        Self { source: Rc::new(items), empty: empty.into(), foot: Vec::new() }
+    }
+
+    fn noting(mut self, when: bool, note: impl AsRef<str>) -> Self {
+        self.foot.extend(when.then(|| Line::of(note, Tone::Faint)));
+        self
+    }
+}
+
+impl View<'_> {
+    pub fn since(&self, at: Timestamp) -> String {
+        text::age(self.now.duration_since(at).as_secs())
+    }
+
+    pub fn clock(&self, at: Timestamp) -> String {
+        clock(at, self.zone)
+    }
+
+    /// A name in that person's colour.
+    pub fn person(&self, id: &ParticipantId) -> Line {
+        let people = &self.room.people;
+        Line::of(people.called(id), tone_of(people.given_name(id).unwrap_or_default()))
+    }
+
+    fn names<'a>(&self, ids: impl IntoIterator<Item = &'a ParticipantId>) -> Vec<String> {
+        ids.into_iter()
+            .flat_map(|id| [self.room.people.name(id), self.room.people.called(id)])
+            .collect()
+    }
+
+    /// What an empty work pane says.
+    fn no_work(&self, otherwise: &str) -> String {
+        match self.room.has_work() {
+            true => otherwise.to_owned(),
+            false => "This host has no actions, artifacts, reviews or turns: only conversation and decisions.".to_owned(),
+        }
+    }
+
+    /// "reading…", or why the read failed.
+    pub fn awaiting(&self, want: &Want) -> Line {
+        match self.room.failures.get(want) {
+            Some(why) => Line::of(format!("could not be read: {why}"), Tone::Warn),
+            None => Line::of("reading…", Tone::Faint),
+        }
+    }
+}
+
+fn clock(at: Timestamp, zone: &TimeZone) -> String {
+    zone.to_datetime(at).strftime("%H:%M").to_string()
+}
+
+/// A name keeps its colour from run to run, and in entries, which carry no id.
+pub fn tone_of(name: &str) -> Tone {
+    Tone::Person(name.bytes().fold(0u32, |hash, byte| (hash * 31 + u32::from(byte)) % 251) as u8)
+}
+
+/// Parts with a faint dot between them.
+pub fn dotted(parts: impl IntoIterator<Item = Line>) -> Line {
+    let parts = parts.into_iter().filter(|part| !part.is_empty());
+    parts.reduce(|line, part| line.with(" · ", Tone::Faint).join(part)).unwrap_or_default()
+}
+
+pub fn muted(text: impl AsRef<str>) -> Line {
+    Line::of(text, Tone::Muted)
+}
+
+/// A line under another, whose wrapped rows keep its indent.
+pub fn under(indent: usize, line: Line) -> Line {
+    Line::of(" ".repeat(indent), Tone::Plain).join(line).hanging(indent)
+}
+
+/// Someone's text behind a bar, so that it cannot pass for the app's own. At most `most` rows.
+pub fn quoted(text: &str, indent: usize, width: usize, most: usize) -> Vec<Line> {
+    let room = width.saturating_sub(indent + 2).max(1);
+    let start = &text[..text.floor_char_boundary(most.saturating_mul(room * 4))];
+    let mut rows: Vec<_> =
+        text::paragraphs(start, Tone::Plain).iter().flat_map(|line| line.wrap(room)).collect();
+    if rows.len() > most || start.len() < text.len() {
+        rows.truncate(most);
+        let last = rows.pop().unwrap_or_default();
+        rows.push(last.with(" …", Tone::Faint).truncated(room));
+    }
+    rows.into_iter().map(|row| under(indent, Line::of("│ ", Tone::Faint).join(row))).collect()
+}
+
+/// One labelled fact of a detail page.
+pub fn fact(label: &str, value: Line) -> Line {
+    muted(format!("{label:<13} ")).join(value).hanging(14)
+}
+
+/// A heading with someone's whole text beneath, if there is any.
+fn section(lines: &mut Vec<Line>, heading: &str, text: Option<&str>, width: usize) {
+    if let Some(text) = text.filter(|text| !text.is_empty()) {
+        lines.extend([Line::new(), Line::of(heading, Tone::Heading)]);
+        lines.extend(quoted(text, 0, width, usize::MAX));
+    }
+}
+
+fn meter(done: usize, of: usize, tone: Tone) -> Line {
+    const CELLS: usize = 10;
+    let filled = done.min(of).saturating_mul(CELLS).div_ceil(of.max(1));
+    Line::of("█".repeat(filled), tone).with("░".repeat(CELLS - filled), Tone::Faint)
+}

@@ -1,0 +1,141 @@
+//! Pane 3: review rounds, and the answers to one.
+
+use super::{Contents, View, dotted, muted, quoted, under};
+use crate::{
+    layout::source::{Item, ItemKey},
+    protocol::*,
+    room::{Answer, RoundView, Want},
+    text::{self, Line, Tone},
+};
+
+pub fn contents(view: View) -> Contents {
+    let items = view.room.rounds_in_order().into_iter().map(|round| Item {
+        people: view.names(round.answers().into_iter().map(|(id, _)| id)),
+        state: round.standing(),
+        needs_me: view.room.owes_review(&round),
+        ..Item::new(ItemKey::Subject(round.subject()), lines(view, &round, 2))
+    });
+    Contents::of(items.collect(), view.no_work("No review has been requested."))
+}
+
+/// A round with its answers and notes, each text cut to `most` rows.
+pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
+    let mut lines = vec![headline(view, round)];
+    let answers = round.answers();
+    let widest = answers
+        .iter()
+        .map(|(id, _)| view.person(id).width())
+        .max()
+        .unwrap_or(0)
+        .min(view.width / 3);
+    for (id, answer) in answers {
+        let (glyph, words) = verdict(view, round, answer);
+        lines.push(
+            under(
+                2,
+                glyph.join(view.person(id).padded(widest)).with("  ", Tone::Plain).join(words),
+            )
+            .hanging(4),
+        );
+        if let Answer::Given(Review { body: Some(body), .. }) = answer {
+            lines.extend(quoted(body, 4, view.width, most));
+        }
+    }
+    let mut notes: Vec<_> = round
+        .round()
+        .into_iter()
+        .flat_map(|round| {
+            round.notes.iter().chain(round.reviews.iter().flat_map(|review| &review.corrections))
+        })
+        .collect();
+    notes.sort_by_key(|note| (note.created_at, &note.id));
+    notes.dedup_by_key(|note| &note.id);
+    for note in notes {
+        let kind = if note.kind == NoteKind::Late { "late note" } else { note.kind.as_str() };
+        let by = muted(format!("✎ {kind} by ")).join(view.person(&note.reviewer_id));
+        lines.push(under(2, by.with(" (changes no answer)", Tone::Faint)));
+        lines.extend(quoted(&note.body, 4, view.width, most));
+    }
+    lines.extend(round.checkpoint().map(|checkpoint| under(2, self::checkpoint(checkpoint))));
+    lines
+}
+
+fn headline(view: View, round: &RoundView) -> Line {
+    let label = Line::of(
+        view.room.round_label(round),
+        if round.is_open() { Tone::Strong } else { Tone::Muted },
+    );
+    let record = match round.record {
+        Some((number, record)) => vec![
+            muted(format!("round {number}")),
+            Line::of(record.revision.sha256.short(), Tone::Faint),
+        ],
+        None => vec![view.awaiting(&Want::Rounds(round.work.action.id.clone()))],
+    };
+    dotted([label].into_iter().chain(record).chain([standing(round)])).hanging(2)
+}
+
+pub fn standing(round: &RoundView) -> Line {
+    let approved = round.state.is_some_and(|state| state.state == RoundState::Approved);
+    let tone = match () {
+        () if round.cannot_pass() => Tone::Bad,
+        () if round.is_open() => Tone::Accent,
+        () if approved => Tone::Good,
+        () => Tone::Muted,
+    };
+    Line::of(round.standing(), tone)
+}
+
+/// A glyph, and the same in words.
+pub fn verdict(view: View, round: &RoundView, answer: Answer) -> (Line, Line) {
+    let (glyph, words, tone) = match answer {
+        Answer::Given(review) => disposition(&review.disposition),
+        Answer::NotRead => ("…", "answered; not read yet".to_owned(), Tone::Muted),
+        Answer::Missing => match round.state.filter(|_| round.is_open()) {
+            Some(state) => ("?", format!("missing {}", view.since(state.requested_at)), Tone::Warn),
+            None => ("?", "missing".to_owned(), Tone::Muted),
+        },
+    };
+    (Line::of(format!("{glyph} "), tone), Line::of(words, tone))
+}
+
+pub fn disposition(disposition: &Disposition) -> (&'static str, String, Tone) {
+    match disposition {
+        Disposition::Approve => ("✓", "approved".to_owned(), Tone::Good),
+        Disposition::ChangesRequested => ("✗", "changes requested".to_owned(), Tone::Bad),
+        other => ("·", other.to_string(), Tone::Muted),
+    }
+}
+
+pub fn checkpoint(checkpoint: &Checkpoint) -> Line {
+    let Checkpoint {
+        current_round,
+        elapsed_seconds,
+        artifact_bytes,
+        growth_bytes,
+        prior_round,
+        ..
+    } = checkpoint;
+    let facts = [
+        Some(format!("{} so far", text::age(*elapsed_seconds))),
+        artifact_bytes.map(|bytes| format!("{bytes} bytes")),
+        growth_bytes.map(|bytes| format!("growth {bytes:+}")),
+        prior_round.map(|last| {
+            format!("last round {} for, {} against", last.approvals, last.changes_requested)
+        }),
+    ];
+    let facts: Vec<_> = facts.into_iter().flatten().collect();
+    Line::of(format!("▲ Checkpoint at round {current_round}: {}", facts.join(", ")), Tone::Warn)
+}
+
+/// This round and the one before it, which is where the objections being answered are.
+pub fn with_previous(view: View, round: &RoundView, most: usize) -> Vec<Line> {
+    let mut all = lines(view, round, most);
+    if let Some(previous) =
+        round.work.rounds().iter().take_while(|other| other.version != round.version).last()
+    {
+        all.push(Line::new());
+        all.extend(lines(view, previous, most));
+    }
+    all
+}

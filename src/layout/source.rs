@@ -1,0 +1,161 @@
+//! What a list shows: items with stable keys, and the filter that hides some.
+
+use std::rc::Rc;
+
+use crate::{
+    protocol::ParticipantId,
+    room::{Subject, stalls::Rule},
+    text::{Line, Needle},
+};
+
+/// An item's identity, which stays as the list around it changes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ItemKey {
+    Subject(Subject),
+    Finding(Rule, Subject, Option<ParticipantId>),
+    Call(u64),
+    Room(usize),
+    /// A room that the official CLI remembers.
+    Offer(usize),
+    Demo,
+    Line(usize),
+}
+
+pub trait Source {
+    fn count(&self) -> usize;
+    fn key(&self, index: usize) -> ItemKey;
+    /// Where the item is, or failing that a place near where it was.
+    fn find(&self, key: &ItemKey) -> Result<usize, usize>;
+    /// At least one row.
+    fn rows(&self, index: usize, width: usize) -> Vec<Line>;
+    fn contains(&self, index: usize, needle: &Needle) -> bool;
+    fn passes(&self, index: usize, filter: &Filter) -> bool;
+    /// Changes whenever the items do. A source too long to filter for every frame gives one.
+    fn edition(&self) -> Option<(usize, ItemKey)> {
+        None
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub key: ItemKey,
+    pub lines: Vec<Line>,
+    pub people: Vec<String>,
+    pub state: String,
+    pub needs_me: bool,
+}
+
+impl Item {
+    pub fn new(key: ItemKey, lines: Vec<Line>) -> Self {
+        Self { key, lines, people: Vec::new(), state: String::new(), needs_me: false }
+    }
+
+    /// A line an item, for text that is only scrolled.
+    pub fn each_of(lines: Vec<Line>) -> Vec<Self> {
+        lines
+            .into_iter()
+            .enumerate()
+            .map(|(at, line)| Self::new(ItemKey::Line(at), vec![line]))
+            .collect()
+    }
+}
+
+impl Source for Vec<Item> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn key(&self, index: usize) -> ItemKey {
+        self[index].key.clone()
+    }
+
+    fn find(&self, key: &ItemKey) -> Result<usize, usize> {
+        let near = if let ItemKey::Line(at) = key { *at } else { 0 };
+        self.iter().position(|item| item.key == *key).ok_or(near)
+    }
+
+    fn rows(&self, index: usize, width: usize) -> Vec<Line> {
+        self[index].lines.iter().flat_map(|line| line.wrap(width)).collect()
+    }
+
+    fn contains(&self, index: usize, needle: &Needle) -> bool {
+        self[index].lines.iter().any(|line| needle.is_in(&line.text()))
+    }
+
+    fn passes(&self, index: usize, filter: &Filter) -> bool {
+        let Item { people, state, needs_me, .. } = &self[index];
+        filter.admits(people.iter().map(String::as_str), state, *needs_me, |word| {
+            self.contains(index, word)
+        })
+    }
+}
+
+/// Words that must all occur; `@name` for a participant, `is:state`, and `is:mine` for what needs me.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub text: String,
+    words: Vec<Needle>,
+    people: Vec<Needle>,
+    states: Vec<Needle>,
+    mine: bool,
+}
+
+impl Filter {
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut filter = Self { text: text.trim().to_owned(), ..Self::default() };
+        for word in text.split_whitespace() {
+            match (word.strip_prefix('@'), word.strip_prefix("is:")) {
+                (Some(name), _) => filter.people.extend(Needle::new(name)),
+                (_, Some("mine")) => filter.mine = true,
+                (_, Some(state)) => {
+                    filter.states.extend(Needle::new(&state.replace(['-', '_'], " ")))
+                }
+                _ => filter.words.extend(Needle::new(word)),
+            }
+        }
+        (!filter.text.is_empty()).then_some(filter)
+    }
+
+    pub fn admits<'a>(
+        &self,
+        people: impl Iterator<Item = &'a str> + Clone,
+        state: &str,
+        needs_me: bool,
+        has_word: impl Fn(&Needle) -> bool,
+    ) -> bool {
+        (needs_me || !self.mine)
+            && self.states.iter().all(|wanted| wanted.is_in(state))
+            && self.people.iter().all(|wanted| people.clone().any(|name| wanted.is_in(name)))
+            && self.words.iter().all(has_word)
+    }
+}
+
+/// A source seen through a filter, or whole if there is none.
+pub(super) struct Filtered<'a> {
+    pub source: &'a dyn Source,
+    pub kept: Option<Rc<[usize]>>,
+}
+
+impl Filtered<'_> {
+    pub fn count(&self) -> usize {
+        self.kept.as_ref().map_or_else(|| self.source.count(), |kept| kept.len())
+    }
+
+    pub fn real(&self, index: usize) -> usize {
+        self.kept.as_ref().map_or(index, |kept| kept[index])
+    }
+
+    pub fn key(&self, index: usize) -> ItemKey {
+        self.source.key(self.real(index))
+    }
+
+    /// Where the item is, or the nearest that there is.
+    pub fn locate(&self, key: &ItemKey) -> Result<usize, usize> {
+        let found = match (self.source.find(key), &self.kept) {
+            (found, None) => found,
+            (Ok(real), Some(kept)) => kept.binary_search(&real),
+            (Err(near), Some(kept)) => Err(kept.partition_point(|real| *real < near)),
+        };
+        found.map_err(|near| near.min(self.count().saturating_sub(1)))
+    }
+}

@@ -1,0 +1,138 @@
+//! Carrying out what the app asks for. Whatever takes time runs elsewhere and reports back.
+
+use std::{sync::Arc, time::Duration};
+
+use super::{Ending, News, Session, editor, input::Input, signals};
+use crate::{
+    app::{Effect, Msg, Pair, Target},
+    client::{Outcome, Seat, SeatSource},
+    diff::Comparison,
+    protocol::*,
+    store,
+};
+
+/// The first comparison is quick, and a coarse one is then made again with time to spare.
+const COMPARISON_BUDGETS: [Duration; 2] = [Duration::from_millis(10), Duration::from_secs(5)];
+
+impl Session {
+    /// Returns whether the screen has to be made again.
+    pub(super) fn carry_out_effects(&mut self) -> bool {
+        let mut needs_frame = false;
+        for effect in self.app.take_effects() {
+            needs_frame |= matches!(
+                effect,
+                Effect::Edit(_) | Effect::Suspend | Effect::Watch(_) | Effect::UseTheme(_)
+            );
+            // A terminal that cannot be written to fails the next frame too, which ends the loop.
+            self.carry_out(effect).ok();
+        }
+        needs_frame
+    }
+
+    fn carry_out(&mut self, effect: Effect) -> std::io::Result<()> {
+        match effect {
+            Effect::Write { target, write, fence, key } => self.write(target, *write, fence, key),
+            Effect::Focus(room, focus) => {
+                self.followers.get(room).into_iter().for_each(|it| it.focus(focus.clone()))
+            }
+            Effect::Keep(room, keep) => {
+                if let Some(follower) = self.followers.get(room) {
+                    self.keeper.keep(follower.client.seat.address.clone(), keep);
+                }
+            }
+            Effect::Compare { pair, old, new } => self.compare(pair, old, new),
+            Effect::Edit(text) => {
+                let edited = self.hand_over(|| editor::edit(&text))?;
+                self.tell(Msg::Text(edited.map_err(|error| format!("{error:#}"))));
+            }
+            Effect::ReadFile(path) => {
+                let news = self.news.clone();
+                let in_home = path
+                    .strip_prefix("~")
+                    .ok()
+                    .zip(etcetera::home_dir().ok())
+                    .map(|(rest, home)| home.join(rest));
+                tokio::task::spawn_blocking(move || {
+                    let text = store::read_text(&in_home.unwrap_or(path), limit::CONTENT_BYTES);
+                    news.send(News::App(Msg::Text(text.map_err(|error| format!("{error:#}")))))
+                        .ok();
+                });
+            }
+            Effect::Copy(text) => self.tty.copy(&text)?,
+            Effect::Notify(text) => self.tty.notify(&text)?,
+            Effect::Title(title) => self.tty.set_title(title)?,
+            Effect::UseTheme(theme) => self.tty.use_theme(*theme),
+            Effect::Watch(address) => self.follow(Seat::anonymous(address), true),
+            Effect::Suspend => self.hand_over(signals::suspend)?,
+            Effect::StartDemo => self.ending = Some(Ending::Demo),
+            Effect::Quit(farewell) => {
+                self.ending = self.ending.take().or(Some(Ending::Quit(farewell)))
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the terminal, as it was found and with every key, to something else for a while.
+    fn hand_over<T>(&mut self, other: impl FnOnce() -> T) -> std::io::Result<T> {
+        self.input.stop();
+        self.tty.leave();
+        let result = other();
+        self.signals.forget_interrupts()?;
+        self.tty.resume()?;
+        self.input = Input::start();
+        Ok(result)
+    }
+
+    fn write(&mut self, target: Target, write: Write, fence: Fence, key: IdempotencyKey) {
+        let (news, client, store, read_only) =
+            (self.news.clone(), self.client.clone(), self.store.clone(), self.read_only);
+        let follower =
+            if let Target::Room(room) = target { self.followers.get(room).cloned() } else { None };
+        self.writes.spawn(async move {
+            let outcome = match (follower, target) {
+                (Some(follower), _) => follower.write(&write, &fence, &key).await,
+                (None, Target::Room(_)) => return,
+                (None, Target::Host(origin)) => {
+                    let address = Address { origin, slug: "new".to_owned() };
+                    let outcome =
+                        match client.room(Seat { read_only, ..Seat::anonymous(address.clone()) }) {
+                            Ok(host) => host.write(&write, &fence, &key).await,
+                            Err(failure) => Outcome::Refused(failure),
+                        };
+                    if let Outcome::Done(answer) = &outcome {
+                        let seat = Seat::granted(
+                            address,
+                            answer,
+                            if store.is_some() { SeatSource::Saved } else { SeatSource::Demo },
+                        );
+                        let unsaved = store.and_then(|store| store.save_seat(&seat).err());
+                        news.send(News::App(Msg::Wrote(key, outcome))).ok();
+                        news.send(News::Seated(seat)).ok();
+                        let trouble = unsaved.map(|error| {
+                            format!("The new seat lasts only until you quit: {error:#}")
+                        });
+                        trouble
+                            .and_then(|trouble| news.send(News::App(Msg::Trouble(trouble))).ok());
+                        return;
+                    }
+                    outcome
+                }
+            };
+            news.send(News::App(Msg::Wrote(key, outcome))).ok();
+        });
+    }
+
+    fn compare(&self, pair: Pair, old: Option<Arc<str>>, new: Arc<str>) {
+        let news = self.news.clone();
+        tokio::task::spawn_blocking(move || {
+            for budget in COMPARISON_BUDGETS {
+                let comparison = Arc::new(Comparison::new(old.clone(), new.clone(), budget));
+                let heard =
+                    news.send(News::App(Msg::Compared(pair.clone(), comparison.clone()))).is_ok();
+                if !heard || !comparison.is_coarse() {
+                    break;
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading the terminal, on a thread of its own: crossterm can spin when the terminal goes away,
+//! and the loop must still be able to end.
+
+use std::thread::JoinHandle;
+
+use crossterm::event::{Event, EventStream, KeyCode, KeyEvent, KeyModifiers};
+use futures::StreamExt;
+use tokio::sync::{mpsc, oneshot};
+
+pub enum Heard {
+    Event(Event),
+    /// The terminal's answer to the query for its background colour.
+    Background {
+        light: bool,
+    },
+    /// The terminal has gone.
+    Nothing,
+}
+
+pub struct Input {
+    batches: mpsc::UnboundedReceiver<Vec<Heard>>,
+    reader: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+}
+
+impl Input {
+    pub fn start() -> Self {
+        let (sender, batches) = mpsc::unbounded_channel();
+        let (stop, stopped) = oneshot::channel();
+        let runtime = tokio::runtime::Handle::current();
+        let thread = std::thread::spawn(move || {
+            runtime.block_on(async {
+                // Keys that came together stay together, so no frame comes between them.
+                let mut events = EventStream::new().ready_chunks(4096).take_until(stopped);
+                let mut answer = Answer::default();
+                while let Some(batch) = events.next().await {
+                    let heard = batch.into_iter().filter_map(|event| {
+                        event.map_or(Some(Heard::Nothing), |it| answer.sift(it))
+                    });
+                    if sender.send(heard.collect()).is_err() {
+                        break;
+                    }
+                }
+            });
+        });
+        Self { batches, reader: Some((stop, thread)) }
+    }
+
+    /// Everything that has been typed so far.
+    pub async fn next(&mut self) -> Vec<Heard> {
+        let mut heard = self.batches.recv().await.unwrap_or_else(|| vec![Heard::Nothing]);
+        while let Ok(more) = self.batches.try_recv() {
+            heard.extend(more);
+        }
+        heard
+    }
+
+    /// Returns once nothing here is reading the terminal.
+    pub fn stop(&mut self) {
+        if let Some((stop, thread)) = self.reader.take() {
+            drop(stop);
+            thread.join().ok();
+        }
+    }
+}
+
+/// crossterm reports `ESC ] 11 ; rgb:… ST` as keys. Taking the answer out of them, instead of
+/// waiting for it, delays no frame and loses no key, and a late answer runs no command.
+#[derive(Default)]
+struct Answer(Option<String>);
+
+impl Answer {
+    const START: &str = "11;";
+
+    fn sift(&mut self, event: Event) -> Option<Heard> {
+        let Event::Key(KeyEvent { code: KeyCode::Char(letter), modifiers, .. }) = event else {
+            self.0 = None;
+            return Some(Heard::Event(event));
+        };
+        match (self.0.take(), letter, modifiers) {
+            (_, ']', KeyModifiers::ALT) => self.0 = Some(String::new()),
+            (Some(text), '\\', KeyModifiers::ALT) | (Some(text), 'g', KeyModifiers::CONTROL) => {
+                let colour =
+                    xterm_color::Color::parse(text.strip_prefix(Self::START)?.as_bytes()).ok()?;
+                return Some(Heard::Background { light: colour.perceived_lightness() > 0.5 });
+            }
+            (Some(text), ..)
+                if text.len() < 40
+                    && Self::START.chars().nth(text.len()).is_none_or(|next| next == letter) =>
+            {
+                self.0 = Some(format!("{text}{letter}"));
+            }
+            _ => return Some(Heard::Event(event)),
+        }
+        None
+    }
+}

@@ -1,0 +1,209 @@
+//! The loop: input in, frames out, and the app's effects carried out.
+
+mod editor;
+mod effects;
+mod input;
+mod keeper;
+mod signals;
+mod tty;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Context;
+use futures::{
+    FutureExt, StreamExt,
+    stream::{BoxStream, SelectAll},
+};
+use jiff::Timestamp;
+use tokio::{sync::mpsc, task::JoinSet};
+
+pub use self::tty::require_terminal;
+use self::{
+    input::{Heard, Input},
+    keeper::Keeper,
+    signals::Signals,
+    tty::Tty,
+};
+use crate::{
+    app::{App, Msg, Setup},
+    client::{Client, Follower, Seat},
+    config::Config,
+    room::Focus,
+    store::Store,
+};
+
+/// How long quitting waits for the last writes, such as giving up a turn.
+const LAST_WRITES: Duration = Duration::from_secs(2);
+
+pub struct Launch {
+    pub setup: Setup,
+    pub client: Client,
+    /// `None` keeps nothing, as the demo and a replay should.
+    pub store: Option<Store>,
+    /// The room to open on, already being followed. Without one the app opens on the list.
+    pub first: Option<Follower>,
+    pub others: Vec<Seat>,
+    /// What went wrong while gathering the rooms, short of stopping the app.
+    pub problems: Vec<String>,
+}
+
+pub enum Ending {
+    /// With what there is to say, now that the terminal is restored.
+    Quit(Vec<String>),
+    Demo,
+}
+
+/// What other tasks have to tell the loop.
+enum News {
+    App(Msg),
+    /// The seat of a room that has just been created.
+    Seated(Seat),
+}
+
+struct Session {
+    app: App,
+    config: Config,
+    read_only: bool,
+    tty: Tty,
+    input: Input,
+    signals: Signals,
+    client: Client,
+    store: Option<Store>,
+    keeper: Keeper,
+    followers: Vec<Follower>,
+    /// Yields the number of each room that has changed.
+    changes: SelectAll<BoxStream<'static, usize>>,
+    news: mpsc::UnboundedSender<News>,
+    writes: JoinSet<()>,
+    ending: Option<Ending>,
+}
+
+pub async fn run(
+    Launch { setup, client, store, first, others, problems }: Launch,
+) -> anyhow::Result<Ending> {
+    let (config, read_only) = (setup.config.clone(), setup.read_only);
+    let app = App::new(setup, Timestamp::now())?;
+    let signals = Signals::listen().context("cannot listen for signals")?;
+    let tty = Tty::enter(&config).context("cannot set up the terminal")?;
+    let (news, inbox) = mpsc::unbounded_channel();
+    let mut session = Session {
+        app,
+        config,
+        read_only,
+        tty,
+        input: Input::start(),
+        signals,
+        client,
+        keeper: Keeper::start(store.clone(), news.clone()),
+        store,
+        followers: Vec::new(),
+        changes: SelectAll::new(),
+        news,
+        writes: JoinSet::new(),
+        ending: None,
+    };
+    first.into_iter().for_each(|follower| session.add(follower, true));
+    others.into_iter().for_each(|seat| session.follow(seat, false));
+    problems.into_iter().for_each(|problem| session.tell(Msg::Trouble(problem)));
+    Ok(session.run(inbox).await)
+}
+
+impl Session {
+    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<News>) -> Ending {
+        let mut next_tick = tokio::time::Instant::now();
+        let ending = loop {
+            if self.ending.is_none() && self.draw().is_err() {
+                self.app.quit();
+            }
+            let needs_frame = self.carry_out_effects();
+            if let Some(ending) = self.ending.take() {
+                break ending;
+            }
+            if needs_frame {
+                continue;
+            }
+            next_tick =
+                next_tick.min(tokio::time::Instant::now() + self.app.next_tick().unsigned_abs());
+            // Keys come first, so that each acts on the frame that the user saw.
+            tokio::select! {
+                biased;
+                () = self.signals.told_to_stop() => self.app.quit(),
+                heard = self.input.next() => self.hear(heard),
+                () = tokio::time::sleep_until(next_tick) => {
+                    self.tell(Msg::Tick);
+                    next_tick = tokio::time::Instant::now() + self.app.next_tick().unsigned_abs();
+                    if tty::has_hung_up() {
+                        self.app.quit();
+                    }
+                }
+                Some(news) = inbox.recv() => {
+                    // An outcome is told with the state that came back already in place.
+                    self.take_changes(None);
+                    match news {
+                        News::App(msg) => self.tell(msg),
+                        News::Seated(seat) => self.follow(seat, true),
+                    }
+                }
+                Some(room) = self.changes.next() => self.take_changes(Some(room)),
+                Some(_) = self.writes.join_next() => {}
+            }
+            // Before the frame, so that a write does not wait for one.
+            self.carry_out_effects();
+        };
+        let Self { tty, input, keeper, writes, .. } = self;
+        drop((input, tty));
+        keeper.finish();
+        tokio::time::timeout(LAST_WRITES, writes.join_all()).await.ok();
+        ending
+    }
+
+    fn tell(&mut self, msg: Msg) {
+        self.app.update(Timestamp::now(), msg);
+    }
+
+    fn hear(&mut self, heard: Vec<Heard>) {
+        for heard in heard {
+            match heard {
+                Heard::Event(event) => self.tell(Msg::Input(event)),
+                Heard::Background { light } => self.tty.use_theme(self.config.theme_for(light)),
+                Heard::Nothing => self.app.quit(),
+            }
+        }
+    }
+
+    fn take_changes(&mut self, first: Option<usize>) {
+        let ready = std::iter::from_fn(|| self.changes.next().now_or_never().flatten());
+        for index in first.into_iter().chain(ready).take(1000).collect::<Vec<_>>() {
+            self.tell(Msg::Room(index, self.followers[index].current()));
+        }
+    }
+
+    fn draw(&mut self) -> std::io::Result<()> {
+        if self.app.shows_wire() {
+            self.tell(Msg::Calls(self.client.log.calls()));
+        }
+        let screen = self.app.compose(self.tty.area()?);
+        self.tty.draw(screen)
+    }
+
+    fn follow(&mut self, seat: Seat, show: bool) {
+        let address = seat.address.clone();
+        match self.client.room(Seat { read_only: self.read_only, ..seat }) {
+            Ok(client) => self.add(Follower::start(client, Focus::default(), None), show),
+            Err(failure) => self.tell(Msg::Trouble(format!("{address}: {failure}"))),
+        }
+    }
+
+    fn add(&mut self, follower: Follower, show: bool) {
+        let (index, seat) = (self.followers.len(), Arc::clone(&follower.client.seat));
+        let recalled =
+            self.store.as_ref().map(|store| store.recall(&seat.address)).unwrap_or_default();
+        follower.remember(recalled.memory.actions.clone());
+        let changes = futures::stream::unfold(follower.room.clone(), move |mut room| async move {
+            room.changed().await.ok().map(|()| (index, room))
+        });
+        self.changes.push(changes.boxed());
+        self.tell(Msg::Added { seat, room: follower.current(), recalled, show });
+        self.followers.push(follower);
+    }
+}

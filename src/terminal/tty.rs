@@ -1,0 +1,193 @@
+//! The terminal's modes, and everything that is written to it.
+
+use std::{
+    io::{self, BufWriter, IsTerminal, Stdout, Write},
+    mem::ManuallyDrop,
+    sync::{
+        Once,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use crossterm::{
+    clipboard::CopyToClipboard,
+    cursor, event, execute,
+    style::{Print, ResetColor},
+    terminal,
+};
+use ratatui::{Terminal, backend::CrosstermBackend, layout::Rect};
+
+use crate::{
+    config::{Config, Notifications, Theme},
+    layout::screen::Screen,
+    text,
+    ui::{
+        draw,
+        paint::{Depth, Painter},
+    },
+};
+
+const PUSH_TITLE: &str = "\x1b[22;0t";
+const POP_TITLE: &str = "\x1b[23;0t";
+const ASK_BACKGROUND: &str = "\x1b]11;?\x07";
+/// Clicks and the wheel. crossterm's own command reports every movement as well.
+const REPORT_MOUSE: &str = "\x1b[?1000h\x1b[?1006h";
+const NOTIFICATION_LIMIT: usize = 200;
+
+/// Whether the modes are set, which the panic hook has to know.
+static ENTERED: AtomicBool = AtomicBool::new(false);
+
+pub struct Tty {
+    /// ratatui's destructor panics if it cannot report that the terminal has gone.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    painter: Painter,
+    mouse: bool,
+    notifications: Notifications,
+    title: String,
+    /// What is on the terminal now.
+    drawn: Option<Screen>,
+}
+
+pub fn require_terminal() -> anyhow::Result<()> {
+    let present = io::stdin().is_terminal() && io::stdout().is_terminal();
+    anyhow::ensure!(present, "the app needs a terminal; `roomwatch status ROOM` works without one");
+    Ok(())
+}
+
+impl Tty {
+    pub fn enter(config: &Config) -> io::Result<Self> {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let report = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                restore();
+                report(panic);
+                // A task that has died would leave the screen showing a room that nobody follows.
+                std::process::exit(2);
+            }));
+        });
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        let depth = match variable("COLORTERM").as_str() {
+            _ if !variable("NO_COLOR").is_empty() => Depth::None,
+            "truecolor" | "24bit" => Depth::True,
+            _ => Depth::Indexed,
+        };
+        let output = BufWriter::with_capacity(1 << 16, io::stdout());
+        let mut tty = Self {
+            terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(output))?),
+            painter: Painter { theme: config.theme_for(false), ascii: config.ascii, depth },
+            mouse: config.mouse,
+            notifications: config.notifications,
+            title: String::new(),
+            drawn: None,
+        };
+        tty.resume()?;
+        if depth != Depth::None && config.theme_for(true).name() != tty.painter.theme.name() {
+            execute!(io::stdout(), Print(ASK_BACKGROUND))?;
+        }
+        Ok(tty)
+    }
+
+    pub fn resume(&mut self) -> io::Result<()> {
+        ENTERED.store(true, Ordering::SeqCst);
+        terminal::enable_raw_mode()?;
+        execute!(
+            io::stdout(),
+            terminal::EnterAlternateScreen,
+            event::EnableBracketedPaste,
+            event::EnableFocusChange,
+            Print(if self.mouse { REPORT_MOUSE } else { "" }),
+            Print(PUSH_TITLE),
+        )?;
+        self.drawn = None;
+        // Unlike `clear`, this forgets the last frame without asking where the cursor is.
+        let area = self.area()?;
+        self.terminal.resize(area)?;
+        self.set_title(self.title.clone())
+    }
+
+    pub fn leave(&mut self) {
+        restore();
+    }
+
+    pub fn area(&self) -> io::Result<Rect> {
+        Ok(self.terminal.size()?.into())
+    }
+
+    /// Writes nothing at all while nothing changes.
+    pub fn draw(&mut self, screen: Screen) -> io::Result<()> {
+        if self.drawn.as_ref() != Some(&screen) {
+            self.terminal.draw(|frame| {
+                draw(&screen, &self.painter, frame.buffer_mut());
+                screen.cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
+            })?;
+            self.drawn = Some(screen);
+        }
+        Ok(())
+    }
+
+    pub fn use_theme(&mut self, theme: Theme) {
+        (self.painter.theme, self.drawn) = (theme, None);
+    }
+
+    pub fn copy(&self, text: &str) -> io::Result<()> {
+        execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
+    }
+
+    pub fn set_title(&mut self, title: String) -> io::Result<()> {
+        self.title = title;
+        if !self.notifications.title || self.title.is_empty() {
+            return Ok(());
+        }
+        execute!(io::stdout(), terminal::SetTitle(text::visible(&self.title)))
+    }
+
+    pub fn notify(&self, what: &str) -> io::Result<()> {
+        let mut out = io::stdout();
+        if self.notifications.desktop {
+            // The fixed start keeps room text from being read as one of OSC 9's numbered commands.
+            let what: String = what.chars().take(NOTIFICATION_LIMIT).collect();
+            write!(out, "\x1b]9;roomwatch: {}\x1b\\", text::visible(&what))?;
+        }
+        execute!(out, Print(if self.notifications.bell { "\x07" } else { "" }))
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Errors are dropped: a terminal that takes no more output has nothing left to restore.
+fn restore() {
+    if ENTERED.swap(false, Ordering::SeqCst) {
+        execute!(
+            io::stdout(),
+            Print(POP_TITLE),
+            event::DisableMouseCapture,
+            event::DisableFocusChange,
+            event::DisableBracketedPaste,
+            ResetColor,
+            terminal::LeaveAlternateScreen,
+            cursor::Show,
+        )
+        .ok();
+        terminal::disable_raw_mode().ok();
+    }
+}
+
+/// SIGHUP does not reach every process whose terminal closes.
+#[cfg(unix)]
+pub fn has_hung_up() -> bool {
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    let stdin = io::stdin();
+    let mut watched = [PollFd::new(&stdin, PollFlags::empty())];
+    poll(&mut watched, Some(&Timespec::default())).is_ok()
+        && watched[0].revents().contains(PollFlags::HUP)
+}
+
+#[cfg(not(unix))]
+pub fn has_hung_up() -> bool {
+    false
+}
