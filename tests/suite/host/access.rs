@@ -3,7 +3,7 @@
 use roomwatch::{host::Options, protocol::header};
 use serde_json::{Value, json};
 
-use super::site::{Caller, room, site, text};
+use crate::support::site::{Caller, room, site, text};
 
 /// Every read and every write below a room in which `ada` has started something.
 async fn routes(ada: &Caller) -> (Vec<String>, Vec<String>) {

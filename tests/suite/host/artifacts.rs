@@ -3,7 +3,7 @@
 use roomwatch::protocol::Sha256;
 use serde_json::{Value, json};
 
-use super::site::{Caller, Reply, each, room, text};
+use crate::support::site::{Caller, Reply, each, room, text};
 
 async fn create(caller: &Caller, content: &str, exclusive: bool) -> String {
     let body =

@@ -1,30 +1,21 @@
 //! `verify` and `check`, run as the real binary.
 
-use std::{path::Path, process::Command};
-
 use axum::{Json, Router, routing::get};
 use roomwatch::host::{Options, Protocol};
 use serde_json::{Value, json};
 
-use super::site::{room, site};
-
-/// The binary, with a home folder of its own.
-pub fn roomwatch(home: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_roomwatch"));
-    command.env_clear().env("HOME", home);
-    command
-}
+use crate::support::{
+    binary::{Ran, roomwatch},
+    site::{room, site},
+};
 
 /// The exit status, and all that it printed.
 async fn run(args: &[&str], token: &str) -> (i32, String) {
     let home = tempfile::tempdir().unwrap();
     let mut command = roomwatch(home.path());
     command.args(args).env("GRP_TOKEN", token);
-    let output = tokio::task::spawn_blocking(move || command.output()).await.unwrap().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-    )
+    let Ran { status, out, err } = Ran::of(command).await;
+    (status, out + &err)
 }
 
 /// A host that answers with these two documents, whatever it is asked to accept.
@@ -70,7 +61,10 @@ async fn verify_tells_an_open_a_closed_a_changed_and_an_unsigned_chain_apart() {
 async fn check_reports_each_finding_and_its_own_limits() {
     let results = async |host: &str| {
         let (_, printed) = run(&["check", "--json", host], "").await;
-        super::site::each(&serde_json::from_str::<Value>(&printed).unwrap()["checks"], "result")
+        crate::support::site::each(
+            &serde_json::from_str::<Value>(&printed).unwrap()["checks"],
+            "result",
+        )
     };
     let ours = site(Options::default()).await;
     assert_eq!(results(&ours.origin).await, json!(["passed", "passed", "passed", "failed"]));

@@ -7,7 +7,7 @@ use roomwatch::{
 };
 use serde_json::{Value, json};
 
-use super::site::{Caller, each, room, site, text};
+use crate::support::site::{Caller, each, room, site, text};
 
 fn early(mut config: Value) -> Value {
     (config["early_close"], config["settle_window"]) = (json!(true), json!(0));

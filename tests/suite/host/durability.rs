@@ -14,10 +14,10 @@ use roomwatch::{
 };
 use serde_json::{Value, json};
 
-use super::{
-    commands::roomwatch,
+use crate::support::{
+    binary::roomwatch,
     site::{Caller, each, text},
-    turns::queue,
+    work::queue,
 };
 
 struct Served(Child, String);

@@ -7,7 +7,7 @@ use roomwatch::{
 };
 use serde_json::{Value, json};
 
-use super::site::{Caller, each, site, text};
+use crate::support::site::{Caller, each, site, text};
 
 async fn legacy() -> Caller {
     site(Options { protocol: Protocol::Legacy, ..Options::default() }).await

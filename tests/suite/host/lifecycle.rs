@@ -3,7 +3,7 @@
 use roomwatch::{host::Options, protocol::*};
 use serde_json::{Value, json};
 
-use super::{
+use crate::support::{
     contract::CONTRACT,
     site::{Caller, site, text},
     work::{done, native, titled},

@@ -5,9 +5,9 @@ use std::time::Duration;
 use roomwatch::protocol::*;
 use serde_json::{Value, json};
 
-use super::{
+use crate::support::{
     site::{Caller, each, room, text},
-    turns::queue,
+    work::queue,
     work::titled,
 };
 

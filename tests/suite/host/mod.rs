@@ -4,12 +4,10 @@
 mod access;
 mod artifacts;
 mod commands;
-mod contract;
 mod decisions;
 mod durability;
 mod legacy;
 mod lifecycle;
 mod listening;
-mod site;
 mod turns;
 mod work;

@@ -3,27 +3,13 @@
 use roomwatch::protocol::{TurnRequestId, header};
 use serde_json::{Value, json};
 
-use super::site::{Caller, Reply, each, room};
+use crate::support::{
+    site::{Caller, each, room},
+    work::{operate, queue},
+};
 
 async fn turn_room() -> [Caller; 3] {
     room(json!({ "conversation_policy": "speaking_turns" })).await
-}
-
-async fn operate(
-    caller: &Caller,
-    operation: &str,
-    id: &TurnRequestId,
-    epoch: Option<&str>,
-) -> Reply {
-    let mut body = json!({ "operation": operation, "request_id": id });
-    epoch.inspect(|epoch| body["epoch"] = json!(epoch));
-    caller.call("POST turns", body).await
-}
-
-pub async fn queue(caller: &Caller) -> TurnRequestId {
-    let id = TurnRequestId::fresh(caller.now());
-    operate(caller, "request", &id, None).await.ok();
-    id
 }
 
 async fn floor(caller: &Caller) -> Value {

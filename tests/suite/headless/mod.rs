@@ -1,0 +1,54 @@
+//! The commands that need no terminal, run as the real binary against the embedded host.
+
+mod export;
+mod record;
+mod status;
+mod versions;
+mod why;
+
+use roomwatch::protocol::ActionId;
+use serde_json::{Value, json};
+
+use crate::support::{
+    binary::{Home, Ran, run},
+    eventually,
+    site::{Caller, each, room, site},
+    work::{queue, titled},
+};
+
+/// What a terminal would obey: a C1 control, a right-to-left override and a tag character.
+const HOSTILE: &str = "\u{9b}2J\u{202e}\u{e0041}";
+
+fn is_harmless(printed: &str) -> bool {
+    !printed.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\u{e0041}'])
+}
+
+/// The keys of an object, which must each be in the manual too.
+#[track_caller]
+fn keys(object: &Value) -> String {
+    let keys: Vec<_> = object.as_object().unwrap().keys().map(String::as_str).collect();
+    for key in &keys {
+        assert!(include_str!("../../../docs/commands.md").contains(&format!("`{key}`")), "{key}");
+    }
+    keys.join(" ")
+}
+
+/// ada's "Plan" is in its second round. bo has approved it, and the creator has not answered.
+async fn in_review(config: Value) -> ([Caller; 3], ActionId) {
+    let [creator, ada, bo] = room(config).await;
+    let plan = ada.draft("# Plan\r\nRevert the tag.").await;
+    ada.submit(&plan).await.ok();
+    creator.review(&plan, None).await.ok();
+    bo.review(&plan, Some("Mind the keys")).await.ok();
+    ada.publish(&plan, "# Plan\r\nRevert the tag and \u{202e}rotate the keys.\n").await.ok();
+    ada.submit(&plan).await.ok();
+    bo.review(&plan, None).await.ok();
+    ([creator, ada, bo], plan)
+}
+
+async fn add_artifact(caller: &Caller, name: &str, content: &str) -> String {
+    let made = caller
+        .post("artifacts", json!({ "name": name, "kind": "native", "content": content }))
+        .await;
+    made["artifact"]["id"].as_str().unwrap().to_owned()
+}
