@@ -1,0 +1,185 @@
+//! What the app costs when a room is huge, flooded, quiet, or changing all week.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use futures::future::try_join_all;
+use roomwatch::protocol::*;
+use tokio::time::sleep;
+
+use crate::{
+    link::Link,
+    peers,
+    report::{Times, figure},
+    rooms::{Served, Sizes, prose, say, send, token},
+    watcher::{WIDE, Watcher},
+};
+
+const MINUTE: Duration = Duration::from_secs(60);
+
+pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
+    for (room, size, target) in [(&sizes.usual, "500", 16.0), (&sizes.huge, "50,000", 60.0)] {
+        let app = Watcher::on(room, WIDE);
+        app.whole();
+        sleep(Duration::from_secs(2)).await;
+        memory(&format!("{size} messages"), &app, target, &peers::grp_watch_memory(host, room));
+    }
+    flood(host).await?;
+    quiet(host, sizes).await?;
+    churn(host).await
+}
+
+fn memory(with: &str, app: &Watcher, target: f64, peer: &str) {
+    let (resident, peak) = app.megabytes();
+    figure(
+        &format!("memory, {with}"),
+        format!("{resident:.1} MB, at the peak {peak:.1} MB; {peer}"),
+        &format!("{target} MB"),
+        peak <= target,
+    );
+}
+
+async fn flood(host: &Served) -> Result<()> {
+    const WRITERS: u64 = 50;
+    const MESSAGES: u64 = 30_000;
+    let (room, link) = (host.room().await?, Link::to(host, Duration::ZERO).await?);
+    let mut app = Watcher::start(&[link.url(&room)], token(&room), WIDE);
+    app.see("● live");
+    app.key("/");
+    link.take_reads();
+    let started = tokio::time::Instant::now();
+    let flood = tokio::spawn(async move {
+        let write = async |writer| {
+            for number in (writer..MESSAGES).step_by(WRITERS as usize) {
+                tokio::time::sleep_until(started + Duration::from_millis(number)).await;
+                say(&room, prose(number, 300)).await?;
+            }
+            anyhow::Ok(())
+        };
+        try_join_all((0..WRITERS).map(write)).await.map(|_| started.elapsed().as_secs_f64())
+    });
+    // Frames come all the time, so a key's own is known by what it types.
+    let (mut keys, mut most_reads, mut typed) = (Times::default(), 0, String::new());
+    while !flood.is_finished() {
+        for letter in ('A'..='J').chain(['\x17']) {
+            sleep(Duration::from_millis(1000 / 11 - 3)).await;
+            typed = if letter == '\x17' { String::new() } else { format!("{typed}{letter}") };
+            let (sent, prompt) = (Instant::now(), format!("Search {typed}"));
+            app.send(&letter.to_string());
+            keys.0.push(
+                app.until(&prompt, |output| {
+                    output.text().lines().any(|row| row.trim() == prompt.trim())
+                }) - sent,
+            );
+        }
+        most_reads = most_reads.max(link.take_reads());
+    }
+    let seconds = flood.await??;
+    // The filter counts what it hides, and this one hides exactly the messages.
+    app.send("\rfis:event");
+    let whole = app
+        .within(Duration::from_secs(5), |output| {
+            output.text().contains(&format!(": {MESSAGES} hidden"))
+        })
+        .is_some();
+    let result = format!(
+        "{} in {seconds:.1} s; keys p99 {:.1} ms; at most {most_reads} reads a second",
+        if whole { "all 30,000 once each" } else { "A WRONG COUNT" },
+        keys.percentile(99)
+    );
+    let met = whole && keys.percentile(99) <= 16.0 && most_reads <= 20;
+    figure(
+        "1,000 messages a second",
+        result,
+        "none lost or doubled, keys 16 ms, 20 reads a second",
+        met,
+    );
+    Ok(())
+}
+
+async fn quiet(host: &Served, sizes: &Sizes) -> Result<()> {
+    let (alone, together) =
+        (Link::to(host, Duration::ZERO).await?, Link::to(host, Duration::ZERO).await?);
+    let mut urls = Vec::new();
+    for _ in 0..50 {
+        urls.push(together.url(&host.filled(500).await?));
+    }
+    let one = Watcher::start(&[alone.url(&sizes.usual)], token(&sizes.usual), WIDE);
+    let mut fifty = Watcher::start(&urls, "", WIDE);
+    fifty.see("polling");
+    fifty.send("\r");
+    sleep(MINUTE).await;
+    let (_, _, busy, bytes) =
+        (alone.take_reads(), together.take_reads(), one.busy(), one.look(|it| it.bytes.len()));
+    sleep(MINUTE).await;
+
+    let share = (one.busy() - busy).as_secs_f64() / MINUTE.as_secs_f64() * 100.0;
+    let (bytes, reads, all_reads) =
+        (one.look(|it| it.bytes.len()) - bytes, alone.take_reads(), together.take_reads());
+    let result = format!(
+        "{share:.2}% of a core, {bytes} bytes to the terminal, {reads} requests in a minute"
+    );
+    figure(
+        "a quiet room",
+        result,
+        "0.3%, no bytes, 15 requests",
+        share < 0.3 && bytes == 0 && reads <= 15,
+    );
+    figure(
+        "fifty quiet rooms, one of them on screen",
+        format!("{all_reads} requests in a minute"),
+        "120",
+        all_reads <= 120,
+    );
+    memory("50 rooms of 500 messages", &fifty, 50.0, "no peer");
+    Ok(())
+}
+
+async fn churn(host: &Served) -> Result<()> {
+    let room = host.room().await?;
+    let mut artifacts = Vec::new();
+    for number in 0..20 {
+        let payload = Payload::Native { content: "Notes\n".into() };
+        let name = format!("Notes {number}");
+        let create = Write::CreateArtifact {
+            name,
+            kind: Source::Native,
+            payload,
+            action_id: None,
+            expected_action_revision: None,
+        };
+        artifacts.push(send(&room, create).await?.artifact.context("no artifact")?);
+    }
+    let app = Watcher::on(&room, WIDE);
+    app.see("● live");
+    let mut resident = Vec::new();
+    for _ in 0..4 {
+        let change = async |artifact: &mut Artifact| {
+            for _ in 0..25_000 / 20 {
+                let id = artifact.id.clone();
+                let write = match artifact.claim.take() {
+                    Some(claim) => {
+                        Write::ReleaseArtifact { artifact: id, claim_epoch: claim.epoch }
+                    }
+                    None => Write::ClaimArtifact {
+                        artifact: id,
+                        expected_revision: artifact.revision.clone(),
+                    },
+                };
+                *artifact = send(&room, write).await?.artifact.context("no artifact")?;
+            }
+            anyhow::Ok(())
+        };
+        try_join_all(artifacts.iter_mut().map(change)).await?;
+        sleep(Duration::from_secs(2)).await;
+        resident.push(app.megabytes().0);
+    }
+    let result = format!("{:.1?} MB after each 25,000", resident);
+    figure(
+        "100,000 changes that add no messages",
+        result,
+        "levels off: the second half adds under 10%",
+        resident[3] <= resident[1] * 1.1,
+    );
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! The app in a pty, and what its process costs.
+
+use std::{
+    ops::{Deref, DerefMut},
+    time::{Duration, Instant},
+};
+
+use portable_pty::CommandBuilder;
+use roomwatch::client::RoomClient;
+use tempfile::TempDir;
+
+use crate::{
+    pty::Pty,
+    rooms::{BINARY, LAST_WORD, token},
+};
+
+pub const WIDE: (u16, u16) = (140, 40);
+pub const SMALL: (u16, u16) = (80, 24);
+
+pub struct Watcher {
+    pty: Pty,
+    pub launched: Instant,
+    _home: TempDir,
+}
+
+impl Watcher {
+    pub fn start(arguments: &[String], token: &str, size: (u16, u16)) -> Self {
+        let home = tempfile::tempdir().expect("a temporary folder");
+        let mut command = CommandBuilder::new(BINARY);
+        command.env_clear();
+        command.env("HOME", home.path());
+        command.env("COLORTERM", "truecolor");
+        command.env("GRP_TOKEN", token);
+        command.args(arguments);
+        let launched = Instant::now();
+        Self { pty: Pty::spawn(command, size), launched, _home: home }
+    }
+
+    pub fn on(room: &RoomClient, size: (u16, u16)) -> Self {
+        Self::start(&[room.seat.address.to_string()], token(room), size)
+    }
+
+    /// When a filled room's whole history was there.
+    pub fn whole(&self) -> Instant {
+        self.see(LAST_WORD);
+        self.until("the whole history", |output| !output.text().contains("earlier messages"))
+    }
+
+    /// From doing something to the last byte of the frame that answers it.
+    pub fn frame(&mut self, act: impl FnOnce(&mut Pty)) -> Duration {
+        let (before, started) = (self.look(|output| output.bytes.len()), Instant::now());
+        act(&mut self.pty);
+        // A frame ends by hiding the cursor, or by showing and placing it.
+        let ended = |bytes: &[u8]| {
+            let tail = &bytes[bytes.len().saturating_sub(18)..];
+            tail.ends_with(b"\x1b[?25l")
+                || (tail.ends_with(b"H") && tail.windows(4).any(|part| part == b"?25h"))
+        };
+        self.until("a frame", |output| ended(&output.bytes[before..])) - started
+    }
+
+    pub fn key(&mut self, key: &str) -> Duration {
+        self.frame(|pty| pty.send(key))
+    }
+
+    pub fn megabytes(&self) -> (f64, f64) {
+        megabytes(self.child.process_id().unwrap_or_default())
+    }
+
+    /// The processor time of all its threads.
+    pub fn busy(&self) -> Duration {
+        let threads = std::fs::read_dir(format!(
+            "/proc/{}/task",
+            self.child.process_id().unwrap_or_default()
+        ));
+        let nanoseconds = threads.into_iter().flatten().flatten().filter_map(|thread| {
+            std::fs::read_to_string(thread.path().join("schedstat"))
+                .ok()?
+                .split(' ')
+                .next()?
+                .parse::<u64>()
+                .ok()
+        });
+        Duration::from_nanos(nanoseconds.sum())
+    }
+}
+
+/// A process's resident memory now, and at its peak. It needs Linux.
+pub fn megabytes(process: u32) -> (f64, f64) {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
+    let field = |name| {
+        let kibibytes = status.lines().find_map(|line| {
+            line.strip_prefix(name)?.split_whitespace().next()?.parse::<f64>().ok()
+        });
+        kibibytes.unwrap_or(f64::NAN) * 1024.0 / 1e6
+    };
+    (field("VmRSS:"), field("VmHWM:"))
+}
+
+impl Deref for Watcher {
+    type Target = Pty;
+
+    fn deref(&self) -> &Pty {
+        &self.pty
+    }
+}
+
+impl DerefMut for Watcher {
+    fn deref_mut(&mut self) -> &mut Pty {
+        &mut self.pty
+    }
+}
