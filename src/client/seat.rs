@@ -47,7 +47,7 @@ impl Seat {
             (SeatSource::Environment, false) => "GRP_ROOM_PASSWORD",
             (SeatSource::Url, true) => "token from the URL",
             (SeatSource::Url, false) => "password from the URL",
-            (SeatSource::Demo, _) => "demo: the agents are scripted",
+            (SeatSource::Demo, _) => "scripted agents",
         }
     }
 

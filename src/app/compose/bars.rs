@@ -70,16 +70,21 @@ impl App {
         let read_only = room.is_loaded()
             && self.playback.is_none()
             && self.current.and_then(|at| self.write_block(&Target::Room(at))).is_some();
-        let parts = vec![
-            (0, link),
-            (3, muted(revision.unwrap_or_default())),
-            (5, muted(protocol)),
-            (2, Line::of(name, Tone::Plain).truncated(24).with(role, Tone::Muted)),
-            (1, Line::of(if read_only { "read-only" } else { "" }, Tone::Warn)),
-            (4, muted(if self.playback.is_some() { "" } else { view.seat.describe_credential() })),
-        ];
+        let credential = if self.playback.is_some() { "" } else { view.seat.describe_credential() };
         let slug = Line::of(format!(" {}", room.address.slug), Tone::Strong);
-        let right = fitted(parts, width.saturating_sub(slug.width().min(10) + 2), dotted)
+        let room_for_facts = width.saturating_sub(slug.width().min(14) + 2);
+        let facts = |role: &str| {
+            vec![
+                (0, link.clone()),
+                (4, muted(revision.as_deref().unwrap_or_default())),
+                (5, muted(if width >= 100 { protocol } else { "" })),
+                (3, Line::of(name, Tone::Plain).truncated(24).with(role, Tone::Muted)),
+                (1, Line::of(if read_only { "read-only" } else { "" }, Tone::Warn)),
+                (2, muted(credential)),
+            ]
+        };
+        let fits = fitted(facts(&role), usize::MAX, dotted).width() <= room_for_facts;
+        let right = fitted(facts(if fits { &role } else { "" }), room_for_facts, dotted)
             .with(" ", Tone::Plain);
         Line::spread(
             dotted([slug, Line::of(room.about.as_deref().unwrap_or_default(), Tone::Plain)]),
@@ -194,7 +199,18 @@ impl App {
                 _ => (0, Tone::Plain),
             }
         });
-        let count = if count > 0 { format!("({count})") } else { String::new() };
+        let turn =
+            self.view().and_then(|view| view.room.turn.as_ref()).filter(|_| pane == Pane::Turns);
+        let (count, tone) = match turn
+            .and_then(|turn| Some((turn.own_grant(), turn.own.as_ref()?.queue_position)))
+        {
+            Some((Some(_), _)) => ("(yours)".to_owned(), Tone::Good),
+            Some((None, place)) => {
+                (format!("({})", place.map_or("queued".to_owned(), text::ordinal)), Tone::Accent)
+            }
+            None if count > 0 => (format!("({count})"), tone),
+            None => Default::default(),
+        };
         let tab = Line::of(" ", Tone::Plain)
             .join(self.pane_title(pane, if pane == focus { Tone::Strong } else { Tone::Muted }));
         tab.with(count, tone).with(" ", Tone::Plain).washed(if pane == focus {
@@ -234,7 +250,12 @@ impl App {
     pub(super) fn hint_bar(&self, width: usize) -> Line {
         let hint = |(at, (key, words)): (usize, (String, &str))| {
             // The ways out, and the way to every other command, are the last to go.
-            let rank = if ["help", "quit", "back"].contains(&words) { 0 } else { at + 1 };
+            let rank = match words {
+                "help" | "back" => 0,
+                "quit" if self.overlays.is_empty() => 0,
+                "search" => usize::MAX,
+                _ => at + 1,
+            };
             (rank, Line::of(format!(" {key}"), Tone::Key).with(format!(" {words} "), Tone::Muted))
         };
         let hints = self.hints().into_iter().enumerate().map(hint).collect();

@@ -56,7 +56,6 @@ impl App {
         if !shown.contains(&Pane::Conversation) {
             self.note_conversation(None);
         }
-        self.lay_out_picker(terminal, &mut screen);
 
         // Last, since they describe what has just been laid out.
         screen.panels.extend([
@@ -64,6 +63,7 @@ impl App {
             Panel::plain(attention, Wash::None, vec![self.attention_line(width)]),
             Panel::plain(hints, Wash::Bar, vec![self.hint_bar(width)]),
         ]);
+        self.lay_out_picker(terminal, &mut screen);
         self.refocus(&shown);
         self.retitle();
         screen

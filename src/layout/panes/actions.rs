@@ -1,6 +1,6 @@
 //! Pane 2: actions, and the detail of one.
 
-use super::{Contents, View, dotted, fact, meter, muted, quoted, section, under};
+use super::{Contents, View, dotted, fact, flowed, meter, muted, quoted, section};
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
@@ -34,7 +34,10 @@ fn item(view: View, work: &Work, duties: &[Duty]) -> Item {
         people: view.names(action.holder_id.iter().chain([&action.created_by]).chain(members)),
         state: work.state(),
         needs_me: duties.iter().any(about_it),
-        ..Item::new(ItemKey::Subject(subject.clone()), vec![head, under(2, summary(view, work))])
+        ..Item::new(
+            ItemKey::Subject(subject.clone()),
+            [vec![head], flowed(summary(view, work), 2, view.width)].concat(),
+        )
     }
 }
 
@@ -54,11 +57,13 @@ fn state(work: &Work) -> Line {
     Line::of(format!("{glyph} {}", work.state()), tone)
 }
 
-fn summary(view: View, work: &Work) -> Line {
+fn summary(view: View, work: &Work) -> Vec<Line> {
     let action = &work.action;
     if work.is_unknown() {
-        return muted("it left the host's list: ")
-            .join(view.awaiting(&Want::Action(action.id.clone())));
+        return vec![
+            muted("it left the host's list: ")
+                .join(view.awaiting(&Want::Action(action.id.clone()))),
+        ];
     }
     let holder =
         action.holder_id.as_ref().or(action.review.as_ref().map(|review| &review.requested_by_id));
@@ -74,7 +79,7 @@ fn summary(view: View, work: &Work) -> Line {
     }
     parts.push(muted(Room::completion_rule(action)));
     parts.extend(action.supersedes_action_id.as_ref().map(|_| Line::of("amendment", Tone::Accent)));
-    dotted(parts)
+    parts
 }
 
 fn lease(view: View, action: &Action) -> Option<Line> {

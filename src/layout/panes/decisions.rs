@@ -1,8 +1,10 @@
 //! Pane 6: decisions. It shows the ballots that the host shows, and no others.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
-use super::{Contents, View, dotted, muted, quoted, under};
+use super::{Contents, View, dotted, flowed, muted, quoted, under};
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
@@ -90,7 +92,7 @@ pub fn lines(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
     }
     if decision.is_open() {
         lines.extend(answers(view, poll, whole).into_iter().map(|line| under(2, line)));
-        lines.push(under(2, rules(view, decision)));
+        lines.extend(flowed(rules(view, decision), 2, view.width));
     }
     lines.extend(poll.outcome().map(|outcome| under(2, Line::of(outcome, Tone::Plain))));
     lines.extend(
@@ -140,24 +142,14 @@ fn answers(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
         &poll.decision.response_state,
         poll.decision.choices_cast.zip(poll.decision.eligible_voters),
     ) {
-        (Some(ResponseState { responded, outstanding, .. }), _) => lines.push(dotted([
-            Line::of(
-                if responded.is_empty() {
-                    String::new()
-                } else {
-                    format!("answered: {}", names(responded))
-                },
-                Tone::Plain,
-            ),
-            Line::of(
-                if outstanding.is_empty() {
-                    String::new()
-                } else {
-                    format!("? not yet: {}", names(outstanding))
-                },
-                Tone::Warn,
-            ),
-        ])),
+        (Some(ResponseState { responded, outstanding, .. }), _) => {
+            let rows =
+                [("answered", responded, Tone::Plain), ("? not yet", outstanding, Tone::Warn)];
+            let rows = rows.into_iter().filter(|(_, who, _)| !who.is_empty());
+            lines.extend(
+                rows.map(|(label, who, tone)| Line::of(format!("{label}: {}", names(who)), tone)),
+            );
+        }
         (None, Some((cast, of))) => {
             lines.push(muted(format!("{cast} of {of} have chosen; the host does not say who")))
         }
@@ -166,7 +158,7 @@ fn answers(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
     lines
 }
 
-fn rules(view: View, decision: &Decision) -> Line {
+fn rules(view: View, decision: &Decision) -> Vec<Line> {
     let config = view.room.config.as_deref();
     let state = decision.response_state.as_ref();
     let mut parts = vec![Line::of(
@@ -190,26 +182,28 @@ fn rules(view: View, decision: &Decision) -> Line {
             if state.quorum.met { "met" } else { "not met" }
         ))
     }));
-    parts.extend(state.map(|state| {
-        let word = |value: &Value| {
-            value.as_str().map_or_else(|| value.to_string(), |word| word.replace('_', " "))
-        };
-        let share = |value: &Value| {
-            value
-                .as_f64()
-                .filter(|share| *share < 1.0)
-                .map(|share| format!("{:.0}%", share * 100.0))
-        };
-        let kind = state.threshold.get("kind").into_iter();
-        let rest =
-            state.threshold.iter().filter(|(name, _)| *name != "kind").map(|(_, value)| value);
-        let words: Vec<_> =
-            kind.chain(rest).map(|value| share(value).unwrap_or_else(|| word(value))).collect();
-        muted(format!("threshold: {}", words.join(" ")))
-    }));
+    parts.extend(state.map(|state| muted(threshold(&state.threshold))));
     let hidden = config
         .and_then(|config| config.choice_visibility.as_deref())
         .is_some_and(|shown| shown != "live");
     parts.extend(hidden.then(|| muted("ballots are hidden")));
-    dotted(parts)
+    parts
+}
+
+/// Only `kind` is published, so a share and its comparison are known by their values.
+fn threshold(fields: &BTreeMap<String, Value>) -> String {
+    let says = |word: &str| fields.values().any(|value| value == word);
+    let share = fields.values().filter_map(Value::as_f64).find(|share| *share < 1.0);
+    let bound = if says("strict") {
+        "over "
+    } else if says("inclusive") {
+        "at least "
+    } else {
+        ""
+    };
+    match (fields.get("kind").and_then(Value::as_str), share) {
+        (Some("unanimity"), _) => "needs everyone".to_owned(),
+        (Some("share"), Some(share)) => format!("needs {bound}{:.0}%", share * 100.0),
+        (kind, _) => format!("threshold: {}", kind.unwrap_or("not known").replace('_', " ")),
+    }
 }

@@ -103,6 +103,16 @@ pub fn dotted(parts: impl IntoIterator<Item = Line>) -> Line {
     parts.reduce(|line, part| line.with(" · ", Tone::Faint).join(part)).unwrap_or_default()
 }
 
+/// Like [`dotted`], under an indent, in as many rows as it takes to keep each part whole.
+fn flowed(parts: impl IntoIterator<Item = Line>, indent: usize, width: usize) -> Vec<Line> {
+    let mut rows: Vec<Line> = Vec::new();
+    for part in parts.into_iter().filter(|part| !part.is_empty()) {
+        let row = rows.pop_if(|row| indent + row.width() + 3 + part.width() <= width);
+        rows.push(dotted(row.into_iter().chain([part])));
+    }
+    rows.into_iter().map(|row| under(indent, row)).collect()
+}
+
 pub fn muted(text: impl AsRef<str>) -> Line {
     Line::of(text, Tone::Muted)
 }

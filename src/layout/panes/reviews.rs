@@ -27,7 +27,7 @@ pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
         .map(|(id, _)| view.person(id).width())
         .max()
         .unwrap_or(0)
-        .min(view.width / 3);
+        .min(view.width / 2);
     for (id, answer) in answers {
         let (glyph, words) = verdict(view, round, answer);
         lines.push(

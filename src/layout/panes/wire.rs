@@ -34,6 +34,22 @@ fn status(call: &Call) -> Line {
     }
 }
 
+/// The detail has them whole.
+fn without_long_ids(what: &str) -> String {
+    let shorten = |part: &str| match part
+        .char_indices()
+        .nth_back(0)
+        .filter(|_| part.len() >= 32 && !part.contains(' '))
+    {
+        Some((_, end @ ('/' | '?' | '&'))) => {
+            format!("{}…{end}", &part[..part.floor_char_boundary(8)])
+        }
+        Some(_) => format!("{}…", &part[..part.floor_char_boundary(8)]),
+        None => part.to_owned(),
+    };
+    what.split_inclusive(['/', '?', '=', '&']).map(shorten).collect()
+}
+
 fn latency(call: &Call) -> Option<String> {
     call.latency.map(|latency| format!("{:.1} ms", latency.as_secs_f64() * 1000.0))
 }
@@ -60,7 +76,7 @@ impl Source for Calls {
         let left = time
             .join(status(call).padded(5))
             .with(timing, Tone::Muted)
-            .with(&call.what, Tone::Plain);
+            .with(without_long_ids(&call.what), Tone::Plain);
         let revision =
             call.revision.as_ref().map(|revision| format!("rev {revision}")).unwrap_or_default();
         let id = call

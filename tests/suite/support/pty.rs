@@ -76,7 +76,8 @@ impl Pty {
     /// When the output that made `ready` true arrived, or `None` if none did in time.
     pub fn within(&self, patience: Duration, ready: impl Fn(&Output) -> bool) -> Option<Instant> {
         let (output, changed) = &*self.output;
-        let (output, wait) = changed.wait_timeout_while(output.lock().unwrap(), patience, |it| !ready(it)).unwrap();
+        let (output, wait) =
+            changed.wait_timeout_while(output.lock().unwrap(), patience, |it| !ready(it)).unwrap();
         (!wait.timed_out()).then_some(output.at)
     }
 
