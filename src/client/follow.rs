@@ -64,6 +64,7 @@ impl Follower {
         let following = Following {
             client: client.clone(),
             opened: room.is_loaded(),
+            behind: true,
             room,
             focus,
             tap,
@@ -139,6 +140,8 @@ struct Following {
     published: watch::Sender<Arc<Room>>,
     remembered: Vec<ActionId>,
     opened: bool,
+    /// The live reads have pages still to come.
+    behind: bool,
     reading: Option<BoxFuture<'static, Read>>,
     rung: bool,
     due: Instant,
@@ -269,14 +272,18 @@ impl Following {
 
     fn apply(&mut self, at: Timestamp, update: Update) {
         let opened = matches!(update, Update::Opened(_));
-        self.rung |= matches!(update, Update::Delta { complete: false, .. });
+        if let Update::Delta { complete, .. } = update {
+            self.behind = !complete;
+            self.rung |= self.behind;
+        }
         if let Some(tap) = &self.tap {
             tap.send((at, update.clone())).ok();
         }
         self.room.apply(at, update);
         if opened {
             (self.opened, self.side, self.stream) = (true, SideReads::default(), JoinSet::new());
-            self.rung |= self.room.history.cursor == Seq(0);
+            self.behind = self.room.history.cursor == Seq(0);
+            self.rung |= self.behind;
             let remembered = std::mem::take(&mut self.remembered);
             if !remembered.is_empty() {
                 self.apply(at, Update::Remembered(remembered));
@@ -290,7 +297,7 @@ impl Following {
             return;
         }
         self.side.start(&self.client, &mut self.room, &self.focus);
-        self.room.link.settled = self.side.is_idle() && self.room.is_loaded();
+        self.room.link.settled = self.side.is_idle() && !self.behind;
 
         let offered = self
             .client

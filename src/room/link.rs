@@ -15,7 +15,7 @@ pub struct Link {
     pub trouble: Option<Arc<str>>,
     /// The host's clock less this machine's.
     pub clock_offset: SignedDuration,
-    /// No side read is waiting or under way.
+    /// No side read is waiting or under way, and no page of a delta is still to come.
     pub settled: bool,
 }
 

@@ -86,3 +86,18 @@ async fn a_file_that_is_not_a_recording_is_left_as_it_is() {
     );
     assert_eq!(fs::read_to_string(home.path("notes")).unwrap(), "mine");
 }
+
+#[tokio::test]
+async fn a_second_run_reads_every_page_of_a_room_that_concluded_meanwhile() {
+    let ([creator, ..], home) = (room(json!({})).await, Home::new());
+    let recording = home.start(&creator, &["record", "tape"]).await;
+    recorded(&home.path("tape"), |room| room.history.is_whole()).await;
+    assert_eq!(recording.stop().await, 0);
+    for _ in 0..40 {
+        creator.say(&"a".repeat(100_000)).await;
+    }
+    creator.post("close", json!({})).await;
+    home.run(&creator, &["record", "tape"]).await.ok();
+    let last = read_recording(&home.path("tape")).unwrap().room_at(usize::MAX);
+    assert_eq!((last.history.message_count(), last.concluded), (40, true));
+}
