@@ -22,7 +22,7 @@ pub use self::{
     remote::{Remote, Reply},
     room_client::RoomClient,
     seat::{Seat, SeatSource},
-    wire::{Call, WireLog},
+    wire::{Call, WireLog, scrub, scrub_fields},
     writes::Outcome,
 };
 use crate::protocol::Origin;

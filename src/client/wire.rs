@@ -59,6 +59,18 @@ impl WireLog {
 
 /// The start of a body, with every secret field and every known secret taken out.
 pub(super) fn excerpt(body: &str, secrets: &[Secret]) -> String {
+    // Known secrets go before the final cut, which could otherwise leave the start of one.
+    let generous = scrub(&body[..body.floor_char_boundary(BODY_LIMIT + 2048)], secrets);
+    let kept = &generous[..generous.floor_char_boundary(BODY_LIMIT)];
+    let mut text = scrub_fields(kept).into_owned();
+    if body.len() > BODY_LIMIT {
+        text.push_str(&format!("… ({} bytes in all)", body.len()));
+    }
+    text
+}
+
+/// JSON text without the value of any field that is named like a secret.
+pub fn scrub_fields(json: &str) -> Cow<'_, str> {
     // The closing quote is optional because the cut may fall inside the value.
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
         let names =
@@ -66,18 +78,11 @@ pub(super) fn excerpt(body: &str, secrets: &[Secret]) -> String {
         Regex::new(&format!(r#""({names})"[ \t\r\n]*:[ \t\r\n]*"(?:[^"\\]|\\.)*"?"#))
             .expect("a fixed pattern")
     });
-    // Known secrets go before the final cut, which could otherwise leave the start of one.
-    let generous = scrub(&body[..body.floor_char_boundary(BODY_LIMIT + 2048)], secrets);
-    let kept = &generous[..generous.floor_char_boundary(BODY_LIMIT)];
-    let mut text = FIELD.replace_all(kept, format!(r#""$1":"{HIDDEN}""#)).into_owned();
-    if body.len() > BODY_LIMIT {
-        text.push_str(&format!("… ({} bytes in all)", body.len()));
-    }
-    text
+    FIELD.replace_all(json, format!(r#""$1":"{HIDDEN}""#))
 }
 
 /// A host may echo a credential in an error; it must not reach the screen that way.
-pub(super) fn scrub<'a>(text: &'a str, secrets: &[Secret]) -> Cow<'a, str> {
+pub fn scrub<'a>(text: &'a str, secrets: &[Secret]) -> Cow<'a, str> {
     let mut text = Cow::Borrowed(text);
     for secret in secrets.iter().map(Secret::expose).filter(|secret| !secret.is_empty()) {
         if text.contains(secret) {

@@ -56,7 +56,8 @@ fn quiet(time: i64, through: u64) -> (i64, Update) {
 }
 
 fn message(time: i64, seq: u64) -> (i64, Update) {
-    let new = json!({ "new": [said(seq, time, DOCS, &format!("use {TOKEN}"))] });
+    let entry = said(seq, time, DOCS, &format!(r#"use {TOKEN} as {{"token":"…"}}"#));
+    let new = json!({ "new": [with(entry, json!({ "invite_token": "seen-invite" }))] });
     (time, Update::Delta { read: wire(with(state(seq), new)), complete: true })
 }
 
@@ -73,6 +74,8 @@ fn every_step_is_the_room_as_it_stood() {
     }
     assert_eq!([-5, 19, 9_999].map(|time| replay.step_at(at(time))), [0, 1, 100]);
     assert_eq!(replay.room_at(usize::MAX).history.len(), 100);
+    let said = replay.room_at(1).history.get(0).unwrap().entry.said.clone();
+    assert_eq!(said.as_deref(), Some(r#"use (hidden) as {"token":"…"}"#));
     assert_eq!(tape.text().matches("Write the plan").count(), 1);
     assert!(!tape.text().contains(TOKEN) && !tape.text().contains("seen-"));
 }

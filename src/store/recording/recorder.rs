@@ -13,6 +13,7 @@ use jiff::Timestamp;
 
 use super::{FORMAT, Header, Lines};
 use crate::{
+    client::{scrub, scrub_fields},
     protocol::*,
     room::{Recorded, Room, Update},
 };
@@ -47,6 +48,7 @@ impl Recorder {
         me: Option<ParticipantId>,
         secrets: Vec<Secret>,
     ) -> anyhow::Result<(Self, Room)> {
+        let secrets = secrets.iter().filter_map(as_in_json).collect();
         let open = || {
             let mut options = OpenOptions::new();
             #[cfg(unix)]
@@ -141,16 +143,9 @@ impl Recorder {
         self.quiet_until.take().map_or(Ok(()), |at| self.record(at, Update::Unchanged))
     }
 
-    fn write_line(&mut self, mut line: String) -> anyhow::Result<()> {
-        for secret in &self.secrets {
-            let quoted = serde_json::to_string(secret)?;
-            let bare = &quoted[1..quoted.len() - 1];
-            // A shorter one could as well be a word of the format.
-            if bare.len() >= 12 && line.contains(bare) {
-                line = line.replace(bare, "[secret]");
-            }
-        }
-        line.push('\n');
+    fn write_line(&mut self, line: String) -> anyhow::Result<()> {
+        // The fields that a host adds to an entry or an action could hold anything.
+        let line = scrub_fields(&scrub(&line, &self.secrets)).into_owned() + "\n";
         let written = self.file.write_all(line.as_bytes());
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
@@ -197,6 +192,13 @@ impl Held {
         Ok(self.side_reads.insert((discriminant(&record.update), thing), hash.clone())
             != Some(hash))
     }
+}
+
+/// A secret as a line would hold it, unless it is so short that it could be part of the format.
+fn as_in_json(secret: &Secret) -> Option<Secret> {
+    let quoted = serde_json::to_string(secret).ok()?;
+    let bare = quoted.strip_prefix('"')?.strip_suffix('"')?;
+    (bare.len() >= 12).then(|| Secret::new(bare))
 }
 
 /// The part of a read that a plain read and a delta share.
