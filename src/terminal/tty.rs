@@ -11,7 +11,7 @@ use std::{
 
 use crossterm::{
     clipboard::CopyToClipboard,
-    cursor, event, execute,
+    cursor, event, execute, queue,
     style::{Print, ResetColor},
     terminal,
 };
@@ -117,10 +117,13 @@ impl Tty {
     /// Writes nothing at all while nothing changes.
     pub fn draw(&mut self, screen: Screen) -> io::Result<()> {
         if self.drawn.as_ref() != Some(&screen) {
+            // The terminal shows the frame whole, however many writes it takes.
+            queue!(self.terminal.backend_mut(), terminal::BeginSynchronizedUpdate)?;
             self.terminal.draw(|frame| {
                 draw(&screen, &self.painter, frame.buffer_mut());
                 screen.cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
             })?;
+            execute!(self.terminal.backend_mut(), terminal::EndSynchronizedUpdate)?;
             self.drawn = Some(screen);
         }
         Ok(())
@@ -164,6 +167,7 @@ fn restore() {
     if ENTERED.swap(false, Ordering::SeqCst) {
         execute!(
             io::stdout(),
+            terminal::EndSynchronizedUpdate,
             Print(POP_TITLE),
             event::DisableMouseCapture,
             event::DisableFocusChange,

@@ -4,3 +4,5 @@ mod demo;
 mod headless;
 mod host;
 mod support;
+#[cfg(unix)]
+mod terminal;

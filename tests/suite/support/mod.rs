@@ -2,6 +2,7 @@
 
 pub mod binary;
 pub mod contract;
+pub mod pty;
 pub mod site;
 pub mod work;
 
