@@ -39,6 +39,7 @@ pub async fn lay(stage: &mut Stage) -> Result<Troupe> {
     let cast = stage.room(96, "Prepare the 4.2 release", Talk::InTurns).await?;
     settle_the_scope(stage, &cast).await?;
     let plan = first_round(stage, &cast).await?;
+    side_business(stage, &cast).await?;
     second_round(stage, &cast, &plan).await?;
 
     stage.ago(0);
@@ -121,6 +122,29 @@ async fn first_round(stage: &mut Stage, cast: &Cast) -> Result<ActionId> {
     Ok(plan)
 }
 
+async fn side_business(stage: &mut Stage, cast: &Cast) -> Result<()> {
+    let Cast { product, docs, security, .. } = cast;
+    stage.ago(24);
+    let on_call = NewAction {
+        mode: Some(Mode::All),
+        deadline_at: stage.at(3 * 60),
+        ttl_seconds: None,
+        ..titled("Confirm cover for release day")
+    };
+    let on_call = product.start(on_call).await?;
+    product.complete(&on_call, "Watching the rollout from 14:00 UTC.").await?;
+    docs.complete(&on_call, "On the status page and the support queue.").await?;
+    security.complete(&on_call, "Ready to sign from 09:00 UTC, and to rotate at any hour.").await?;
+
+    let options = ["Six months", "Three months", "Until 4.3 ships"];
+    stage.ask(22, security, "How long does 4.1 get security fixes?", &options).await?;
+    stage.ago(21);
+    security.vote(2, 1, Some("A third of installs take four months to upgrade.")).await?;
+    docs.vote(2, 1, None).await?;
+    product.vote(2, 2, Some("Each backport costs us a day.")).await?;
+    Ok(())
+}
+
 async fn second_round(stage: &mut Stage, cast: &Cast, plan: &ActionId) -> Result<()> {
     let Cast { product, docs, security, .. } = cast;
     let figure = "For the stop rule: sync errors run at 0.1% of sessions on 4.1.3, and the worst hour \
@@ -142,24 +166,9 @@ async fn second_round(stage: &mut Stage, cast: &Cast, plan: &ActionId) -> Result
     stage.ago(11);
     security.approve(plan, "The rollback is complete now.").await?;
 
-    stage.ago(9);
-    let on_call = NewAction {
-        mode: Some(Mode::All),
-        deadline_at: stage.at(3 * 60),
-        ttl_seconds: None,
-        ..titled("Confirm cover for release day")
-    };
-    let on_call = product.start(on_call).await?;
-    product.complete(&on_call, "Watching the rollout from 14:00 UTC.").await?;
-    docs.complete(&on_call, "On the status page and the support queue.").await?;
-    security.complete(&on_call, "Ready to sign from 09:00 UTC, and to rotate at any hour.").await?;
-
-    let options = ["Six months", "Three months", "Until 4.3 ships"];
-    stage.ask(6, security, "How long does 4.1 get security fixes?", &options).await?;
-    stage.ago(5);
-    security.vote(2, 1, Some("A third of installs take four months to upgrade.")).await?;
-    docs.vote(2, 1, None).await?;
-    product.vote(2, 2, Some("Each backport costs us a day.")).await?;
+    let gap = "The rollback covers the keys and the index now. Before the day, I will rehearse the \
+        rotation on staging.";
+    stage.say(10, security, (Agree, gap)).await?;
     let waiting = "The plan has three approvals of four. supervisor, yours is the last.";
     stage.say(3, docs, waiting).await
 }
