@@ -5,6 +5,28 @@ use serde_json::Value;
 use super::Room;
 use crate::protocol::*;
 
+/// The kind of entry that stands for a run of bare events, with a count for each of their kinds.
+const SEVERAL: &str = "several_events";
+
+/// An event that names nobody and nothing is worth little, so a run of them shares one line.
+pub(super) fn fold_bare_events(events: Vec<Entry>) -> Vec<Entry> {
+    let bare = |event: &Entry| event.who.is_none() && event.rest.is_empty();
+    let runs =
+        events.chunk_by(|a, b| bare(a) && bare(b) && a.seq.0.checked_add(1) == Some(b.seq.0));
+    let fold = |run: &[Entry]| {
+        let mut last = run.last()?.clone();
+        if run.len() > 1 {
+            last.kind = SEVERAL.into();
+            for event in run {
+                let count = last.rest.entry(event.kind.to_string()).or_default();
+                *count = (count.as_u64().unwrap_or(0) + 1).into();
+            }
+        }
+        Some(last)
+    };
+    runs.filter_map(fold).collect()
+}
+
 impl Room {
     /// One sentence for an entry that is not a message. It says only what the entry says: on a
     /// host whose events are bare, that is "someone completed an action".
@@ -20,6 +42,13 @@ impl Room {
             (None, _) => "an artifact".to_owned(),
         };
         let deed = match &*entry.kind {
+            SEVERAL => {
+                let counts = entry
+                    .rest
+                    .iter()
+                    .map(|(kind, count)| format!("{} ×{count}", kind.replace('_', " ")));
+                return counts.collect::<Vec<_>>().join(", ");
+            }
             "action_created" => format!("started {action}"),
             "action_claimed" => format!("took {action}"),
             "action_taken_over" => format!("took over {action}"),

@@ -99,7 +99,7 @@ impl Room {
             }
             Update::Events { entries, through } => {
                 let entries = self.leads.follow_events(entries, through, self.history.opened_at);
-                self.history.insert_all(entries);
+                self.history.insert_all(super::narrate::fold_bare_events(entries));
             }
             Update::Full(full) => {
                 Arc::make_mut(&mut self.people)
