@@ -32,21 +32,49 @@ impl App {
         View { room: &view.room, now: self.now_in(&view.room), zone: &self.zone, width }
     }
 
+    fn summary<'a>(&'a self, view: &'a RoomView, width: usize) -> panes::rooms::Summary<'a> {
+        let (unread, duties, stalls) = (view.unread(), &view.duties, &view.stalls);
+        panes::rooms::Summary { view: self.looking_at(view, width), unread, duties, stalls }
+    }
+
+    /// What a wide screen shows of the selection, beside a pane that has the body to itself.
+    pub(super) fn aside(
+        &self,
+        pane: Pane,
+        width: usize,
+        height: usize,
+    ) -> Option<(String, Vec<Line>)> {
+        let selection = self.selection(pane);
+        if let Some(ItemKey::Room(index)) = selection {
+            let room_view = self.rooms.get(index)?;
+            let summary = self.summary(room_view, width);
+            let mut lines: Vec<_> =
+                panes::rooms::needs(&summary).iter().flat_map(|line| line.wrap(width)).collect();
+            lines.extend((!lines.is_empty()).then(Line::new));
+            let talk = panes::conversation::latest(summary.view, room_view.room.clone(), height);
+            let cut = (lines.len() + talk.len()).saturating_sub(height);
+            lines.extend(talk.into_iter().skip(cut));
+            return Some((room_view.room.address.to_string(), lines));
+        }
+        let view = self.looking_at(self.view()?, width);
+        let (title, lines) = match selection {
+            Some(ItemKey::Finding(_, subject, _)) => {
+                detail(view, &subject).unwrap_or_else(|| ("Roster", panes::members::lines(view)))
+            }
+            _ => return None,
+        };
+        Some((title.to_owned(), lines))
+    }
+
     pub(super) fn contents(&self, pane: Pane, width: usize) -> Contents {
         let Some(room_view) = self.view().filter(|_| pane != Pane::Rooms) else {
-            let summary = |view| panes::rooms::Summary {
-                view: self.looking_at(view, width),
-                unread: RoomView::unread(view),
-                duties: &view.duties,
-                stalls: &view.stalls,
-            };
             let offer_demo = self.current.is_none()
                 && self
                     .rooms
                     .iter()
                     .all(|view| view.seat.source != crate::client::SeatSource::Demo);
             return panes::rooms::contents(
-                self.rooms.iter().map(summary).collect(),
+                self.rooms.iter().map(|view| self.summary(view, width)).collect(),
                 &self.offers,
                 offer_demo,
             );

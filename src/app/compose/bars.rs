@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use crate::{
     app::{App, Target, input::Region, room_view::RoomView, sending::sentence},
+    client::SeatSource,
     layout::{
         geometry::{Pane, take_top},
         panes::{dotted, muted, rooms},
@@ -29,9 +30,12 @@ fn fitted(mut parts: Vec<(usize, Line)>, width: usize, join: impl Fn(Vec<Line>) 
 impl App {
     pub(super) fn header(&self, width: usize) -> Line {
         let Some(view) = self.view() else {
+            let scripted = self.rooms.iter().find(|view| view.seat.source == SeatSource::Demo);
+            let scripted = muted(scripted.map_or("", |view| view.seat.describe_credential()));
+            let facts = dotted([muted(text::count(self.rooms.len(), "room")), scripted]);
             return Line::spread(
                 Line::of(" roomwatch", Tone::Strong),
-                muted(format!("{} ", text::count(self.rooms.len(), "room"))),
+                facts.with(" ", Tone::Plain),
                 width,
             );
         };

@@ -13,7 +13,7 @@ use crate::{
         pin::Pin,
     },
     layout::{
-        geometry::{self, Pane, take_top},
+        geometry::{self, Pane, take_right, take_top},
         list::{List, Shown, Spot},
         panes::{dotted, muted},
         screen::{Border, Panel, Screen, indented, inset, inside},
@@ -22,6 +22,9 @@ use crate::{
     room::Subject,
     text::{Line, Tone},
 };
+
+/// From this width, the selected stall or room is shown beside its list.
+const ASIDE_FROM: u16 = 120;
 
 impl App {
     /// Returns the panes that are on screen.
@@ -34,6 +37,22 @@ impl App {
     ) -> Vec<Pane> {
         if self.current.is_some() {
             self.lay_out_tabs(&mut area, focus, screen);
+        }
+        if area.width >= ASIDE_FROM && !self.zoomed && !focus.is_on_dashboard() {
+            let (mut rest, columns) = (area, area.width * 2 / 5);
+            let side = take_right(&mut rest, columns);
+            let room = inside(side);
+            if let Some((title, lines)) =
+                self.aside(focus, usize::from(room.width) - 2, room.height.into())
+            {
+                let border = Border { title: muted(title), ..Border::default() };
+                screen.panels.push(Panel::framed(
+                    side,
+                    border,
+                    inset(lines.into_iter().take(room.height.into()), room.width),
+                ));
+                area = rest;
+            }
         }
         let panes = if dashboard && focus.is_on_dashboard() {
             geometry::dashboard(area)

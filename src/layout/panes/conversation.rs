@@ -183,7 +183,7 @@ fn byline(room: &Room, entry: &Entry) -> Line {
     });
     let about =
         entry.about_action_id.as_ref().map(|id| muted(format!("about {}", room.action_title(id))));
-    let author = Line::of(format!(" ● {}", room.author(name)), tone_of(name));
+    let author = Line::of(format!(" ● {}", room.author(name)), tone_of(room, name));
     dotted([author].into_iter().chain(stance).chain(about))
 }
 
@@ -211,4 +211,11 @@ pub fn detail(view: View, Logged { entry, .. }: &Logged) -> Vec<Line> {
             .map(|(name, value)| super::fact(name, Line::of(value.to_string(), Tone::Plain))),
     );
     lines
+}
+
+/// The last few entries, as the pane shows them.
+pub fn latest(view: View, room: Arc<Room>, count: usize) -> Vec<Line> {
+    let source = contents(view, room, None).source;
+    let last = source.count().saturating_sub(count)..source.count();
+    last.flat_map(|index| source.rows(index, view.width)).collect()
 }

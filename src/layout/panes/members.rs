@@ -22,7 +22,7 @@ pub fn lines(view: View) -> Vec<Line> {
     let name = |id| {
         Line::of(
             format!("● {}", people.name(id)),
-            super::tone_of(people.given_name(id).unwrap_or_default()),
+            super::tone_of(view.room, people.given_name(id).unwrap_or_default()),
         )
     };
     let widest = people

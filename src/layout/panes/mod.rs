@@ -62,7 +62,7 @@ impl View<'_> {
     /// A name in that person's colour.
     pub fn person(&self, id: &ParticipantId) -> Line {
         let people = &self.room.people;
-        Line::of(people.called(id), tone_of(people.given_name(id).unwrap_or_default()))
+        Line::of(people.called(id), tone_of(self.room, people.given_name(id).unwrap_or_default()))
     }
 
     fn names<'a>(&self, ids: impl IntoIterator<Item = &'a ParticipantId>) -> Vec<String> {
@@ -92,9 +92,11 @@ fn clock(at: Timestamp, zone: &TimeZone) -> String {
     zone.to_datetime(at).strftime("%H:%M").to_string()
 }
 
-/// A name keeps its colour from run to run, and in entries, which carry no id.
-pub fn tone_of(name: &str) -> Tone {
-    Tone::Person(name.bytes().fold(0u32, |hash, byte| (hash * 31 + u32::from(byte)) % 251) as u8)
+/// Colours go by the order of the roster, so that a small room's are all unlike. Entries carry no
+/// id, so it is the name that has one.
+fn tone_of(room: &Room, name: &str) -> Tone {
+    let place = room.people.roster.joined.iter().position(|joined| joined.name == name);
+    place.map_or(Tone::Strong, |place| Tone::Person(place as u8))
 }
 
 /// Parts with a faint dot between them.
@@ -152,5 +154,5 @@ fn section(lines: &mut Vec<Line>, heading: &str, text: Option<&str>, width: usiz
 fn meter(done: usize, of: usize, tone: Tone) -> Line {
     const CELLS: usize = 10;
     let filled = done.min(of).saturating_mul(CELLS).div_ceil(of.max(1));
-    Line::of("█".repeat(filled), tone).with("░".repeat(CELLS - filled), Tone::Faint)
+    Line::of("━".repeat(filled), tone).with("┄".repeat(CELLS - filled), Tone::Faint)
 }

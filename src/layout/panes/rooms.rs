@@ -23,7 +23,11 @@ pub fn contents(rooms: Vec<Summary>, offers: &[Address], offer_demo: bool) -> Co
     rooms.sort_by_key(|(_, room)| {
         Reverse((room.duties.len(), room.stalls.groups.len(), room.unread > 0))
     });
-    let mut items: Vec<_> = rooms.iter().map(|(index, room)| item(*index, room)).collect();
+    let several_hosts = rooms
+        .windows(2)
+        .any(|pair| pair[0].1.view.room.address.origin != pair[1].1.view.room.address.origin);
+    let mut items: Vec<_> =
+        rooms.iter().map(|(index, room)| item(*index, room, several_hosts)).collect();
     items.extend(offers.iter().enumerate().map(|(index, address)| {
         let note = under(
             2,
@@ -42,16 +46,18 @@ pub fn contents(rooms: Vec<Summary>, offers: &[Address], offer_demo: bool) -> Co
     Contents::of(items, "").noting(rooms.is_empty(), "To add a room, run: roomwatch join URL")
 }
 
-fn item(index: usize, Summary { view, unread, duties, stalls }: &Summary) -> Item {
+fn item(
+    index: usize,
+    Summary { view, unread, duties, stalls }: &Summary,
+    several_hosts: bool,
+) -> Item {
     let room = view.room;
-    let count = |count: usize, glyph: &str, word: &str, tone| match count {
-        0 => Line::new().padded(word.len() + 7),
-        count => Line::of(format!("{glyph} {count} {word}"), tone).padded(word.len() + 7),
+    let count = |count: usize, glyph: &str, word: &str, tone| {
+        Line::of(if count > 0 { format!("  {glyph} {count} {word}") } else { String::new() }, tone)
     };
-    let stalled = stalls.groups.iter().map(|group| group.findings.len()).sum();
-    let counts = count(duties.len(), "◆", "owed", Tone::Accent)
-        .join(count(stalled, "▲", "stalled", Tone::Warn))
-        .join(count(*unread, "●", "unread", Tone::Plain));
+    let counts = count(*unread, "●", "unread", Tone::Plain)
+        .join(count(stalls.groups.len(), "▲", "stalled", Tone::Warn))
+        .join(count(duties.len(), "◆", "owed", Tone::Accent));
     let name = dotted([
         Line::of(&room.address.slug, Tone::Strong),
         Line::of(room.about.as_deref().unwrap_or_default(), Tone::Plain),
@@ -62,7 +68,8 @@ fn item(index: usize, Summary { view, unread, duties, stalls }: &Summary) -> Ite
         (_, _, Some(group)) => Line::of(&group.headline, Tone::Warn),
         _ => Line::new(),
     };
-    let host = Line::of(room.address.origin.authority(), Tone::Faint);
+    let host =
+        Line::of(if several_hosts { room.address.origin.authority() } else { "" }, Tone::Faint);
     let second = Line::spread(under(2, dotted([link(*view), news])), host, view.width);
     Item {
         people: room.people.roster.joined.iter().map(|joined| joined.name.clone()).collect(),
@@ -72,13 +79,25 @@ fn item(index: usize, Summary { view, unread, duties, stalls }: &Summary) -> Ite
     }
 }
 
+/// Everything in one room that waits, for reading beside the list.
+pub fn needs(Summary { duties, stalls, .. }: &Summary) -> Vec<Line> {
+    let duties = duties.iter().map(|duty| {
+        Line::of("◆ ", Tone::Accent).with(format!("{}, {}", duty.what, duty.when), Tone::Plain)
+    });
+    let stalls = stalls
+        .groups
+        .iter()
+        .map(|group| Line::of("▲ ", Tone::Warn).with(&group.headline, Tone::Plain));
+    duties.chain(stalls).map(|line| line.hanging(2)).collect()
+}
+
 /// The state of the link, in a glyph and a word.
 pub fn link(view: View) -> Line {
     match view.room.link_state(view.now) {
         LinkState::Connecting => muted("○ connecting…"),
         LinkState::Unreachable => Line::of("✗ not read", Tone::Bad),
         LinkState::Live => Line::of("● live", Tone::Good),
-        LinkState::Polling => Line::of("◐ polling", Tone::Accent),
+        LinkState::Polling => Line::of("◐ polling", Tone::Muted),
         LinkState::Stale { since } => Line::of(
             format!("▲ stale since {} ({})", view.clock(since), view.since(since)),
             Tone::Bad,

@@ -18,6 +18,10 @@ pub(super) const IDLE: Ink = ("─", Tone::Faint);
 pub(super) const UNWATCHED: Ink = ("·", Tone::Faint);
 pub(super) const BLANK: Ink = (" ", Tone::Plain);
 
+/// The tone of the words on a bar, which are somebody's own.
+const LABEL: Tone = Tone::Emphasis;
+const CUT: Ink = ("…", Tone::Muted);
+
 /// The cells that a bar needs for words to be worth writing on it.
 pub(super) const SHORTEST_LABELLED: usize = 12;
 
@@ -36,30 +40,42 @@ const LEGEND: [(Ink, &str); 8] = [
 pub(super) fn write_on<'a>(bar: &mut [Ink<'a>], words: &'a str) {
     let room = bar.len().saturating_sub(4);
     let is_cut = text::width(words) > room;
-    let mut label = vec![BLANK];
+    let mut label = vec![(" ", LABEL)];
     for (grapheme, width) in text::cells(words).filter(|(_, width)| *width > 0) {
         if label.len() - 1 + width + usize::from(is_cut) > room {
             break;
         }
-        label.push((grapheme, Tone::Plain));
-        label.extend(std::iter::repeat_n(("", Tone::Plain), width - 1));
+        label.push((grapheme, LABEL));
+        label.extend(std::iter::repeat_n(("", LABEL), width - 1));
     }
-    label.extend(is_cut.then_some(("…", Tone::Muted)));
-    label.push(BLANK);
+    label.extend(is_cut.then_some(CUT));
+    label.push((" ", LABEL));
     bar.iter_mut().skip(1).zip(label).for_each(|(cell, ink)| *cell = ink);
 }
 
-/// Adds cells to a line, a span for each run. Plain cells are somebody's own words.
+/// Adds cells to a line, a span for each run.  A label takes the background of its bar.
 pub(super) fn inked(mut line: Line, cells: &[Ink], selected: &Range<usize>) -> Line {
     let parts = [
         (&cells[..selected.start], Wash::None),
         (&cells[selected.clone()], Wash::Selected),
         (&cells[selected.end..], Wash::None),
     ];
+    let mut bar = Wash::None;
     for (part, wash) in parts {
         for run in part.chunk_by(|a, b| a.1 == b.1) {
             let glyphs: String = run.iter().map(|(glyph, _)| *glyph).collect();
-            line.push_span(&glyphs, run[0].1, wash, run[0].1 == Tone::Plain);
+            bar = match run[0] {
+                ACTION => Wash::Moved,
+                OWED => Wash::Alert,
+                CUT | (_, LABEL) => bar,
+                _ => Wash::None,
+            };
+            line.push_span(
+                &glyphs,
+                run[0].1,
+                if wash == Wash::None { bar } else { wash },
+                run[0].1 == LABEL,
+            );
         }
     }
     line
