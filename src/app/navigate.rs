@@ -36,6 +36,8 @@ impl App {
             self.home = self.pane;
         }
         self.pane = pane;
+        // So that a pane's key and `Enter` always open what is most pressing there.
+        self.list_mut(pane).release();
     }
 
     /// Round the five of the dashboard, or round the other five.

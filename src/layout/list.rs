@@ -36,7 +36,7 @@ pub struct List {
     /// `None` is the end of a feed, and the start of anything else.
     top: Option<(ItemKey, usize)>,
     selected: Option<ItemKey>,
-    /// The user has moved the selection, as opposed to finding it on the first item.
+    /// The user has moved the selection, as opposed to finding it where the app put it.
     chosen: bool,
     width: usize,
     height: usize,
@@ -78,7 +78,7 @@ impl List {
     /// Lets a selection that the user never made go back to the first item.
     pub fn release(&mut self) {
         if !self.chosen && self.kind == Kind::Menu {
-            self.selected = None;
+            (self.selected, self.top) = (None, None);
         }
     }
 
@@ -98,6 +98,7 @@ impl List {
         let items = self.items(source);
         if let Ok(index) = items.locate(key) {
             self.reveal(&items, index);
+            self.chosen = self.kind == Kind::Feed;
         }
     }
 

@@ -60,8 +60,8 @@ impl App {
             vec![(focus, area)]
         };
         let in_use = self.pane;
-        for pane in Pane::ALL.into_iter().filter(|pane| *pane != in_use) {
-            self.list_mut(pane).release();
+        for (pane, _) in panes.iter().filter(|(pane, _)| *pane != in_use) {
+            self.list_mut(*pane).release();
         }
         for (pane, area) in &panes {
             let title =
