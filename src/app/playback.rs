@@ -84,7 +84,11 @@ impl App {
                 let moment = moment.min(replay.time_at(last)).max(replay.time_at(0));
                 (replay.step_at(moment), moment)
             };
-            locally(move |app| app.seek(step, now))
+            let draft = form.spec.draft.clone();
+            locally(move |app| {
+                app.keep_draft(&draft, Default::default());
+                app.seek(step, now);
+            })
         })
         .plan()
     }
