@@ -79,7 +79,7 @@ impl Session {
         let result = other();
         self.signals.forget_interrupts()?;
         self.tty.resume()?;
-        self.input = Input::start();
+        self.input = Input::start()?;
         Ok(result)
     }
 

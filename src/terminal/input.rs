@@ -1,11 +1,18 @@
 //! Reading the terminal, on a thread of its own: crossterm can spin when the terminal goes away,
 //! and the loop must still be able to end.
+//!
+//! crossterm's `use-dev-tty` feature is needed. Its default reader waits for an edge, so the rest
+//! of a burst of keys, or a key that came with a resize, would wait until the next key.
 
-use std::thread::JoinHandle;
+use std::{io, thread::JoinHandle, time::Duration};
 
-use crossterm::event::{Event, EventStream, KeyCode, KeyEvent, KeyModifiers};
+use crossterm::event::{self, Event, EventStream, KeyCode, KeyEvent, KeyModifiers};
 use futures::StreamExt;
 use tokio::sync::{mpsc, oneshot};
+
+/// Enough to take what has already arrived: with no time at all, crossterm does not look.
+const GLANCE: Duration = Duration::from_micros(100);
+const MOST_AT_ONCE: usize = 4096;
 
 pub enum Heard {
     Event(Event),
@@ -23,17 +30,21 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn start() -> Self {
+    pub fn start() -> io::Result<Self> {
+        // This opens crossterm's reader, and fails where a new stream would panic.
+        event::poll(Duration::ZERO)?;
         let (sender, batches) = mpsc::unbounded_channel();
         let (stop, stopped) = oneshot::channel();
         let runtime = tokio::runtime::Handle::current();
         let thread = std::thread::spawn(move || {
             runtime.block_on(async {
-                // Keys that came together stay together, so no frame comes between them.
-                let mut events = EventStream::new().ready_chunks(4096).take_until(stopped);
+                let mut events = EventStream::new().take_until(stopped);
                 let mut answer = Answer::default();
-                while let Some(batch) = events.next().await {
-                    let heard = batch.into_iter().filter_map(|event| {
+                while let Some(first) = events.next().await {
+                    // Keys that came together stay together, so no frame comes between them.
+                    let rest = std::iter::from_fn(|| event::poll(GLANCE).ok()?.then(event::read));
+                    let batch = std::iter::once(first).chain(rest).take(MOST_AT_ONCE);
+                    let heard = batch.filter_map(|event| {
                         event.map_or(Some(Heard::Nothing), |it| answer.sift(it))
                     });
                     if sender.send(heard.collect()).is_err() {
@@ -42,7 +53,7 @@ impl Input {
                 }
             });
         });
-        Self { batches, reader: Some((stop, thread)) }
+        Ok(Self { batches, reader: Some((stop, thread)) })
     }
 
     /// Everything that has been typed so far.

@@ -21,7 +21,7 @@ pub use self::tty::require_terminal;
 use self::{
     input::{Heard, Input},
     keeper::Keeper,
-    signals::Signals,
+    signals::{Signals, Told},
     tty::Tty,
 };
 use crate::{
@@ -91,7 +91,7 @@ pub async fn run(
         config,
         read_only,
         tty,
-        input: Input::start(),
+        input: Input::start().context("cannot read the terminal")?,
         signals,
         client,
         keeper: Keeper::start(store.clone(), news.clone()),
@@ -127,7 +127,10 @@ impl Session {
             // Keys come first, so that each acts on the frame that the user saw.
             tokio::select! {
                 biased;
-                () = self.signals.told_to_stop() => self.app.quit(),
+                told = self.signals.next() => match told {
+                    Told::Continue if self.tty.retake().is_ok() => {}
+                    _ => self.app.quit(),
+                },
                 heard = self.input.next() => self.hear(heard),
                 () = tokio::time::sleep_until(next_tick) => {
                     self.tell(Msg::Tick);
@@ -150,6 +153,10 @@ impl Session {
             // Before the frame, so that a write does not wait for one.
             self.carry_out_effects();
         };
+        if matches!(ending, Ending::Demo) {
+            // The next session reads the same terminal.
+            self.input.stop();
+        }
         let Self { tty, input, keeper, writes, .. } = self;
         drop((input, tty));
         keeper.finish();

@@ -2,38 +2,65 @@
 
 pub use platform::{Signals, suspend};
 
+pub enum Told {
+    Stop,
+    /// The process was stopped from outside, and something else may have had the terminal.
+    Continue,
+}
+
 #[cfg(unix)]
 mod platform {
     use std::io;
 
     use tokio::signal::unix::{Signal, SignalKind, signal};
 
+    use super::Told;
+
     pub struct Signals {
-        interrupt: Signal,
         terminate: Signal,
         hangup: Signal,
+        keyboard: Keyboard,
+    }
+
+    /// What keys at the terminal bring about, while it is not in raw mode.
+    struct Keyboard {
+        interrupt: Signal,
+        quit: Signal,
+        resume: Signal,
+    }
+
+    impl Keyboard {
+        fn listen() -> io::Result<Self> {
+            Ok(Self {
+                interrupt: signal(SignalKind::interrupt())?,
+                quit: signal(SignalKind::quit())?,
+                resume: signal(SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()))?,
+            })
+        }
     }
 
     impl Signals {
         pub fn listen() -> io::Result<Self> {
             Ok(Self {
-                interrupt: signal(SignalKind::interrupt())?,
                 terminate: signal(SignalKind::terminate())?,
                 hangup: signal(SignalKind::hangup())?,
+                keyboard: Keyboard::listen()?,
             })
         }
 
-        pub async fn told_to_stop(&mut self) {
+        pub async fn next(&mut self) -> Told {
             tokio::select! {
-                _ = self.interrupt.recv() => {}
-                _ = self.terminate.recv() => {}
-                _ = self.hangup.recv() => {}
+                _ = self.terminate.recv() => Told::Stop,
+                _ = self.hangup.recv() => Told::Stop,
+                _ = self.keyboard.interrupt.recv() => Told::Stop,
+                _ = self.keyboard.quit.recv() => Told::Stop,
+                _ = self.keyboard.resume.recv() => Told::Continue,
             }
         }
 
         /// A Ctrl-C typed in the editor reaches this process too, and was not meant for it.
         pub fn forget_interrupts(&mut self) -> io::Result<()> {
-            self.interrupt = signal(SignalKind::interrupt())?;
+            self.keyboard = Keyboard::listen()?;
             Ok(())
         }
     }
@@ -53,8 +80,9 @@ mod platform {
             Ok(Self)
         }
 
-        pub async fn told_to_stop(&mut self) {
+        pub async fn next(&mut self) -> super::Told {
             tokio::signal::ctrl_c().await.ok();
+            super::Told::Stop
         }
 
         pub fn forget_interrupts(&mut self) -> std::io::Result<()> {

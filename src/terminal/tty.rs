@@ -110,6 +110,12 @@ impl Tty {
         restore();
     }
 
+    /// Sets every mode again, and has the next frame drawn in full.
+    pub fn retake(&mut self) -> io::Result<()> {
+        self.leave();
+        self.resume()
+    }
+
     pub fn area(&self) -> io::Result<Rect> {
         Ok(self.terminal.size()?.into())
     }
@@ -142,7 +148,9 @@ impl Tty {
         if !self.notifications.title || self.title.is_empty() {
             return Ok(());
         }
-        execute!(io::stdout(), terminal::SetTitle(text::visible(&self.title)))
+        let title = text::visible(&self.title);
+        let title: String = text::cells(&title).map(|(it, _)| self.painter.glyph(it)).collect();
+        execute!(io::stdout(), terminal::SetTitle(title))
     }
 
     pub fn notify(&self, what: &str) -> io::Result<()> {
