@@ -6,7 +6,7 @@ use std::path::Path;
 
 use roomwatch::config::Config;
 
-use super::user::{ENTER, SMALL, User, WIDE, Window};
+use super::*;
 
 /// Lets what is read in the background arrive, which has no one sign on every screen.
 const SETTLING: std::time::Duration = std::time::Duration::from_millis(700);

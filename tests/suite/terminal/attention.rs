@@ -1,0 +1,66 @@
+//! Many rooms, and being told when one of them needs you.
+
+use super::*;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dead_host_and_a_silent_one_hold_up_no_other_room() {
+    let ([me, ..], _) = owing_a_review().await;
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let silent = format!("http://{}/r/silent", listener.local_addr().unwrap());
+    let live = format!("{}?token={}", me.url(), me.token);
+    let mut app = User::new().run(&[&mock::dead_room(), &silent, &live], WIDE);
+    app.sees_row(&[me.slug(), "1 owed"]).sees_row(&["not read", "cannot reach"]).sees("connecting");
+    let screen = app.screen();
+    assert!(screen.find("1 owed") < screen.find("gone"), "{screen}");
+
+    app.press("g").press(ENTER).sees("● live").sees_row(&["in review", "Plan"]);
+    assert!(!app.transcript().contains(&me.token));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_new_need_is_announced_once_and_not_while_looking() {
+    let [me, ada, bo] = room(json!({})).await;
+    let mut app = User::new().configured("[notifications]\ndesktop = true").watch(&me, WIDE);
+    ada.submit(&ada.draft(FIRST_PLAN).await).await.ok();
+    app.sees("You owe a review").receives("(1) ");
+
+    app.press(LOOK_AWAY).press("2").sees("┏ 2 Actions");
+    ada.ask(&["Now", "Later"]).await;
+    app.receives("\x1b]9;");
+    bo.say("Nothing new in this").await;
+    app.sees("Nothing new in this")
+        .press(LOOK_BACK)
+        .press(LOOK_AWAY)
+        .press("q")
+        .sees("Left waiting");
+
+    let asked = app.asked();
+    assert_eq!((asked.bells, asked.notifications.len()), (1, 1), "{asked:?}");
+    assert!(asked.notifications[0].contains("Which?"), "{asked:?}");
+    let titles = ["", "(1) ", "(2) "].map(|count| format!("{count}{} · roomwatch", me.slug()));
+    assert_eq!(asked.titles, titles);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn announcements_and_the_mouse_can_be_turned_off() {
+    let [me, ada, _] = room(json!({})).await;
+    let settings = "mouse = false\n[notifications]\nbell = false\ntitle = false";
+    let mut app = User::new().configured(settings).watch(&me, WIDE);
+    app.press(LOOK_AWAY).press("2").sees("┏ 2 Actions");
+    ada.ask(&["Now", "Later"]).await;
+    app.sees("You owe a vote").press("2");
+    assert!(!app.look(|output| is_set(output, 1000)));
+    assert_eq!(app.press("q").sees("Left waiting").asked(), Asked::default());
+}
+
+#[test]
+fn the_fleet_is_sorted_by_need_and_the_cause_of_a_stall_is_one_key_away() {
+    let mut app = User::new().run(&["demo", "fleet"], WIDE);
+    app.sees_row(&["release-4-2", "owed"]).sees_row(&["docs-search", "stalled"]).sees("concluded");
+    let screen = app.screen();
+    assert!(screen.rfind("release-4-2") < screen.rfind("docs-search"), "{screen}");
+    assert!(screen.rfind("docs-search") < screen.rfind("outage-review"), "{screen}");
+
+    app.press("/").press("security-advisory").press(ENTER).press(ENTER).sees("┏ 1 Conversation");
+    app.press("7").sees("security-agent is holding up").sees("evidence").sees("way out");
+}
