@@ -145,11 +145,15 @@ impl App {
         let source = match self.body() {
             None if self.pane == Pane::Timeline => return None,
             None => return Some(self.with_pane(self.pane, act)),
-            Some(Overlay::Page(page)) => page.made.as_ref().map(|made| made.items.clone()),
+            Some(Overlay::Page(page)) => match &page.made {
+                Some(made) => made.items.clone(),
+                // Keys can come ahead of the page's first frame.
+                None => Rc::new(Item::each_of(self.page(&page.topic, page.list.width()).1)),
+            },
             Some(_) => return None,
         };
         let Some(Overlay::Page(page)) = self.body_mut() else { return None };
-        Some(act(&mut page.list, &*source.unwrap_or_else(|| Rc::new(Vec::<Item>::new()))))
+        Some(act(&mut page.list, &*source))
     }
 
     pub(super) fn selection(&self, pane: Pane) -> Option<ItemKey> {
