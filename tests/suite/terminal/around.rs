@@ -38,7 +38,7 @@ async fn search_finds_and_a_filter_counts_what_it_hides() {
     app.press("n").sees_row(&["▌", "note 18"]).press("N").sees_row(&["▌", "note 19"]).press(ESC);
 
     app.press("f").press("@bo is:message").press(ENTER).sees("hidden").sees("The last word");
-    app.sees_no("note").press(ESC).sees("note 25").sees_no("hidden");
+    app.sees_no("note").press(ESC).sees("note 19").sees_no("hidden");
 }
 
 #[tokio::test(flavor = "multi_thread")]

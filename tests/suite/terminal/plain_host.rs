@@ -51,7 +51,7 @@ fn watch_speak_and_approve(mode: &str, link: &str) {
     app.sees_row(&["▶ docs-agent", "left"]).sees("does not publish the rest of the queue");
     app.sees("v1 → v2").sees("+ Revert the tag and rotate the signing keys.");
     app.press("7").sees("security-agent is holding up the review");
-    app.press("8").sees("┏ 8 Timeline").sees_row(&["security-agent", "•"]).press("1");
+    app.press("8").sees("┏ 8 Timeline").sees("docs-agent held the floor").press("1");
 
     app.press("i").press("Reading it now").press(ENTER).sees("Ask for the turn?");
     app.press("y").sees("3rd in the queue");

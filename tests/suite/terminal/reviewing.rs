@@ -18,7 +18,7 @@ fn in_the_demo_a_request_for_changes_brings_a_new_round() {
     app.press("3").press(ENTER).sees("a approve").sees("Publish to 5%");
     app.press("r").press("Name an owner").press(ENTER).sees("Request changes to Release plan v2?");
     app.press("y").sees("You owe a review: Release plan v3, round 3");
-    app.press(".").sees("v3");
+    app.press("g").press(ENTER).sees("v2 → v3").sees("a approve");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -93,7 +93,28 @@ async fn a_round_that_moves_on_voids_the_confirmation_and_leaves_the_text() {
     app.sees("another has opened").sees_no("y yes").sees("Revert the tag.");
     assert!(!app.screen().contains("Rotate the keys."));
 
-    app.press("y").sees("Nothing was sent");
+    app.press("y").sees("Nothing was sent").sees("opens the new round");
+    app.press("R").sees("+ Rotate the keys.").sees("a approve");
     assert_eq!(app.press(CTRL_C).status(), 0);
     assert_eq!(answers(&me, &plan).await, 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_comment_that_missed_its_round_goes_as_a_late_note() {
+    let ([me, ada, _], plan) = owing_a_review().await;
+    let mut app = User::new().watch(&me, WIDE);
+    app.sees("You owe a review").press("3").press(ENTER).sees("a approve").sees("Revert the tag.");
+    app.press("/").press("Monday").press(ENTER).press("c").sees("Comment on v1 line 3");
+    app.press("A holiday").press(ENTER).sees("Your response so far");
+
+    me.review(&plan, Some("From another terminal")).await.ok();
+    ada.publish(&plan, SECOND_PLAN).await.ok();
+    ada.submit(&plan).await.ok();
+    app.sees("opens the new round").press("L").sees("A holiday").press(ENTER).sees("y yes");
+    app.press("y").sees("Done");
+    let rounds = me.get(&format!("actions/{plan}?reviews=1")).await;
+    assert_eq!(
+        rounds["rounds"][0]["notes"][0]["body"],
+        "v1 line 3:\n> Ship on Monday.\n\nA holiday"
+    );
 }
