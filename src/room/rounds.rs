@@ -102,6 +102,13 @@ impl<'a> RoundView<'a> {
     pub fn answers(&self) -> Vec<(&'a ParticipantId, Answer<'a>)> {
         let given = |id| self.round().and_then(|round| round.review_by(id)).map(Answer::Given);
         let Some(state) = self.state else {
+            // A history that was read while the round was open lacks its last answers.
+            let then =
+                self.work.reviews.as_ref().and_then(|history| history.action.review.as_ref());
+            if let Some(then) = then.filter(|then| then.artifact_revision_id == *self.version) {
+                let required = then.required_participant_ids.iter();
+                return required.map(|id| (id, given(id).unwrap_or(Answer::NotRead))).collect();
+            }
             let reviews = self.round().into_iter().flat_map(|round| &round.reviews);
             return reviews.map(|review| (&review.reviewer_id, Answer::Given(review))).collect();
         };
