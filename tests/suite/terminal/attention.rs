@@ -11,7 +11,7 @@ async fn a_dead_host_and_a_silent_one_hold_up_no_other_room() {
     let mut app = User::new().run(&[&mock::dead_room(), &silent, &live], WIDE);
     app.sees_row(&[me.slug(), "1 owed"]).sees_row(&["not read", "cannot reach"]).sees("connecting");
     let screen = app.screen();
-    assert!(screen.find("1 owed") < screen.find("gone"), "{screen}");
+    assert!(screen.find("1 owed") < screen.find("not read"), "{screen}");
 
     app.press("g").press(ENTER).sees("● live").sees_row(&["in review", "Plan"]);
     assert!(!app.transcript().contains(&me.token));
