@@ -3,20 +3,19 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::{task::JoinSet, time::sleep};
+use tokio::time::sleep;
 
 use super::{
     actor::{Actor, text_result, titled},
-    stage::{Cast, USER},
-    voice::{Hurry, Line, Voice},
+    stage::USER,
+    voice::Voice,
 };
-use crate::{client::Seat, protocol::*};
+use crate::protocol::*;
 
 /// The pause between an agent's reads, which also lets the user see one step follow another.
-const BEAT: Duration = Duration::from_millis(300);
+pub const BEAT: Duration = Duration::from_millis(300);
 /// How long work takes, and how long a result stands before its amendment.
 const A_WHILE: Duration = Duration::from_secs(4);
-const BETWEEN_EXCHANGES: Duration = Duration::from_secs(55);
 
 const REPLIES: [&str; 5] = [
     "Noted. I will take that into account in what I am working on.",
@@ -47,88 +46,20 @@ pub struct Amendment {
     pub edit: fn(&str) -> String,
 }
 
-/// A room's agents, ready to play.
-pub struct Troupe {
-    pub user: Seat,
-    cast: Cast,
-    tempers: Vec<(ParticipantId, Temper)>,
-    exchanges: Vec<[(ParticipantId, Line); 2]>,
-    /// The last event of the past.
-    laid: Seq,
-}
-
-impl Troupe {
-    pub async fn of(cast: Cast) -> Result<Self> {
-        let laid = cast.user.client.snapshot().await?.current_through.unwrap_or_default();
-        let user = Seat::clone(&cast.user.client.seat);
-        Ok(Self { user, cast, tempers: Vec::new(), exchanges: Vec::new(), laid })
-    }
-
-    pub fn with(mut self, who: fn(&Cast) -> &Actor, temper: Temper) -> Self {
-        self.tempers.push((who(&self.cast).id.clone(), temper));
-        self
-    }
-
-    /// Adds a remark and its answer to what the agents say among themselves.
-    pub fn then(mut self, exchange: [(fn(&Cast) -> &Actor, Line); 2]) -> Self {
-        self.exchanges.push(exchange.map(|(who, line)| (who(&self.cast).id.clone(), line)));
-        self
-    }
-
-    pub fn play(self, tasks: &mut JoinSet<()>) {
-        let Cast { user, product, docs, security } = self.cast;
-        let (hurry, mut present) = (Hurry::default(), Vec::new());
-        for actor in [product, docs, security] {
-            let temper = self.tempers.iter().find(|(id, _)| *id == actor.id);
-            match temper.map(|(_, temper)| temper.clone()).unwrap_or_default() {
-                Temper::Absent => {}
-                Temper::Mute => drop(tasks.spawn(hog_the_floor(actor))),
-                temper => present.push((actor, temper)),
-            }
-        }
-        let colleagues: Vec<_> = present.iter().map(|(actor, _)| actor.name).collect();
-        let mut voices = Vec::new();
-        for (actor, temper) in present {
-            let (voice, speaking) = Voice::new(actor.clone(), user.id.clone(), hurry.clone());
-            voices.push((actor.id.clone(), voice.clone()));
-            let (user, colleagues) = (user.id.clone(), colleagues.clone());
-            let agent = Agent { actor, temper, voice, user, colleagues, read: self.laid };
-            tasks.spawn(speaking);
-            tasks.spawn(agent.run());
-        }
-        tasks.spawn(async move {
-            for exchange in self.exchanges {
-                for (speaker, line) in exchange {
-                    voices
-                        .iter()
-                        .filter(|(id, _)| *id == speaker)
-                        .for_each(|it| it.1.remark(line.clone()));
-                    sleep(BEAT).await;
-                }
-                sleep(BETWEEN_EXCHANGES).await;
-            }
-        });
-    }
-}
-
-async fn hog_the_floor(actor: Actor) {
-    while actor.ask_for_turn().await.is_ok() {
-        sleep(Duration::from_secs(20)).await;
-    }
-}
-
-struct Agent {
-    actor: Actor,
-    temper: Temper,
-    voice: Voice,
-    user: ParticipantId,
+pub struct Agent {
+    pub actor: Actor,
+    pub temper: Temper,
+    pub voice: Voice,
+    pub user: ParticipantId,
     /// The agents that are present, this one included.
-    colleagues: Vec<&'static str>,
-    read: Seq,
+    pub colleagues: Vec<&'static str>,
+    pub read: Seq,
+    /// The work that it last said it was starting on.
+    pub begun: Option<ActionId>,
 }
 
 impl Agent {
-    async fn run(mut self) {
+    pub async fn run(mut self) {
         loop {
             match self.react().await {
                 Ok(true) => sleep(BEAT).await,
@@ -176,7 +107,7 @@ impl Agent {
         }
     }
 
-    async fn attend_to(&self, action: &Action) -> Result<()> {
+    async fn attend_to(&mut self, action: &Action) -> Result<()> {
         let (actor, id, me) = (&self.actor, &action.id, Some(&self.actor.id));
         let from_user =
             action.previous_holder_id.as_ref().unwrap_or(&action.created_by) == &self.user;
@@ -224,14 +155,19 @@ impl Agent {
         Ok(())
     }
 
-    async fn carry_out(&self, action: &Action) -> Result<()> {
+    async fn carry_out(&mut self, action: &Action) -> Result<()> {
         let (actor, id) = (&self.actor, &action.id);
-        self.voice
-            .answer(format!("I have \"{}\" and am starting on it now.", action.title).as_str());
+        if self.begun.replace(id.clone()).as_ref() != Some(id) {
+            self.voice
+                .answer(format!("I have \"{}\" and am starting on it now.", action.title).as_str());
+        }
         sleep(A_WHILE).await;
         let done = "Done as described; I found nothing that needs a decision.";
         match (&action.completion, &action.target_artifact_id) {
-            (Completion::Group, Some(_)) => actor.request_review(id).await,
+            (Completion::Group, Some(_)) => {
+                actor.revise(id, |text| with_points(text, &[&action.title])).await?;
+                actor.request_review(id).await
+            }
             (Completion::Group, None) => {
                 actor.step(id, Step::ProposeCompletion { result: text_result(done) }).await
             }

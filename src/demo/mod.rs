@@ -7,6 +7,7 @@ mod actor;
 mod agent;
 mod scenes;
 mod stage;
+mod troupe;
 mod voice;
 
 use anyhow::Context;

@@ -32,6 +32,13 @@ pub struct Cast {
     pub security: Actor,
 }
 
+/// Picks one of a cast.
+pub type Part = fn(&Cast) -> &Actor;
+
+pub const PRODUCT: Part = |cast| &cast.product;
+pub const DOCS: Part = |cast| &cast.docs;
+pub const SECURITY: Part = |cast| &cast.security;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Talk {
     Open,
@@ -40,6 +47,11 @@ pub enum Talk {
 
 fn minutes(count: u64) -> Duration {
     Duration::from_secs(count * 60)
+}
+
+/// A time so many minutes from the scene's present, which may be negative.
+pub fn in_minutes(count: i64) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_mins(count)).ok()
 }
 
 impl Stage {
@@ -58,11 +70,6 @@ impl Stage {
             self.behind = behind;
             self.clock.set_back(behind);
         }
-    }
-
-    /// A time so many minutes from the scene's present, which may be negative.
-    pub fn at(&self, count: i64) -> Option<jiff::Timestamp> {
-        jiff::Timestamp::now().checked_add(jiff::SignedDuration::from_mins(count)).ok()
     }
 
     /// A room that the user created so many minutes ago, and the three agents then joined.

@@ -111,7 +111,7 @@ impl Speaker {
 
     /// The turn as it stands, or after the given request has been granted or ended.
     async fn turn(&self, awaited: Option<&TurnRequestId>) -> Result<Option<SpeakingTurn>> {
-        // Waiting for the completion of a decision that is never reached leaves only the turn to end it.
+        // No decision has so high a number, so only the turn can end this wait.
         let mut query = vec![("for", "completion"), ("since_seq", "1000000")];
         query.push(awaited.map_or(("wait", "0"), |id| ("turn_request", id.as_str())));
         Ok(self.actor.client.get::<TurnAnswer>(&["next-action"], &query).await?.speaking_turn)

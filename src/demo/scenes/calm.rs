@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::{DOCS, PRODUCT, SECURITY};
 use crate::{
     demo::{
         actor::{reviewed, titled},
-        agent::Troupe,
-        stage::{Cast, Stage, Talk},
+        stage::{Cast, DOCS, PRODUCT, SECURITY, Stage, Talk},
+        troupe::Troupe,
     },
     protocol::{Mode, NewAction, Stance::*, Step, Write},
 };

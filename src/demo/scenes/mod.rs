@@ -4,12 +4,7 @@ mod calm;
 mod release;
 mod stuck;
 
-use super::{
-    Scene,
-    actor::Actor,
-    agent::Troupe,
-    stage::{Cast, Stage},
-};
+use super::{Scene, stage::Stage, troupe::Troupe};
 
 #[derive(Clone, Copy)]
 pub enum Story {
@@ -71,9 +66,3 @@ impl Story {
         }
     }
 }
-
-type Part = fn(&Cast) -> &Actor;
-
-const PRODUCT: Part = |cast| &cast.product;
-const DOCS: Part = |cast| &cast.docs;
-const SECURITY: Part = |cast| &cast.security;

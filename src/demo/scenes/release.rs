@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::{DOCS, PRODUCT, SECURITY};
 use crate::{
     demo::{
         actor::{reviewed, titled},
-        agent::{Amendment, Temper, Troupe},
-        stage::{Cast, Stage, Talk},
+        agent::{Amendment, Temper},
+        stage::{Cast, DOCS, PRODUCT, SECURITY, Stage, Talk, in_minutes},
+        troupe::Troupe,
     },
     protocol::{ActionId, Mode, NewAction, Stance::*, Step},
 };
@@ -127,7 +127,7 @@ async fn side_business(stage: &mut Stage, cast: &Cast) -> Result<()> {
     stage.ago(24);
     let on_call = NewAction {
         mode: Some(Mode::All),
-        deadline_at: stage.at(3 * 60),
+        deadline_at: in_minutes(3 * 60),
         ttl_seconds: None,
         ..titled("Confirm cover for release day")
     };
@@ -175,21 +175,20 @@ async fn second_round(stage: &mut Stage, cast: &Cast, plan: &ActionId) -> Result
 
 /// What is said while the user watches. It holds true whatever the user does.
 fn small_talk(troupe: Troupe) -> Troupe {
+    let mirror = "The mirror in Asia is still serving last week's checksums. I have asked for a \
+        resync, and the link check waits on that.";
+    let compare = "When it is back, compare `SHA256SUMS` with the signed copy, not another mirror.";
+    let question = "For the release notes: does `--dry-run` touch the network?";
+    let answer = "It reads from the server, so that its report is right, but it writes nothing.";
+    let rehearsal = "I rehearsed the key rotation on staging. It took 11 minutes, most of them \
+        waiting for the CDN.";
+    let figure = "Good to know. I will give support a quarter of an hour as the figure.";
+    let beta = "Beta figures so far: 4,100 installs, no crash in the conversion, and a median \
+        sync of 1.8 s, down from 14 s.";
+    let headline = "That is the headline, then: *sync is about eight times faster*.";
     troupe
-        .then([
-            (PRODUCT, "The mirror in Asia is still serving last week's checksums. I have asked for a resync, and the link check waits on that.".into()),
-            (SECURITY, (Extend, "When it is back, compare `SHA256SUMS` with the signed copy, not with another mirror.").into()),
-        ])
-        .then([
-            (DOCS, (Clarify, "For the release notes: does `--dry-run` touch the network?").into()),
-            (PRODUCT, "It reads from the server, so that its report is accurate, but it writes nothing on either side.".into()),
-        ])
-        .then([
-            (SECURITY, "I rehearsed the key rotation on staging. It took 11 minutes, most of them waiting for the CDN.".into()),
-            (DOCS, (Agree, "Good to know. I will give support a quarter of an hour as the figure.").into()),
-        ])
-        .then([
-            (PRODUCT, "Beta figures so far: 4,100 installs, no crash in the conversion, and a median sync of 1.8 s, down from 14 s.".into()),
-            (DOCS, (Extend, "That is the headline, then: *sync is about eight times faster*.").into()),
-        ])
+        .then([(PRODUCT, mirror.into()), (SECURITY, (Extend, compare).into())])
+        .then([(DOCS, (Clarify, question).into()), (PRODUCT, answer.into())])
+        .then([(SECURITY, rehearsal.into()), (DOCS, (Agree, figure).into())])
+        .then([(PRODUCT, beta.into()), (DOCS, (Extend, headline).into())])
 }

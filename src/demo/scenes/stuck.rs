@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::{DOCS, PRODUCT, SECURITY};
 use crate::{
     demo::{
         actor::{reviewed, titled},
-        agent::{Temper, Troupe, with_points},
-        stage::{Cast, Stage, Talk},
+        agent::{Temper, with_points},
+        stage::{Cast, DOCS, PRODUCT, SECURITY, Stage, Talk, in_minutes},
+        troupe::Troupe,
     },
     protocol::{Mode, NewAction, Stance::*},
 };
@@ -140,7 +140,7 @@ pub async fn vanished_holder(stage: &mut Stage) -> Result<Troupe> {
     let rebuild = NewAction {
         mode: Some(Mode::Handoff),
         description: Some("Index all 1,240 pages, then switch the search box over.".into()),
-        deadline_at: stage.at(-10),
+        deadline_at: in_minutes(-10),
         ..titled("Rebuild the search index")
     };
     docs.start(rebuild).await?;
