@@ -51,7 +51,8 @@ impl Database {
         let version: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         ensure!(
             version <= SCHEMA_VERSION,
-            "its schema is version {version}, from a newer roomwatch; this one reads version {SCHEMA_VERSION}"
+            "its schema is version {version}, from a newer roomwatch; \
+             this one reads version {SCHEMA_VERSION}"
         );
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;

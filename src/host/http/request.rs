@@ -79,10 +79,9 @@ impl FromRequest<Arc<Host>> for RoomRequest {
             let bearer = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
             Secret::new(bearer.map_or("", |(_, token)| token.trim()))
         });
-        let in_header = text_of(&headers, header::PASSWORD).map(Secret::new);
         let offered = match below.as_str() {
-            "join" => parse::<PasswordInBody>(&body)?.password.or(in_header),
-            _ => in_header.filter(|_| token.is_none()),
+            "join" => parse::<PasswordInBody>(&body)?.password,
+            _ => text_of(&headers, header::PASSWORD).filter(|_| token.is_none()).map(Secret::new),
         };
         let mut password = None;
         if let Some(offered) = offered

@@ -251,8 +251,10 @@ impl Room {
             (None, None) => artifact.current_revision_id.clone(),
         };
         let revision = self.edition(&artifact.id, &version)?.to_wire();
-        Ok(
-            json!({ "artifact": artifact, "revision": revision, "reviews": self.opinions(&version) }),
-        )
+        Ok(json!({
+            "artifact": artifact,
+            "revision": revision,
+            "reviews": self.opinions(&version),
+        }))
     }
 }

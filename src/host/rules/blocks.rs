@@ -182,7 +182,14 @@ impl Text {
     pub fn changes_since(&self, base: &Self) -> Option<Vec<Value>> {
         let numbered = base.blocks.as_ref()?.iter().zip(1_usize..);
         let mut earlier: HashMap<_, _> = numbered.map(|it| (&it.0.id, it)).collect();
-        let change = |block: &Block, change: &str, now: Option<usize>, then: Option<usize>| json!({ "id": block.id, "change": change, "current_number": now, "base_number": then });
+        let change = |block: &Block, change: &str, now: Option<usize>, then: Option<usize>| {
+            json!({
+                "id": block.id,
+                "change": change,
+                "current_number": now,
+                "base_number": then,
+            })
+        };
         let mut changes = Vec::new();
         for (block, now) in self.blocks.as_ref()?.iter().zip(1..) {
             match earlier.remove(&block.id) {

@@ -157,7 +157,11 @@ impl Room {
             self.opinions(&version.id).iter().find(|it| it.reviewer_id == who.id).cloned();
         let review = self.judge(who, &version.id, earlier.as_ref(), opinion.judgement)?;
         self.file_opinion(&mut document, who, review.clone());
-        let data = json!({ "revision_id": version.id, "version": version.ordinal, "disposition": review.disposition });
+        let data = json!({
+            "revision_id": version.id,
+            "version": version.ordinal,
+            "disposition": review.disposition,
+        });
         self.commit_document(document, "artifact.reviewed", who, data);
         Ok(json!({ "review": review }))
     }

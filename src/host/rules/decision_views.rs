@@ -57,7 +57,11 @@ impl Room {
         let group = |name: &str, belongs: &dyn Fn(&Member) -> bool| {
             let members = self.electorate(motion).filter(|member| belongs(member));
             let (names, ids): (Vec<_>, Vec<_>) = members.map(|it| (&it.name, &it.id)).unzip();
-            json!({ name: names, format!("{name}_count"): ids.len(), format!("{name}_participant_ids"): ids })
+            json!({
+                name: names,
+                format!("{name}_count"): ids.len(),
+                format!("{name}_participant_ids"): ids,
+            })
         };
         let rule = self.rule(motion, &turnout);
         let threshold = match (motion.agreement, rule.plurality_fallthrough) {
@@ -144,12 +148,12 @@ impl Room {
     pub(super) fn open_view(&self, motion: &Motion, reader: Option<&Member>) -> Value {
         let may = |authority| reader.is_some_and(|reader| self.holds(reader, authority));
         let settings = &self.head.settings;
-        let proposing = motion.phase == Phase::Proposing;
+        let (proposing, fluid) = (motion.phase == Phase::Proposing, motion.phase != Phase::Frozen);
         let named = || self.electorate(motion).map(|member| &member.name).collect::<Vec<_>>();
         let own = json!({
             "closes_at": motion.closes_at,
             "seconds_left": self.seconds_until(motion.closes_at),
-            "can_propose_more": motion.phase != Phase::Frozen && may(&settings.option_proposal_authority),
+            "can_propose_more": fluid && may(&settings.option_proposal_authority),
             "can_start_choosing": proposing && may(&settings.decision_opening_authority),
             "eligible": motion.eligible.as_ref().map(|_| named()),
         });

@@ -219,7 +219,12 @@ impl Room {
             seal: None,
         };
         let Motion { number, question, context, options, .. } = &motion;
-        let data = json!({ "seq": number, "question": question, "options": options, "opened_by": who.mention() });
+        let data = json!({
+            "seq": number,
+            "question": question,
+            "options": options,
+            "opened_by": who.mention(),
+        });
         let entry = json!({ "question": question, "context": context });
         let news = News::event("decision.opened", Some(who), data);
         self.publish_on(&motion, news, "decision_opened", present(entry));

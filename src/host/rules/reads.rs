@@ -166,7 +166,11 @@ impl Room {
         let your_status = owed.map(|motion| {
             format!("you have not chosen yet (choose with decision: {})", motion.number)
         });
-        let mut own = json!({ "state": self.brief(), "your_status": your_status, "current_through": through });
+        let mut own = json!({
+            "state": self.brief(),
+            "your_status": your_status,
+            "current_through": through,
+        });
         own["new"] = entries.into();
         (merged(self.anchor(reader), present(own)), self.page(shown, through))
     }
@@ -185,6 +189,7 @@ impl Room {
         });
         let earlier = self.rows.log.listed().len() - tail.len();
         let settings = &self.head.settings;
+        let proposes = |reader| self.holds(reader, &settings.option_proposal_authority);
         let own = json!({
             "about": self.head.about,
             "brief": self.brief(),
@@ -193,7 +198,7 @@ impl Room {
             "discussion": discussion.collect::<Vec<_>>(),
             "roster": self.roster(),
             "rules": {
-                "can_propose": reader.is_some_and(|it| self.holds(it, &settings.option_proposal_authority)),
+                "can_propose": reader.is_some_and(proposes),
                 "choices_lock": if settings.early_close { "when_determined" } else { "at_close" },
                 "choices_visible": settings.choice_visibility,
                 "how_to_choose": "Choose one option, by its number or its exact text.",
@@ -227,10 +232,15 @@ impl Room {
             let choices = ballots.into_iter().map(|ballot| {
                 // 0.2 numbers a choice, and 0.1 spells it out.
                 let number = ballot.option.filter(|_| self.coordinates()).map(|index| index + 1);
-                let text = active.filter(|_| number.is_none()).and_then(|it| it.option(ballot.option));
+                let text =
+                    active.filter(|_| number.is_none()).and_then(|it| it.option(ballot.option));
                 let who = self.name_of(&ballot.participant_id);
                 present(json!({
-                    "who": who, "at": ballot.at, "option": number, "choice": text, "rationale": ballot.why,
+                    "who": who,
+                    "at": ballot.at,
+                    "option": number,
+                    "choice": text,
+                    "rationale": ballot.why,
                 }))
             });
             choices.collect::<Vec<_>>()

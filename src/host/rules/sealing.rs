@@ -96,7 +96,11 @@ impl Room {
             },
             "action_completion": motion.completes,
             "cancellation": cancellation.as_ref().map(|it| {
-                json!({ "reason": it.reason, "canceled_by": it.by.urn(), "authority": it.authority })
+                json!({
+                    "reason": it.reason,
+                    "canceled_by": it.by.urn(),
+                    "authority": it.authority,
+                })
             }),
         });
         let receipt = self.sign(&motion.id, merged(self.proceedings(&motion), present(ending)));
@@ -108,7 +112,11 @@ impl Room {
             "resolved_winner": motion.option(winner),
             "receipt_hash": receipt.receipt_hash,
         });
-        let entry = json!({ "question": motion.question, "outcome": word, "winner": motion.option(winner) });
+        let entry = json!({
+            "question": motion.question,
+            "outcome": word,
+            "winner": motion.option(winner),
+        });
         let reason = present(json!({ "reason": cancellation.as_ref().map(|it| it.reason) }));
         let news = News::event("decision.completed", cancellation.as_ref().map(|it| it.by), data);
         self.publish_on(&motion, news, "decision_resolved", merged(entry, reason));
@@ -138,8 +146,11 @@ impl Room {
                     "mandate_ref": null,
                     "signature": null,
                 })),
-                None => abstentions
-                    .push(json!({ "agent_id": agent, "reason": response.why, "declared_at": response.at })),
+                None => abstentions.push(json!({
+                    "agent_id": agent,
+                    "reason": response.why,
+                    "declared_at": response.at,
+                })),
             }
         }
         json!({

@@ -80,7 +80,12 @@ impl Room {
         self.check_caps(who, decision.as_ref())?;
 
         let (id, about) = (self.new_id(), self.work_in_hand(who));
-        let data = json!({ "id": id, "stance": post.stance, "posted_at": self.now, "decision_id": decision });
+        let data = json!({
+            "id": id,
+            "stance": post.stance,
+            "posted_at": self.now,
+            "decision_id": decision,
+        });
         let entry = json!({ "said": post.body, "stance": post.stance, "about_action_id": about });
         let news = News::event("discussion.posted", Some(who), data).about(decision.as_ref());
         self.publish(news.entry(Entry::DISCUSSION, entry));

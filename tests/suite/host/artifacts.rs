@@ -28,7 +28,13 @@ async fn a_version_keeps_its_exact_bytes_for_ever() {
     publish(&bo, &path, json!({ "content": "Second" })).await.ok();
 
     let route = format!("POST {path}/revisions");
-    let from = |revision: &Value| json!({ "expected_revision": revision, "base_revision_id": stale["current_revision_id"], "content": "Mine" });
+    let from = |revision: &Value| {
+        json!({
+            "expected_revision": revision,
+            "base_revision_id": stale["current_revision_id"],
+            "content": "Mine",
+        })
+    };
     ada.call(&route, from(&stale["revision"])).await.refused(412, "artifact.precondition_failed");
     ada.call(&route, from(&json!("2"))).await.refused(409, "artifact.base_conflict");
     let version = &ada.get(&format!("{path}?version=1")).await["revision"];
@@ -50,13 +56,25 @@ async fn a_patch_applies_whole_or_not_at_all_and_blocks_keep_their_ids() {
         let (id, hash) = (&blocks[at]["id"], &blocks[at]["content_sha256"]);
         match op {
             "replace" => {
-                json!({ "op": op, "block_id": id, "expected_content_sha256": hash, "content": content })
+                json!({
+                    "op": op,
+                    "block_id": id,
+                    "expected_content_sha256": hash,
+                    "content": content,
+                })
             }
             "delete" => json!({ "op": op, "block_id": id, "expected_content_sha256": hash }),
             _ => json!({ "op": op, "anchor_block_id": id, "content": content }),
         }
     };
-    let replace_text = |count: usize| json!({ "op": "replace_text", "find": "- b", "replace": "- c", "expected_matches": count });
+    let replace_text = |count: usize| {
+        json!({
+            "op": "replace_text",
+            "find": "- b",
+            "replace": "- c",
+            "expected_matches": count,
+        })
+    };
     for broken in [on("replace", 1, "Two\n\nblocks"), replace_text(2), on("replace", 2, "Gone")] {
         let operations = json!({ "operations": [on("delete", 2, ""), broken] });
         publish(&ada, &path, operations).await.refused(409, "artifact.block_conflict");
@@ -114,9 +132,18 @@ async fn an_external_reference_holds_no_credential_and_stays_in_its_repository()
         ("https://git.example/plan", "docs/../../plan.md"),
     ] {
         let external = json!({
-            "provider": "git", "uri": uri, "path": path, "provider_revision": "a".repeat(40), "verification": "asserted",
+            "provider": "git",
+            "uri": uri,
+            "path": path,
+            "provider_revision": "a".repeat(40),
+            "verification": "asserted",
         });
-        let body = json!({ "name": "Plan", "kind": "external", "external": external, "sha256": Sha256::of("") });
+        let body = json!({
+            "name": "Plan",
+            "kind": "external",
+            "external": external,
+            "sha256": Sha256::of(""),
+        });
         ada.call("POST artifacts", body).await.refused(400, "input.invalid");
     }
 }

@@ -105,7 +105,12 @@ async fn an_early_close_waits_for_an_expected_participant() {
 #[tokio::test]
 async fn an_agreement_signs_the_rule_of_unanimity_and_outlasts_a_split() {
     let [creator, ada, bo] = room(early(json!({}))).await;
-    let ask = json!({ "question": "Terms?", "options": ["a", "b"], "agreement": true, "eligible": ["ada", "bo"] });
+    let ask = json!({
+        "question": "Terms?",
+        "options": ["a", "b"],
+        "agreement": true,
+        "eligible": ["ada", "bo"],
+    });
     creator.post("ask", ask).await;
     creator.call("POST choose", json!({ "choice": "a" })).await.refused(403, "choice.not_eligible");
     ada.call("POST abstain", json!({ "reason": "No" })).await.refused(400, "input.invalid");
@@ -117,8 +122,14 @@ async fn an_agreement_signs_the_rule_of_unanimity_and_outlasts_a_split() {
 
     let claim = signed(&ada).await;
     let expected = json!({
-        "question": "Terms?", "options": ["a", "b"], "agreement": true, "ballot_mode": "single_choice",
-        "quorum": 1, "pass_threshold": 1, "pass_threshold_comparison": "inclusive", "tie_break": "no_pass",
+        "question": "Terms?",
+        "options": ["a", "b"],
+        "agreement": true,
+        "ballot_mode": "single_choice",
+        "quorum": 1,
+        "pass_threshold": 1,
+        "pass_threshold_comparison": "inclusive",
+        "tie_break": "no_pass",
         "plurality_fallthrough": false,
     });
     assert_eq!(claim["mechanism"], json!({ "kind": "simple_majority", "parameters": expected }));
@@ -175,7 +186,10 @@ async fn receipts_chain_in_the_order_of_sealing() {
 
 #[tokio::test]
 async fn message_caps_roll_over_a_day_and_can_be_lifted() {
-    let config = json!({ "max_deliberation_messages_per_participant": 1, "max_total_deliberation_messages": 2 });
+    let config = json!({
+        "max_deliberation_messages_per_participant": 1,
+        "max_total_deliberation_messages": 2,
+    });
     let [creator, ada, bo] = room(config.clone()).await;
     let post =
         async |caller: &Caller| caller.call("POST discuss", json!({ "body": "Hello" })).await;

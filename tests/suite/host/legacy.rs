@@ -16,12 +16,22 @@ async fn legacy() -> Caller {
 /// A room that resolves as soon as it can, and in which its creator has no vote.
 async fn quick_room(options: &[&str], more: Value) -> Caller {
     let mut config = json!({
-        "type": "persistent", "visibility": "unlisted", "mechanism": "plurality", "auth": "token_only",
-        "quorum": 1, "voting_window": 120, "settle_window": 0, "early_close": true, "creator_votes": false,
+        "type": "persistent",
+        "visibility": "unlisted",
+        "mechanism": "plurality",
+        "auth": "token_only",
+        "quorum": 1,
+        "voting_window": 120,
+        "settle_window": 0,
+        "early_close": true,
+        "creator_votes": false,
     });
     config.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     let body = json!({
-        "question": "Which?", "options": options, "config": config, "defer_first_decision": options.is_empty(),
+        "question": "Which?",
+        "options": options,
+        "config": config,
+        "defer_first_decision": options.is_empty(),
     });
     legacy().await.create(body).await
 }
@@ -155,7 +165,10 @@ async fn room_access_modes() {
             outsider.call("GET", Value::Null).await.refused(403, "room.join_required")["details"]
                 .take();
         let expected = json!({
-            "slug": creator.slug(), "visibility": visibility, "join_required": true, "password_supported": has_password,
+            "slug": creator.slug(),
+            "visibility": visibility,
+            "join_required": true,
+            "password_supported": has_password,
         });
         assert_eq!(details, expected);
         creator.invite("invited", "participant").await.get("").await;

@@ -66,10 +66,21 @@ impl Player {
     fn conversation(&self, rng: &mut Rng, now: Timestamp) -> (&'static str, String, Value) {
         let decision = pick(rng, &self.view["decisions"], |it| it["status"] != "resolved");
         let (number, turn) = (&decision["seq"], &self.view["speaking_turn"]);
-        let own = |operation: &str| json!({ "operation": operation, "request_id": turn["own"]["request_id"], "epoch": turn["holder"]["epoch"] });
+        let own = |operation: &str| {
+            json!({
+                "operation": operation,
+                "request_id": turn["own"]["request_id"],
+                "epoch": turn["holder"]["epoch"],
+            })
+        };
         let fresh = format!("{}_{}", now.as_millisecond(), uuid::Uuid::from_u128(rng.u128(..)));
         let window = rng.choice([None, Some(60)]).flatten();
-        let ask = json!({ "question": "?", "options": ["a", "b"], "agreement": rng.bool(), "proposal_window": window });
+        let ask = json!({
+            "question": "?",
+            "options": ["a", "b"],
+            "agreement": rng.bool(),
+            "proposal_window": window,
+        });
         let (name, route, body) = match rng.u8(..16) {
             0..=2 => ("request", "turns", json!({ "operation": "request", "request_id": fresh })),
             3 => ("renew turn", "turns", own("renew")),
@@ -121,7 +132,12 @@ impl Player {
                     _ => ("handoff", Some("group")),
                 };
                 let earlier = rng.choice(&self.known).filter(|_| rng.u8(..6) == 0);
-                let new = json!({ "title": "Work", "mode": mode, "completion": completion, "supersedes_action_id": earlier });
+                let new = json!({
+                    "title": "Work",
+                    "mode": mode,
+                    "completion": completion,
+                    "supersedes_action_id": earlier,
+                });
                 return ("start", "POST actions".into(), new);
             }
             4 => ("claim", "claim", json!({})),
@@ -168,7 +184,12 @@ impl Player {
         let reviewed = &action["review"]["artifact_revision_id"];
         let (name, route, body) = match rng.u8(..8) {
             _ if action["target_artifact_id"].is_null() => {
-                let new = json!({ "name": "Plan", "kind": "native", "content": "One", "action_id": action["id"] });
+                let new = json!({
+                    "name": "Plan",
+                    "kind": "native",
+                    "content": "One",
+                    "action_id": action["id"],
+                });
                 ("attach", "POST artifacts".into(), merged(new, json!({ "exclusive": rng.bool() })))
             }
             0 => (
@@ -179,7 +200,11 @@ impl Player {
             roll if action["status"] == "in_review" => {
                 let disposition = if roll == 1 { "changes_requested" } else { "approve" };
                 let own = rng.choice([None, None, None, Some("1")]);
-                let answer = json!({ "artifact_revision_id": reviewed, "disposition": disposition, "body": "Why" });
+                let answer = json!({
+                    "artifact_revision_id": reviewed,
+                    "disposition": disposition,
+                    "body": "Why",
+                });
                 (
                     "review",
                     at("PUT", "review"),
@@ -189,7 +214,10 @@ impl Player {
             1..=3 => return publication(rng, &artifact, json!({ "action_id": action["id"] })),
             _ => {
                 let version = &artifact["current_revision_id"];
-                let body = json!({ "artifact_revision_id": version, "expected_artifact_revision": artifact["revision"] });
+                let body = json!({
+                    "artifact_revision_id": version,
+                    "expected_artifact_revision": artifact["revision"],
+                });
                 ("request review", at("POST", "request-review"), body)
             }
         };
@@ -222,10 +250,15 @@ fn publication(rng: &mut Rng, artifact: &Value, authority: Value) -> (&'static s
         0 => json!({ "content": format!("One\n\n{}", rng.u32(..)) }),
         1 => json!({ "sync_content": format!("{}\n\nOne", rng.u32(..)) }),
         _ => {
-            json!({ "operations": [{ "op": "replace_text", "find": "One", "replace": "One!", "expected_matches": 1 }] })
+            json!({
+                "operations": [{ "op": "replace_text", "find": "One", "replace": "One!", "expected_matches": 1 }],
+            })
         }
     };
-    let fence = json!({ "expected_revision": artifact["revision"], "base_revision_id": artifact["current_revision_id"] });
+    let fence = json!({
+        "expected_revision": artifact["revision"],
+        "base_revision_id": artifact["current_revision_id"],
+    });
     let route = format!("POST artifacts/{}/revisions", word(&artifact["id"]));
     ("publish", route, merged(merged(edit, fence), authority))
 }
