@@ -149,7 +149,7 @@ async fn the_app_ends_when_its_terminal_goes_away() {
         let mut child = pty.slave.spawn_command(command).unwrap();
         let (mut reader, mut seen) = (pty.master.try_clone_reader().unwrap(), Vec::new());
         drop(pty);
-        while !String::from_utf8_lossy(&seen).contains("owe") {
+        while !String::from_utf8_lossy(&seen).contains("approved") {
             reader.by_ref().take(1).read_to_end(&mut seen).ok().filter(|count| *count > 0).unwrap();
         }
         drop(reader);

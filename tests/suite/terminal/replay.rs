@@ -1,6 +1,6 @@
 //! The app on a recording.
 
-use roomwatch::store::read_recording;
+use roomwatch::{room::Replay, store::read_recording};
 
 use super::*;
 use crate::support::binary::Home;
@@ -13,8 +13,9 @@ async fn a_recording_is_stepped_played_and_sought_with_the_stalls_as_they_stood(
     let recorder = home.start(&bo, &["record", "tape.jsonl"]).await;
     let record = async |words: &str| {
         ada.say(words).await;
-        eventually(|| std::fs::read_to_string(&tape).ok().filter(|it| it.contains(words))).await;
-        read_recording(&tape).unwrap().len()
+        let count = said(&ada).await.as_array().unwrap().len();
+        let has_it = |replay: &Replay| replay.room_at(usize::MAX).history.message_count() == count;
+        eventually(|| read_recording(&tape).ok().filter(has_it)).await.len()
     };
     let early = record("Please review").await;
     me.pass(11 * 60);

@@ -57,7 +57,7 @@ async fn only_a_y_pressed_on_seeing_the_question_approves() {
     let ([me, ..], plan) = owing_a_review().await;
     let user = User::new();
     let mut app = user.watch(&me, SMALL);
-    app.sees("You owe a review").press("3").press(ENTER).sees("Revert the tag.").sees("✓");
+    app.sees("You owe a review").press("3").press(ENTER).sees("Revert the tag.").sees("a approve");
     app.press("ay").sees("Approve Plan v1?");
     app.press(ENTER).paste("y").press("n").sees_no("Approve Plan v1?");
     // Quitting waits for every write that is under way.
