@@ -32,7 +32,7 @@ fn screenshots() {
     shoot("review", "dark", "release", WIDE, |window| {
         window.sees("You owe a review").press("3").press(ENTER).sees("a approve");
     });
-    shoot("stalls", "dark", "missing-reviewer", WIDE, |window| _ = window.press("7"));
-    shoot("timeline", "dark", "release", WIDE, |window| _ = window.press("8"));
+    shoot("stalls", "dark", "abandoned-turn", (140, 30), |window| _ = window.press("7"));
+    shoot("timeline", "dark", "release", (140, 30), |window| _ = window.press("8"));
     shoot("rooms", "dark", "fleet", WIDE, |window| _ = window.sees("outage-review"));
 }
