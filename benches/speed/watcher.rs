@@ -50,13 +50,8 @@ impl Watcher {
     pub fn frame(&mut self, act: impl FnOnce(&mut Pty)) -> Duration {
         let (before, started) = (self.look(|output| output.bytes.len()), Instant::now());
         act(&mut self.pty);
-        // A frame ends by hiding the cursor, or by showing and placing it.
-        let ended = |bytes: &[u8]| {
-            let tail = &bytes[bytes.len().saturating_sub(18)..];
-            tail.ends_with(b"\x1b[?25l")
-                || (tail.ends_with(b"H") && tail.windows(4).any(|part| part == b"?25h"))
-        };
-        self.until("a frame", |output| ended(&output.bytes[before..])) - started
+        let end_of_update = b"\x1b[?2026l";
+        self.until("a frame", |output| output.bytes[before..].ends_with(end_of_update)) - started
     }
 
     pub fn key(&mut self, key: &str) -> Duration {

@@ -187,6 +187,11 @@ impl App {
 
     fn take_room(&mut self, index: usize, room: Arc<Room>) {
         if let Some(view) = self.rooms.get_mut(index) {
+            // A passing notice may name a place in the queue, and must not outlast it.
+            let place = |room: &Room| Some(room.turn.as_ref()?.own.as_ref()?.queue_position);
+            if place(&view.room).zip(place(&room)).is_some_and(|(before, now)| before != now) {
+                self.notice.take_if(|notice| notice.until.is_some());
+            }
             view.take(room);
             self.assess(index);
         }

@@ -83,13 +83,18 @@ impl List {
     }
 
     /// The item that a key would act on: the selected one even if it has just gone, never its
-    /// successor in the list.
+    /// successor in the list. With none selected, a menu offers its first and a feed its last.
     pub fn selection(&self, source: impl FnOnce() -> Rc<dyn Source>) -> Option<ItemKey> {
         self.selected.clone().or_else(|| {
-            let source = (self.kind == Kind::Menu).then(source)?;
+            let source = (self.kind != Kind::Text).then(source)?;
             let passes =
                 |at: &usize| self.filter.as_ref().is_none_or(|filter| source.passes(*at, filter));
-            Some(source.key((0..source.count()).find(passes)?))
+            let mut all = 0..source.count();
+            Some(source.key(if self.kind == Kind::Feed {
+                all.rfind(passes)
+            } else {
+                all.find(passes)
+            }?))
         })
     }
 

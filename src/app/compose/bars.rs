@@ -90,15 +90,23 @@ impl App {
         let fits = fitted(facts(&role), usize::MAX, dotted).width() <= room_for_facts;
         let right = fitted(facts(if fits { &role } else { "" }), room_for_facts, dotted)
             .with(" ", Tone::Plain);
-        Line::spread(
-            dotted([slug, Line::of(room.about.as_deref().unwrap_or_default(), Tone::Plain)]),
-            right,
-            width,
-        )
+        let about = room.about.as_deref().filter(|_| slug.width() + right.width() + 14 < width);
+        Line::spread(dotted([slug, Line::of(about.unwrap_or_default(), Tone::Plain)]), right, width)
     }
 
-    /// The one thing that most needs the user.
-    pub(super) fn attention_line(&self, width: usize) -> Line {
+    /// Why the room cannot be trusted now; failing that, the one thing that most needs the user.
+    pub(super) fn attention_rows(&self, width: u16) -> Vec<Line> {
+        match self.view().and_then(|view| self.doubt(view)) {
+            Some(doubt) => {
+                let line =
+                    Line::of(format!("✗ {doubt}"), Tone::Bad).truncated(usize::from(width) * 3);
+                inset([line.hanging(2).washed(Wash::Alert)], width)
+            }
+            None => vec![self.need(width.into())],
+        }
+    }
+
+    fn need(&self, width: usize) -> Line {
         let elsewhere = self
             .rooms
             .iter()
@@ -107,9 +115,6 @@ impl App {
         let elsewhere = elsewhere.and_then(|(_, view)| {
             Some(format!("{}: {}", view.room.address.slug, view.duties.first()?.what))
         });
-        if let Some(doubt) = self.view().and_then(|view| self.doubt(view)) {
-            return Line::of(format!(" ✗ {doubt}"), Tone::Bad).truncated(width).washed(Wash::Alert);
-        }
         let duty = self
             .view()
             .and_then(|view| view.duties.first())

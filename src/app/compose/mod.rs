@@ -31,7 +31,8 @@ impl App {
         let width = usize::from(area.width);
         let hints = take_bottom(&mut area, 1);
         let header = take_top(&mut area, 1);
-        let attention = take_top(&mut area, u16::from(terminal.height >= 10));
+        let alert = self.attention_rows(terminal.width);
+        let attention = take_top(&mut area, alert.len().min(usize::from(terminal.height / 10)));
         let notice = self.notice_rows(area.width, usize::from(area.height / 3).max(1));
         screen.panels.push(Panel::plain(take_bottom(&mut area, notice.len()), Wash::None, notice));
         self.lay_out_dock(&mut area, &mut screen);
@@ -60,7 +61,7 @@ impl App {
         // Last, since they describe what has just been laid out.
         screen.panels.extend([
             Panel::plain(header, Wash::Bar, vec![self.header(width)]),
-            Panel::plain(attention, Wash::None, vec![self.attention_line(width)]),
+            Panel::plain(attention, Wash::None, alert),
             Panel::plain(hints, Wash::Bar, vec![self.hint_bar(width)]),
         ]);
         self.lay_out_picker(terminal, &mut screen);

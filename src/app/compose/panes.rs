@@ -59,8 +59,11 @@ impl App {
         } else {
             vec![(focus, area)]
         };
-        let in_use = self.pane;
-        for (pane, _) in panes.iter().filter(|(pane, _)| *pane != in_use) {
+        // The rooms are still finding their order until each has been read once.
+        let sorting =
+            self.rooms.iter().any(|view| view.needs.is_none() && view.room.link.trouble.is_none());
+        let in_use = Some(self.pane).filter(|pane| *pane != Pane::Rooms || !sorting);
+        for (pane, _) in panes.iter().filter(|(pane, _)| Some(*pane) != in_use) {
             self.list_mut(*pane).release();
         }
         for (pane, area) in &panes {

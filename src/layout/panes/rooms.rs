@@ -21,7 +21,12 @@ pub struct Summary<'a> {
 pub fn contents(rooms: Vec<Summary>, offers: &[Address], offer_demo: bool) -> Contents {
     let mut rooms: Vec<_> = rooms.into_iter().enumerate().collect();
     rooms.sort_by_key(|(_, room)| {
-        Reverse((room.duties.len(), room.stalls.groups.len(), room.unread > 0))
+        Reverse((
+            room.duties.len(),
+            room.stalls.groups.len(),
+            room.unread > 0,
+            room.view.room.is_loaded(),
+        ))
     });
     let several_hosts = rooms
         .windows(2)
