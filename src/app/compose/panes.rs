@@ -43,7 +43,7 @@ impl App {
             let side = take_right(&mut rest, columns);
             let room = inside(side);
             if let Some((title, lines)) =
-                self.aside(focus, usize::from(room.width) - 2, room.height.into())
+                self.aside(focus, usize::from(room.width).saturating_sub(2), room.height.into())
             {
                 let border = Border { title: muted(title), ..Border::default() };
                 screen.panels.push(Panel::framed(
