@@ -120,7 +120,8 @@ impl App {
                     room.address.slug, duty.what
                 ));
             }
-            if let Some(release) = plans::speech::release(&room).filter(|_| owns_turn) {
+            if let Some(release) = plans::speech::release(&self.rooms[index]).filter(|_| owns_turn)
+            {
                 self.send_quietly(index, release);
             }
         }

@@ -109,8 +109,8 @@ impl App {
         let view = self.view().map(|view| self.looking_at(view, width));
         let made = match topic {
             Topic::Help => Some(("Help", commands::help(self))),
-            Topic::Invite { label, token } => {
-                Some(("New invite", plans::room::invite_page(self, label, token)))
+            Topic::Invite { address, label, token } => {
+                Some(("New invite", plans::room::invite_page(self, address, label, token)))
             }
             Topic::Members => view.map(|view| ("Roster", panes::members::lines(view))),
             Topic::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),

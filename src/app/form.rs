@@ -64,6 +64,8 @@ pub struct Form {
     pub pin: Pin,
     /// The conversation is shown above it, whatever else is open.
     pub over_conversation: bool,
+    /// It has asked for the editor's text or a file's, which no other form may take.
+    pub awaits_text: bool,
 }
 
 impl Form {
@@ -72,7 +74,7 @@ impl Form {
             Value::new(field, draft.and_then(|it| it.get(&field.label)).unwrap_or(&field.initial))
         };
         let values = spec.fields.iter().map(value).collect();
-        Self { over_conversation: spec.speech, spec, values, focus: 0, pin }
+        Self { over_conversation: spec.speech, spec, values, focus: 0, pin, awaits_text: false }
     }
 
     /// The fields that apply, given what has been picked.

@@ -4,10 +4,14 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, M
 use jiff::{SignedDuration, Timestamp};
 use ratatui::layout::Position;
 
-use super::{App, commands::Command};
+use super::{
+    App,
+    commands::{Command, Scope},
+};
 use crate::{
     config::Key,
     layout::{geometry::Pane, reader::Motion},
+    room::Subject,
 };
 
 /// Keyboards wait up to about this long before they repeat a held key, then repeat within `REPEAT`.
@@ -26,15 +30,31 @@ pub enum Region {
 /// is dropped if a third follows at the pace of a machine.
 #[derive(Default)]
 pub struct Repeats {
-    last: Option<(Key, Timestamp)>,
-    /// With the number of overlays that were open, since it is meant for the top one.
-    deferred: Option<(&'static Command, usize)>,
+    last: Option<Press>,
+    deferred: Option<(KeyEvent, Aim)>,
     held: bool,
 }
+
+#[derive(Clone, Copy)]
+struct Press {
+    key: Key,
+    at: Timestamp,
+    /// It answered a confirmation, so its repeats must not be typed into the form beneath.
+    answered: bool,
+    /// A frame has shown what came of it.
+    shown: bool,
+}
+
+/// What a key is meant for: the room, the number of open overlays, and the selection.
+type Aim = (Option<usize>, usize, Option<Subject>);
 
 impl Repeats {
     pub fn is_waiting(&self) -> bool {
         self.deferred.is_some()
+    }
+
+    pub fn note_frame(&mut self) {
+        self.last.iter_mut().for_each(|last| last.shown = true);
     }
 }
 
@@ -55,46 +75,54 @@ impl App {
     }
 
     fn press(&mut self, event: KeyEvent) {
-        let key = Key::from(event);
-        let last = self.repeats.last.replace((key, self.clock)).filter(|(last, _)| *last == key);
-        let gap = last.map(|(_, at)| self.clock.duration_since(at).abs());
-        if gap.is_none_or(|gap| gap >= REPEAT) {
+        let (key, at) = (Key::from(event), self.clock);
+        let gap = |last: &Press| at.duration_since(last.at).abs();
+        let last = self.repeats.last.filter(|last| last.key == key && gap(last) < FIRST_REPEAT);
+        if last.is_none_or(|last| gap(&last) >= REPEAT) {
             self.run_deferred();
         }
-        let Some(command) = self.keymap.command(key, &self.scopes()) else {
-            return self.type_key(event);
-        };
-        match gap.filter(|_| command.may_write()) {
-            _ if command.may_write() && event.kind == KeyEventKind::Repeat => {}
-            // Either a repeat, or a second press so quick that only a third can tell.
-            Some(gap)
-                if gap < REPEAT
-                    && (self.repeats.deferred.take().is_some() || self.repeats.held) =>
-            {
+        let command = self.keymap.command(key, &self.scopes());
+        let carried = last.is_some_and(|last| last.answered);
+        let answered = carried || command.is_some_and(|it| it.scope == Scope::Confirm);
+        self.repeats.last = Some(Press { key, at, answered, shown: false });
+        self.repeats.held &= last.is_some();
+
+        let guarded = command.map_or(carried, Command::may_write);
+        match last {
+            _ if !guarded => self.act(event),
+            _ if event.kind == KeyEventKind::Repeat => {}
+            None => self.act(event),
+            // A slow line can leave a pause in the repeats, so only a long one ends a hold.
+            Some(_) if self.repeats.deferred.take().is_some() || self.repeats.held => {
                 self.repeats.held = true
             }
-            Some(gap) if gap < FIRST_REPEAT => {
-                (self.repeats.deferred, self.repeats.held) =
-                    (Some((command, self.overlays.len())), false)
-            }
-            _ => {
-                self.repeats.held = false;
-                self.run(command);
-            }
+            Some(last) if last.shown => self.repeats.deferred = Some((event, self.aim())),
+            // It would act, a moment from now, on a frame that had not been drawn when it came.
+            Some(_) => self.repeats.held = true,
         }
     }
 
+    fn act(&mut self, event: KeyEvent) {
+        match self.keymap.command(event.into(), &self.scopes()) {
+            Some(command) => self.run(command),
+            None => self.type_key(event),
+        }
+    }
+
+    fn aim(&self) -> Aim {
+        (self.current, self.overlays.len(), self.subject())
+    }
+
     pub(super) fn release_deferred_key(&mut self) {
-        if self.repeats.last.is_none_or(|(_, at)| self.clock.duration_since(at).abs() >= REPEAT) {
+        if self.repeats.last.is_none_or(|last| self.clock.duration_since(last.at).abs() >= REPEAT) {
             self.run_deferred();
         }
     }
 
     fn run_deferred(&mut self) {
-        if let Some((command, _)) =
-            self.repeats.deferred.take().filter(|(_, open)| *open == self.overlays.len())
+        if let Some((event, _)) = self.repeats.deferred.take().filter(|(_, aim)| *aim == self.aim())
         {
-            self.run(command);
+            self.act(event);
         }
     }
 

@@ -10,6 +10,7 @@ mod form;
 mod input;
 mod message;
 mod navigate;
+mod outcomes;
 mod overlay;
 mod pickers;
 mod pin;

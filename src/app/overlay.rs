@@ -58,6 +58,7 @@ pub enum Topic {
     Help,
     /// A new invite: the only secret that is ever shown.
     Invite {
+        address: Address,
         label: String,
         token: Secret,
     },

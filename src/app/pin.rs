@@ -31,6 +31,10 @@ impl Pin {
     /// Takes in the rows of the conversation that a frame shows. Only a frame that joins on to
     /// what was seen before counts, so a burst that scrolled past is still unseen.
     pub fn advance(&mut self, room: &Room, shown: Option<&Range<Spot>>) {
+        // The host has lost its past, so what it holds now is not what was seen.
+        if self.through.0 > room.history.cursor {
+            (self.through, self.rows) = Default::default();
+        }
         if let Some((next, shown)) = self.unseen(room).zip(shown)
             && shown.contains(&next)
         {

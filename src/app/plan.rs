@@ -34,6 +34,7 @@ pub fn require(holds: bool, why: &str) -> Result<(), String> {
 }
 
 type Guard = Rc<dyn Fn(&Room) -> Result<(), String>>;
+type Forecast = Rc<dyn Fn(&Room) -> Option<String>>;
 
 /// A write that is ready to go, complete with its fences.
 pub struct Proposal {
@@ -48,6 +49,8 @@ pub struct Proposal {
     pub previews: Vec<(String, Viewer)>,
     /// Fails once the confirmation has become void.
     pub guard: Option<Guard>,
+    /// A warning that follows the room while the confirmation is open, and its place among them.
+    forecast: Option<(usize, Forecast)>,
     /// The draft that it uses up.
     pub draft: Option<DraftKey>,
 }
@@ -62,6 +65,7 @@ impl Proposal {
             warnings,
             previews,
             guard: None,
+            forecast: None,
             draft: None,
         }
     }
@@ -72,11 +76,39 @@ impl Proposal {
         self
     }
 
+    /// Says this before all else.
+    pub fn warning_first(&mut self, text: &str) {
+        self.warnings.insert(0, Line::of(text, Tone::Warn));
+        self.forecast.iter_mut().for_each(|(at, _)| *at += 1);
+    }
+
+    /// Says what will follow, which others may change before the user has answered.
+    pub fn foretelling(mut self, forecast: impl Fn(&Room) -> Option<String> + 'static) -> Self {
+        self.forecast = Some((self.warnings.len(), Rc::new(forecast)));
+        self.saying("", Tone::Plain)
+    }
+
+    pub fn foretell(&mut self, room: &Room) {
+        if let Some((at, forecast)) = &self.forecast
+            && let Some((line, text)) = self.warnings.get_mut(*at).zip(forecast(room))
+        {
+            *line = Line::of(text, Tone::Plain);
+        }
+    }
+
     /// Shows the user's own words in the confirmation.
     pub fn quoting(mut self, text: Option<&str>) -> Self {
         let lines = text.into_iter().flat_map(|text| text::paragraphs(text, Tone::Plain));
         self.warnings.extend(lines.map(|line| Line::of("│ ", Tone::Faint).join(line).hanging(2)));
         self
+    }
+
+    pub fn using(self, draft: DraftKey) -> Self {
+        Self { draft: Some(draft), ..self }
+    }
+
+    pub fn to(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
     }
 
     pub fn guarded(self, guard: impl Fn(&Room) -> Result<(), String> + 'static) -> Self {

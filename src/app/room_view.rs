@@ -79,6 +79,9 @@ impl RoomView {
     pub fn take(&mut self, room: Arc<Room>) {
         let had_unread = self.unread() > 0;
         self.room = room;
+        // The host has the request, so its id is spent once the turn is over.
+        self.turn_request
+            .take_if(|_| self.room.turn.as_ref().is_some_and(|turn| turn.own.is_some()));
         if self.read.is_none() && self.room.is_loaded() {
             self.mark_read();
         }

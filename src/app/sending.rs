@@ -1,4 +1,4 @@
-//! The one path from a plan to a write, and from its outcome to the screen.
+//! The one path from a plan to a write.
 
 use std::sync::Arc;
 
@@ -7,13 +7,12 @@ use jiff::Timestamp;
 use super::{
     App, Effect, Target,
     form::{Form, FormSpec},
-    overlay::{Confirm, Notice, Overlay, Page, Topic},
+    overlay::{Confirm, Overlay},
     pin::Pin,
     plan::{Plan, Planned, Proposal},
     plans,
 };
 use crate::{
-    client::{Failure, Outcome},
     layout::{
         geometry::Pane,
         list::{self, List},
@@ -21,11 +20,8 @@ use crate::{
     protocol::*,
     room::Room,
     store::{Draft, DraftKey},
-    text::{self, Tone},
+    text,
 };
-
-/// Lost answers remembered, so that sending one of them again is recognised.
-const UNKNOWN_KEPT: usize = 16;
 
 pub struct Sending {
     pub key: IdempotencyKey,
@@ -35,9 +31,10 @@ pub struct Sending {
     pub fence: Fence,
     /// The draft that it uses up, as it stood.
     pub draft: Option<(DraftKey, Option<Draft>)>,
+    /// The room that was on screen, which holds the draft.
+    pub from: Option<usize>,
     /// The room as it was, to tell later whether the write landed.
     pub before: Option<Arc<Room>>,
-    /// When it was sent; for a lost answer, when it was given up.
     pub at: Timestamp,
 }
 
@@ -92,24 +89,7 @@ impl App {
                 fence.revision = own.map(|(_, after)| after).or(fence.revision);
             }
         }
-        if let Some(lost) = self.lost(&target, &proposal.write) {
-            let twice = if proposal.write.is_create() {
-                " The host may still create it twice."
-            } else {
-                ""
-            };
-            let said = format!(
-                "You sent this before, and its outcome is unknown. {}",
-                self.evidence(lost)
-            );
-            let again = format!("It goes again under the same idempotency key.{twice}");
-            let mut first = Proposal::new("", proposal.write.clone())
-                .saying(said, Tone::Warn)
-                .saying(again, Tone::Warn)
-                .warnings;
-            first.append(&mut proposal.warnings);
-            proposal.warnings = first;
-        }
+        self.warn_of_lost(&target, &mut proposal);
         if proposal.warnings.is_empty() {
             return self.send(target, proposal, fence);
         }
@@ -133,16 +113,13 @@ impl App {
             .or(busy.map(|busy| format!("still waiting for the answer to: {}", busy.what)))
     }
 
-    fn lost(&self, target: &Target, write: &Write) -> Option<&Sending> {
-        self.unknown.iter().find(|lost| lost.target == *target && lost.write == *write)
-    }
-
-    /// Marks the open confirmation as void if what it rests on has gone.
+    /// Keeps the open confirmation true, and marks it as void if what it rests on has gone.
     pub(super) fn check_confirmation(&mut self) {
         let room = self.view().map(|view| view.room.clone());
         if let Some((Overlay::Confirm(confirm), room)) = self.overlays.last_mut().zip(room)
             && confirm.void.is_none()
         {
+            confirm.proposal.foretell(&room);
             confirm.void = confirm.proposal.guard.as_ref().and_then(|guard| guard(&room).err());
         }
     }
@@ -171,10 +148,9 @@ impl App {
         let Proposal { write, what, draft, .. } = proposal;
         let key =
             self.lost(&target, &write).map_or_else(IdempotencyKey::fresh, |lost| lost.key.clone());
-        let view = self.view_of(&target);
-        let draft =
-            draft.map(|key| (key.clone(), view.and_then(|view| view.drafts.get(&key).cloned())));
-        let before = view.map(|view| view.room.clone());
+        let stood = |key: &DraftKey| self.view()?.drafts.get(key).cloned();
+        let draft = draft.map(|key| (key.clone(), stood(&key)));
+        let before = self.view_of(&target).map(|view| view.room.clone());
         if let (Write::Turn { operation: TurnOperation::Request, request_id, .. }, Some(view)) =
             (&write, self.view_mut())
         {
@@ -194,6 +170,7 @@ impl App {
             what,
             fence,
             draft,
+            from: self.current,
             before,
             at: self.clock,
         });
@@ -213,138 +190,8 @@ impl App {
         }
     }
 
-    fn view_of(&self, target: &Target) -> Option<&super::RoomView> {
+    pub(super) fn view_of(&self, target: &Target) -> Option<&super::RoomView> {
         if let Target::Room(index) = target { self.rooms.get(*index) } else { None }
-    }
-
-    pub(super) fn take_outcome(&mut self, key: &IdempotencyKey, outcome: Outcome) {
-        let Some(at) = self.sending.iter().position(|sending| sending.key == *key) else { return };
-        let mut sent = self.sending.remove(at);
-        let here = !matches!(sent.target, Target::Room(index) if Some(index) != self.current);
-        let elsewhere =
-            sent.before.as_ref().filter(|_| !here).map(|room| format!(" in {}", room.address.slug));
-        let what = format!("{}{}", sent.what, elsewhere.unwrap_or_default());
-        let kept = if sent.draft.as_ref().is_some_and(|(_, draft)| draft.is_some()) {
-            " Your draft is kept."
-        } else {
-            ""
-        };
-        let settles_turn =
-            matches!(sent.write, Write::Turn { .. }) && !matches!(outcome, Outcome::Unknown(_));
-        if let (Target::Room(index), true) = (&sent.target, settles_turn) {
-            self.rooms[*index].turn_request = None;
-        }
-        let (tone, text) = match outcome {
-            Outcome::Done(answer) if answer.accepted == Some(false) => {
-                let why = answer.reason.unwrap_or_else(|| "it gave no reason".to_owned());
-                (
-                    Tone::Bad,
-                    format!(
-                        "✗ Refused: {what}. The host did not take it: {}{kept}",
-                        sentence(&why)
-                    ),
-                )
-            }
-            Outcome::Done(answer) => return self.finish(sent, &what, &answer, here),
-            Outcome::Refused(failure) => {
-                if here
-                    && sent.write.is_room_fenced()
-                    && matches!(&failure, Failure::Host(status, _) if *status == 412)
-                {
-                    self.show_arrivals();
-                }
-                let verdict = if matches!(failure, Failure::Host(..)) {
-                    "Refused"
-                } else {
-                    "Refused, and not sent"
-                };
-                (
-                    Tone::Bad,
-                    format!("✗ {verdict}: {what}. {}{kept}", sentence(&failure.to_string())),
-                )
-            }
-            Outcome::Unknown(failure) => {
-                sent.at = self.clock;
-                // The first try's view of the room is the one that evidence is measured from.
-                match self.unknown.iter_mut().find(|lost| lost.key == *key) {
-                    Some(lost) => lost.at = sent.at,
-                    None => self.unknown.push(sent),
-                }
-                self.unknown.drain(..self.unknown.len().saturating_sub(UNKNOWN_KEPT));
-                let text =
-                    format!("? Outcome unknown: {what}. {}{kept}", sentence(&failure.to_string()));
-                self.notice = Some(Notice {
-                    tone: Tone::Warn,
-                    text,
-                    until: None,
-                    unknown: Some(key.clone()),
-                });
-                return;
-            }
-        };
-        self.notice = Some(Notice { tone, text, until: None, unknown: None });
-    }
-
-    fn finish(&mut self, sent: Sending, what: &str, answer: &Answered, here: bool) {
-        self.unknown.retain(|lost| lost.key != sent.key);
-        let used = sent.draft.as_ref().map(|(key, _)| key);
-        if here {
-            self.overlays.retain(|overlay| match overlay {
-                Overlay::Form(form) => Some(&form.spec.draft) != used,
-                Overlay::Desk(desk) => {
-                    !(matches!(sent.write, Write::Review { .. })
-                        && desk.draft_key().as_ref() == used)
-                }
-                _ => true,
-            });
-        }
-        let mut result = String::new();
-        if let Target::Room(index) = sent.target {
-            let view = &mut self.rooms[index];
-            if let Some((key, _)) =
-                sent.draft.as_ref().filter(|(key, draft)| view.drafts.get(key) == draft.as_ref())
-            {
-                self.effects.extend(
-                    view.set_draft(key, Draft::new()).map(|keep| Effect::Keep(index, keep)),
-                );
-            }
-            if sent.write.is_speech() {
-                let read = view
-                    .spoken
-                    .take()
-                    .filter(|(_, after)| sent.fence.revision.as_ref() == Some(after));
-                let before = read
-                    .map(|(before, _)| before)
-                    .filter(|it| view.room.revision.as_ref() == Some(it));
-                view.spoken = before.or(sent.fence.revision).zip(answer.state_revision.clone());
-                (view.owns_turn, view.presence_sent) = (false, None);
-            }
-            result = plans::results::describe(&view.room, &sent.write, answer);
-            if let (Write::Invite { label, .. }, Some(token)) = (&sent.write, &answer.invite_token)
-            {
-                self.overlays
-                    .push(Page::on(Topic::Invite { label: label.clone(), token: token.clone() }));
-            }
-        }
-        self.tell(Tone::Good, format!("✓ Done: {what}. {result}"));
-    }
-
-    /// What the room shows of a write whose answer was lost.
-    pub(super) fn evidence(&self, lost: &Sending) -> &'static str {
-        let Some((view, before)) = self.view_of(&lost.target).zip(lost.before.as_ref()) else {
-            return "There is no room to read for evidence.";
-        };
-        let link = &view.room.link;
-        let read_since = link.settled
-            && link.last_read.is_some_and(|read| {
-                read >= link.host_time(lost.at) - jiff::SignedDuration::from_millis(50)
-            });
-        match view.room.shows_effect_of(&lost.write, before) {
-            Some(true) => "It seems to have landed.",
-            _ if !read_since => "Reading the room to see whether it landed…",
-            Some(false) => "The room shows no sign of it.",
-            None => "The room does not show whether it landed.",
-        }
     }
 }
 

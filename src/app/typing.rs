@@ -144,7 +144,7 @@ impl App {
     fn submit_form(&mut self) {
         let Some(form) = self.form().filter(|_| !self.is_form_sending()) else { return };
         if let Some(path) = form.file_named() {
-            return self.effects.push(Effect::ReadFile(path.trim().into()));
+            return self.ask_for_text(Effect::ReadFile(path.trim().into()));
         }
         if let Some((at, why)) = form.fault() {
             self.form_mut().into_iter().for_each(|form| form.focus = at);
@@ -167,10 +167,18 @@ impl App {
     pub(super) fn open_editor(&mut self) {
         let form = self.form().filter(|_| !self.is_form_sending());
         let text = form.and_then(|form| form.values.get(form.long_field()?)?.text());
-        self.effects.extend(text.map(Effect::Edit));
+        text.into_iter().for_each(|text| self.ask_for_text(Effect::Edit(text)));
+    }
+
+    fn ask_for_text(&mut self, effect: Effect) {
+        self.form_mut().into_iter().for_each(|form| form.awaits_text = true);
+        self.effects.push(effect);
     }
 
     pub(super) fn take_text(&mut self, text: Result<String, String>) {
+        if !self.form_mut().is_some_and(|form| std::mem::take(&mut form.awaits_text)) {
+            return;
+        }
         let from_file = self.form().is_some_and(|form| form.file_named().is_some());
         match text {
             Ok(text) => self.edit(|form| form.fill(&text), |_| {}),

@@ -214,6 +214,7 @@ impl Following {
             Command::Wrote(answer, shown) => {
                 // A read that began before the write would put the older state back.
                 (self.reading, self.rung) = (None, true);
+                self.room.link.behind_write = true;
                 if let Some(answer) = answer {
                     self.apply(self.client.remote.now(), Update::Answered(answer));
                 }
@@ -250,6 +251,7 @@ impl Following {
                     self.apply(at, Update::Interrupted(None));
                 }
                 updates.into_iter().for_each(|update| self.apply(at, update));
+                self.room.link.behind_write &= self.room.link.last_read != Some(at);
             }
             Err(failure) => self.apply(at, Update::Interrupted(Some(failure.to_string()))),
         }

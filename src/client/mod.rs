@@ -19,7 +19,7 @@ use std::{
 pub use self::{
     failure::Failure,
     follow::{Follower, Tap},
-    remote::{Remote, Reply},
+    remote::{Remote, Reply, Timeouts},
     room_client::RoomClient,
     seat::{Seat, SeatSource},
     wire::{Call, WireLog, scrub, scrub_fields},
@@ -32,6 +32,7 @@ use crate::protocol::Origin;
 pub struct Client {
     remotes: Arc<Mutex<HashMap<Origin, Arc<Remote>>>>,
     plain_http_hosts: Arc<[String]>,
+    timeouts: Arc<Mutex<Timeouts>>,
     pub log: WireLog,
 }
 
@@ -39,6 +40,11 @@ impl Client {
     /// `plain_http_hosts` may be sent credentials without TLS, as loopback always may.
     pub fn new(plain_http_hosts: &[String]) -> Self {
         Self { plain_http_hosts: plain_http_hosts.into(), ..Self::default() }
+    }
+
+    /// For every call from now on, to any host.
+    pub fn set_timeouts(&self, timeouts: Timeouts) {
+        *lock(&self.timeouts) = timeouts;
     }
 
     pub fn remote(&self, origin: &Origin) -> Result<Arc<Remote>, Failure> {
@@ -52,7 +58,7 @@ impl Client {
         let trusted = origin.is_encrypted()
             || origin.is_loopback()
             || self.plain_http_hosts.iter().any(named);
-        let remote = Arc::new(Remote::new(origin.clone(), trusted, self.log.clone())?);
+        let remote = Arc::new(Remote::new(origin.clone(), trusted, self)?);
         remotes.insert(origin.clone(), remote.clone());
         Ok(remote)
     }

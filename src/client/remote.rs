@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use url::Url;
 
 use super::{
-    Call, Failure, WireLog, lock,
+    Call, Client, Failure, WireLog, lock,
     pace::{Backoff, Pacer, wait_until},
     wire,
 };
@@ -20,11 +20,23 @@ use crate::protocol::*;
 
 const RESPONSE_LIMIT: usize = 128 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-pub(super) const READ_TIMEOUT: Duration = Duration::from_secs(30);
 /// With the room on screen at 12 a minute, this keeps a host under 120.
 const BACKGROUND_INTERVAL: Duration = Duration::from_millis(580);
 const BACKGROUND_BURST: u32 = 24;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
+
+/// How long a whole call may take.
+#[derive(Clone, Copy, Debug)]
+pub struct Timeouts {
+    pub read: Duration,
+    pub write: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        Self { read: Duration::from_secs(30), write: Duration::from_secs(20) }
+    }
+}
 
 pub struct Remote {
     pub origin: Origin,
@@ -32,6 +44,7 @@ pub struct Remote {
     pub(super) trusted: bool,
     pub(super) http: reqwest::Client,
     pub(super) log: WireLog,
+    timeouts: Arc<Mutex<Timeouts>>,
     state: Mutex<State>,
     discovering: tokio::sync::Mutex<()>,
 }
@@ -51,7 +64,6 @@ pub(super) struct Request<'a> {
     pub url: Url,
     pub headers: HeaderMap,
     pub body: Option<String>,
-    pub timeout: Duration,
     pub room: Option<&'a Address>,
     /// To be kept out of the log and of errors.
     pub secrets: Vec<Secret>,
@@ -75,7 +87,7 @@ impl Reply {
 }
 
 impl Remote {
-    pub(super) fn new(origin: Origin, trusted: bool, log: WireLog) -> Result<Self, Failure> {
+    pub(super) fn new(origin: Origin, trusted: bool, client: &Client) -> Result<Self, Failure> {
         let mut builder = reqwest::Client::builder()
             .user_agent(concat!("roomwatch/", env!("CARGO_PKG_VERSION")))
             // A redirect or a retry would send a write again, or send its headers elsewhere.
@@ -102,10 +114,15 @@ impl Remote {
             origin,
             trusted,
             http,
-            log,
+            log: client.log.clone(),
+            timeouts: client.timeouts.clone(),
             state: Mutex::new(state),
             discovering: Default::default(),
         })
+    }
+
+    pub(super) fn timeouts(&self) -> Timeouts {
+        *lock(&self.timeouts)
     }
 
     pub fn clock_offset(&self) -> SignedDuration {
@@ -143,17 +160,9 @@ impl Remote {
         let segments: Vec<_> = path.split('/').skip(1).map(str::to_owned).collect();
         let mut headers = HeaderMap::new();
         headers.insert(header::ACCEPT_PROTOCOL, HeaderValue::from_static(accept));
-        let (method, url, timeout) = (Method::GET, self.url(&segments)?, READ_TIMEOUT);
-        self.send(Request {
-            method,
-            url,
-            headers,
-            body: None,
-            timeout,
-            room: None,
-            secrets: Vec::new(),
-        })
-        .await
+        let (method, url) = (Method::GET, self.url(&segments)?);
+        self.send(Request { method, url, headers, body: None, room: None, secrets: Vec::new() })
+            .await
     }
 
     pub(super) fn url(&self, segments: &[String]) -> Result<Url, Failure> {
@@ -190,7 +199,9 @@ impl Remote {
 
     /// Sends once. Anything but a 2xx is a failure.
     pub(super) async fn send(&self, request: Request<'_>) -> Result<Reply, Failure> {
-        let Request { method, url, headers, body, timeout, room, secrets } = request;
+        let Request { method, url, headers, body, room, secrets } = request;
+        let Timeouts { read, write } = self.timeouts();
+        let timeout = if method == Method::GET { read } else { write };
         let request_id = format!("{:016x}", fastrand::u64(..));
         let below =
             room.and_then(|room| url.path().strip_prefix(&format!("/api/rooms/{}", room.slug)));
@@ -237,10 +248,8 @@ impl Remote {
         let broken = |error| Failure::of_transport(&self.origin, &error);
         let sent = Timestamp::now();
         let mut response = request.send().await.map_err(broken)?;
-        let (status, headers) = (response.status(), response.headers());
-        let version = headers.get(header::PROTOCOL_VERSION);
-        let version = version.map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
-        self.note_headers(headers, version.as_deref(), sent);
+        let (status, version) = (response.status(), version_in(response.headers()));
+        self.note_headers(response.headers(), sent);
 
         let announced = response.content_length().unwrap_or(0);
         if announced > RESPONSE_LIMIT as u64 {
@@ -258,12 +267,13 @@ impl Remote {
         Ok(Reply { status, version, body })
     }
 
-    fn note_headers(&self, headers: &HeaderMap, version: Option<&str>, sent: Timestamp) {
+    /// Takes in what any answer says of the host: its version, its clock and a wish for a pause.
+    pub(super) fn note_headers(&self, headers: &HeaderMap, sent: Timestamp) {
         let text = |name| headers.get(name)?.to_str().ok();
         let moment = |name| httpdate::parse_http_date(text(name)?).ok();
         let date = moment(http_header::DATE);
         let mut state = lock(&self.state);
-        state.doubted |= version.is_some_and(|version| !VERSIONS.contains(&version));
+        state.doubted |= version_in(headers).is_some_and(|it| !VERSIONS.contains(&it.as_str()));
         if let Some(date) = date.and_then(|date| Timestamp::try_from(date).ok()) {
             // The header is rounded down, may be a second old, and was written some time during
             // the call. An offset that fits all that is kept, so that countdowns do not jitter.
@@ -284,4 +294,8 @@ impl Remote {
             state.retry_after = Some(Instant::now() + wait.min(LONGEST_RETRY_AFTER));
         }
     }
+}
+
+fn version_in(headers: &HeaderMap) -> Option<String> {
+    Some(String::from_utf8_lossy(headers.get(header::PROTOCOL_VERSION)?.as_bytes()).into_owned())
 }

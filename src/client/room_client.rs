@@ -1,17 +1,14 @@
 //! The reads of one room, from one seat.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use http::{HeaderMap, HeaderValue, Method, header::AUTHORIZATION};
 use serde::de::DeserializeOwned;
 
-use super::{
-    Failure, Remote, Reply, Seat,
-    remote::{READ_TIMEOUT, Request},
-};
+use super::{Failure, Remote, Reply, Seat, remote::Request};
 use crate::protocol::*;
 
-/// Below `READ_TIMEOUT`, and the default of the contract.
+/// Below the timeout of a read, and the default of the contract.
 const LONG_POLL_SECONDS: &str = "25";
 
 #[derive(Clone)]
@@ -50,24 +47,19 @@ impl RoomClient {
         )))
     }
 
-    pub(super) fn request(
-        &self,
-        method: Method,
-        below: &[String],
-        timeout: Duration,
-    ) -> Result<Request<'_>, Failure> {
+    pub(super) fn request(&self, method: Method, below: &[String]) -> Result<Request<'_>, Failure> {
         let address = &self.seat.address;
         let url = self
             .remote
             .url(&[&["api".into(), "rooms".into(), address.slug.clone()], below].concat())?;
         let (headers, secrets) = (self.headers.clone(), self.seat.secrets());
-        Ok(Request { method, url, headers, body: None, timeout, room: Some(address), secrets })
+        Ok(Request { method, url, headers, body: None, room: Some(address), secrets })
     }
 
     /// Reads a path below the room.
     pub async fn fetch(&self, below: &[&str], query: &[(&str, &str)]) -> Result<Reply, Failure> {
         let below: Vec<_> = below.iter().map(|&segment| segment.to_owned()).collect();
-        let mut request = self.request(Method::GET, &below, READ_TIMEOUT)?;
+        let mut request = self.request(Method::GET, &below)?;
         if !query.is_empty() {
             request.url.query_pairs_mut().extend_pairs(query);
         }

@@ -56,7 +56,7 @@ pub(super) async fn listen(
 /// One connection, to its end. The library's own reconnecting retries a 401 for ever and its
 /// redirects forward the token, so both are off.
 async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) -> String {
-    let mut url = match client.request(Method::GET, &["events".into(), "stream".into()], STEADY) {
+    let mut url = match client.request(Method::GET, &["events".into(), "stream".into()]) {
         Ok(request) => request.url,
         Err(failure) => return failure.to_string(),
     };
@@ -134,7 +134,11 @@ impl HttpTransport for Transport {
         let builder = client.remote.http.get(request.uri().to_string());
         let sending = builder.headers(request.headers().clone()).headers(client.headers).send();
         Box::pin(async move {
-            let response = sending.await.map_err(TransportError::new)?;
+            // Only the head of the answer has a time limit; the body lasts as long as it likes.
+            let (remote, sent) = (client.remote, jiff::Timestamp::now());
+            let answered = tokio::time::timeout(remote.timeouts().read, sending).await;
+            let response = answered.map_err(TransportError::new)?.map_err(TransportError::new)?;
+            remote.note_headers(response.headers(), sent);
             let status = response.status();
             let body: ByteStream = Box::pin(response.bytes_stream().map(move |chunk| {
                 let chunk = chunk.map_err(TransportError::new)?;

@@ -1,11 +1,7 @@
 //! The one way in which a write reaches a host.
 
-use std::time::Duration;
-
 use super::{Failure, RoomClient, room_client::header_value};
 use crate::protocol::*;
-
-const WRITE_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -51,7 +47,7 @@ impl RoomClient {
     }
 
     async fn write_once(&self, write: &Write, fence: &Fence, key: &IdempotencyKey) -> Outcome {
-        if let Err(failure) = self.clear_to_write().await {
+        if let Err(failure) = self.clear_to_write(write).await {
             return Outcome::Refused(failure);
         }
         match self.send(write, fence, key).await {
@@ -66,10 +62,14 @@ impl RoomClient {
         }
     }
 
-    async fn clear_to_write(&self) -> Result<(), Failure> {
+    async fn clear_to_write(&self, write: &Write) -> Result<(), Failure> {
         let stop = |why: String| Err(Failure::NotSent(why));
         if self.seat.read_only {
             return stop("roomwatch was started with --read-only".to_owned());
+        }
+        // These two carry credentials in their bodies, and bring one back.
+        if matches!(write, Write::CreateRoom { .. } | Write::Join { .. }) {
+            self.may_carry_credentials()?;
         }
         if let Some(wait) = self.remote.retry_after() {
             return stop(format!("the host asked for a pause of {}s more", wait.as_secs() + 1));
@@ -77,6 +77,9 @@ impl RoomClient {
         let doubted = self.remote.is_doubted();
         match self.remote.discovery().await?.negotiate()? {
             Support::ReadOnly(why) => stop(why),
+            Support::Base if needs_coordination(write) => {
+                stop("this host has no actions, artifacts or turns".to_owned())
+            }
             _ if doubted => stop(
                 "the host's protocol version changed; its discovery has now been read again"
                     .to_owned(),
@@ -92,16 +95,13 @@ impl RoomClient {
         key: &IdempotencyKey,
     ) -> Result<Answered, Failure> {
         let (method, below) = write.route();
-        let mut request = self.request(method, &below, WRITE_TIMEOUT)?;
-        // These two carry credentials in their bodies, and bring one back.
+        let mut request = self.request(method, &below)?;
         match write {
             Write::CreateRoom { password, .. } => {
-                self.may_carry_credentials()?;
                 request.url = self.remote.url(&["api".to_owned(), "rooms".to_owned()])?;
                 request.secrets.extend(password.clone());
             }
             Write::Join { invite, password, .. } => {
-                self.may_carry_credentials()?;
                 request.secrets.extend(invite.iter().chain(password).cloned());
             }
             _ => {}
@@ -132,4 +132,9 @@ impl RoomClient {
             false => Err(Failure::Unreadable("it does not say what was done".to_owned())),
         }
     }
+}
+
+fn needs_coordination(write: &Write) -> bool {
+    let (_, below) = write.route();
+    below.first().is_some_and(|it| ["actions", "artifacts", "turns", "composing"].contains(&&**it))
 }

@@ -71,6 +71,13 @@ impl<'de, T: de::DeserializeOwned> Deserialize<'de> for Lenient<T> {
     }
 }
 
+/// Reads one item, which is left out if it is malformed.
+pub(super) fn or_none<'de, D: Deserializer<'de>, T: de::DeserializeOwned>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    Ok(serde_json::from_str(Box::<RawValue>::deserialize(deserializer)?.get()).ok())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -19,6 +19,8 @@ pub struct RoomRead {
     pub role: Option<Role>,
     pub current_through: Option<Seq>,
     pub page: Option<Page>,
+    /// The list of decisions has it too, and counts it if it cannot be read.
+    #[serde(default, deserialize_with = "lenient::or_none")]
     pub decision: Option<Decision>,
 
     pub state_revision: Option<Counter>,

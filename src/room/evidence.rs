@@ -7,12 +7,15 @@ impl Room {
     /// Compares the room with how it was `before` the write. This is evidence, never proof.
     /// `None` means that no read would show it either way.
     pub fn shows_effect_of(&self, write: &Write, before: &Room) -> Option<bool> {
+        // What was so already is no sign of anything.
+        self.looks_written(write, before)
+            .filter(|_| before.looks_written(write, before) != Some(true))
+    }
+
+    fn looks_written(&self, write: &Write, before: &Room) -> Option<bool> {
         let me = self.people.me()?;
         let my_name = self.people.given_name(me);
         let since = || self.history.after(before.history.last_key()).map(|logged| &logged.entry);
-        let mine = |kind: &str| {
-            since().any(|entry| &*entry.kind == kind && entry.who.as_deref() == my_name)
-        };
         let decision = |number| self.decisions.get(number).map(|poll| &poll.decision);
         let artifact = |id| self.artifacts.get(id).map(|document| &document.artifact);
         let claim = |room: &Room, id| room.artifacts.get(id)?.artifact.claim.clone();
@@ -32,22 +35,11 @@ impl Room {
                     && poll.decision.status != DecisionStatus::Proposing
             }),
             Write::Choose { decision: number, .. } | Write::Abstain { decision: number, .. } => {
-                let responded = |room: &Room| {
-                    Some(
-                        room.decisions
-                            .get(number)?
-                            .decision
-                            .response_state
-                            .as_ref()?
-                            .caller
-                            .responded,
-                    )
-                };
-                mine("choice_submitted")
-                    || mine("abstained")
-                    || (responded(self)? && !responded(before)?)
+                decision(number)?.response_state.as_ref()?.caller.responded
             }
-            Write::CancelDecision { decision: number, .. } => !decision(number)?.is_open(),
+            Write::CancelDecision { decision: number, .. } => {
+                decision(number)?.resolved_outcome.as_deref() == Some("canceled")
+            }
             Write::StartAction(new) => self.actions.iter().any(|(id, work)| {
                 !before.actions.contains_key(id)
                     && work.action.created_by == *me
@@ -102,7 +94,12 @@ impl Room {
             Write::Turn { operation: TurnOperation::Release, .. } => {
                 self.turn.as_ref()?.own.is_none()
             }
-            Write::Invite { .. } => self.people.invites.len() > before.people.invites.len(),
+            Write::Invite { label, .. } => {
+                let count = |room: &Room| {
+                    room.people.invites.iter().filter(|it| it.label == *label).count()
+                };
+                count(self) > count(before)
+            }
             Write::SetRole { participant, role } => self.people.member(participant)?.role == *role,
             Write::Settings { .. } => self.turn.is_some() != before.turn.is_some(),
             Write::Close { .. } => self.concluded,
@@ -121,7 +118,8 @@ fn shows_step(action: &Action, step: &Step, me: &ParticipantId) -> bool {
         action.participants.iter().find(|part| part.participant_id == *me).map(|part| &part.status);
     match step {
         Step::Claim {} | Step::TakeOver { .. } => action.holder_id.as_ref() == Some(me),
-        Step::HandTo { .. } | Step::Offer { .. } => action.holder_id.as_ref() != Some(me),
+        Step::HandTo { to_participant_id: to, .. } => action.holder_id.as_ref() == Some(to),
+        Step::Offer { .. } => action.holder_id.as_ref() != Some(me),
         Step::Complete { .. } => {
             action.status == ActionStatus::Completed || my_part == Some(&PartStatus::Completed)
         }

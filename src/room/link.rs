@@ -17,6 +17,8 @@ pub struct Link {
     pub clock_offset: SignedDuration,
     /// No side read is waiting or under way, and no page of a delta is still to come.
     pub settled: bool,
+    /// A write has ended since the last complete read began.
+    pub behind_write: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +43,7 @@ impl Default for Link {
             trouble: None,
             clock_offset: SignedDuration::ZERO,
             settled: false,
+            behind_write: false,
         }
     }
 }

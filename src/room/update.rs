@@ -71,7 +71,7 @@ impl Room {
                 let newest = entries.iter().map(|entry| entry.seq).max();
                 let through = read.current_through.or(newest).unwrap_or_default();
                 self.leads.follow_delta(&entries, self.history.cursor, through);
-                self.notice_silent_change(&read, through, at);
+                self.notice_silent_change(&read, through, entries.unreadable > 0, at);
                 let people = &self.people;
                 self.journal.note_speech(|holder| {
                     let speech = ["discussion", "decision_opened", "option_proposed"];
@@ -111,6 +111,7 @@ impl Room {
                 self.history.offer_repair(full);
             }
             Update::Decisions(decisions) => {
+                self.leads.unreadable_decisions = decisions.unreadable;
                 for decision in decisions.items {
                     self.leads.follow_decision(&decision);
                     self.keep_decision(decision);
@@ -160,14 +161,21 @@ impl Room {
         }
     }
 
-    fn notice_silent_change(&mut self, read: &RoomRead, through: Seq, at: Timestamp) {
+    /// `garbled`: an entry could not be read, and may have been a message.
+    fn notice_silent_change(
+        &mut self,
+        read: &RoomRead,
+        through: Seq,
+        garbled: bool,
+        at: Timestamp,
+    ) {
         fn places(turn: Option<&SpeakingTurn>) -> impl PartialEq {
             turn.map(|turn| (&turn.holder, &turn.own, &turn.roomwatch_queue))
         }
         let unexplained = read.state_revision != self.revision
             && through <= self.history.cursor
             && places(read.speaking_turn.as_ref()) == places(self.turn.as_ref());
-        self.leads.recount_if_due(read.state_revision.as_ref(), unexplained, at);
+        self.leads.recount_if_due(read.state_revision.as_ref(), unexplained || garbled, at);
         let active = self.open_decisions().next().map(|poll| poll.decision.seq);
         if read.page.is_some() && active != read.decision.as_ref().map(|decision| decision.seq) {
             self.leads.decisions_moved_to(read.state_revision.as_ref());
@@ -193,8 +201,10 @@ impl Room {
         self.lists_work = read.actions.is_some();
         let (actions, artifacts) =
             (read.actions.unwrap_or_default(), read.artifacts.unwrap_or_default());
-        self.unreadable =
-            actions.unreadable + artifacts.unreadable + read.authoritative_results.unreadable;
+        self.unreadable = actions.unreadable
+            + artifacts.unreadable
+            + read.authoritative_results.unreadable
+            + self.leads.unreadable_decisions;
         self.at_cap = actions.len().max(artifacts.len()) >= limit::WORKING_SET;
         self.list_actions(actions.items);
         self.list_artifacts(artifacts.items);

@@ -60,6 +60,7 @@ pub(super) struct Leads {
     counted: Option<(Option<Counter>, Timestamp)>,
     /// The revision moved with no event to account for it.
     pub unexplained: bool,
+    pub unreadable_decisions: usize,
     pub repaired_at: Option<Seq>,
     /// An action began, or may have, whose id is not known.
     missed_action: bool,

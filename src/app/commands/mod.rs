@@ -103,7 +103,7 @@ impl Command {
         COMMANDS.iter().find(|command| command.name == name)
     }
 
-    pub(super) fn may_write(&self) -> bool {
+    pub fn may_write(&self) -> bool {
         matches!(self.run, Run::Commit(_) | Run::Write(_))
     }
 }

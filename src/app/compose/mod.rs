@@ -26,6 +26,7 @@ impl App {
     /// The caller must draw what this returns: it counts as shown.
     pub fn compose(&mut self, terminal: Rect) -> Screen {
         self.check_confirmation();
+        self.repeats.note_frame();
         self.regions.clear();
         let (mut screen, mut area) = (Screen::default(), terminal);
         let width = usize::from(area.width);

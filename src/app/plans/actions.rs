@@ -45,8 +45,11 @@ fn held<'a>(scene: &Scene<'a>, act: &str) -> Result<&'a Action, String> {
         action.status != ActionStatus::InReview,
         "this action is frozen while it is in review",
     )?;
+    require(
+        action.status != ActionStatus::AwaitingCompletion,
+        "this action is waiting for the group",
+    )?;
     require(scene.holds(action), &format!("only the holder can {act}"))?;
-    require(action.status == ActionStatus::InProgress, "this action is waiting for the group")?;
     Ok(action)
 }
 

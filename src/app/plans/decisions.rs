@@ -71,12 +71,18 @@ pub fn start_choosing(scene: &Scene) -> Planned {
     require(decision.status == DecisionStatus::Proposing, "choosing has already begun")?;
     scene.authorised("start the choosing", |config| &config.decision_opening_authority)?;
     let decision_id = decision.id.clone().ok_or("the list of decisions is still being read")?;
+    let (number, options) = (decision.seq, decision.options.clone());
     Proposal::new(
         format!("Start choosing on #{}", decision.seq),
         Write::StartChoosing { decision_id },
     )
     .saying(&decision.question, Tone::Strong)
     .saying("The options are frozen as they are.", Tone::Plain)
+    .quoting(Some(&options.join("\n")))
+    .guarded(move |room| {
+        let same = room.decisions.get(&number).is_some_and(|poll| poll.decision.options == options);
+        require(same, "the options have changed since you chose this")
+    })
     .plan()
 }
 

@@ -8,7 +8,7 @@ use crate::{
         plan::{Planned, Proposal, Scene, require},
     },
     protocol::*,
-    room::{Answer, Content, RoundView},
+    room::{Answer, Content, Room, RoundView},
     store::DraftKey,
     text::{self, Tone},
 };
@@ -127,7 +127,7 @@ pub fn approve(scene: &Scene) -> Planned {
     )?;
     let proposal =
         answer(scene, Disposition::Approve, body.map(str::to_owned), own_counter(scene)?)?;
-    Proposal { draft: Some(reading.draft), ..proposal }.plan()
+    proposal.using(reading.draft).plan()
 }
 
 pub fn request_changes(scene: &Scene) -> Planned {
@@ -182,17 +182,19 @@ fn answer(
         expected_review_revision: counter,
     };
     let mut proposal = reading.describe(Proposal::new(what, write), round.number());
-    proposal = proposal.saying(what_follows(scene, &round, approves), Tone::Plain);
+    let watched = pinned.clone();
+    proposal = proposal
+        .foretelling(move |room| Some(what_follows(room, &watched.open(room).ok()?, approves)));
     if round.answers().iter().any(|(id, answer)| scene.is_me(id) && *answer != Answer::Missing) {
         proposal = proposal.saying("This replaces your earlier answer.", Tone::Warn);
     }
     Ok(proposal.quoting(body.as_deref()).guarded(move |room| pinned.open(room).map(drop)))
 }
 
-fn what_follows(scene: &Scene, round: &RoundView, approves: bool) -> String {
+fn what_follows(room: &Room, round: &RoundView, approves: bool) -> String {
     let others = |ids: Vec<&ParticipantId>| {
-        let ids: Vec<_> = ids.into_iter().filter(|id| !scene.is_me(id)).collect();
-        (!ids.is_empty()).then(|| scene.room.people.all_called(ids))
+        let ids: Vec<_> = ids.into_iter().filter(|id| !room.people.is_me(id)).collect();
+        (!ids.is_empty()).then(|| room.people.all_called(ids))
     };
     let unread = round.answers().iter().any(|(_, answer)| *answer == Answer::NotRead);
     let waits = others(round.missing()).map(|names| format!("still waits for {names}"));

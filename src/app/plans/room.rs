@@ -11,6 +11,7 @@ use crate::{
     },
     layout::panes::fact,
     protocol::*,
+    room::Room,
     text::{self, Line, Tone},
 };
 
@@ -59,13 +60,11 @@ pub fn create(app: &App) -> Planned {
                 "You will not vote. Whether a host excuses you from reviews too is up to the host."
             }
         };
-        let proposal = Proposal::new(format!("Create a {visibility} room on {origin}"), write)
-            .saying(says, Tone::Plain);
-        Proposal {
-            target: Some(Target::Host(origin)),
-            ..proposal.saying("The creator's role cannot be changed later.", Tone::Muted)
-        }
-        .plan()
+        Proposal::new(format!("Create a {visibility} room on {origin}"), write)
+            .saying(says, Tone::Plain)
+            .saying("The creator's role cannot be changed later.", Tone::Muted)
+            .to(Target::Host(origin))
+            .plan()
     })
     .plan()
 }
@@ -89,8 +88,8 @@ pub fn invite(scene: &Scene) -> Planned {
     .plan()
 }
 
-pub fn invite_page(app: &App, label: &str, token: &Secret) -> Vec<Line> {
-    let address = app.view().map(|view| view.room.address.to_string()).unwrap_or_default();
+pub fn invite_page(app: &App, address: &Address, label: &str, token: &Secret) -> Vec<Line> {
+    let address = address.to_string();
     vec![
         Line::of(format!("The invite for {label}"), Tone::Heading),
         Line::new(),
@@ -163,22 +162,23 @@ pub fn close(scene: &Scene) -> Planned {
         blockers.is_empty(),
         &format!("the room cannot close over what is still open: {}", text::list(&blockers)),
     )?;
-    let (slug, unfinished) = (room.address.slug.clone(), room.open_actions().count());
+    let slug = room.address.slug.clone();
     let fields = vec![
         Field::new("Statement", Kind::Text(limit::DESCRIPTION))
             .optional("a closing statement, for the receipt"),
     ];
     FormSpec::new("Close the room", "close", fields, move |form, _| {
         let statement = form.optional("Statement");
-        let left = format!(
-            "▲ It becomes read-only for ever, with {} unfinished.",
-            text::count(unfinished, "action")
-        );
+        let left = |room: &Room| {
+            let unfinished = text::count(room.open_actions().count(), "action");
+            Some(format!("It leaves {unfinished} unfinished."))
+        };
         Proposal::new(
             format!("Close the room {slug}"),
             Write::Close { statement: statement.clone() },
         )
-        .saying(left, Tone::Warn)
+        .saying("▲ It becomes read-only for ever.", Tone::Warn)
+        .foretelling(left)
         .quoting(statement.as_deref())
         .plan()
     })

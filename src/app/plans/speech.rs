@@ -5,9 +5,9 @@ use crate::{
         field::{Field, Kind},
         form::FormSpec,
         plan::{Planned, Proposal, Scene},
+        room_view::RoomView,
     },
     protocol::*,
-    room::Room,
     text::{self, Tone},
 };
 
@@ -26,8 +26,8 @@ pub fn say(_: &Scene) -> Planned {
 }
 
 pub fn toggle_turn(scene: &Scene) -> Planned {
-    scene.room.turn.as_ref().ok_or("this room has no speaking turns")?;
-    match release(scene.room) {
+    let turn = scene.room.turn.as_ref().ok_or("this room has no speaking turns")?;
+    match release(scene.view).filter(|_| turn.own.is_some()) {
         Some(release) => Proposal::new("Give up the turn", release).plan(),
         None => request(scene).plan(),
     }
@@ -42,9 +42,11 @@ fn request(scene: &Scene) -> Proposal {
     )
 }
 
-/// The write that ends the reader's request or grant, under the id that the host knows it by.
-pub fn release(room: &Room) -> Option<Write> {
-    let request_id = room.turn.as_ref()?.own.as_ref()?.request_id.clone();
+/// The write that ends the reader's request or grant, under the id that the host knows it by,
+/// or else under that of a request which has had no answer.
+pub fn release(RoomView { room, turn_request, .. }: &RoomView) -> Option<Write> {
+    let own = room.turn.as_ref()?.own.as_ref().map(|own| &own.request_id);
+    let request_id = own.or(turn_request.as_ref())?.clone();
     let epoch = room.my_grant().map(|grant| grant.epoch.clone());
     Some(Write::Turn { operation: TurnOperation::Release, request_id, epoch })
 }

@@ -1,5 +1,7 @@
 //! Starting an action, afresh or as the amendment of a finished one.
 
+use std::cell::OnceCell;
+
 use jiff::Timestamp;
 
 use super::duration;
@@ -21,7 +23,8 @@ const SHARED: &[usize] = &[2];
 /// The fields that every new action has, and how to read them back.
 struct Basics {
     others: Vec<ParticipantId>,
-    now: Timestamp,
+    /// A deadline counts from the first try to send, so that a second try is the same write.
+    first_try: OnceCell<Timestamp>,
 }
 
 impl Basics {
@@ -35,14 +38,15 @@ impl Basics {
             Field::one_of("Holder", ["you".to_owned()].into_iter().chain(names))
                 .only_if("Mode", HELD),
         ];
-        (Self { others, now: scene.now }, fields)
+        (Self { others, first_try: OnceCell::new() }, fields)
     }
 
-    fn read(&self, form: &Form) -> Result<NewAction, String> {
+    fn read(&self, form: &Form, now: Timestamp) -> Result<NewAction, String> {
         let deadline =
             form.optional("Deadline").map(|text| duration("Deadline", &text)).transpose()?;
         let deadline_at = deadline.map(|wait| {
-            Timestamp::from_second(self.now.as_second().saturating_add(wait.as_secs()))
+            let from = self.first_try.get_or_init(|| now);
+            Timestamp::from_second(from.as_second().saturating_add(wait.as_secs()))
         });
         let mode = MODES.get(form.picked("Mode")).cloned();
         let assignee = form.picked("Holder").checked_sub(1).and_then(|at| self.others.get(at));
@@ -74,8 +78,8 @@ pub fn start(scene: &Scene) -> Planned {
             .optional("everyone")
             .only_if("Mode", SHARED),
     ]);
-    FormSpec::new("Start an action", "start", fields, move |form, _| {
-        let mut new = basics.read(form)?;
+    FormSpec::new("Start an action", "start", fields, move |form, app| {
+        let mut new = basics.read(form, app.scene()?.now)?;
         if new.mode == Some(Mode::All) {
             let picked: Vec<_> =
                 form.picks("Members").iter().filter_map(|at| members.get(*at).cloned()).collect();
@@ -112,8 +116,11 @@ pub fn amend(scene: &Scene) -> Planned {
         format!("Amend · {}", action.title),
         format!("amend/{id}"),
         fields,
-        move |form, _| {
-            let new = NewAction { supersedes_action_id: Some(id.clone()), ..basics.read(form)? };
+        move |form, app| {
+            let new = NewAction {
+                supersedes_action_id: Some(id.clone()),
+                ..basics.read(form, app.scene()?.now)?
+            };
             Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new)).plan()
         },
     );
