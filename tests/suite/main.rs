@@ -1,8 +1,10 @@
 //! The integration tests: one binary, with a module for each topic.
 
 mod demo;
+mod following;
 mod headless;
 mod host;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod writes;

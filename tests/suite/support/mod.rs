@@ -2,8 +2,10 @@
 
 pub mod binary;
 pub mod contract;
+pub mod proxy;
 pub mod pty;
 pub mod site;
+pub mod user;
 pub mod work;
 
 use std::time::Duration;

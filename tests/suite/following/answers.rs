@@ -1,0 +1,101 @@
+//! Answers that are too large, too deep, circular or partly malformed.
+
+use roomwatch::protocol::*;
+use serde_json::Value;
+
+use super::*;
+use crate::support::work::titled;
+
+#[tokio::test]
+async fn an_answer_that_cannot_be_read_is_named_and_blanks_nothing() {
+    let deep = format!("{}{}", "[".repeat(10_000), "]".repeat(10_000));
+    let circle = |read: &mut Value| {
+        (read["new"], read["page"]["complete"], read["page"]["next_since"]) =
+            (json!([]), json!(false), json!(1));
+    };
+    let faults = [
+        (Fault::Endless, "over the limit of 128 MiB"),
+        (
+            Fault::Stall("HTTP/1.1 200 OK\r\ncontent-length: 200000000\r\n\r\n".into()),
+            "over the limit of 128 MiB",
+        ),
+        (Fault::ok(format!(r#"{{"status":"open","foreground":{deep}}}"#)), "recursion limit"),
+        (Fault::rewrite(circle), "go round in a circle"),
+        (Fault::ok("<html>"), "an HTML page"),
+    ];
+    futures::future::join_all(faults.map(async |(fault, why)| {
+        let (mut user, ada) = watching([]).await;
+        ada.say("Earlier").await;
+        user.see("Earlier").await;
+        user.see(LIVE).await;
+        user.proxy.always(DELTA, fault);
+        ada.say("Meanwhile").await;
+        user.see(why).await;
+        assert!(user.screen.contains("Earlier") && !user.screen.contains(LIVE));
+        user.proxy.heal();
+        user.see("Meanwhile").await;
+        hears_everything(&mut user, &ada).await;
+    }))
+    .await;
+}
+
+#[tokio::test]
+async fn one_malformed_item_costs_only_itself() {
+    let [me, ada, _] = room(json!({})).await;
+    ada.say("Still here").await;
+    ada.ask(&["a", "b"]).await;
+    for title in ["Broken", "Sound"] {
+        ada.start(titled(title)).await;
+    }
+    let proxy = Proxy::before(&me.origin).await;
+    proxy.always(
+        "GET /api/",
+        Fault::rewrite(|read| {
+            for place in ["/actions/0/created_at", "/decision/question", "/decisions/0/question"] {
+                read.pointer_mut(place).into_iter().for_each(|field| *field = json!(7));
+            }
+        }),
+    );
+    let mut user = User::behind(proxy, &me).await;
+    user.sees("Still here");
+    user.press("2").await;
+    user.sees("Sound");
+    user.see("2 items could not be read").await;
+}
+
+#[tokio::test]
+async fn an_action_that_leaves_the_list_is_not_known_until_it_is_read() {
+    let (mut user, ada) = watching([]).await;
+    let action = ada.start(titled("Task")).await;
+    user.keys("2");
+    user.see("in progress").await;
+    let by_id = user.proxy.hold("GET /actions/");
+    ada.step(&action, Step::Fail { result: None }).await.ok();
+    user.see("not known").await;
+    assert!(!user.screen.contains("completed"));
+    by_id.send_replace(true);
+    user.see("failed").await;
+}
+
+#[tokio::test]
+async fn pages_are_followed_through_an_empty_one_and_only_the_last_moves_the_fence() {
+    let (mut user, ada) = watching([]).await;
+    user.see(LIVE).await;
+    user.settle().await;
+    let (cursor, fence) = (user.room.history.cursor, user.room.fence.clone());
+    let next = cursor.0 + 1;
+    let last_page = user.proxy.hold(&format!("{DELTA}{next}"));
+    let first_page = move |read: &mut Value| {
+        if read["current_through"].as_u64() >= Some(next) {
+            (read["new"], read["current_through"]) = (json!([]), json!(next));
+            (read["page"]["complete"], read["page"]["next_since"]) = (json!(false), json!(next));
+        }
+    };
+    user.proxy.always(&format!("{DELTA}{cursor}"), Fault::rewrite(first_page));
+    ada.start(titled("Task")).await;
+    user.until("the first page", |user| user.room.history.cursor == Seq(next)).await;
+    assert_eq!(user.room.fence, fence);
+    last_page.send_replace(true);
+    hears_everything(&mut user, &ada).await;
+    assert_ne!(user.room.fence, fence);
+}

@@ -1,0 +1,48 @@
+//! Following a room over a network that fails: nothing is lost or doubled, and "live" is true.
+
+mod answers;
+mod clocks;
+mod routes;
+mod streams;
+
+use serde_json::json;
+
+use crate::support::{
+    proxy::{Fault, Proxy},
+    site::{Caller, room},
+    user::User,
+};
+
+const LIVE: &str = "● live";
+const STREAM: &str = "GET /events/stream";
+const DELTA: &str = "GET ?since=";
+
+/// A user whose room has been read with a fault in place, and someone else in that room.
+async fn watching(faults: impl IntoIterator<Item = (&'static str, Fault)>) -> (User, Caller) {
+    let [me, ada, _] = room(json!({})).await;
+    let proxy = Proxy::before(&me.origin).await;
+    faults.into_iter().for_each(|(pattern, fault)| proxy.once(pattern, fault));
+    (User::behind(proxy, &me).await, ada)
+}
+
+fn messages(user: &User) -> Vec<&str> {
+    user.room.history.iter().filter_map(|logged| logged.entry.said.as_deref()).collect()
+}
+
+fn logged(user: &User, words: &str) -> bool {
+    let calls = user.client.log.calls();
+    calls
+        .iter()
+        .any(|call| format!("{} {:?} {:?}", call.what, call.trouble, call.received).contains(words))
+}
+
+/// Two equal messages and a third arrive, each once and in order.
+async fn hears_everything(user: &mut User, from: &Caller) {
+    let before = messages(user).len();
+    for body in ["Twice", "Twice", "日本語"] {
+        from.say(body).await;
+    }
+    user.see("日本語").await;
+    user.settle().await;
+    assert_eq!(messages(user)[before..], ["Twice", "Twice", "日本語"]);
+}

@@ -1,0 +1,126 @@
+//! Faults of the event stream, and a host that restarts.
+
+use std::time::Duration;
+
+use roomwatch::{
+    client::Timeouts,
+    host::{self, Options, Protocol},
+    store::Recalled,
+};
+use serde_json::json;
+
+use super::*;
+use crate::support::user::seat_of;
+
+#[tokio::test]
+async fn a_silent_stream_loses_nothing_and_is_replaced() {
+    let (mut user, ada) = watching([(STREAM, Fault::stream(""))]).await;
+    hears_everything(&mut user, &ada).await;
+    user.until("a second stream", |user| user.proxy.seen(STREAM).len() > 1).await;
+    assert!(logged(&user, "it said nothing after event"));
+}
+
+#[tokio::test]
+async fn a_stream_that_never_answers_is_not_live_and_is_tried_again() {
+    let [me, ..] = room(json!({})).await;
+    let proxy = Proxy::before(&me.origin).await;
+    proxy.always(STREAM, Fault::silence());
+    let mut user = User::start(seat_of(&me, &proxy.origin), proxy, Recalled::default());
+    user.client.set_timeouts(Timeouts { read: Duration::from_secs(1), ..Timeouts::default() });
+    user.until("a stream", |user| !user.proxy.seen(STREAM).is_empty()).await;
+    user.see("◐ polling").await;
+    user.proxy.heal();
+    user.see(LIVE).await;
+}
+
+#[tokio::test]
+async fn a_stream_cut_in_mid_event_loses_nothing() {
+    let (mut user, ada) = watching([(STREAM, Fault::Cut)]).await;
+    user.see(LIVE).await;
+    hears_everything(&mut user, &ada).await;
+    user.until("a second stream", |user| user.proxy.seen(STREAM).len() > 1).await;
+    user.see(LIVE).await;
+    assert_eq!(messages(&user).len(), 3);
+}
+
+#[tokio::test]
+async fn a_byte_at_a_time_with_crlf_is_read_as_it_was_sent() {
+    let (mut user, ada) = watching([(STREAM, Fault::Trickle)]).await;
+    user.see(LIVE).await;
+    user.proxy.once(DELTA, Fault::Trickle);
+    ada.join("代理人").await;
+    user.until("the event", |user| {
+        let calls = user.client.log.calls();
+        calls.iter().any(|it| {
+            it.what.starts_with("event") && format!("{:?}", it.received).contains("代理人")
+        })
+    })
+    .await;
+    hears_everything(&mut user, &ada).await;
+    assert!(!logged(&user, "stream lost"));
+}
+
+#[tokio::test]
+async fn an_event_over_the_limit_is_refused_by_name() {
+    let huge = Fault::stream(&format!("data: {}", "x".repeat(3 << 20)));
+    let (mut user, ada) = watching([(STREAM, huge)]).await;
+    user.until("the refusal", |user| logged(user, "over the limit of 2 MiB")).await;
+    hears_everything(&mut user, &ada).await;
+}
+
+#[tokio::test]
+async fn an_open_stream_is_not_live_while_reads_fail() {
+    let (mut user, ada) = watching([]).await;
+    user.see(LIVE).await;
+    user.proxy.always(DELTA, Fault::refusal(500, "internal"));
+    ada.say("Unread").await;
+    user.see("▲ stale since").await;
+    assert!(!user.screen.contains(LIVE));
+    user.proxy.heal();
+    hears_everything_after(&mut user, &ada, "Unread").await;
+}
+
+async fn hears_everything_after(user: &mut User, from: &Caller, earlier: &str) {
+    user.see(LIVE).await;
+    assert_eq!(messages(user), [earlier]);
+    hears_everything(user, from).await;
+}
+
+#[tokio::test]
+async fn a_restart_is_stale_while_it_lasts_and_loses_nothing() {
+    let data = tempfile::tempdir().unwrap();
+    let options = Options { data: Some(data.path().into()), ..Options::default() };
+    let first = host::start(options.clone()).await.unwrap();
+    let mut me = Caller::of(&first.origin(), Protocol::Coordination)
+        .create(json!({ "about": "A test" }))
+        .await;
+    me.say("Before").await;
+    let mut user = User::at(&me).await;
+    user.see(LIVE).await;
+    user.proxy.always("GET", Fault::DropBefore);
+    first.stop().await;
+    user.see("Not live").await;
+
+    let second = host::start(options).await.unwrap();
+    me.origin = second.origin();
+    user.proxy.move_to(&me.origin);
+    user.proxy.heal();
+    hears_everything_after(&mut user, &me, "Before").await;
+}
+
+#[tokio::test]
+async fn a_host_that_has_lost_its_past_is_read_afresh() {
+    let (mut user, ada) = watching([]).await;
+    ada.say("Kept").await;
+    user.see("Kept").await;
+    user.proxy.once(DELTA, Fault::rewrite(|read| {
+        let ghost = json!({ "seq": 900, "type": "discussion", "at": "2026-01-01T00:00:00Z", "who": "ada", "said": "Lost" });
+        (read["new"], read["current_through"]) = (json!([ghost]), json!(900));
+        read["page"]["room_event"] = json!(900);
+    }));
+    user.see("Lost").await;
+    user.proxy.always("GET ?since=900", Fault::ok(ada.get("?since=1").await));
+    ada.join("cy").await;
+    user.until("the room as the host has it", |user| messages(user) == ["Kept"]).await;
+    hears_everything(&mut user, &ada).await;
+}

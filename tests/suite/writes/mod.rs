@@ -1,0 +1,14 @@
+//! The write path, by key, against the embedded host behind a proxy that breaks things.
+
+mod answering;
+mod commands;
+mod deciding;
+mod faults;
+mod fences;
+mod keys;
+mod properties;
+mod publishing;
+mod reasons;
+mod scenes;
+mod seats;
+mod turns;
