@@ -56,7 +56,7 @@ impl App {
                 });
                 let needed = lines
                     .iter()
-                    .take(most)
+                    .take(most.max(ROWS_THAT_MATTER))
                     .map(|line| line.wrap(usize::from(width).saturating_sub(2)).len())
                     .sum::<usize>();
                 let dock = take_bottom(area, (needed + 2).min(most));
