@@ -128,6 +128,9 @@ impl App {
         let unanswered = self
             .sending
             .iter()
+            .chain(
+                self.unknown.iter().filter(|lost| self.sending.iter().all(|it| it.key != lost.key)),
+            )
             .map(|sending| format!("Outcome unknown, for no answer had come: {}.", sending.what));
         farewell.extend(unanswered);
         self.effects.push(Effect::Quit(farewell));

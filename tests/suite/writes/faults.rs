@@ -207,3 +207,25 @@ async fn an_option_that_the_host_does_not_take_is_not_done() {
     user.sees("The host did not take it");
     assert!(user.has_draft("red"));
 }
+
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn the_real_program_reports_a_lost_answer_and_names_it_on_quitting() {
+    use crate::support::{proxy::Proxy, pty::Pty};
+
+    let (stage, home) = (Scene::Empty.set().await, tempfile::tempdir().unwrap());
+    let proxy = Proxy::before(&stage.me.origin).await;
+    proxy.always("WRITE", Fault::DropAfter);
+    let mut command = portable_pty::CommandBuilder::new(env!("CARGO_BIN_EXE_roomwatch"));
+    command.env_clear();
+    command.env("HOME", home.path());
+    command.env("GRP_TOKEN", &stage.me.token);
+    command.arg(format!("{}/r/{}", proxy.origin, stage.me.slug()));
+    let mut app = Pty::spawn(command, (100, 30));
+    app.see("Nothing needs you");
+    for (keys, words) in [("iHello\r", "landed."), ("\x03", "for no answer had come")] {
+        app.send(keys);
+        app.see(words);
+    }
+    assert_eq!(proxy.writes().len(), 1);
+}

@@ -89,9 +89,13 @@ async fn keys_typed_ahead_answer_nothing_that_has_not_been_drawn() {
 #[tokio::test]
 async fn a_confirmation_too_small_to_read_takes_no_yes() {
     let (mut user, _stage) = Scene::Mine.open().await;
-    user.size = ratatui::layout::Rect::new(0, 0, 14, 5);
-    user.press("2xy").await;
-    assert_eq!(user.asked, []);
+    user.keys("2x");
+    for (width, height) in [(14, 5), (80, 1), (80, 2), (80, 4)] {
+        user.size = ratatui::layout::Rect::new(0, 0, width, height);
+        user.tell(Msg::Tick);
+        user.keys("y");
+        assert_eq!(user.asked, [], "at {width} by {height}");
+    }
 }
 
 #[tokio::test]
