@@ -10,14 +10,22 @@ use roomwatch::{
 use serde_json::json;
 
 use super::*;
-use crate::support::user::seat_of;
+use crate::support::{user::seat_of, work::queue};
 
 #[tokio::test]
 async fn a_silent_stream_loses_nothing_and_is_replaced() {
-    let (mut user, ada) = watching([(STREAM, Fault::stream(""))]).await;
-    hears_everything(&mut user, &ada).await;
+    // While someone holds the floor, the timer that finds the silence is at its quickest.
+    let [me, ada, bo] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    queue(&ada).await;
+    queue(&bo).await;
+    let proxy = Proxy::before(&me.origin).await;
+    proxy.once(STREAM, Fault::stream(""));
+    let mut user = User::behind(proxy, &me).await;
+    user.see(LIVE).await;
+    ada.caught_up().await.say("Unrung").await;
     user.until("a second stream", |user| user.proxy.seen(STREAM).len() > 1).await;
     assert!(logged(&user, "it said nothing after event"));
+    assert_eq!(messages(&user), ["Unrung"]);
 }
 
 #[tokio::test]
