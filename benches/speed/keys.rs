@@ -1,6 +1,6 @@
 //! From a key to its frame, in a usual room and in a huge one.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use roomwatch::{client::RoomClient, protocol::*};
@@ -61,7 +61,23 @@ async fn presses(host: &Served, room: &RoomClient) -> Result<[Times; 7]> {
     let resize = Times::of(PRESSES, || app.frame(|pty| pty.resize(sizes.next().unwrap_or(WIDE))));
     // A word that is nowhere is the worst case: every message is looked through.
     let searches = ["/", "z", "e", "b", "r", "a", "\r", "/", "k", "e", "y", "\r", "n", "N", "\x1b"];
-    let search = cycle(&mut app, &searches);
+    let search = Times(
+        (searches.iter().cycle().take(PRESSES))
+            .map(|key| {
+                let time = app.key(key);
+                app.until("the search to end", |output| !output.text().contains("searching…"));
+                time
+            })
+            .collect(),
+    );
+    app.key("/");
+    app.send("zebra");
+    app.see("Search zebra");
+    let asked = Instant::now();
+    app.send("\r");
+    let whole = (app.see("Nothing matches") - asked).as_secs_f64() * 1000.0;
+    println!("(a search that finds nothing ends after {whole:.0} ms)");
+    app.key("\x1b");
     app.key("3");
     app.key("\r");
     app.see("a approve");

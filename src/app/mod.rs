@@ -72,6 +72,8 @@ pub struct App {
     /// Where `Esc` returns to from a pane that is not on the dashboard.
     home: Pane,
     zoomed: bool,
+    /// The list that has the keys is being searched, a slice a tick.
+    searching: bool,
     /// By room, or by `None` for the list of rooms.
     lists: HashMap<(Option<usize>, Pane), List>,
     overlays: Vec<Overlay>,
@@ -107,6 +109,7 @@ impl App {
             pane: Pane::Rooms,
             home: Pane::Conversation,
             zoomed: false,
+            searching: false,
             lists: HashMap::new(),
             overlays: Vec::new(),
             notice: None,
@@ -159,6 +162,9 @@ impl App {
 
     /// How soon the app needs a [`Msg::Tick`].
     pub fn next_tick(&self) -> SignedDuration {
+        if self.searching {
+            return SignedDuration::ZERO;
+        }
         let hurried =
             self.repeats.is_waiting() || self.playback.as_ref().is_some_and(|it| it.playing);
         SignedDuration::from_millis(if hurried {
@@ -175,6 +181,7 @@ impl App {
     fn tick(&mut self) {
         self.release_deferred_key();
         self.play();
+        self.search_on();
         self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= self.clock));
         for index in 0..self.rooms.len() {
             self.assess(index);

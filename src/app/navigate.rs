@@ -176,8 +176,21 @@ impl App {
     pub(super) fn find(&mut self, next: bool) {
         let found = match self.desk_mut() {
             Some(desk) => desk.reader_mut().map(|reader| reader.find(next)),
-            None => self.with_list(|list, source| list.find(source, next)),
+            None => self.with_list(|list, source| list.find(source, next)).flatten(),
         };
+        self.report_search(found);
+    }
+
+    pub(super) fn search_on(&mut self) {
+        if self.searching {
+            let found = self.with_list(|list, source| list.search_on(source)).flatten();
+            self.report_search(found);
+        }
+    }
+
+    fn report_search(&mut self, found: Option<bool>) {
+        self.searching =
+            found.is_none() && self.with_list(|list, _| list.is_searching()) == Some(true);
         if found == Some(false) {
             self.tell(Tone::Warn, "Nothing matches.");
         }

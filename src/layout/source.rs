@@ -30,9 +30,9 @@ pub trait Source {
     fn rows(&self, index: usize, width: usize) -> Vec<Line>;
     fn contains(&self, index: usize, needle: &Needle) -> bool;
     fn passes(&self, index: usize, filter: &Filter) -> bool;
-    /// Changes whenever the items do. A source too long to filter for every frame gives one.
-    fn edition(&self) -> Option<(usize, ItemKey)> {
-        None
+    /// Whether an item stays as it is, so that only new ones need filtering.
+    fn is_log(&self) -> bool {
+        false
     }
 }
 
@@ -84,9 +84,12 @@ impl Source for Vec<Item> {
 
     fn passes(&self, index: usize, filter: &Filter) -> bool {
         let Item { people, state, needs_me, .. } = &self[index];
-        filter.admits(people.iter().map(String::as_str), state, *needs_me, |word| {
-            self.contains(index, word)
-        })
+        filter.admits(
+            people.iter().map(String::as_str),
+            state,
+            || *needs_me,
+            |word| self.contains(index, word),
+        )
     }
 }
 
@@ -120,10 +123,10 @@ impl Filter {
         &self,
         people: impl Iterator<Item = &'a str> + Clone,
         state: &str,
-        needs_me: bool,
+        needs_me: impl FnOnce() -> bool,
         has_word: impl Fn(&Needle) -> bool,
     ) -> bool {
-        (needs_me || !self.mine)
+        (!self.mine || needs_me())
             && self.states.iter().all(|wanted| wanted.is_in(state))
             && self.people.iter().all(|wanted| people.clone().any(|name| wanted.is_in(name)))
             && self.words.iter().all(has_word)
@@ -133,7 +136,7 @@ impl Filter {
 /// A source seen through a filter, or whole if there is none.
 pub(super) struct Filtered<'a> {
     pub source: &'a dyn Source,
-    pub kept: Option<Rc<[usize]>>,
+    pub kept: Option<Rc<Vec<usize>>>,
 }
 
 impl Filtered<'_> {

@@ -240,8 +240,12 @@ pub(super) fn describe(list: &List, shown: &Shown, border: &mut Border) {
     let filter = list.filter().map(|filter| {
         Line::of(format!("filter {}: {} hidden", filter.text, shown.hidden), Tone::Warn)
     });
-    let search =
-        list.search.as_ref().map(|needle| Line::of(format!("/{}", needle.as_str()), Tone::Accent));
+    let search = list.search.as_ref().map(|needle| {
+        Line::of(
+            format!("/{}{}", needle.as_str(), if list.is_searching() { " searching…" } else { "" }),
+            Tone::Accent,
+        )
+    });
     border.top_right = dotted(filter.into_iter().chain(search));
     let below = shown.count.saturating_sub(shown.span.end.index);
     border.bottom_right =

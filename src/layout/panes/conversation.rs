@@ -158,16 +158,17 @@ impl Source for Conversation {
         let Some(entry) = self.at(index) else { return false };
         let kind = if entry.is_message() { "message" } else { "event" };
         let state = entry.stance.as_ref().map_or(kind, Stance::as_str);
-        let my_name = self.room.people.me().and_then(|me| self.room.people.given_name(me));
-        let names_me =
-            my_name.zip(entry.said.as_deref()).is_some_and(|(name, said)| said.contains(name));
+        let names_me = || {
+            let my_name = self.room.people.me().and_then(|me| self.room.people.given_name(me));
+            my_name.zip(entry.said.as_deref()).is_some_and(|(name, said)| said.contains(name))
+        };
         filter.admits(entry.who.as_deref().into_iter(), state, names_me, |word| {
             self.contains(index, word)
         })
     }
 
-    fn edition(&self) -> Option<(usize, ItemKey)> {
-        Some((self.count(), ItemKey::Subject(Subject::Entry(self.room.history.last_key()))))
+    fn is_log(&self) -> bool {
+        true
     }
 }
 

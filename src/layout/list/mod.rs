@@ -1,7 +1,13 @@
 //! Scrolling and selection for every list. A selection is a key and a position is a key plus a
 //! row, so an update moves neither, and a frame costs only the rows that are on it.
 
+mod narrow;
+#[cfg(test)]
+mod tests;
+
 use std::{ops::Range, rc::Rc};
+
+use self::narrow::{Kept, Search};
 
 use super::{
     reader::Motion,
@@ -28,8 +34,6 @@ pub struct Spot {
     pub row: usize,
 }
 
-type Edition = Option<(usize, ItemKey)>;
-
 #[derive(Clone, Debug, Default)]
 pub struct List {
     kind: Kind,
@@ -41,8 +45,9 @@ pub struct List {
     width: usize,
     height: usize,
     pub search: Option<Needle>,
+    searching: Option<Search>,
     filter: Option<Filter>,
-    kept: Option<(Edition, Rc<[usize]>)>,
+    kept: Option<Kept>,
 }
 
 pub struct Shown {
@@ -68,7 +73,7 @@ impl List {
     }
 
     pub fn set_filter(&mut self, filter: Option<Filter>) {
-        (self.filter, self.kept) = (filter, None);
+        (self.filter, self.kept, self.searching) = (filter, None, None);
     }
 
     pub fn is_following(&self) -> bool {
@@ -116,6 +121,7 @@ impl List {
     }
 
     pub fn go(&mut self, source: &dyn Source, motion: Motion) {
+        self.searching = None;
         let items = self.items(source);
         let Some(last) = items.count().checked_sub(1) else { return };
         let (top, page) = (self.top(&items), self.height.saturating_sub(1).max(1) as i32);
@@ -159,23 +165,6 @@ impl List {
         }
     }
 
-    /// Goes to the next match of the search, wrapping round. In a feed, "next" is older.
-    pub fn find(&mut self, source: &dyn Source, next: bool) -> bool {
-        let items = self.items(source);
-        let (Some(needle), count) = (&self.search, items.count()) else { return false };
-        let down = next != (self.kind == Kind::Feed);
-        let before_the_start = if down { count.saturating_sub(1) } else { 0 };
-        let from = self.selected_index(&items).filter(|_| self.chosen).unwrap_or(before_the_start);
-        let mut order =
-            (1..=count).map(|step| (if down { from + step } else { from + count - step }) % count);
-        let Some(found) = order.find(|at| source.contains(items.real(*at), needle)) else {
-            return false;
-        };
-        self.reveal(&items, found);
-        self.selected = Some(items.key(found));
-        true
-    }
-
     /// The rows on screen, each behind a gutter that marks the selection.
     pub fn lay_out(
         &mut self,
@@ -217,19 +206,6 @@ impl List {
             true => Line::of("▌", Tone::Accent).join(row).washed(Wash::Selected),
             false => indented(" ", row),
         }
-    }
-
-    fn items<'a>(&mut self, source: &'a dyn Source) -> Filtered<'a> {
-        let edition = source.edition();
-        if let Some(filter) = &self.filter
-            && (edition.is_none() || self.kept.as_ref().is_none_or(|(kept, _)| *kept != edition))
-        {
-            self.kept = Some((
-                edition,
-                (0..source.count()).filter(|at| source.passes(*at, filter)).collect(),
-            ));
-        }
-        Filtered { source, kept: self.kept.as_ref().map(|(_, kept)| kept.clone()) }
     }
 
     fn rows(&self, items: &Filtered, index: usize) -> Vec<Line> {
@@ -334,77 +310,4 @@ impl List {
 
 fn last_shown(end: Spot) -> usize {
     if end.row > 0 { end.index } else { end.index.saturating_sub(1) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::layout::source::Item;
-
-    /// Item `n` has `n % 7 + 1` rows, each naming itself.
-    fn items(numbers: Range<u64>) -> Vec<Item> {
-        let rows =
-            |n: u64| (0..=n % 7).map(|row| Line::of(format!("{n}.{row}"), Tone::Plain)).collect();
-        numbers.map(|n| Item::new(ItemKey::Call(n), rows(n))).collect()
-    }
-
-    fn shown(list: &mut List, items: &Vec<Item>, height: u16) -> Vec<String> {
-        list.lay_out(items, 20, height, false)
-            .rows
-            .iter()
-            .map(|row| row.text().trim().to_owned())
-            .collect()
-    }
-
-    #[test]
-    fn no_motion_skips_a_row() {
-        let items = items(0..30);
-        let every: std::collections::BTreeSet<_> =
-            items.iter().flat_map(|item| &item.lines).map(Line::text).collect();
-        for height in [1, 2, 5] {
-            let ways = [
-                (Kind::Menu, Motion::Down),
-                (Kind::Text, Motion::PageDown),
-                (Kind::Feed, Motion::Up),
-                (Kind::Feed, Motion::PageUp),
-            ];
-            for (kind, motion) in ways {
-                let (mut list, mut seen) = (List::new(kind), std::collections::BTreeSet::new());
-                for _ in 0..200 {
-                    seen.extend(shown(&mut list, &items, height));
-                    list.go(&items, motion);
-                }
-                assert_eq!(seen, every, "{kind:?} {motion:?} at height {height}");
-            }
-        }
-    }
-
-    #[test]
-    fn a_scrolled_feed_holds_still_through_updates_and_resizes() {
-        let mut list = List::new(Kind::Feed);
-        shown(&mut list, &items(10..30), 5);
-        list.go(&items(10..30), Motion::PageUp);
-        let before = shown(&mut list, &items(10..30), 5);
-        shown(&mut list, &items(10..30), 0);
-        assert_eq!(shown(&mut list, &items(0..90), 5), before);
-        list.go(&items(0..90), Motion::Bottom);
-        assert_eq!(shown(&mut list, &items(0..99), 1), ["98.0"]);
-    }
-
-    #[test]
-    fn row_seventy_thousand_is_reachable() {
-        let (mut list, items) = (List::new(Kind::Text), items(0..18_000));
-        shown(&mut list, &items, 1);
-        list.go(&items, Motion::Scroll(70_000));
-        assert_eq!(shown(&mut list, &items, 1), ["17500.0"]);
-    }
-
-    #[test]
-    fn a_filter_counts_what_it_hides() {
-        let (mut list, items) = (List::new(Kind::Menu), items(0..14));
-        list.set_filter(Filter::parse(".6"));
-        let shown = list.lay_out(&items, 20, 50, true);
-        assert_eq!((shown.count, shown.hidden), (2, 12));
-        assert_eq!(list.selection(|| Rc::new(items)), Some(ItemKey::Call(6)));
-    }
 }
