@@ -171,13 +171,12 @@ impl Desk {
 
     /// Takes in whatever has been read or compared since the last frame.
     pub fn sync(&mut self, room: &Room, comparisons: &mut Comparisons) {
-        let content = |pick: &Pick| room.artifacts.get(&self.artifact)?.content(pick).cloned();
+        let document = room.artifacts.get(&self.artifact);
+        let content = |pick: &Pick| document?.content(pick).cloned();
         if self.target.is_none() {
             self.target = content(&self.pick);
         }
-        if let Some(base) = self.resolve_base(room) {
-            self.base = base;
-        }
+        self.resolve_base(room);
         if let (None, Base::Version(pick)) = (&self.old, &self.base) {
             let (old, failure) = (
                 content(pick),
@@ -197,7 +196,14 @@ impl Desk {
         self.viewer.as_mut().and_then(|viewer| viewer.sync(comparisons));
     }
 
-    fn resolve_base(&self, room: &Room) -> Option<Base> {
+    /// Settles which version the base is, once enough has been read to tell.
+    pub fn resolve_base(&mut self, room: &Room) {
+        if let Some(base) = self.known_base(room) {
+            self.base = base;
+        }
+    }
+
+    fn known_base(&self, room: &Room) -> Option<Base> {
         let document = room.artifacts.get(&self.artifact);
         match (&self.base, &self.round) {
             (Base::Previous, _) => {

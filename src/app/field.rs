@@ -140,10 +140,16 @@ impl Value {
     pub fn new(field: &Field, text: &str) -> Self {
         match &field.kind {
             Kind::Exact => Self::Exact(text.to_owned()),
-            Kind::Pick(picking, _) => Self::Picked {
-                cursor: 0,
-                picked: Vec::from_iter((*picking == Picking::One).then_some(0)),
-            },
+            Kind::Pick(picking, options) => {
+                let mut picked: Vec<_> = text
+                    .lines()
+                    .filter_map(|line| options.iter().position(|it| it == line))
+                    .collect();
+                if *picking == Picking::One {
+                    picked = vec![picked.first().copied().unwrap_or(0)];
+                }
+                Self::Picked { cursor: picked.first().copied().unwrap_or(0), picked }
+            }
             Kind::Text(_) => Self::Typed(Typed::new(&text.replace("\r\n", "\n")).into()),
             Kind::Line(_) | Kind::File => {
                 Self::Typed(Typed::new(&text.lines().collect::<Vec<_>>().join(" ")).into())
@@ -157,6 +163,17 @@ impl Value {
             Self::Exact(text) => Some(text.clone()),
             Self::Picked { .. } => None,
         }
+    }
+
+    /// The options picked, a line each, unless they are what a new form starts with.
+    pub fn picks_as_text(&self, field: &Field) -> Option<String> {
+        let (Self::Picked { picked, .. }, Kind::Pick(picking, options)) = (self, &field.kind)
+        else {
+            return None;
+        };
+        let untouched = picked.is_empty() || (*picking == Picking::One && picked[..] == [0]);
+        let lines: Vec<_> = picked.iter().filter_map(|at| options.get(*at).cloned()).collect();
+        (!untouched).then(|| lines.join("\n"))
     }
 
     /// Returns whether the field had a use for the key.

@@ -119,7 +119,10 @@ impl Form {
         let mut draft: Draft =
             self.spec.fields.iter().zip(&self.values).filter_map(written).collect();
         if !draft.is_empty() {
-            draft.extend(self.spec.notes.clone());
+            let picks = self.shown().filter_map(|(_, field, value)| {
+                Some((field.label.clone(), value.picks_as_text(field)?))
+            });
+            draft.extend(picks.chain(self.spec.notes.clone()));
         }
         draft
     }

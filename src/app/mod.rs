@@ -5,6 +5,7 @@ pub mod commands;
 mod compose;
 mod contents;
 mod desk;
+mod drafts;
 mod field;
 mod form;
 mod input;
@@ -78,6 +79,7 @@ pub struct App {
     lists: HashMap<(Option<usize>, Pane), List>,
     overlays: Vec<Overlay>,
     notice: Option<Notice>,
+    loose_drafts: drafts::Drafts,
     calls: Vec<Arc<Call>>,
     comparisons: Comparisons,
 
@@ -113,6 +115,7 @@ impl App {
             lists: HashMap::new(),
             overlays: Vec::new(),
             notice: None,
+            loose_drafts: drafts::Drafts::default(),
             calls: Vec::new(),
             comparisons: Comparisons::default(),
             sending: Vec::new(),

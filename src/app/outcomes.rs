@@ -1,7 +1,7 @@
 //! From the outcome of a write to the screen, and what is remembered of one that was never learned.
 
 use super::{
-    App, Effect, Target,
+    App, Target,
     overlay::{Notice, Overlay, Page, Topic},
     plan::Proposal,
     plans,
@@ -38,18 +38,32 @@ impl Sending {
 }
 
 impl App {
-    /// The very same write, if it has been sent before with no answer.
-    pub(super) fn lost(&self, target: &Target, write: &Write) -> Option<&Sending> {
-        self.unknown.iter().find(|lost| lost.is_tried_again(target, write, None))
+    /// The key of the very same write, if it has been sent before with no answer.
+    pub(super) fn earlier_key(
+        &self,
+        target: &Target,
+        write: &Write,
+        draft: Option<&DraftKey>,
+    ) -> Option<IdempotencyKey> {
+        let lost = self.unknown.iter().find(|lost| lost.is_tried_again(target, write, None));
+        lost.map(|lost| lost.key.clone())
+            .or_else(|| self.drafts(self.current).unanswered(draft?, write)?)
     }
 
     /// Makes a second try ask first, with the evidence about the first.
     pub(super) fn warn_of_lost(&self, target: &Target, proposal: &mut Proposal) {
-        let Proposal { write, draft, .. } = &*proposal;
-        let edited =
-            || self.unknown.iter().rfind(|lost| lost.is_tried_again(target, write, draft.as_ref()));
-        let Some(lost) = self.lost(target, write).or_else(edited) else { return };
-        let (sent, again) = match (lost.write == *write, write.is_create()) {
+        let (write, draft) = (&proposal.write, proposal.draft.as_ref());
+        let lost = self.unknown.iter().rfind(|lost| lost.is_tried_again(target, write, draft));
+        let marked = draft.and_then(|draft| self.drafts(self.current).unanswered(draft, write));
+        let in_an_earlier_run =
+            marked.map(|_| "That was in an earlier run: look for it in the room.");
+        let Some(evidence) = lost.map(|lost| self.evidence(lost)).or(in_an_earlier_run) else {
+            return;
+        };
+        let (sent, again) = match (
+            self.earlier_key(target, write, draft).is_some(),
+            write.is_create(),
+        ) {
             (true, true) => (
                 "this",
                 "It goes again under the same idempotency key. The host may still create it twice.",
@@ -61,7 +75,6 @@ impl App {
             ),
         };
         proposal.warning_first(again);
-        let evidence = self.evidence(lost);
         proposal.warning_first(&format!(
             "You sent {sent} before, and its outcome is unknown. {evidence}"
         ));
@@ -128,6 +141,9 @@ impl App {
             }
         };
         // Refusing a second try says nothing of the first.
+        if let Some(draft) = sent.draft_key().filter(|_| !sent.retried) {
+            self.mark_draft(sent.from, draft, None);
+        }
         let tried =
             |lost: &&Sending| lost.is_tried_again(&sent.target, &sent.write, sent.draft_key());
         let unknown = self.unknown.iter().rfind(tried).map(|lost| lost.key.clone());
@@ -140,7 +156,13 @@ impl App {
     }
 
     fn finish(&mut self, sent: Sending, what: &str, answer: &Answered, here: bool) {
-        self.unknown.retain(|lost| !lost.is_overtaken_by(&sent));
+        for lost in
+            self.unknown.extract_if(.., |lost| lost.is_overtaken_by(&sent)).collect::<Vec<_>>()
+        {
+            if let Some(draft) = lost.draft_key().filter(|key| Some(*key) != sent.draft_key()) {
+                self.mark_draft(lost.from, draft, None);
+            }
+        }
         let used = sent.draft_key();
         if here {
             self.overlays.retain(|overlay| match overlay {
@@ -152,11 +174,13 @@ impl App {
                 _ => true,
             });
         }
-        if let Some((index, (key, draft))) = sent.from.zip(sent.draft.as_ref())
-            && self.rooms[index].drafts.get(key) == draft.as_ref()
-        {
-            let keep = self.rooms[index].set_draft(key, Draft::new());
-            self.effects.extend(keep.map(|keep| Effect::Keep(index, keep)));
+        match &sent.draft {
+            Some((key, stood)) if self.drafts(sent.from).0.get(key) == stood.as_ref() => {
+                self.replace_draft(sent.from, key, Draft::new());
+            }
+            // What has been added since is not what was sent.
+            Some((key, _)) => self.mark_draft(sent.from, key, None),
+            None => {}
         }
         let mut result = String::new();
         if let Target::Room(index) = sent.target {

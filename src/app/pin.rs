@@ -15,11 +15,14 @@ pub struct Pin {
     pub through: EntryKey,
     /// How many rows of the entry after it have been on screen.
     rows: usize,
+    /// How many repairs of the history it has taken into account.
+    repairs: usize,
 }
 
 impl Pin {
     pub fn at(room: &Room) -> Self {
-        Self { fence: room.fence.clone(), through: room.history.last_key(), rows: 0 }
+        let (through, repairs) = (room.history.last_key(), room.history.repaired_after.len());
+        Self { fence: room.fence.clone(), through, rows: 0, repairs }
     }
 
     /// The first row that has not been on screen, if there is one.
@@ -35,6 +38,14 @@ impl Pin {
         if self.through.0 > room.history.cursor {
             (self.through, self.rows) = Default::default();
         }
+        // A message whose event was dropped can turn up among those already seen.
+        let repairs = &room.history.repaired_after;
+        if let Some(after) =
+            repairs.iter().skip(self.repairs).min().filter(|after| **after < self.through)
+        {
+            (self.through, self.rows) = (*after, 0);
+        }
+        self.repairs = repairs.len();
         if let Some((next, shown)) = self.unseen(room).zip(shown)
             && shown.contains(&next)
         {

@@ -1,19 +1,16 @@
 //! One room as the app holds it: the latest state, and what the user has done with it.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashSet, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{attention::Need, desk::Desk, pin::Pin};
+use super::{attention::Need, desk::Desk, drafts::Drafts, pin::Pin};
 use crate::{
     client::Seat,
     layout::timeline::Timeline,
     protocol::*,
     room::{Duty, EntryKey, Focus, Room, Subject, stalls::Report},
-    store::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
+    store::{Keep, Memory, ReadMark, Recalled},
 };
 
 const KEEP_EVERY: SignedDuration = SignedDuration::from_secs(10);
@@ -25,7 +22,7 @@ pub struct RoomView {
     pub stalls: Report,
     /// What has been announced; `None` until the room has been read once through.
     pub needs: Option<HashSet<Need>>,
-    pub drafts: BTreeMap<DraftKey, Draft>,
+    pub drafts: Drafts,
     pub timeline: Timeline,
     /// What pane 5 shows, and the selection and newest version that it was made for.
     pub preview: Option<((Subject, VersionId), Desk)>,
@@ -59,7 +56,7 @@ impl RoomView {
             duties: Vec::new(),
             stalls: Report::default(),
             needs: None,
-            drafts: recalled.drafts,
+            drafts: Drafts(recalled.drafts),
             timeline: Timeline::default(),
             preview: None,
             focus: Focus::default(),
@@ -98,19 +95,6 @@ impl RoomView {
         let history = &self.room.history;
         self.read =
             Some(ReadMark { through: history.last_key(), messages: history.message_count() });
-    }
-
-    pub fn draft_text(&self, key: &DraftKey, label: &str) -> Option<&str> {
-        self.drafts.get(key)?.get(label).map(String::as_str)
-    }
-
-    /// Returns what to store, if the draft has changed.
-    pub fn set_draft(&mut self, key: &DraftKey, draft: Draft) -> Option<Keep> {
-        let before = match draft.is_empty() {
-            true => self.drafts.remove(key),
-            false => self.drafts.insert(key.clone(), draft.clone()),
-        };
-        (before.unwrap_or_default() != draft).then(|| Keep::Draft(key.clone(), draft))
     }
 
     /// What to remember for the next run, if it has changed and a write is due or it is `now_or_never`.

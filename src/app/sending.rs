@@ -33,6 +33,8 @@ pub struct Sending {
     pub draft: Option<(DraftKey, Option<Draft>)>,
     /// The room that was on screen, which holds the draft.
     pub from: Option<usize>,
+    /// The draft had been sent before, with no answer.
+    pub retried: bool,
     /// The room as it was, to tell later whether the write landed.
     pub before: Option<Arc<Room>>,
     pub at: Timestamp,
@@ -52,7 +54,7 @@ impl App {
         let scrolled = spec.speech && !self.list_mut(Pane::Conversation).is_following();
         let view = self.view();
         let pin = view.map(|view| if scrolled { view.seen.clone() } else { Pin::at(&view.room) });
-        let draft = view.and_then(|view| view.drafts.get(&spec.draft));
+        let draft = self.drafts(self.current).0.get(&spec.draft);
         let form = Form::open(spec, draft, pin.unwrap_or_default());
         self.overlays.push(Overlay::Form(Box::new(form)));
     }
@@ -147,9 +149,15 @@ impl App {
     fn send(&mut self, target: Target, proposal: Proposal, fence: Fence) {
         let Proposal { write, what, draft, .. } = proposal;
         let key =
-            self.lost(&target, &write).map_or_else(IdempotencyKey::fresh, |lost| lost.key.clone());
-        let stood = |key: &DraftKey| self.view()?.drafts.get(key).cloned();
-        let draft = draft.map(|key| (key.clone(), stood(&key)));
+            self.earlier_key(&target, &write, draft.as_ref()).unwrap_or_else(IdempotencyKey::fresh);
+        let retried = draft
+            .as_ref()
+            .is_some_and(|it| self.drafts(self.current).unanswered(it, &write).is_some());
+        let draft = draft.map(|draft| {
+            self.mark_draft(self.current, &draft, Some((&key, &write)));
+            let stood = self.drafts(self.current).0.get(&draft).cloned();
+            (draft, stood)
+        });
         let before = self.view_of(&target).map(|view| view.room.clone());
         if let (Write::Turn { operation: TurnOperation::Request, request_id, .. }, Some(view)) =
             (&write, self.view_mut())
@@ -171,6 +179,7 @@ impl App {
             fence,
             draft,
             from: self.current,
+            retried,
             before,
             at: self.clock,
         });

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     layout::{geometry::Pane, reader::Motion, source::Filter},
     protocol::*,
-    store::{Draft, DraftKey},
+    store::DraftKey,
     text::Needle,
 };
 
@@ -73,14 +73,6 @@ impl App {
             self.sending.iter().flat_map(|sending| &sending.draft).any(|(used, _)| used == key)
         };
         self.form().is_some_and(|form| uses(&form.spec.draft))
-    }
-
-    /// Returns whether the draft changed.
-    pub(super) fn keep_draft(&mut self, key: &DraftKey, draft: Draft) -> bool {
-        let keep = self
-            .current
-            .and_then(|index| Some(Effect::Keep(index, self.rooms[index].set_draft(key, draft)?)));
-        keep.map(|keep| self.effects.push(keep)).is_some()
     }
 
     pub(super) fn move_focus(&mut self, forward: bool) {

@@ -235,7 +235,9 @@ impl Remote {
 
         let mut state = lock(&self.state);
         match &result {
-            Err(failure) if overloaded || failure.is_transport() => {
+            Err(failure)
+                if overloaded || failure.is_transport() || *failure == Failure::TooLarge =>
+            {
                 state.backoff.fail();
             }
             Err(failure) => state.doubted |= failure.code() == Some(code::VERSION_UNSUPPORTED),

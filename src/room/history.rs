@@ -47,6 +47,8 @@ pub struct History {
     /// The host's count of messages up to an event.
     counted: (Seq, usize),
     repair: Option<Arc<FullDiscussion>>,
+    /// For each repair so far, the entry before the first message that it put in.
+    pub repaired_after: Vector<EntryKey>,
 }
 
 impl History {
@@ -229,6 +231,9 @@ impl History {
         }
         posted.iter().for_each(|lost| restore(&mut whole, lost));
         whole.extend(real.filter(|logged| logged.key.0 > through).cloned());
+        let same =
+            whole.iter().zip(&self.entries).take_while(|(now, before)| now.key == before.key);
+        self.repaired_after.push_back(same.last().map(|(now, _)| now.key).unwrap_or_default());
         self.stand_ins = Arc::default();
         self.replace(whole);
     }

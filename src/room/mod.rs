@@ -71,6 +71,7 @@ pub struct Room {
     pub journal: Journal,
     /// Items of the last working set that could not be read.
     pub unreadable: usize,
+    pub unreadable_decisions: usize,
     /// The host's list of actions or artifacts was full, so there may be more.
     pub at_cap: bool,
     /// Side reads that failed, with the reason.
@@ -124,6 +125,7 @@ impl Room {
             composing: Vec::new(),
             journal: Journal::default(),
             unreadable: 0,
+            unreadable_decisions: 0,
             at_cap: false,
             failures: BTreeMap::new(),
             lists_work: false,

@@ -6,7 +6,7 @@ use crate::{protocol::*, text};
 impl Room {
     /// A sentence for each way in which this account may be incomplete.
     pub fn unknowns(&self) -> Vec<String> {
-        let unreadable = self.unreadable + self.history.unreadable;
+        let unreadable = self.unreadable + self.unreadable_decisions + self.history.unreadable;
         let general = [
             self.may_lack_work()
                 .then(|| "Finished work may be missing: no host lists it.".to_owned()),

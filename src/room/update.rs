@@ -105,18 +105,13 @@ impl Room {
                 Arc::make_mut(&mut self.people)
                     .learn_from_full(full.participants.items, full.invites.items);
                 (self.config, self.created_at) = (Some(Arc::new(full.config)), full.created_at);
+                self.take_decisions(full.decisions);
             }
             Update::Repair(full) => {
                 self.leads.repaired_at = Some(self.history.counted_through());
                 self.history.offer_repair(full);
             }
-            Update::Decisions(decisions) => {
-                self.leads.unreadable_decisions = decisions.unreadable;
-                for decision in decisions.items {
-                    self.leads.follow_decision(&decision);
-                    self.keep_decision(decision);
-                }
-            }
+            Update::Decisions(decisions) => self.take_decisions(decisions),
             Update::Receipts(verdict) => self.verdict = Some(Arc::new(verdict)),
             Update::Action(read) => {
                 self.leads.suspect_action(read.superseded_by.as_ref().map(|next| &next.action_id));
@@ -201,10 +196,8 @@ impl Room {
         self.lists_work = read.actions.is_some();
         let (actions, artifacts) =
             (read.actions.unwrap_or_default(), read.artifacts.unwrap_or_default());
-        self.unreadable = actions.unreadable
-            + artifacts.unreadable
-            + read.authoritative_results.unreadable
-            + self.leads.unreadable_decisions;
+        self.unreadable =
+            actions.unreadable + artifacts.unreadable + read.authoritative_results.unreadable;
         self.at_cap = actions.len().max(artifacts.len()) >= limit::WORKING_SET;
         self.list_actions(actions.items);
         self.list_artifacts(artifacts.items);
@@ -226,6 +219,14 @@ impl Room {
     fn note_read(&mut self, at: Timestamp) {
         (self.link.last_read, self.link.trouble) = (Some(at), None);
         self.journal.note_read(at);
+    }
+
+    fn take_decisions(&mut self, decisions: Lenient<Decision>) {
+        self.unreadable_decisions = decisions.unreadable;
+        for decision in decisions.items {
+            self.leads.follow_decision(&decision);
+            self.keep_decision(decision);
+        }
     }
 
     fn take_turn(&mut self, turn: Option<SpeakingTurn>, at: Timestamp) {

@@ -60,7 +60,7 @@ pub(super) struct Leads {
     counted: Option<(Option<Counter>, Timestamp)>,
     /// The revision moved with no event to account for it.
     pub unexplained: bool,
-    pub unreadable_decisions: usize,
+
     pub repaired_at: Option<Seq>,
     /// An action began, or may have, whose id is not known.
     missed_action: bool,
@@ -222,9 +222,7 @@ impl Room {
         let Self { leads, history, .. } = self;
         let at = |count: u64| Stamp(count, Default::default());
         let mut wants = Vec::new();
-        for (artifact, pick) in
-            focus.versions.iter().cloned().chain(self.versions_under_review(focus))
-        {
+        for (artifact, pick) in focus.versions.iter().cloned() {
             if self.artifacts.get(&artifact).and_then(|document| document.content(&pick)).is_none()
             {
                 wants.push((Want::Version(artifact, pick), at(0)));
@@ -249,7 +247,11 @@ impl Room {
         let news = leads.roster_changes + leads.decision_changes + leads.recounts;
         wants.extend((news > 0).then(|| (Want::Snapshot, at(news))));
         wants.push((Want::Full, at(leads.roster_changes + leads.strangers.len() as u64)));
-        wants.push((Want::Decisions, at(leads.decision_changes)));
+        // The full read lists them too, but can take long, so only a room off screen waits for it.
+        if focus.on_screen || leads.decision_changes > 0 || self.failures.contains_key(&Want::Full)
+        {
+            wants.push((Want::Decisions, at(leads.decision_changes)));
+        }
         if focus.history {
             wants.extend(history.backfilled.map(|from| (Want::Backfill, at(from.0))));
             let actions = leads.actions.iter().filter(|id| !self.actions.contains_key(id));
@@ -257,13 +259,14 @@ impl Room {
             let artifacts = leads.artifacts.iter().filter(|id| !self.artifacts.contains_key(id));
             wants.extend(artifacts.map(|id| (Want::Artifact(id.clone()), at(0))));
         }
-        for (id, _) in focus.versions.iter().take(1) {
-            if self.artifacts.get(id).is_some_and(|document| !document.listed) {
-                wants.push((
-                    Want::Artifact(id.clone()),
-                    Stamp(1, [self.revision.clone(), None, None]),
-                ));
-            }
+        for (id, _) in
+            self.artifacts.iter().filter(|(_, document)| !document.listed && focus.on_screen)
+        {
+            let watched = focus.versions.first().is_some_and(|(first, _)| first == id);
+            wants.push((
+                Want::Artifact(id.clone()),
+                Stamp(0, [self.revision.clone().filter(|_| watched), None, None]),
+            ));
         }
         if history.is_whole() {
             wants.extend(self.first_gap().map(|after| (Want::Events, at(after.0))));
@@ -278,14 +281,5 @@ impl Room {
         }
         wants.sort_by(|a, b| a.0.cmp(&b.0));
         wants
-    }
-
-    /// The pinned versions of the reviews that the reader owes, so that they open at once.
-    fn versions_under_review(&self, focus: &Focus) -> Vec<(ArtifactId, Pick)> {
-        let open =
-            self.actions.values().filter(|_| focus.on_screen).filter_map(|work| work.open_round());
-        let owed = open.filter(|round| self.owes_review(round)).take(8);
-        owed.filter_map(|round| Some((round.artifact()?.clone(), Pick::Id(round.version.clone()))))
-            .collect()
     }
 }

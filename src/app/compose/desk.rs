@@ -135,7 +135,7 @@ impl App {
         let key = |name, words: &str| {
             Line::of(self.keymap.key_of(name), Tone::Key).with(format!(" {words}"), Tone::Muted)
         };
-        let response = desk.draft_key().and_then(|draft| room_view.draft_text(&draft, RESPONSE));
+        let response = desk.draft_key().and_then(|draft| room_view.drafts.text(&draft, RESPONSE));
         let mut notes = Vec::new();
         if let Some(pinned) = &desk.round
             && let Err(why) = pinned.open(room)

@@ -8,7 +8,7 @@ mod panes;
 
 use ratatui::layout::Rect;
 
-use super::{App, Effect, overlay::Overlay};
+use super::{App, Effect, desk::Desk, overlay::Overlay};
 use crate::{
     layout::{
         geometry::{self, Pane, take_bottom, take_top},
@@ -21,6 +21,7 @@ use crate::{
 
 /// Artifacts whose newest version is asked for at once, to learn its number.
 const NUMBERED_AT_ONCE: usize = 4;
+const READ_AHEAD: usize = 4;
 
 impl App {
     /// The caller must draw what this returns: it counts as shown.
@@ -103,6 +104,17 @@ impl App {
         versions.extend(scene.document().ok().and_then(|document| newest(&document.artifact.id)));
         if let Some((id, picks)) = self.form().and_then(|form| form.spec.reads.as_ref()) {
             versions.extend(picks.iter().map(|pick| (id.clone(), pick.clone())).chain(newest(id)));
+        }
+        // Both sides of an owed review are read ahead, so that it opens at once.
+        for mut desk in scene
+            .view
+            .duties
+            .iter()
+            .filter_map(|duty| Desk::open(room, &duty.subject))
+            .take(READ_AHEAD)
+        {
+            desk.resolve_base(room);
+            versions.extend(desk.wants());
         }
         let unnumbered = room.artifacts.iter().filter(|(_, document)| document.newest().is_none());
         versions.extend(

@@ -52,7 +52,8 @@ pub fn comment(scene: &Scene) -> Planned {
             let before = app
                 .scene()?
                 .view
-                .draft_text(&draft, RESPONSE)
+                .drafts
+                .text(&draft, RESPONSE)
                 .map(|text| format!("{}\n\n", text.trim_end()));
             let body = format!(
                 "{}{place}:\n{}\n\n{}",

@@ -179,7 +179,8 @@ pub fn publish(scene: &Scene) -> Planned {
     let draft = DraftKey(format!("publish/{}", seen.id));
     let begun = scene
         .view
-        .draft_text(&draft, BEGUN_FROM)
+        .drafts
+        .text(&draft, BEGUN_FROM)
         .map_or(seen.current_revision_id.clone(), VersionId::new);
     let fields = newest
         .as_deref()

@@ -120,7 +120,7 @@ pub fn approve(scene: &Scene) -> Planned {
     let reading = Reading::of(scene)?;
     reading.check_bytes(scene)?;
     let body =
-        scene.view.draft_text(&reading.draft, RESPONSE).filter(|body| !body.trim().is_empty());
+        scene.view.drafts.text(&reading.draft, RESPONSE).filter(|body| !body.trim().is_empty());
     require(
         body.is_none_or(|body| body.chars().count() <= limit::REVIEW),
         "your response is over the limit of 32000 characters",

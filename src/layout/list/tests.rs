@@ -71,7 +71,7 @@ fn a_filter_counts_what_it_hides() {
 #[test]
 fn a_long_search_goes_on_a_slice_at_a_time() {
     let (mut list, items) = (List::new(Kind::Feed), items(0..9_000));
-    list.search = Needle::new("100.2");
+    list.search = Needle::new("8100.1");
     assert_eq!(list.find(&items, true), Some(true));
     assert_eq!(list.selection(|| unreachable!()), Some(ItemKey::Call(8_100)));
 

@@ -5,17 +5,14 @@ use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
     room::{Duty, Room, Subject, Want, Work, time_left},
-    text::{self, Line, Tone},
+    text::{Line, Tone},
 };
 
 pub fn contents(view: View, duties: &[Duty]) -> Contents {
     let room = view.room;
     let items = room.actions_in_order().into_iter().map(|work| item(view, work, duties)).collect();
     Contents::of(items, view.no_work("No action is under way."))
-        .noting(
-            room.unreadable > 0,
-            format!("▲ {} could not be read.", text::count(room.unreadable, "item")),
-        )
+        .lacking(room.unreadable)
         .noting(room.at_cap, "The host lists 100 at most, so there may be more.")
         .noting(room.may_lack_work(), "Earlier work may be missing: no host lists it.")
 }

@@ -47,14 +47,10 @@ pub fn contents(view: View, room: Arc<Room>, unread_after: Option<EntryKey>) -> 
             format!("▲ The host counts {missing} more than it has sent."),
             Tone::Warn,
         ));
-    } else if history.unreadable > 0 {
-        foot.push(Line::of(
-            format!("▲ {} could not be read.", text::count(history.unreadable, "item")),
-            Tone::Warn,
-        ));
     }
     foot.extend(composing(view));
     Contents { source, empty: "Nobody has said anything yet.".to_owned(), foot }
+        .lacking(history.unreadable)
 }
 
 pub fn composing(view: View) -> Option<Line> {

@@ -44,6 +44,12 @@ impl Contents {
         Self { source: Rc::new(items), empty: empty.into(), foot: Vec::new() }
     }
 
+    fn lacking(mut self, unreadable: usize) -> Self {
+        let note = format!("▲ {} could not be read.", text::count(unreadable, "item"));
+        self.foot.extend((unreadable > 0).then(|| Line::of(note, Tone::Warn)));
+        self
+    }
+
     fn noting(mut self, when: bool, note: impl AsRef<str>) -> Self {
         self.foot.extend(when.then(|| Line::of(note, Tone::Faint)));
         self

@@ -229,3 +229,30 @@ async fn the_real_program_reports_a_lost_answer_and_names_it_on_quitting() {
     }
     assert_eq!(proxy.writes().len(), 1);
 }
+
+#[tokio::test]
+async fn a_lost_answer_is_still_known_after_a_restart() {
+    use roomwatch::store::Recalled;
+
+    use crate::support::{proxy::Proxy, user::seat_of};
+
+    let (mut user, stage) = Scene::Empty.open().await;
+    lose(&mut user, Fault::DropAfter, "iHello<tab>3<enter>").await;
+    let first = user.proxy.writes().remove(0);
+
+    let proxy = Proxy::before(&stage.me.origin).await;
+    let recalled = Recalled { drafts: user.drafts.clone(), ..Recalled::default() };
+    let mut user = User::start(seat_of(&stage.me, &proxy.origin), proxy, recalled);
+    user.catch_up(&stage.me).await;
+    user.press("i<enter>").await;
+    user.sees("That was in an earlier run");
+    assert!(user.proxy.writes().is_empty());
+    user.press("y").await;
+    user.sees("✓ Done");
+    let again = user.proxy.writes().remove(0);
+    assert_eq!(
+        (again.key(), &again.body),
+        (first.key(), &json!({ "body": "Hello", "stance": "disagree" }))
+    );
+    assert!(!user.has_draft("Hello"));
+}

@@ -160,3 +160,29 @@ async fn a_change_that_was_not_yet_on_screen_is_refused_by_the_fence() {
     assert_eq!(user.proxy.writes().len(), 1);
     assert!(!stage.me.action(stage.action()).await.status.is_finished());
 }
+
+#[tokio::test]
+async fn a_dropped_message_that_is_restored_among_those_seen_is_shown_first() {
+    let (mut user, stage) = Scene::Empty.open().await;
+    user.press("iHello").await;
+    let without_it = |read: &mut serde_json::Value| {
+        if let Some(entries) = read["new"].as_array_mut() {
+            entries.retain(|entry| entry["said"] != "Stop!");
+        }
+    };
+    user.proxy.always("GET ?since=", Fault::rewrite(without_it));
+    let repair = user.proxy.hold("GET ?include=full");
+    for said in
+        ["Stop!".to_owned()].into_iter().chain((0..40).map(|number| format!("note-{number}.")))
+    {
+        stage.ada.say(&said).await;
+        if said != "Stop!" {
+            user.see(&said).await;
+        }
+    }
+    repair.send_replace(true);
+    user.until("the repair", |user| user.room.history.message_count() == 41).await;
+    user.press("<enter>").await;
+    user.sees("Not sent yet");
+    user.sees("Stop!");
+}
