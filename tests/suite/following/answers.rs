@@ -60,7 +60,9 @@ async fn one_malformed_item_costs_only_itself() {
     user.sees("Still here");
     user.press("2").await;
     user.sees("Sound");
-    user.see("2 items could not be read").await;
+    user.see("1 item could not be read").await;
+    user.press("6").await;
+    user.see("1 item could not be read").await;
 }
 
 #[tokio::test]
