@@ -189,9 +189,10 @@ impl Desk {
                 None => self.old = old,
             }
         }
-        let text = |content: &Option<Arc<Content>>| content.as_ref()?.version.content.clone();
+
         if self.viewer.is_none() && (self.base == Base::None || self.old.is_some()) {
-            self.viewer = text(&self.target).map(|new| Viewer::new(text(&self.old), new));
+            self.viewer =
+                self.target.as_ref().and_then(|new| Viewer::of_versions(self.old.as_deref(), new));
         }
         self.viewer.as_mut().and_then(|viewer| viewer.sync(comparisons));
     }

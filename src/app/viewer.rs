@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use super::Effect;
-use crate::{diff::Comparison, layout::reader::Reader, protocol::Sha256};
+use crate::{diff::Comparison, layout::reader::Reader, protocol::Sha256, room::Content};
 
 const KEPT: usize = 8;
 
@@ -37,6 +37,16 @@ pub struct Viewer {
 impl Viewer {
     pub fn new(old: Option<Arc<str>>, new: Arc<str>) -> Self {
         Self { old, new, pair: None, reader: None }
+    }
+
+    /// Two versions whose hashes have been computed already. An external one has nothing to show.
+    pub fn of_versions(old: Option<&Content>, new: &Content) -> Option<Self> {
+        let pair = Pair(old.and_then(|old| old.computed.clone()), new.computed.clone()?);
+        let texts = Self::new(
+            old.and_then(|old| old.version.content.clone()),
+            new.version.content.clone()?,
+        );
+        Some(Self { pair: Some(pair), ..texts })
     }
 
     /// Asks for the comparison, or takes it, or takes a finer one.

@@ -1,14 +1,14 @@
 //! `roomwatch check`: what a host declares, and whether it negotiates. It only reads.
 
-use std::{io::Write, process::ExitCode};
+use std::process::ExitCode;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::output;
 use crate::{
     client::{Client, Failure, Reply},
     protocol::{ACCEPTED, DISCOVERY_PATH, Discovery, Origin, Support, code},
-    text::visible,
 };
 
 const SCOPE: &str =
@@ -57,26 +57,26 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         ("incompatible version", refusal),
         ("base transports", transports(&reply.parse()?)),
     ];
-    let findings = findings.map(|(check, (result, detail))| Finding {
-        check,
-        result,
-        detail: visible(&detail).into_owned(),
-    });
+    let findings = findings.map(|(check, (result, detail))| Finding { check, result, detail });
 
-    let mut out = std::io::stdout().lock();
     if args.json {
-        writeln!(out, "{:#}", json!({ "host": origin, "checks": findings, "scope": SCOPE }))?;
+        output::print_json(&format!(
+            "{:#}",
+            json!({ "host": origin, "checks": findings, "scope": SCOPE })
+        ))?;
     } else {
-        writeln!(out, "{origin}")?;
+        let mut page = output::Page::default();
+        page.line(0, origin.to_string());
         for Finding { check, result, detail } in &findings {
             let mark = match result {
                 Mark::Passed => "passed",
                 Mark::Failed => "FAILED",
                 Mark::Skipped => "skipped",
             };
-            writeln!(out, "  {mark:<8} {check:<21} {detail}")?;
+            page.line(2, format!("{mark:<8} {check:<21} {detail}"));
         }
-        writeln!(out, "{SCOPE}")?;
+        page.line(0, SCOPE);
+        output::print(page.as_str())?;
     }
     Ok(ExitCode::from(u8::from(findings.iter().any(|finding| finding.result == Mark::Failed))))
 }

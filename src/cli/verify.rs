@@ -1,10 +1,10 @@
 //! `roomwatch verify`: a room's receipts, checked against its host's keys.
 
-use std::{io::Write, process::ExitCode};
+use std::process::ExitCode;
 
 use serde_json::json;
 
-use super::context::Context;
+use super::{context::Context, output};
 use crate::protocol::receipt::Verdict;
 
 #[derive(clap::Args)]
@@ -22,9 +22,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut report = json!(verdict);
     report["sentence"] = verdict.sentence().into();
     match args.json {
-        true => writeln!(std::io::stdout(), "{report:#}")?,
-        false => writeln!(std::io::stdout(), "{}", verdict.sentence())?,
-    }
+        true => output::print_json(&format!("{report:#}"))?,
+        false => output::print(&format!("{}\n", crate::text::visible(&verdict.sentence())))?,
+    };
     // Outcomes that cannot be checked are a finding too: a script must not take them for sound.
     let fine = verdict.is_verified() || verdict == Verdict::NoReceipts;
     Ok(ExitCode::from(u8::from(!fine)))

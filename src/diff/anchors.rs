@@ -48,11 +48,12 @@ fn shared_phrases(
             let is_picked = |phrase: &&[u8; PHRASE]| {
                 phrase.first_chunk().is_some_and(|start| scramble(*start) >> 60 == 0)
             };
-            phrases.filter(is_picked).map(move |phrase| (phrase, piece))
+            phrases.filter(is_picked).map(move |phrase| (phrase, piece as u32))
         })
     };
-    let mut places: HashMap<&[u8; PHRASE], usize> = HashMap::default();
-    let mut found: Vec<Pair<(usize, usize)>> = Vec::new();
+    let expected = versions.old.bytes(&gap.old).len() / 16;
+    let mut places = HashMap::with_capacity_and_hasher(expected, Default::default());
+    let mut found: Vec<Pair<(u32, u32)>> = Vec::with_capacity(expected);
     sample(Side::Old).for_each(|(phrase, piece)| {
         let index = *places.entry(phrase).or_insert(found.len());
         match found.get_mut(index) {
@@ -66,7 +67,7 @@ fn shared_phrases(
         }
     });
     let once_each = found.iter().filter(|seen| (seen.old.1, seen.new.1) == (1, 1));
-    once_each.map(|seen| Pair::from_fn(|side| seen[side].0)).collect()
+    once_each.map(|seen| Pair::from_fn(|side| seen[side].0 as usize)).collect()
 }
 
 /// The longest subsequence in which the new pieces never go backwards.

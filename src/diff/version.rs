@@ -35,7 +35,7 @@ impl Version {
     fn split(text: Arc<str>, long_line: usize) -> Version {
         let (mut bounds, mut continuations, mut fences) = (vec![0], Vec::new(), Vec::new());
         let mut start = 0;
-        for line in text.as_bytes().split_inclusive(|&byte| byte == b'\n') {
+        for line in text.split_inclusive('\n').map(str::as_bytes) {
             let end = start + line.len();
             if matches!(line.trim_ascii_start(), [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..]) {
                 fences.push(bounds.len() - 1);

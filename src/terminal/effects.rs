@@ -2,6 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use anyhow::Context;
+
 use super::{Ending, News, Session, editor, input::Input, signals};
 use crate::{
     app::{Effect, Msg, Pair, Target},
@@ -15,23 +17,19 @@ use crate::{
 const COMPARISON_BUDGETS: [Duration; 2] = [Duration::from_millis(10), Duration::from_secs(5)];
 
 impl Session {
-    /// Returns whether the screen has to be made again.
-    pub(super) fn carry_out_effects(&mut self) -> bool {
-        let mut needs_frame = false;
+    pub(super) fn carry_out_effects(&mut self) {
         for effect in self.app.take_effects() {
-            needs_frame |= matches!(
-                effect,
-                Effect::Edit(_) | Effect::Suspend | Effect::Watch(_) | Effect::UseTheme(_)
-            );
             // A terminal that cannot be written to fails the next frame too, which ends the loop.
             self.carry_out(effect).ok();
         }
-        needs_frame
     }
 
     fn carry_out(&mut self, effect: Effect) -> std::io::Result<()> {
         match effect {
-            Effect::Write { target, write, fence, key } => self.write(target, *write, fence, key),
+            Effect::Write { target, write, fence, key } => match target {
+                Target::Room(room) => self.write(room, *write, fence, key),
+                Target::Host(origin) => self.create_room(origin, *write, key),
+            },
             Effect::Focus(room, focus) => {
                 self.followers.get(room).into_iter().for_each(|it| it.focus(focus.clone()))
             }
@@ -83,42 +81,42 @@ impl Session {
         Ok(result)
     }
 
-    fn write(&mut self, target: Target, write: Write, fence: Fence, key: IdempotencyKey) {
-        let (news, client, store, read_only) =
-            (self.news.clone(), self.client.clone(), self.store.clone(), self.read_only);
-        let follower =
-            if let Target::Room(room) = target { self.followers.get(room).cloned() } else { None };
+    fn write(&mut self, room: usize, write: Write, fence: Fence, key: IdempotencyKey) {
+        let (Some(follower), news) = (self.followers.get(room).cloned(), self.news.clone()) else {
+            return;
+        };
         self.writes.spawn(async move {
-            let outcome = match (follower, target) {
-                (Some(follower), _) => follower.write(&write, &fence, &key).await,
-                (None, Target::Room(_)) => return,
-                (None, Target::Host(origin)) => {
-                    let address = Address { origin, slug: "new".to_owned() };
-                    let outcome =
-                        match client.room(Seat { read_only, ..Seat::anonymous(address.clone()) }) {
-                            Ok(host) => host.write(&write, &fence, &key).await,
-                            Err(failure) => Outcome::Refused(failure),
-                        };
-                    if let Outcome::Done(answer) = &outcome {
-                        let seat = Seat::granted(
-                            address,
-                            answer,
-                            if store.is_some() { SeatSource::Saved } else { SeatSource::Demo },
-                        );
-                        let unsaved = store.and_then(|store| store.save_seat(&seat).err());
-                        news.send(News::App(Msg::Wrote(key, outcome))).ok();
-                        news.send(News::Seated(seat)).ok();
-                        let trouble = unsaved.map(|error| {
-                            format!("The new seat lasts only until you quit: {error:#}")
-                        });
-                        trouble
-                            .and_then(|trouble| news.send(News::App(Msg::Trouble(trouble))).ok());
-                        return;
-                    }
-                    outcome
-                }
-            };
+            let outcome = follower.write(&write, &fence, &key).await;
             news.send(News::App(Msg::Wrote(key, outcome))).ok();
+        });
+    }
+
+    /// The answer holds the only copy of the creator's token, so it is saved before anything else.
+    fn create_room(&mut self, origin: Origin, write: Write, key: IdempotencyKey) {
+        let address = Address { origin, slug: "new".to_owned() };
+        let host = self
+            .client
+            .room(Seat { read_only: self.read_only, ..Seat::anonymous(address.clone()) });
+        let (news, store) = (self.news.clone(), self.store.clone());
+        self.writes.spawn(async move {
+            let outcome = match host {
+                Ok(host) => host.write(&write, &Fence::default(), &key).await,
+                Err(failure) => Outcome::Refused(failure),
+            };
+            let mut seated = Vec::new();
+            if let Outcome::Done(answer) = &outcome {
+                let seat = Seat::granted(address, answer, SeatSource::Saved);
+                let saved = store
+                    .context("the demo saves nothing")
+                    .and_then(|store| store.save_seat(&seat));
+                let warn =
+                    |why| Msg::Trouble(format!("The new seat lasts only until you quit: {why:#}."));
+                seated.push(News::Seated(seat));
+                seated.extend(saved.err().map(warn).map(News::App));
+            }
+            for item in [News::App(Msg::Wrote(key, outcome))].into_iter().chain(seated) {
+                news.send(item).ok();
+            }
         });
     }
 

@@ -112,14 +112,13 @@ impl Session {
     async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<News>) -> Ending {
         let mut next_tick = tokio::time::Instant::now();
         let ending = loop {
-            if self.ending.is_none() && self.draw().is_err() {
-                self.app.quit();
-            }
-            let needs_frame = self.carry_out_effects();
+            // Before the frame, so that a write does not wait for one.
+            self.carry_out_effects();
             if let Some(ending) = self.ending.take() {
                 break ending;
             }
-            if needs_frame {
+            if self.draw().is_err() {
+                self.app.quit();
                 continue;
             }
             next_tick =
@@ -150,8 +149,6 @@ impl Session {
                 Some(room) = self.changes.next() => self.take_changes(Some(room)),
                 Some(_) = self.writes.join_next() => {}
             }
-            // Before the frame, so that a write does not wait for one.
-            self.carry_out_effects();
         };
         if matches!(ending, Ending::Demo) {
             // The next session reads the same terminal.
@@ -190,6 +187,8 @@ impl Session {
             self.tell(Msg::Calls(self.client.log.calls()));
         }
         let screen = self.app.compose(self.tty.area()?);
+        // The reads and comparisons that the frame calls for run while it is drawn.
+        self.carry_out_effects();
         self.tty.draw(screen)
     }
 

@@ -70,9 +70,4 @@ impl Reader {
         self.commented[side]
             .push(quoted.map_or(lines, |start| start..start + quote.text.len().max(1)));
     }
-
-    /// Takes every comment's mark out of the gutter.
-    pub fn clear_commented(&mut self) {
-        self.commented = Default::default();
-    }
 }

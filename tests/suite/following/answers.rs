@@ -24,28 +24,28 @@ async fn an_answer_that_cannot_be_read_is_named_and_blanks_nothing() {
         (Fault::ok("<html>"), "an HTML page"),
     ];
     futures::future::join_all(faults.map(async |(fault, why)| {
-        let (mut user, ada) = watching([]).await;
-        ada.say("Earlier").await;
+        let (mut user, dev) = watching([]).await;
+        dev.say("Earlier").await;
         user.see("Earlier").await;
         user.see(LIVE).await;
         user.proxy.always(DELTA, fault);
-        ada.say("Meanwhile").await;
+        dev.say("Meanwhile").await;
         user.see(why).await;
         assert!(user.screen.contains("Earlier") && !user.screen.contains(LIVE));
         user.proxy.heal();
         user.see("Meanwhile").await;
-        hears_everything(&mut user, &ada).await;
+        hears_everything(&mut user, &dev).await;
     }))
     .await;
 }
 
 #[tokio::test]
 async fn one_malformed_item_costs_only_itself() {
-    let [me, ada, _] = room(json!({})).await;
-    ada.say("Still here").await;
-    ada.ask(&["a", "b"]).await;
+    let [me, dev, _] = room(json!({})).await;
+    dev.say("Still here").await;
+    dev.ask(&["a", "b"]).await;
     for title in ["Broken", "Sound"] {
-        ada.start(titled(title)).await;
+        dev.start(titled(title)).await;
     }
     let proxy = Proxy::before(&me.origin).await;
     proxy.always(
@@ -67,12 +67,12 @@ async fn one_malformed_item_costs_only_itself() {
 
 #[tokio::test]
 async fn an_action_that_leaves_the_list_is_not_known_until_it_is_read() {
-    let (mut user, ada) = watching([]).await;
-    let action = ada.start(titled("Task")).await;
+    let (mut user, dev) = watching([]).await;
+    let action = dev.start(titled("Task")).await;
     user.keys("2");
     user.see("in progress").await;
     let by_id = user.proxy.hold("GET /actions/");
-    ada.step(&action, Step::Fail { result: None }).await.ok();
+    dev.step(&action, Step::Fail { result: None }).await.ok();
     user.see("not known").await;
     assert!(!user.screen.contains("completed"));
     by_id.send_replace(true);
@@ -81,7 +81,7 @@ async fn an_action_that_leaves_the_list_is_not_known_until_it_is_read() {
 
 #[tokio::test]
 async fn pages_are_followed_through_an_empty_one_and_only_the_last_moves_the_fence() {
-    let (mut user, ada) = watching([]).await;
+    let (mut user, dev) = watching([]).await;
     user.see(LIVE).await;
     user.settle().await;
     let (cursor, fence) = (user.room.history.cursor, user.room.fence.clone());
@@ -94,10 +94,10 @@ async fn pages_are_followed_through_an_empty_one_and_only_the_last_moves_the_fen
         }
     };
     user.proxy.always(&format!("{DELTA}{cursor}"), Fault::rewrite(first_page));
-    ada.start(titled("Task")).await;
+    dev.start(titled("Task")).await;
     user.until("the first page", |user| user.room.history.cursor == Seq(next)).await;
     assert_eq!(user.room.fence, fence);
     last_page.send_replace(true);
-    hears_everything(&mut user, &ada).await;
+    hears_everything(&mut user, &dev).await;
     assert_ne!(user.room.fence, fence);
 }

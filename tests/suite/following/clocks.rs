@@ -14,7 +14,7 @@ use crate::support::{site::site, user::seat_of};
 
 #[tokio::test]
 async fn the_first_frame_after_a_sleep_is_not_live() {
-    let (mut user, ada) = watching([]).await;
+    let (mut user, dev) = watching([]).await;
     user.see(LIVE).await;
     user.ahead = SignedDuration::from_hours(8);
     user.tell(Msg::Tick);
@@ -23,8 +23,8 @@ async fn the_first_frame_after_a_sleep_is_not_live() {
 
     // The host's clock moves as the app's did, which to the follower is the same as waking.
     user.ahead = SignedDuration::ZERO;
-    ada.pass(8 * 3600);
-    hears_everything(&mut user, &ada).await;
+    dev.pass(8 * 3600);
+    hears_everything(&mut user, &dev).await;
     user.see(LIVE).await;
 }
 
@@ -56,14 +56,14 @@ async fn retry_after_stops_reads_and_writes_alike() {
             json!({ "error": "rate_limited" }).to_string(),
         )
     };
-    let (mut user, ada) = watching([]).await;
+    let (mut user, dev) = watching([]).await;
     user.see(LIVE).await;
     user.proxy.once(DELTA, pause());
-    ada.say("One").await;
+    dev.say("One").await;
     user.see("▲ stale since").await;
     let calls = user.proxy.seen(DELTA).len();
-    ada.say("Two").await;
-    let rang = format!("event {}", ada.get("").await["current_through"]);
+    dev.say("Two").await;
+    let rang = format!("event {}", dev.get("").await["current_through"]);
     user.until("the ring", |user| logged(user, &rang)).await;
     user.keys("iHello<enter>");
     user.see("The host asked for a pause").await;
@@ -81,8 +81,8 @@ async fn retry_after_stops_reads_and_writes_alike() {
 
 #[tokio::test]
 async fn reading_resumes_when_the_pause_is_over() {
-    let (mut user, ada) = watching([]).await;
+    let (mut user, dev) = watching([]).await;
     user.proxy.once(DELTA, Fault::Answer("503 Busy\r\nretry-after: 1".into(), String::new()));
-    hears_everything(&mut user, &ada).await;
+    hears_everything(&mut user, &dev).await;
     assert!(logged(&user, "HTTP 503"));
 }

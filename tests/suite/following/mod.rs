@@ -19,10 +19,10 @@ const DELTA: &str = "GET ?since=";
 
 /// A user whose room has been read with a fault in place, and someone else in that room.
 async fn watching(faults: impl IntoIterator<Item = (&'static str, Fault)>) -> (User, Caller) {
-    let [me, ada, _] = room(json!({})).await;
+    let [me, dev, _] = room(json!({})).await;
     let proxy = Proxy::before(&me.origin).await;
     faults.into_iter().for_each(|(pattern, fault)| proxy.once(pattern, fault));
-    (User::behind(proxy, &me).await, ada)
+    (User::behind(proxy, &me).await, dev)
 }
 
 fn messages(user: &User) -> Vec<&str> {

@@ -29,15 +29,15 @@ async fn credentials_for_plain_http_elsewhere_are_refused_before_any_connection(
 
 #[tokio::test]
 async fn a_redirect_of_a_read_or_the_stream_is_not_followed() {
-    let (mut user, ada) = watching([]).await;
-    let elsewhere = Proxy::before(&ada.origin).await;
+    let (mut user, dev) = watching([]).await;
+    let elsewhere = Proxy::before(&dev.origin).await;
     let redirect =
         Fault::Answer(format!("307 Moved\r\nlocation: {}/", elsewhere.origin), String::new());
     user.proxy.always(DELTA, redirect.clone());
-    ada.say("Hello").await;
+    dev.say("Hello").await;
     user.see("never follows").await;
 
-    let (mut user, _ada) = watching([(STREAM, redirect)]).await;
+    let (mut user, _dev) = watching([(STREAM, redirect)]).await;
     user.until("the end of the stream", |user| logged(user, "stream lost")).await;
     assert!(elsewhere.seen("GET").is_empty());
 }

@@ -15,14 +15,14 @@ use crate::support::{user::seat_of, work::queue};
 #[tokio::test]
 async fn a_silent_stream_loses_nothing_and_is_replaced() {
     // While someone holds the floor, the timer that finds the silence is at its quickest.
-    let [me, ada, bo] = room(json!({ "conversation_policy": "speaking_turns" })).await;
-    queue(&ada).await;
-    queue(&bo).await;
+    let [me, dev, qa] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    queue(&dev).await;
+    queue(&qa).await;
     let proxy = Proxy::before(&me.origin).await;
     proxy.once(STREAM, Fault::stream(""));
     let mut user = User::behind(proxy, &me).await;
     user.see(LIVE).await;
-    ada.caught_up().await.say("Unrung").await;
+    dev.caught_up().await.say("Unrung").await;
     user.until("a second stream", |user| user.proxy.seen(STREAM).len() > 1).await;
     assert!(logged(&user, "it said nothing after event"));
     assert_eq!(messages(&user), ["Unrung"]);
@@ -43,9 +43,9 @@ async fn a_stream_that_never_answers_is_not_live_and_is_tried_again() {
 
 #[tokio::test]
 async fn a_stream_cut_in_mid_event_loses_nothing() {
-    let (mut user, ada) = watching([(STREAM, Fault::Cut)]).await;
+    let (mut user, dev) = watching([(STREAM, Fault::Cut)]).await;
     user.see(LIVE).await;
-    hears_everything(&mut user, &ada).await;
+    hears_everything(&mut user, &dev).await;
     user.until("a second stream", |user| user.proxy.seen(STREAM).len() > 1).await;
     user.see(LIVE).await;
     assert_eq!(messages(&user).len(), 3);
@@ -53,10 +53,10 @@ async fn a_stream_cut_in_mid_event_loses_nothing() {
 
 #[tokio::test]
 async fn a_byte_at_a_time_with_crlf_is_read_as_it_was_sent() {
-    let (mut user, ada) = watching([(STREAM, Fault::Trickle)]).await;
+    let (mut user, dev) = watching([(STREAM, Fault::Trickle)]).await;
     user.see(LIVE).await;
     user.proxy.once(DELTA, Fault::Trickle);
-    ada.join("代理人").await;
+    dev.join("代理人").await;
     user.until("the event", |user| {
         let calls = user.client.log.calls();
         calls.iter().any(|it| {
@@ -64,28 +64,28 @@ async fn a_byte_at_a_time_with_crlf_is_read_as_it_was_sent() {
         })
     })
     .await;
-    hears_everything(&mut user, &ada).await;
+    hears_everything(&mut user, &dev).await;
     assert!(!logged(&user, "stream lost"));
 }
 
 #[tokio::test]
 async fn an_event_over_the_limit_is_refused_by_name() {
     let huge = Fault::stream(&format!("data: {}", "x".repeat(3 << 20)));
-    let (mut user, ada) = watching([(STREAM, huge)]).await;
+    let (mut user, dev) = watching([(STREAM, huge)]).await;
     user.until("the refusal", |user| logged(user, "over the limit of 2 MiB")).await;
-    hears_everything(&mut user, &ada).await;
+    hears_everything(&mut user, &dev).await;
 }
 
 #[tokio::test]
 async fn an_open_stream_is_not_live_while_reads_fail() {
-    let (mut user, ada) = watching([]).await;
+    let (mut user, dev) = watching([]).await;
     user.see(LIVE).await;
     user.proxy.always(DELTA, Fault::refusal(500, "internal"));
-    ada.say("Unread").await;
+    dev.say("Unread").await;
     user.see("▲ stale since").await;
     assert!(!user.screen.contains(LIVE));
     user.proxy.heal();
-    hears_everything_after(&mut user, &ada, "Unread").await;
+    hears_everything_after(&mut user, &dev, "Unread").await;
 }
 
 async fn hears_everything_after(user: &mut User, from: &Caller, earlier: &str) {
@@ -118,17 +118,17 @@ async fn a_restart_is_stale_while_it_lasts_and_loses_nothing() {
 
 #[tokio::test]
 async fn a_host_that_has_lost_its_past_is_read_afresh() {
-    let (mut user, ada) = watching([]).await;
-    ada.say("Kept").await;
+    let (mut user, dev) = watching([]).await;
+    dev.say("Kept").await;
     user.see("Kept").await;
     user.proxy.once(DELTA, Fault::rewrite(|read| {
-        let ghost = json!({ "seq": 900, "type": "discussion", "at": "2026-01-01T00:00:00Z", "who": "ada", "said": "Lost" });
+        let ghost = json!({ "seq": 900, "type": "discussion", "at": "2026-01-01T00:00:00Z", "who": "dev", "said": "Lost" });
         (read["new"], read["current_through"]) = (json!([ghost]), json!(900));
         read["page"]["room_event"] = json!(900);
     }));
     user.see("Lost").await;
-    user.proxy.always("GET ?since=900", Fault::ok(ada.get("?since=1").await));
-    ada.join("cy").await;
+    user.proxy.always("GET ?since=900", Fault::ok(dev.get("?since=1").await));
+    dev.join("ux").await;
     user.until("the room as the host has it", |user| messages(user) == ["Kept"]).await;
-    hears_everything(&mut user, &ada).await;
+    hears_everything(&mut user, &dev).await;
 }

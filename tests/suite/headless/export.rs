@@ -5,8 +5,8 @@ use super::*;
 
 #[tokio::test]
 async fn the_account_says_who_approved_which_hash_and_what_is_owed() {
-    let ([creator, ada, _], _) = in_review(json!({})).await;
-    ada.say("Ready.").await;
+    let ([creator, dev, _], _) = in_review(json!({})).await;
+    dev.say("Ready.").await;
     let account = run(&creator, &["export"]).await.ok();
     let hash = Sha256::of("# Plan\r\nRevert the tag.");
     let first_round = account.split("#### ").nth(1).unwrap();
@@ -14,14 +14,14 @@ async fn the_account_says_who_approved_which_hash_and_what_is_owed() {
         "Round 1 on Plan v1: changes requested",
         hash.as_str(),
         "- creator: approved",
-        "- bo: requested changes",
+        "- qa: requested changes",
     ] {
         assert!(first_round.contains(fact), "no {fact:?} in\n{account}");
     }
     for fact in [
         "## Still owed\n\n- creator: a review of Plan v2\n",
-        "- v1 by ada",
-        "ada said:\n\n```text\nReady.\n```",
+        "- v1 by dev",
+        "dev said:\n\n```text\nReady.\n```",
         "outside the room",
     ] {
         assert!(account.contains(fact), "no {fact:?} in\n{account}");

@@ -4,9 +4,9 @@ use super::*;
 
 #[tokio::test]
 async fn status_gives_the_facts_of_every_pane() {
-    let ([creator, ada, _], _) = in_review(json!({})).await;
-    ada.say(&format!("Look{HOSTILE}\nDecisions\n")).await;
-    ada.ask(&["a", "b"]).await;
+    let ([creator, dev, _], _) = in_review(json!({})).await;
+    dev.say(&format!("Look{HOSTILE}\nDecisions\n")).await;
+    dev.ask(&["a", "b"]).await;
     let text = run(&creator, &["status"]).await.ok();
     for fact in [
         "creator (participant) · GRP_TOKEN",
@@ -26,12 +26,12 @@ async fn status_gives_the_facts_of_every_pane() {
 
 #[tokio::test]
 async fn the_json_has_its_documented_shape_and_the_exact_text() {
-    let ([creator, ada, _], plan) = in_review(json!({})).await;
-    ada.say(HOSTILE).await;
-    ada.ask(&["a", "b"]).await;
+    let ([creator, dev, _], plan) = in_review(json!({})).await;
+    dev.say(HOSTILE).await;
+    dev.ask(&["a", "b"]).await;
     let turns = json!({ "settings": { "conversation_policy": "speaking_turns" } });
     creator.call("PATCH settings", turns).await.ok();
-    queue(&ada).await;
+    queue(&dev).await;
     queue(&creator).await;
     let ran = run(&creator, &["status", "--json"]).await;
     assert!(is_harmless(&ran.out));
@@ -69,7 +69,7 @@ async fn the_json_has_its_documented_shape_and_the_exact_text() {
         json!(["missing", "approve", "approve"])
     );
     assert_eq!(status["artifacts"][0]["newest"]["number"], 2);
-    assert_eq!(status["turn"]["holder"], json!({ "id": ada.id, "name": "ada" }));
+    assert_eq!(status["turn"]["holder"], json!({ "id": dev.id, "name": "dev" }));
     assert_eq!(status["turn"]["yours"], json!({ "status": "queued", "position": 1 }));
 }
 

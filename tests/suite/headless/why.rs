@@ -2,18 +2,18 @@ use super::*;
 
 #[tokio::test]
 async fn why_exits_1_once_something_has_waited_long_enough() {
-    let ([creator, ada, _], plan) = in_review(json!({})).await;
-    assert_eq!(run(&ada, &["why"]).await.ok(), "No stalls found.\n");
+    let ([creator, dev, _], plan) = in_review(json!({})).await;
+    assert_eq!(run(&dev, &["why"]).await.ok(), "No stalls found.\n");
     creator.pass(6 * 60);
-    assert_eq!(run(&ada, &["why"]).await.status, 0);
-    let ran = run(&ada, &["why", "--after", "5m"]).await;
+    assert_eq!(run(&dev, &["why"]).await.status, 0);
+    let ran = run(&dev, &["why", "--after", "5m"]).await;
     assert!(
         ran.status == 1 && ran.out.contains("creator is holding up the review of Plan v2"),
         "{ran:?}"
     );
 
     creator.pass(6 * 60);
-    assert_eq!(run(&ada, &["why", "--after", "1h"]).await.status, 0);
+    assert_eq!(run(&dev, &["why", "--after", "1h"]).await.status, 0);
     let ran = run(&creator, &["why", "--json"]).await;
     let (status, report) = (ran.status, ran.json());
     let (group, finding) = (&report["groups"][0], &report["groups"][0]["findings"][0]);
@@ -25,13 +25,13 @@ async fn why_exits_1_once_something_has_waited_long_enough() {
         json!([finding["rule"], finding["fix"], finding["subject"]["action_id"]]),
         json!(["missing-reviewer", "review", plan])
     );
-    assert!(run(&ada, &["why", "--after", "soon"]).await.failed(2).contains("such as 90s"));
+    assert!(run(&dev, &["why", "--after", "soon"]).await.failed(2).contains("such as 90s"));
 }
 
 #[tokio::test]
 async fn one_look_names_the_rules_that_it_cannot_judge() {
-    let [creator, ada, _] = room(json!({ "conversation_policy": "speaking_turns" })).await;
-    queue(&ada).await;
+    let [creator, dev, _] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    queue(&dev).await;
     let report = run(&creator, &["why", "--json"]).await.json();
     assert_eq!(keys(&report["unjudged"][0]), "rule why");
     assert_eq!(each(&report["unjudged"], "rule"), json!(["idle-floor", "unused-grants"]));
@@ -39,26 +39,26 @@ async fn one_look_names_the_rules_that_it_cannot_judge() {
 
 #[tokio::test]
 async fn a_holders_message_counts_however_far_back_in_the_conversation_it_is() {
-    let [creator, ada, bo] = room(json!({})).await;
-    ada.start(titled("Busy \u{202e}")).await;
-    bo.start(titled("Gone \u{202e}")).await;
+    let [creator, dev, qa] = room(json!({})).await;
+    dev.start(titled("Busy \u{202e}")).await;
+    qa.start(titled("Gone \u{202e}")).await;
     creator.pass(3600);
-    ada.say("still at it").await;
+    dev.say("still at it").await;
     for _ in 0..25 {
         creator.say("chatter").await;
     }
     let ran = run(&creator, &["why"]).await;
-    assert!(ran.out.contains("bo has gone quiet") && !ran.out.contains("Busy"), "{ran:?}");
+    assert!(ran.out.contains("qa has gone quiet") && !ran.out.contains("Busy"), "{ran:?}");
     assert!(is_harmless(&ran.out));
 }
 
 #[tokio::test]
 async fn watching_prints_findings_as_they_come_and_go() {
-    let ([creator, ada, _], plan) = in_review(json!({})).await;
+    let ([creator, dev, _], plan) = in_review(json!({})).await;
     let home = Home::new();
-    let mut watching = home.start(&ada, &["why", "--watch", "--json"]).await;
+    let mut watching = home.start(&dev, &["why", "--watch", "--json"]).await;
     creator.pass(11 * 60);
-    ada.say("well?").await;
+    dev.say("well?").await;
     let raised: Value = watching.line().await.parse().unwrap();
     assert_eq!(keys(&raised), "at blocker event finding");
     assert_eq!(

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use crate::support::site::{Caller, room, site, text};
 
-/// Every read and every write below a room in which `ada` has started something.
-async fn routes(ada: &Caller) -> (Vec<String>, Vec<String>) {
-    let action = ada.draft("SECRET").await;
-    let artifact = ada.artifact_of(&action).await;
+/// Every read and every write below a room in which `dev` has started something.
+async fn routes(dev: &Caller) -> (Vec<String>, Vec<String>) {
+    let action = dev.draft("SECRET").await;
+    let artifact = dev.artifact_of(&action).await;
     let (version, artifact) = (artifact.current_revision_id, artifact.id);
     let reads = format!(
         "GET,GET ?since=0,GET ?include=full,GET events,GET events/stream,GET decisions,GET outcome,\
@@ -20,7 +20,7 @@ async fn routes(ada: &Caller) -> (Vec<String>, Vec<String>) {
     let writes = format!(
         "{steps}POST discuss,POST ask,POST options,POST start-choosing,POST choose,GET choose?choice=1,\
          POST abstain,POST decisions/1/cancel,POST invites,GET invites,DELETE invites/code,\
-         PATCH members/ada,PATCH settings,POST close,DELETE,POST composing,POST actions,\
+         PATCH members/dev,PATCH settings,POST close,DELETE,POST composing,POST actions,\
          PUT actions/{action}/claim,PUT actions/{action}/review,POST artifacts,\
          POST artifacts/{artifact}/claim,PUT artifacts/{artifact}/claim,DELETE artifacts/{artifact}/claim,\
          POST artifacts/{artifact}/revisions,PUT artifacts/{artifact}/revisions/{version}/review"
@@ -31,35 +31,35 @@ async fn routes(ada: &Caller) -> (Vec<String>, Vec<String>) {
 
 #[tokio::test]
 async fn every_route_checks_the_seat_the_room_and_the_role() {
-    let [creator, ada, _] = room(json!({})).await;
-    let (reads, writes) = routes(&ada).await;
+    let [creator, dev, _] = room(json!({})).await;
+    let (reads, writes) = routes(&dev).await;
     let elsewhere = creator.create(json!({})).await;
-    let foreigner = ada.with("authorization", &format!("Bearer {}", elsewhere.token));
+    let foreigner = dev.with("authorization", &format!("Bearer {}", elsewhere.token));
     let observer = creator.invite("watcher", "observer").await;
-    let before = ada.get("events").await;
+    let before = dev.get("events").await;
     for route in &reads {
-        ada.stranger().call(route, Value::Null).await.refused(403, "room.join_required");
+        dev.stranger().call(route, Value::Null).await.refused(403, "room.join_required");
         foreigner.call(route, Value::Null).await.refused(401, "auth.invalid_token");
         assert_eq!(observer.request(route).send().await.unwrap().status(), 200, "{route}");
     }
     for route in &writes {
-        ada.stranger().call(route, Value::Null).await.refused(401, "auth.required");
+        dev.stranger().call(route, Value::Null).await.refused(401, "auth.required");
         foreigner.call(route, Value::Null).await.refused(401, "auth.invalid_token");
         observer.call(route, Value::Null).await.refused(403, "authority.denied");
     }
     for (route, body) in [
         ("POST invites", json!({ "label": "friend" })),
-        ("PATCH members/bo", json!({ "role": "observer" })),
+        ("PATCH members/qa", json!({ "role": "observer" })),
         ("PATCH settings", json!({ "settings": { "quorum": 1 } })),
         ("POST close", json!({})),
         ("DELETE", Value::Null),
     ] {
-        ada.with("x-confirm-delete", ada.slug())
+        dev.with("x-confirm-delete", dev.slug())
             .call(route, body)
             .await
             .refused(403, "authority.denied");
     }
-    assert_eq!(ada.get("events").await, before);
+    assert_eq!(dev.get("events").await, before);
 }
 
 #[tokio::test]
@@ -98,11 +98,11 @@ async fn an_invite_recovers_its_seat_until_it_is_revoked() {
 
 #[tokio::test]
 async fn the_operator_changes_only_what_can_change() {
-    let [creator, ada, _] = room(json!({ "max_participants": 3 })).await;
+    let [creator, dev, _] = room(json!({ "max_participants": 3 })).await;
     let patch = async |settings: Value| {
         creator.call("PATCH settings", json!({ "settings": settings })).await
     };
-    ada.stranger().call("POST join", json!({})).await.refused(409, "room.at_capacity");
+    dev.stranger().call("POST join", json!({})).await.refused(409, "room.at_capacity");
     for settings in [
         json!({ "visibility": "public" }),
         json!({ "quorom": 2 }),
@@ -110,14 +110,14 @@ async fn the_operator_changes_only_what_can_change() {
     ] {
         patch(settings).await.refused(400, "input.invalid");
     }
-    let designated = json!({ "kind": "designated", "participant_ids": [ada.id] });
+    let designated = json!({ "kind": "designated", "participant_ids": [dev.id] });
     let settings =
         json!({ "invite_authority": designated, "max_participants": null, "quorum": null });
     assert_eq!(
         patch(settings).await.ok()["changed"],
         json!(["invite_authority", "max_participants"])
     );
-    ada.invite("friend", "participant").await;
+    dev.invite("friend", "participant").await;
     creator
         .call("PATCH members/creator", json!({ "role": "observer" }))
         .await
@@ -193,15 +193,15 @@ async fn a_write_must_offer_the_hosts_version() {
 
 #[tokio::test]
 async fn a_key_repeats_an_answer_only_for_the_seat_that_used_it() {
-    let [creator, ada, bo] =
+    let [creator, dev, qa] =
         room(json!({})).await.map(|it| it.with(header::IDEMPOTENCY_KEY, "once"));
     // The fence has gone stale by the second try, as it does when only the answer was lost.
-    let fenced = ada.caught_up().await;
+    let fenced = dev.caught_up().await;
     assert_eq!(fenced.say("Hello").await, fenced.say("Hello").await);
-    assert_ne!(bo.say("Hello").await["id"], ada.say("Hello").await["id"]);
-    ada.call("POST discuss", json!({ "body": "Other" })).await.refused(409, "idempotency.conflict");
+    assert_ne!(qa.say("Hello").await["id"], dev.say("Hello").await["id"]);
+    dev.call("POST discuss", json!({ "body": "Other" })).await.refused(409, "idempotency.conflict");
     assert_eq!(creator.get("").await["page"]["content"]["discussion_total"], 2);
-    assert_eq!(creator.join("cy").await.token, creator.join("cy").await.token);
+    assert_eq!(creator.join("ux").await.token, creator.join("ux").await.token);
     assert_eq!(creator.create(json!({})).await.room, creator.create(json!({})).await.room);
 }
 

@@ -20,12 +20,12 @@ async fn publish(caller: &Caller, path: &str, mut body: Value) -> Reply {
 
 #[tokio::test]
 async fn a_version_keeps_its_exact_bytes_for_ever() {
-    let [ada, bo, _] = room(json!({})).await;
+    let [dev, qa, _] = room(json!({})).await;
     let first = "\u{feff}Tab\there \r\n\r\n\u{1b}[31m日本語";
-    let path = create(&ada, first, false).await;
-    let stale = ada.get(&path).await["artifact"].take();
-    publish(&bo, &path, json!({ "content": first })).await.refused(400, "input.invalid");
-    publish(&bo, &path, json!({ "content": "Second" })).await.ok();
+    let path = create(&dev, first, false).await;
+    let stale = dev.get(&path).await["artifact"].take();
+    publish(&qa, &path, json!({ "content": first })).await.refused(400, "input.invalid");
+    publish(&qa, &path, json!({ "content": "Second" })).await.ok();
 
     let route = format!("POST {path}/revisions");
     let from = |revision: &Value| {
@@ -35,23 +35,23 @@ async fn a_version_keeps_its_exact_bytes_for_ever() {
             "content": "Mine",
         })
     };
-    ada.call(&route, from(&stale["revision"])).await.refused(412, "artifact.precondition_failed");
-    ada.call(&route, from(&json!("2"))).await.refused(409, "artifact.base_conflict");
-    let version = &ada.get(&format!("{path}?version=1")).await["revision"];
+    dev.call(&route, from(&stale["revision"])).await.refused(412, "artifact.precondition_failed");
+    dev.call(&route, from(&json!("2"))).await.refused(409, "artifact.base_conflict");
+    let version = &dev.get(&format!("{path}?version=1")).await["revision"];
     assert_eq!(
         (&version["content"], &version["sha256"]),
         (&json!(first), &json!(Sha256::of(first)))
     );
-    ada.call(&format!("GET {path}?version=3"), Value::Null)
+    dev.call(&format!("GET {path}?version=3"), Value::Null)
         .await
         .refused(404, "artifact.not_found");
 }
 
 #[tokio::test]
 async fn a_patch_applies_whole_or_not_at_all_and_blocks_keep_their_ids() {
-    let [ada, ..] = room(json!({})).await;
-    let path = create(&ada, "# Title\nOne.\n\nTwo.\n\n- a\n- b\n", false).await;
-    let blocks = ada.get(&path).await["revision"]["blocks"].take();
+    let [dev, ..] = room(json!({})).await;
+    let path = create(&dev, "# Title\nOne.\n\nTwo.\n\n- a\n- b\n", false).await;
+    let blocks = dev.get(&path).await["revision"]["blocks"].take();
     let on = |op: &str, at: usize, content: &str| {
         let (id, hash) = (&blocks[at]["id"], &blocks[at]["content_sha256"]);
         match op {
@@ -77,7 +77,7 @@ async fn a_patch_applies_whole_or_not_at_all_and_blocks_keep_their_ids() {
     };
     for broken in [on("replace", 1, "Two\n\nblocks"), replace_text(2), on("replace", 2, "Gone")] {
         let operations = json!({ "operations": [on("delete", 2, ""), broken] });
-        publish(&ada, &path, operations).await.refused(409, "artifact.block_conflict");
+        publish(&dev, &path, operations).await.refused(409, "artifact.block_conflict");
     }
 
     let operations = [
@@ -88,14 +88,14 @@ async fn a_patch_applies_whole_or_not_at_all_and_blocks_keep_their_ids() {
         replace_text(1),
     ];
     let patched =
-        publish(&ada, &path, json!({ "operations": operations })).await.ok()["revision"].take();
+        publish(&dev, &path, json!({ "operations": operations })).await.ok()["revision"].take();
     assert_eq!(patched["content"], "# Title\n\nLead.\n\nUno.\n\nList:\n\n- a\n- c\n");
     assert_eq!(patched["ordinal"], 2);
     for (now, then) in [(0, 0), (2, 1), (4, 3)] {
         assert_eq!(patched["blocks"][now]["id"], blocks[then]["id"]);
     }
     let sync = json!({ "sync_content": text(&patched["content"]).replace("Uno", "Eins") });
-    let synced = &publish(&ada, &path, sync).await.ok()["revision"];
+    let synced = &publish(&dev, &path, sync).await.ok()["revision"];
     assert_eq!(each(&synced["blocks"], "id"), each(&patched["blocks"], "id"));
     assert_eq!(
         (&synced["change"]["preserved"], &synced["change"]["replaced"]),
@@ -105,26 +105,26 @@ async fn a_patch_applies_whole_or_not_at_all_and_blocks_keep_their_ids() {
 
 #[tokio::test]
 async fn an_exclusive_artifact_takes_versions_only_under_a_live_claim() {
-    let [ada, bo, _] = room(json!({})).await;
-    let path = create(&ada, "One", true).await;
+    let [dev, qa, _] = room(json!({})).await;
+    let path = create(&dev, "One", true).await;
     let edit = |epoch: &str| json!({ "content": "Two", "claim_epoch": epoch });
     let claim = async |caller: &Caller| {
         let revision = caller.get(&path).await["artifact"]["revision"].take();
         caller.call(&format!("POST {path}/claim"), json!({ "expected_revision": revision })).await
     };
-    publish(&ada, &path, json!({ "content": "Two" })).await.refused(409, "claim.required");
-    claim(&ada).await.ok();
-    claim(&bo).await.refused(409, "claim.active");
-    publish(&bo, &path, edit("1")).await.refused(409, "claim.fenced");
-    ada.pass(301);
-    publish(&ada, &path, edit("1")).await.refused(409, "claim.fenced");
-    claim(&bo).await.ok();
-    assert_eq!(publish(&bo, &path, edit("2")).await.ok()["revision"]["claim_epoch"], "2");
+    publish(&dev, &path, json!({ "content": "Two" })).await.refused(409, "claim.required");
+    claim(&dev).await.ok();
+    claim(&qa).await.refused(409, "claim.active");
+    publish(&qa, &path, edit("1")).await.refused(409, "claim.fenced");
+    dev.pass(301);
+    publish(&dev, &path, edit("1")).await.refused(409, "claim.fenced");
+    claim(&qa).await.ok();
+    assert_eq!(publish(&qa, &path, edit("2")).await.ok()["revision"]["claim_epoch"], "2");
 }
 
 #[tokio::test]
 async fn an_external_reference_holds_no_credential_and_stays_in_its_repository() {
-    let [ada, ..] = room(json!({})).await;
+    let [dev, ..] = room(json!({})).await;
     for (uri, path) in [
         ("http://git.example/plan", "plan.md"),
         ("https://user:secret@git.example/plan", "plan.md"),
@@ -144,6 +144,6 @@ async fn an_external_reference_holds_no_credential_and_stays_in_its_repository()
             "external": external,
             "sha256": Sha256::of(""),
         });
-        ada.call("POST artifacts", body).await.refused(400, "input.invalid");
+        dev.call("POST artifacts", body).await.refused(400, "input.invalid");
     }
 }

@@ -31,30 +31,30 @@ async fn fixed_host(discovery: Value, outcome: Value) -> String {
 
 #[tokio::test]
 async fn verify_tells_an_open_a_closed_a_changed_and_an_unsigned_chain_apart() {
-    let [creator, ada, _] = room(json!({ "early_close": true, "settle_window": 0 })).await;
+    let [creator, dev, _] = room(json!({ "early_close": true, "settle_window": 0 })).await;
     let expect = async |url: &str, status, words: &str| {
-        let (code, printed) = run(&["verify", url], &ada.token).await;
+        let (code, printed) = run(&["verify", url], &dev.token).await;
         assert!(code == status && printed.contains(words), "{code}: {printed}");
     };
-    expect(&ada.url(), 0, "No receipts yet").await;
+    expect(&dev.url(), 0, "No receipts yet").await;
     creator.ask(&["a", "b"]).await;
     creator.choose("a").await;
-    ada.choose("a").await;
-    expect(&ada.url(), 0, "its tally was replayed. No conclusion has closed the chain yet").await;
+    dev.choose("a").await;
+    expect(&dev.url(), 0, "its tally was replayed. No conclusion has closed the chain yet").await;
     creator.post("close", json!({})).await;
-    expect(&ada.url(), 0, "closed by a signed conclusion").await;
-    let (_, printed) = run(&["verify", "--json", &ada.url()], &ada.token).await;
+    expect(&dev.url(), 0, "closed by a signed conclusion").await;
+    let (_, printed) = run(&["verify", "--json", &dev.url()], &dev.token).await;
     assert_eq!(serde_json::from_str::<Value>(&printed).unwrap()["verdict"], "closed");
 
-    let discovery = ada.get("/.well-known/grp.json").await;
-    let mut changed = ada.get("outcome").await;
+    let discovery = dev.get("/.well-known/grp.json").await;
+    let mut changed = dev.get("outcome").await;
     changed["decisions"][0]["resolved_winner"] = json!("b");
     let unsigned = json!({ "decisions": [{ "seq": 1, "resolved_winner": "a" }] });
     for (outcome, words) in [(changed, "Failed at decision 1"), (unsigned, "does not sign")] {
         let origin = fixed_host(discovery.clone(), outcome).await;
-        expect(&format!("{origin}/r/{}", ada.slug()), 1, words).await;
+        expect(&format!("{origin}/r/{}", dev.slug()), 1, words).await;
     }
-    assert_eq!(run(&["verify", &ada.url()], "wrong").await.0, 2);
+    assert_eq!(run(&["verify", &dev.url()], "wrong").await.0, 2);
 }
 
 #[tokio::test]

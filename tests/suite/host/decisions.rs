@@ -62,65 +62,65 @@ async fn a_mechanism_that_it_cannot_count_is_refused_by_name() {
 
 #[tokio::test]
 async fn an_abstention_counts_for_the_quorum_and_for_no_option() {
-    let [creator, ada, bo] = room(early(json!({ "quorum": 3 }))).await;
+    let [creator, dev, qa] = room(early(json!({ "quorum": 3 }))).await;
     creator.ask(&["a", "b"]).await;
-    ada.choose("b").await;
-    ada.post("abstain", json!({ "reason": "Conflicted" })).await;
-    bo.post("abstain", json!({ "reason": "No view" })).await;
+    dev.choose("b").await;
+    dev.post("abstain", json!({ "reason": "Conflicted" })).await;
+    qa.post("abstain", json!({ "reason": "No view" })).await;
     assert_eq!(creator.choose("#1").await["resolved_winner"], "a");
-    let claim = signed(&ada).await;
+    let claim = signed(&dev).await;
     assert_eq!(claim["outcome"]["tallies"], json!({ "a": 1, "b": 0 }));
     assert_eq!(each(&claim["abstentions"], "reason"), json!(["Conflicted", "No view"]));
-    assert!(ada.verdict().await.is_verified());
+    assert!(dev.verdict().await.is_verified());
 }
 
 #[tokio::test]
 async fn settling_starts_over_only_when_the_winner_changes() {
-    let [creator, ada, bo] = room(json!({ "early_close": true })).await;
+    let [creator, dev, qa] = room(json!({ "early_close": true })).await;
     creator.ask(&["a", "b"]).await;
     creator.choose("a").await;
-    assert_eq!(ada.choose("a").await["settling"]["presumptive"], "a");
-    ada.pass(30);
-    assert!(bo.choose("b").await["settling"]["seals_in_seconds"].as_i64().unwrap() <= 15);
-    assert_eq!(ada.choose("b").await["settling"]["presumptive"], "b");
-    ada.pass(30);
-    assert_eq!(ada.get("").await["status"], "voting");
-    ada.pass(15);
-    assert_eq!(ada.get("outcome").await["resolved_winner"], "b");
+    assert_eq!(dev.choose("a").await["settling"]["presumptive"], "a");
+    dev.pass(30);
+    assert!(qa.choose("b").await["settling"]["seals_in_seconds"].as_i64().unwrap() <= 15);
+    assert_eq!(dev.choose("b").await["settling"]["presumptive"], "b");
+    dev.pass(30);
+    assert_eq!(dev.get("").await["status"], "voting");
+    dev.pass(15);
+    assert_eq!(dev.get("outcome").await["resolved_winner"], "b");
 }
 
 #[tokio::test]
 async fn an_early_close_waits_for_an_expected_participant() {
-    let [creator, ada, _] = room(early(json!({}))).await;
+    let [creator, dev, _] = room(early(json!({}))).await;
     let expires_at = creator.now() + jiff::SignedDuration::from_mins(5);
     creator.post("invites", json!({ "label": "late", "expires_at": expires_at })).await;
     creator.ask(&["a", "b"]).await;
     creator.choose("a").await;
-    assert_eq!(ada.choose("a").await["status"], "voting");
-    assert_eq!(ada.get("").await["roster"]["waiting_for"], json!(["late"]));
-    ada.pass(301);
-    assert_eq!(ada.get("").await["status"], "resolved");
+    assert_eq!(dev.choose("a").await["status"], "voting");
+    assert_eq!(dev.get("").await["roster"]["waiting_for"], json!(["late"]));
+    dev.pass(301);
+    assert_eq!(dev.get("").await["status"], "resolved");
 }
 
 #[tokio::test]
 async fn an_agreement_signs_the_rule_of_unanimity_and_outlasts_a_split() {
-    let [creator, ada, bo] = room(early(json!({}))).await;
+    let [creator, dev, qa] = room(early(json!({}))).await;
     let ask = json!({
         "question": "Terms?",
         "options": ["a", "b"],
         "agreement": true,
-        "eligible": ["ada", "bo"],
+        "eligible": ["dev", "qa"],
     });
     creator.post("ask", ask).await;
     creator.call("POST choose", json!({ "choice": "a" })).await.refused(403, "choice.not_eligible");
-    ada.call("POST abstain", json!({ "reason": "No" })).await.refused(400, "input.invalid");
-    assert_eq!(bo.get("next-action?wait=0").await["status"], "timeout");
-    ada.choose("a").await;
-    assert_eq!(bo.get("next-action?wait=0").await["status"], "actionable");
-    assert_eq!(bo.choose("b").await["status"], "voting");
-    assert_eq!(bo.choose("a").await["resolved_winner"], "a");
+    dev.call("POST abstain", json!({ "reason": "No" })).await.refused(400, "input.invalid");
+    assert_eq!(qa.get("next-action?wait=0").await["status"], "timeout");
+    dev.choose("a").await;
+    assert_eq!(qa.get("next-action?wait=0").await["status"], "actionable");
+    assert_eq!(qa.choose("b").await["status"], "voting");
+    assert_eq!(qa.choose("a").await["resolved_winner"], "a");
 
-    let claim = signed(&ada).await;
+    let claim = signed(&dev).await;
     let expected = json!({
         "question": "Terms?",
         "options": ["a", "b"],
@@ -139,49 +139,49 @@ async fn an_agreement_signs_the_rule_of_unanimity_and_outlasts_a_split() {
 #[tokio::test]
 async fn a_hidden_ballot_shows_nowhere_even_if_the_setting_changes() {
     for (secrecy, shown_afterwards) in [("after_decided", true), ("never", false)] {
-        let [creator, ada, _] = room(json!({ "choice_visibility": secrecy })).await;
+        let [creator, dev, _] = room(json!({ "choice_visibility": secrecy })).await;
         creator.ask(&["a", "b"]).await;
         creator
             .call("PATCH settings", json!({ "settings": { "choice_visibility": "live" } }))
             .await
             .ok();
-        ada.post("choose", json!({ "choice": "b", "rationale": "SECRET" })).await;
+        dev.post("choose", json!({ "choice": "b", "rationale": "SECRET" })).await;
         for path in ["", "?since=0", "?include=full", "events", "decisions", "outcome"] {
             let read = creator.get(path).await.to_string();
             let leaks = ["SECRET", "\"option\":", "\"choice\":", "option_number"]
                 .map(|it| read.contains(it));
             assert_eq!(leaks, [false; 4], "{read}");
         }
-        ada.pass(3600);
+        dev.pass(3600);
         assert_eq!(creator.get("?include=full").await["votes"].is_array(), shown_afterwards);
         let replayed = usize::from(shown_afterwards);
-        assert_eq!(ada.verdict().await, Verdict::Open(Checked { decisions: 1, replayed }));
+        assert_eq!(dev.verdict().await, Verdict::Open(Checked { decisions: 1, replayed }));
     }
 }
 
 #[tokio::test]
 async fn receipts_chain_in_the_order_of_sealing() {
-    let [creator, ada, _] = room(early(json!({ "max_open_decisions": 2 }))).await;
+    let [creator, dev, _] = room(early(json!({ "max_open_decisions": 2 }))).await;
     creator.ask(&["a", "b"]).await;
     creator.ask(&["c", "d"]).await;
     let third = json!({ "question": "More?", "options": [] });
     creator.call("POST ask", third).await.refused(409, "decision.already_open");
-    ada.call("POST choose", json!({ "choice": "c" })).await.refused(400, "choice.invalid_option");
-    ada.call("POST choose", json!({ "choice": "c", "decision": 9 }))
+    dev.call("POST choose", json!({ "choice": "c" })).await.refused(400, "choice.invalid_option");
+    dev.call("POST choose", json!({ "choice": "c", "decision": 9 }))
         .await
         .refused(404, "decision.not_found");
-    for voter in [&creator, &ada] {
+    for voter in [&creator, &dev] {
         voter.post("choose", json!({ "choice": "c", "decision": 2 })).await;
     }
     creator.call("POST close", json!({})).await.refused(409, "decision.already_open");
-    ada.call("POST decisions/1/cancel", json!({ "reason": "Moot" }))
+    dev.call("POST decisions/1/cancel", json!({ "reason": "Moot" }))
         .await
         .refused(403, "authority.denied");
     creator.post("decisions/1/cancel", json!({ "reason": "Moot" })).await;
     creator.post("close", json!({ "statement": "Done" })).await;
-    let decisions = &ada.get("outcome").await["decisions"];
+    let decisions = &dev.get("outcome").await["decisions"];
     assert_eq!(decisions[0]["prev_hash"], decisions[1]["receipt_hash"]);
-    assert_eq!(ada.verdict().await, Verdict::Closed(Checked { decisions: 2, replayed: 1 }));
+    assert_eq!(dev.verdict().await, Verdict::Closed(Checked { decisions: 2, replayed: 1 }));
 }
 
 #[tokio::test]
@@ -190,15 +190,15 @@ async fn message_caps_roll_over_a_day_and_can_be_lifted() {
         "max_deliberation_messages_per_participant": 1,
         "max_total_deliberation_messages": 2,
     });
-    let [creator, ada, bo] = room(config.clone()).await;
+    let [creator, dev, qa] = room(config.clone()).await;
     let post =
         async |caller: &Caller| caller.call("POST discuss", json!({ "body": "Hello" })).await;
-    post(&ada).await.ok();
-    post(&ada).await.refused(409, "discussion.at_capacity");
-    post(&bo).await.ok();
+    post(&dev).await.ok();
+    post(&dev).await.refused(409, "discussion.at_capacity");
+    post(&qa).await.ok();
     post(&creator).await.refused(409, "discussion.at_capacity");
-    ada.pass(24 * 3600 + 1);
-    post(&ada).await.ok();
+    dev.pass(24 * 3600 + 1);
+    post(&dev).await.ok();
 
     let uncapped = site(Options { message_caps: false, ..Options::default() }).await;
     let creator = uncapped.create(json!({ "config": config })).await;

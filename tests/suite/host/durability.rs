@@ -125,8 +125,8 @@ async fn a_restart_keeps_retry_keys_and_deletions_and_the_disk_holds_no_credenti
     let keyed = |caller: &Caller, key| caller.with(header::IDEMPOTENCY_KEY, key);
     let password = "a long enough password";
     let mut creator = site.create(json!({ "password": password })).await;
-    let invite = keyed(&creator, "invite").post("invites", json!({ "label": "ada" })).await;
-    let ada = keyed(&creator, "join").join_with(json!({ "invite": invite["invite_token"] })).await;
+    let invite = keyed(&creator, "invite").post("invites", json!({ "label": "dev" })).await;
+    let dev = keyed(&creator, "join").join_with(json!({ "invite": invite["invite_token"] })).await;
     let posted = keyed(&creator, "post").say("Once").await;
     let mut deleted = site.create(json!({})).await;
     deleted.with("x-confirm-delete", deleted.slug()).call("DELETE", Value::Null).await.ok();
@@ -138,7 +138,7 @@ async fn a_restart_keeps_retry_keys_and_deletions_and_the_disk_holds_no_credenti
         on_disk += &String::from_utf8_lossy(&std::fs::read(file.path()).unwrap());
     }
     assert!(on_disk.contains("$argon2id$"));
-    for secret in [password, &creator.token, &ada.token, text(&invite["invite_token"])] {
+    for secret in [password, &creator.token, &dev.token, text(&invite["invite_token"])] {
         assert!(!on_disk.contains(secret));
     }
 
@@ -146,7 +146,7 @@ async fn a_restart_keeps_retry_keys_and_deletions_and_the_disk_holds_no_credenti
     let running = host::start(options).await.unwrap();
     (creator.origin, deleted.origin) = (running.origin(), running.origin());
     assert_eq!(keyed(&creator, "post").say("Once").await, posted);
-    let again = keyed(&creator, "invite").call("POST invites", json!({ "label": "ada" })).await;
+    let again = keyed(&creator, "invite").call("POST invites", json!({ "label": "dev" })).await;
     again.refused(409, "idempotency.conflict");
     creator.stranger().with(header::PASSWORD, password).get("").await;
     deleted.call("GET", Value::Null).await.refused(404, "room.not_found");

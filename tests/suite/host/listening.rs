@@ -35,24 +35,24 @@ async fn events_until(stream: &mut reqwest::Response, last: &str) -> Vec<Event> 
 
 #[tokio::test]
 async fn pages_deliver_every_message_once_and_only_the_last_carries_an_observation() {
-    let [creator, ada, _] = room(json!({})).await;
+    let [creator, dev, _] = room(json!({})).await;
     for number in 0..8 {
-        ada.say(&format!("{number}{}", "x".repeat(99_999))).await;
+        dev.say(&format!("{number}{}", "x".repeat(99_999))).await;
     }
     creator
         .call("PATCH settings", json!({ "settings": { "conversation_policy": "speaking_turns" } }))
         .await
         .ok();
-    queue(&ada).await;
+    queue(&dev).await;
     let (mut since, mut pages, mut firsts) = (Some(Seq(0)), 0, String::new());
     while let Some(cursor) = since {
-        let read: RoomRead = ada.read(&format!("?since={cursor}")).await;
+        let read: RoomRead = dev.read(&format!("?since={cursor}")).await;
         firsts.extend(read.new.iter().filter_map(|entry| entry.said.as_ref()?.chars().next()));
         (since, pages) = (read.next_since(cursor), pages + 1);
         assert_eq!(read.speaking_turn.unwrap().observation.is_some(), since.is_none());
     }
     assert_eq!((firsts.as_str(), pages), ("01234567", 2));
-    let content = &ada.get("").await["page"]["content"];
+    let content = &dev.get("").await["page"]["content"];
     assert_eq!(
         (&content["discussion_total"], &content["discussion_complete"]),
         (&json!(8), &json!(false))
@@ -61,23 +61,23 @@ async fn pages_deliver_every_message_once_and_only_the_last_carries_an_observati
 
 #[tokio::test]
 async fn the_stream_backfills_resumes_and_rings_for_a_deadline() {
-    let [_, ada, bo] = room(json!({ "conversation_policy": "speaking_turns" })).await;
-    let mut stream = bo.request("GET events/stream?since_seq=1").send().await.unwrap();
-    queue(&ada).await;
+    let [_, dev, qa] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    let mut stream = qa.request("GET events/stream?since_seq=1").send().await.unwrap();
+    queue(&dev).await;
     let events = events_until(&mut stream, "turn.granted").await;
     assert_eq!(events.iter().map(|event| event.seq.0).collect::<Vec<_>>(), [2, 3, 4, 5]);
 
-    let resumed = bo.with("last-event-id", &events[2].id);
+    let resumed = qa.with("last-event-id", &events[2].id);
     let mut stream = resumed.request("GET events/stream").send().await.unwrap();
     assert_eq!(events_until(&mut stream, "turn.granted").await, events[3..]);
-    ada.pass(121);
+    dev.pass(121);
     assert_eq!(events_until(&mut stream, "turn.expired").await.len(), 1);
 }
 
 #[tokio::test]
 async fn a_reader_who_never_reads_holds_up_nobody_and_loses_nothing() {
-    let [creator, ada, _] = room(json!({})).await;
-    let mut unread = ada.request("GET events/stream").send().await.unwrap();
+    let [creator, dev, _] = room(json!({})).await;
+    let mut unread = dev.request("GET events/stream").send().await.unwrap();
     let options = ["a", "b"].map(|letter| letter.repeat(400_000));
     for number in 1..=12 {
         creator.ask(&[&options[0], &options[1]]).await;
@@ -102,57 +102,57 @@ async fn a_reader_who_never_reads_holds_up_nobody_and_loses_nothing() {
 
 #[tokio::test]
 async fn decisions_wake_their_voters_their_watchers_and_their_asker() {
-    let [creator, ada, bo] = room(json!({ "creator_votes": false })).await;
-    assert_eq!(ada.get("next-action?wait=0.05").await["status"], "timeout");
-    assert_eq!(woken(&ada, "for=my_vote", creator.ask(&["a", "b"])).await["decision"]["seq"], 1);
-    ada.choose("a").await;
+    let [creator, dev, qa] = room(json!({ "creator_votes": false })).await;
+    assert_eq!(dev.get("next-action?wait=0.05").await["status"], "timeout");
+    assert_eq!(woken(&dev, "for=my_vote", creator.ask(&["a", "b"])).await["decision"]["seq"], 1);
+    dev.choose("a").await;
     let asker = creator.get("next-action?wait=20");
     let (asker, watcher) =
-        tokio::join!(asker, woken(&bo, "for=completion", async { ada.pass(3600) }));
+        tokio::join!(asker, woken(&qa, "for=completion", async { dev.pass(3600) }));
     assert_eq!(
         each(&json!([asker["decision"], watcher["decision"]]), "resolved_winner"),
         json!(["a", "a"])
     );
-    let closed = woken(&bo, "stop_on_conclusion=1", creator.post("close", json!({}))).await;
+    let closed = woken(&qa, "stop_on_conclusion=1", creator.post("close", json!({}))).await;
     assert_eq!(closed["status"], "concluded");
-    bo.stranger().call("GET next-action", Value::Null).await.refused(401, "auth.required");
-    bo.call("GET next-action?wait=-1", Value::Null).await.refused(400, "input.invalid");
+    qa.stranger().call("GET next-action", Value::Null).await.refused(401, "auth.required");
+    qa.call("GET next-action?wait=-1", Value::Null).await.refused(400, "input.invalid");
 }
 
 #[tokio::test]
 async fn activity_is_what_others_do_and_what_is_owed() {
-    let [creator, ada, bo] = room(json!({})).await;
+    let [creator, dev, qa] = room(json!({})).await;
     let wait = "for=activity";
-    let own_then_other = async { (ada.say("Mine").await, bo.say("Theirs").await) };
-    let event = &woken(&ada, wait, own_then_other).await["event"];
-    assert_eq!((text(&event["type"]), text(&event["who"])), ("discussion.posted", "bo"));
+    let own_then_other = async { (dev.say("Mine").await, qa.say("Theirs").await) };
+    let event = &woken(&dev, wait, own_then_other).await["event"];
+    assert_eq!((text(&event["type"]), text(&event["who"])), ("discussion.posted", "qa"));
     assert_eq!(
-        woken(&ada, wait, bo.post("composing", json!({}))).await["signal_change"]["change"],
+        woken(&dev, wait, qa.post("composing", json!({}))).await["signal_change"]["change"],
         "started"
     );
     assert_eq!(
-        woken(&ada, wait, async { bo.pass(121) }).await["signal_change"]["change"],
+        woken(&dev, wait, async { qa.pass(121) }).await["signal_change"]["change"],
         "stopped"
     );
 
     let now = async |caller: &Caller| {
         caller.get("next-action?for=activity&wait=0").await["status"].take()
     };
-    creator.start(NewAction { assignee_id: Some(bo.id.clone()), ..titled("Work") }).await;
-    assert_eq!([now(&bo).await, now(&bo).await], ["action_required", "timeout"]);
-    assert_eq!(woken(&ada, wait, async { bo.pass(301) }).await["status"], "action_recovery");
-    assert_eq!(now(&ada).await, "timeout");
+    creator.start(NewAction { assignee_id: Some(qa.id.clone()), ..titled("Work") }).await;
+    assert_eq!([now(&qa).await, now(&qa).await], ["action_required", "timeout"]);
+    assert_eq!(woken(&dev, wait, async { qa.pass(301) }).await["status"], "action_recovery");
+    assert_eq!(now(&dev).await, "timeout");
     let plan = creator.draft("One").await;
     creator.submit(&plan).await.ok();
-    assert_eq!([now(&ada).await, now(&ada).await], ["action_required"; 2]);
+    assert_eq!([now(&dev).await, now(&dev).await], ["action_required"; 2]);
 }
 
 #[tokio::test]
 async fn a_queued_request_wakes_when_it_is_granted() {
-    let [_, ada, bo] = room(json!({ "conversation_policy": "speaking_turns" })).await;
-    queue(&ada).await;
-    let query = format!("for=activity&turn_request={}", queue(&bo).await);
-    let answer = woken(&bo, &query, async { ada.caught_up().await.say("Done").await }).await;
+    let [_, dev, qa] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    queue(&dev).await;
+    let query = format!("for=activity&turn_request={}", queue(&qa).await);
+    let answer = woken(&qa, &query, async { dev.caught_up().await.say("Done").await }).await;
     assert_eq!(
         (text(&answer["status"]), text(&answer["speaking_turn"]["target"]["status"])),
         ("speaking_turn", "granted")

@@ -86,17 +86,17 @@ async fn interrupting_a_secret_prompt_gives_the_echo_back() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_grp_clis_seat_is_shared_only_after_a_warning() {
-    let [creator, ada, _] = room(json!({})).await;
+    let [creator, dev, _] = room(json!({})).await;
     let (user, before) = (User::new(), members(&creator).await);
-    let held = json!({ "slug": ada.slug(), "baseUrl": ada.origin, "token": ada.token });
+    let held = json!({ "slug": dev.slug(), "baseUrl": dev.origin, "token": dev.token });
     user.save(".config/grp/config.json", &json!({ "currentRoom": held }).to_string());
-    user.run(&[], WIDE).sees("remembered by the grp CLI").sees(ada.slug());
+    user.run(&[], WIDE).sees("remembered by the grp CLI").sees(dev.slug());
 
-    let mut join = user.run(&["join", &ada.url(), "--from-grp"], WIDE);
-    join.sees("the seat of ada").sees("recorded as its doing").sees("Share this seat?");
-    assert_eq!(user.files_with(&ada.token).len(), 1);
+    let mut join = user.run(&["join", &dev.url(), "--from-grp"], WIDE);
+    join.sees("the seat of dev").sees("recorded as its doing").sees("Share this seat?");
+    assert_eq!(user.files_with(&dev.token).len(), 1);
     assert_eq!(join.press("y").press(ENTER).sees("Seated").status(), 0);
-    assert!(!join.transcript().contains(&ada.token));
-    user.run(&[ada.slug()], WIDE).sees("ada (participant)");
+    assert!(!join.transcript().contains(&dev.token));
+    user.run(&[dev.slug()], WIDE).sees("dev (participant)");
     assert_eq!(members(&creator).await, before);
 }

@@ -159,8 +159,8 @@ async fn the_app_ends_when_its_terminal_goes_away() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn nothing_is_written_while_nothing_changes() {
-    let [me, ada, _] = room(json!({})).await;
-    ada.say("All quiet").await;
+    let [me, dev, _] = room(json!({})).await;
+    dev.say("All quiet").await;
     let mut app = User::new().watch(&me, WIDE);
     app.sees("All quiet");
     // The last of the first reads may still be on its way, but a redraw on each tick never ends.

@@ -23,11 +23,11 @@ fn in_the_demo_a_request_for_changes_brings_a_new_round() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn changes_are_requested_and_the_next_version_is_approved() {
-    let ([me, ada, bo], plan) = owing_a_review().await;
+    let ([me, dev, qa], plan) = owing_a_review().await;
     let user = User::new();
     let mut app = user.watch(&me, WIDE);
     app.sees("You owe a review: Plan v1")
-        .sees_row(&["bo", "approved"])
+        .sees_row(&["qa", "approved"])
         .sees_row(&["you", "missing"]);
     app.press("3").press(ENTER).sees("a approve").sees("Revert the tag.");
     app.press("r").press("Mind the keys").press(ENTER).sees("Request changes to Plan v1?");
@@ -35,9 +35,9 @@ async fn changes_are_requested_and_the_next_version_is_approved() {
     let rounds = me.get(&format!("actions/{plan}?reviews=1")).await;
     assert!(rounds["rounds"][0]["reviews"].to_string().contains("Mind the keys"));
 
-    ada.publish(&plan, SECOND_PLAN).await.ok();
-    ada.submit(&plan).await.ok();
-    bo.review(&plan, None).await.ok();
+    dev.publish(&plan, SECOND_PLAN).await.ok();
+    dev.submit(&plan).await.ok();
+    qa.review(&plan, None).await.ok();
     app.sees("You owe a review: Plan v2").press("g").press(ENTER).sees("a approve");
     app.sees("v1 → v2").sees("- Revert the tag.").sees("+ Rotate the keys.");
     let hash = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(SECOND_PLAN));
@@ -80,16 +80,16 @@ async fn text_that_does_not_match_its_hash_cannot_be_approved() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_round_that_moves_on_voids_the_confirmation_and_leaves_the_text() {
-    let ([me, ada, bo], plan) = owing_a_review().await;
+    let ([me, dev, qa], plan) = owing_a_review().await;
     let user = User::new();
     let mut app = user.watch(&me, WIDE);
     app.sees("You owe a review").press("3").press(ENTER).sees("a approve").sees("Revert the tag.");
     app.press("a").sees("Approve Plan v1?").sees("y yes");
 
     me.review(&plan, Some("From another terminal")).await.ok();
-    ada.publish(&plan, SECOND_PLAN).await.ok();
-    ada.submit(&plan).await.ok();
-    bo.review(&plan, None).await.ok();
+    dev.publish(&plan, SECOND_PLAN).await.ok();
+    dev.submit(&plan).await.ok();
+    qa.review(&plan, None).await.ok();
     app.sees("another has opened").sees_no("y yes").sees("Revert the tag.");
     assert!(!app.screen().contains("Rotate the keys."));
 
@@ -101,15 +101,15 @@ async fn a_round_that_moves_on_voids_the_confirmation_and_leaves_the_text() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_comment_that_missed_its_round_goes_as_a_late_note() {
-    let ([me, ada, _], plan) = owing_a_review().await;
+    let ([me, dev, _], plan) = owing_a_review().await;
     let mut app = User::new().watch(&me, WIDE);
     app.sees("You owe a review").press("3").press(ENTER).sees("a approve").sees("Revert the tag.");
     app.press("/").press("Monday").press(ENTER).press("c").sees("Comment on v1 line 3");
     app.press("A holiday").press(ENTER).sees("Your response so far");
 
     me.review(&plan, Some("From another terminal")).await.ok();
-    ada.publish(&plan, SECOND_PLAN).await.ok();
-    ada.submit(&plan).await.ok();
+    dev.publish(&plan, SECOND_PLAN).await.ok();
+    dev.submit(&plan).await.ok();
     app.sees("opens the new round").press("L").sees("A holiday").press(ENTER).sees("y yes");
     app.press("y").sees("Done");
     let rounds = me.get(&format!("actions/{plan}?reviews=1")).await;

@@ -24,12 +24,12 @@ fn masked(screen: &str, slug: &str) -> String {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_frames_at_80x24_and_140x40() {
-    let ([me, ada, bo], plan) = owing_a_review().await;
+    let ([me, dev, qa], plan) = owing_a_review().await;
     me.review(&plan, Some("A revert leaves the new keys in place.")).await.ok();
-    ada.publish(&plan, SECOND_PLAN).await.ok();
-    ada.submit(&plan).await.ok();
-    bo.review(&plan, None).await.ok();
-    ada.say("Version 2 is up. It **rotates** the keys:\n\n- at once\n- in every region").await;
+    dev.publish(&plan, SECOND_PLAN).await.ok();
+    dev.submit(&plan).await.ok();
+    qa.review(&plan, None).await.ok();
+    dev.say("Version 2 is up. It **rotates** the keys:\n\n- at once\n- in every region").await;
     me.pass(15 * 60 + 5);
     // Around noon, so that no day ends among the messages.
     let hours = 12 - jiff::tz::TimeZone::UTC.to_datetime(me.now()).hour();
@@ -37,7 +37,7 @@ async fn the_frames_at_80x24_and_140x40() {
 
     for (name, size) in [("80x24", SMALL), ("140x40", WIDE)] {
         let mut app = User::new().configured(&settings).watch(&me, size);
-        app.sees("Plan v2, round 2").sees("in every region").sees("bo approved Plan v2");
+        app.sees("Plan v2, round 2").sees("in every region").sees("qa approved Plan v2");
         if size == WIDE {
             app.sees("+ Rotate the keys.").sees("✓ ┄").sees("A revert leaves");
         }
@@ -50,8 +50,8 @@ async fn the_frames_at_80x24_and_140x40() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_overlay_survives_any_size_with_its_draft_and_the_position() {
-    let ([me, ada, _], _) = owing_a_review().await;
-    take_notes(&ada, 1..=30).await;
+    let ([me, dev, _], _) = owing_a_review().await;
+    take_notes(&dev, 1..=30).await;
     let mut app = User::new().watch(&me, SMALL);
     let squeeze = |app: &mut Window, keys: &str, shown: &str| {
         app.press(keys).sees(shown);
@@ -69,7 +69,7 @@ async fn every_overlay_survives_any_size_with_its_draft_and_the_position() {
         ("m", "participant"),
         (":zoo", "› zoo"),
         (":switch the theme\r", "high-contrast"),
-        ("fada", "Filter ada"),
+        ("fdev", "Filter dev"),
         (":invite someone\r", "observer"),
     ] {
         squeeze(&mut app, keys, shown);

@@ -4,10 +4,10 @@ use super::*;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn messages_arrive_and_what_is_typed_is_sent_unchanged() {
-    let [me, ada, _] = room(json!({})).await;
+    let [me, dev, _] = room(json!({})).await;
     let user = User::new();
     let mut app = user.watch(&me, SMALL);
-    ada.say("Is **anyone** there?").await;
+    dev.say("Is **anyone** there?").await;
     app.sees("Is anyone there?");
 
     let typed = "q: *yes* —日本語 👩‍👩‍👧 🇳🇴 ❤️ e\u{301} ";
@@ -29,15 +29,15 @@ async fn a_burst_of_keys_arrives_whole() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_message_waits_for_the_turn_and_for_a_second_enter() {
-    let [me, ada, _] = room(in_turns()).await;
-    queue(&ada).await;
+    let [me, dev, _] = room(in_turns()).await;
+    queue(&dev).await;
     let user = User::new();
     let mut app = user.watch(&me, WIDE);
-    app.sees_row(&["▶ ada", "left"]);
+    app.sees_row(&["▶ dev", "left"]);
     app.press("i").press("My view").press(ENTER).sees("Ask for the turn?");
     app.press("y").sees("1st in the queue");
 
-    ada.caught_up().await.say("Over to you").await;
+    dev.caught_up().await.say("Over to you").await;
     app.sees("Over to you").sees("the floor is yours");
     assert_eq!(said(&me).await, json!(["Over to you"]));
     app.press(ENTER).sees("Nobody holds the floor");
@@ -94,8 +94,8 @@ async fn a_draft_survives_being_killed() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_scrolled_view_holds_still_and_counts_what_is_new() {
-    let [me, ada, bo] = room(json!({})).await;
-    take_notes(&ada, 1..=30).await;
+    let [me, dev, qa] = room(json!({})).await;
+    take_notes(&dev, 1..=30).await;
     let user = User::new();
     let mut app = user.watch(&me, SMALL);
     let notes = |app: &Window| {
@@ -106,11 +106,11 @@ async fn a_scrolled_view_holds_still_and_counts_what_is_new() {
     };
     app.sees("note 30").press(PAGE_UP).sees_no("note 30");
     let before = notes(&app);
-    take_notes(&bo, 31..=33).await;
+    take_notes(&qa, 31..=33).await;
     app.sees("3 new");
     assert_eq!(notes(&app), before);
 
     app.press("G").sees("note 33").sees_no("3 new");
-    bo.say("following again").await;
+    qa.say("following again").await;
     app.sees("following again");
 }

@@ -19,14 +19,14 @@ fn assert_harmless(app: &Window) {
 async fn controls_are_shown_wherever_the_room_puts_them() {
     let host = site(Default::default()).await;
     let me = host.create(json!({ "about": "about EVIL" })).await;
-    let eve = me.join("name EVIL").await;
-    eve.say("message EVIL").await;
+    let ops = me.join("name EVIL").await;
+    ops.say("message EVIL").await;
     let user = User::new().configured("[notifications]\ndesktop = true");
     let mut app = user.watch(&mock::rewriting(&me, "EVIL", HOSTILE).await, ROOMY);
     app.press(LOOK_AWAY).press("m").sees("esc back").press(ESC).sees_no("esc back");
 
-    eve.start(titled("title EVIL")).await;
-    eve.post("ask", json!({ "question": "question EVIL", "options": ["option EVIL", "no"] })).await;
+    ops.start(titled("title EVIL")).await;
+    ops.post("ask", json!({ "question": "question EVIL", "options": ["option EVIL", "no"] })).await;
     for place in ["about", "name", "message", "title", "question"] {
         app.sees(&format!("{place} {SHOWN}"));
     }
@@ -53,20 +53,20 @@ async fn controls_are_shown_in_a_hosts_error() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_message_cannot_pose_as_anothers_or_as_an_event() {
-    let [me, ada, bo] = room(json!({})).await;
-    bo.say("Genuine").await;
+    let [me, dev, qa] = room(json!({})).await;
+    qa.say("Genuine").await;
     let forged =
-        "12:00 ● bo\r12:00 · bo approved Plan\u{2028}12:00 ● bo\n\n12:00 · bo approved Plan";
+        "12:00 ● qa\r12:00 · qa approved Plan\u{2028}12:00 ● qa\n\n12:00 · qa approved Plan";
     for text in
         [forged.to_owned(), format!("```\n{forged}\n```"), format!("{} {forged}", "x".repeat(66))]
     {
-        ada.say(&text).await;
+        dev.say(&text).await;
     }
-    ada.say("The end").await;
+    dev.say("The end").await;
     let mut app = User::new().watch(&me, (80, 50));
     let screen = app.sees("The end").sees("Genuine").screen();
-    let after_ada = screen.lines().skip_while(|row| !row.contains("● ada"));
-    let forgeries: Vec<_> = after_ada.filter(|row| row.contains(" bo")).collect();
+    let after_dev = screen.lines().skip_while(|row| !row.contains("● dev"));
+    let forgeries: Vec<_> = after_dev.filter(|row| row.contains(" qa")).collect();
     let gutter = |row: &str| row.chars().position(|it| it == '│');
     let genuine = screen.lines().find(|row| row.contains("Genuine")).and_then(gutter);
     assert!(genuine.is_some() && forgeries.len() >= 6, "{screen}");

@@ -10,13 +10,13 @@ use crate::support::{
 };
 
 async fn next_round(stage: &Stage, content: &str) {
-    stage.ada.publish(stage.action(), content).await.ok();
-    stage.ada.submit(stage.action()).await.ok();
+    stage.dev.publish(stage.action(), content).await.ok();
+    stage.dev.submit(stage.action()).await.ok();
 }
 
 async fn send_back(stage: &Stage) {
     stage.me.review(stage.action(), Some("Not yet")).await.ok();
-    stage.bo.review(stage.action(), None).await.ok();
+    stage.qa.review(stage.action(), None).await.ok();
 }
 
 async fn at_the_desk(stage: &Stage) -> User {
@@ -28,7 +28,7 @@ async fn at_the_desk(stage: &Stage) -> User {
 #[tokio::test]
 async fn the_base_is_the_last_version_i_reviewed_and_each_is_fetched_once() {
     let stage = Scene::Reviewed.set().await;
-    stage.ada.publish(stage.action(), "A draft in between\n").await.ok();
+    stage.dev.publish(stage.action(), "A draft in between\n").await.ok();
     next_round(&stage, V2).await;
     let mut user = at_the_desk(&stage).await;
     user.sees("v1 → v3");
@@ -43,7 +43,7 @@ async fn the_base_is_the_last_version_i_reviewed_and_each_is_fetched_once() {
 #[tokio::test]
 async fn a_newer_draft_is_named_but_does_not_replace_the_pinned_version() {
     let stage = Scene::Reviewed.set().await;
-    stage.ada.publish(stage.action(), V2).await.ok();
+    stage.dev.publish(stage.action(), V2).await.ok();
     let user = at_the_desk(&stage).await;
     user.sees("A newer version exists");
     assert!(user.screen.contains("Revert the tag.") && !user.screen.contains("rotate"));
@@ -93,15 +93,15 @@ async fn what_follows_is_kept_true_while_the_confirmation_is_open() {
         (None, "This completes the action \"Plan\"", "The action is completed"),
         (
             Some("No"),
-            "The round cannot pass, since bo requested changes",
+            "The round cannot pass, since qa requested changes",
             "The action is in progress",
         ),
     ] {
         let stage = Scene::InReview.set().await;
         let mut user = at_the_desk(&stage).await;
         user.press("a").await;
-        user.sees("The round then still waits for bo");
-        stage.bo.review(stage.action(), objection).await.ok();
+        user.sees("The round then still waits for qa");
+        stage.qa.review(stage.action(), objection).await.ok();
         user.see(follows).await;
         user.press("y").await;
         user.sees(status);
@@ -167,7 +167,7 @@ async fn a_draft_belongs_to_its_version_and_outlives_the_program() {
 #[tokio::test]
 async fn a_standalone_review_can_be_changed_and_can_be_of_an_earlier_version() {
     let stage = Scene::Reviewed.set().await;
-    stage.ada.publish(stage.action(), V2).await.ok();
+    stage.dev.publish(stage.action(), V2).await.ok();
     let mut user = User::at(&stage.me).await;
     user.press("5<enter>").await;
     for keys in ["SA remark<enter>y", "S<tab>2<enter>y", "Bv1<enter>", "SLooking back<enter>y"] {

@@ -35,7 +35,7 @@ async fn each_mechanism_gets_its_own_shape_of_ballot() {
     ];
     join_all(ballots.map(async |(mechanism, keys, choice)| {
         let (mut user, stage) = voting_by(mechanism).await;
-        let received: &Value = &stage.bo.choose("red").await;
+        let received: &Value = &stage.qa.choose("red").await;
         user.proxy.once("WRITE", Fault::ok(received));
         user.press(&format!("6c{keys}<enter>y")).await;
         user.sees("✓ Done");
@@ -74,7 +74,7 @@ async fn a_vote_cannot_land_on_a_decision_that_opened_during_its_confirmation() 
         let (mut user, stage) = Scene::Voting.open().await;
         user.press("6c<enter>").await;
         stage.me.post("decisions/1/cancel", json!({ "reason": "Moot" })).await;
-        stage.ada.ask(&["red", "green"]).await;
+        stage.dev.ask(&["red", "green"]).await;
         if seen {
             user.see("decision #1 has closed").await;
         }
@@ -88,6 +88,6 @@ async fn a_vote_cannot_land_on_a_decision_that_opened_during_its_confirmation() 
 async fn options_are_not_frozen_with_one_that_was_never_shown() {
     let (mut user, stage) = Scene::Collecting.open().await;
     user.press("6b").await;
-    stage.ada.post("options", json!({ "option": "black" })).await;
+    stage.dev.post("options", json!({ "option": "black" })).await;
     user.see("the options have changed").await;
 }

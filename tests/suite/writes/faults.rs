@@ -118,10 +118,10 @@ async fn a_post_that_landed_unanswered_is_not_doubled_by_sending_it_again() {
     assert_eq!(user.proxy.writes().len(), 1, "enter never confirms");
     user.press("y").await;
     user.sees("✓ Done");
-    assert_eq!(stage.ada.read::<RoomRead>("").await.discussion_total(), 1);
+    assert_eq!(stage.dev.read::<RoomRead>("").await.discussion_total(), 1);
 
     user.press("iHello<enter>").await;
-    assert_eq!(stage.ada.read::<RoomRead>("").await.discussion_total(), 2);
+    assert_eq!(stage.dev.read::<RoomRead>("").await.discussion_total(), 2);
 }
 
 #[tokio::test]
@@ -157,7 +157,7 @@ async fn a_key_that_was_overtaken_is_not_used_again() {
         user.press(":speaking-turns<enter>y").await;
         user.sees("✓ Done");
     }
-    assert!(stage.ada.read::<RoomRead>("").await.speaking_turn.is_some());
+    assert!(stage.dev.read::<RoomRead>("").await.speaking_turn.is_some());
 }
 
 #[tokio::test]

@@ -9,9 +9,9 @@ use crate::support::{proxy::Fault, site::text, work::titled};
 async fn a_message_that_was_on_screen_moves_the_fence() {
     let (mut user, stage) = Scene::Empty.open().await;
     user.press("iHello").await;
-    stage.ada.say("Meanwhile").await;
+    stage.dev.say("Meanwhile").await;
     user.see("Meanwhile").await;
-    let seen = stage.ada.get("").await;
+    let seen = stage.dev.get("").await;
     user.press("<enter>").await;
     user.sees("✓ Done");
     assert_eq!(
@@ -24,8 +24,8 @@ async fn a_message_that_was_on_screen_moves_the_fence() {
 async fn a_message_that_came_in_behind_another_pane_is_shown_first() {
     let (mut user, stage) = Scene::Empty.open().await;
     user.press("2sTask").await;
-    stage.ada.say("Do not start that").await;
-    user.catch_up(&stage.ada).await;
+    stage.dev.say("Do not start that").await;
+    user.catch_up(&stage.dev).await;
     assert!(!user.screen.contains("Do not start that"));
     user.press("<enter>").await;
     user.sees("Not sent yet");
@@ -41,11 +41,11 @@ async fn a_burst_that_came_during_the_editor_has_to_be_read_through() {
     user.press("i<ctrl-e>").await;
     let reads = user.proxy.hold("GET ?since=");
     for number in 0..40 {
-        stage.ada.say(&format!("burst-{number}.")).await;
+        stage.dev.say(&format!("burst-{number}.")).await;
     }
     reads.send_replace(true);
     user.save_in_editor("\u{feff}From the editor\r\n");
-    user.catch_up(&stage.ada).await;
+    user.catch_up(&stage.dev).await;
     let mut shown = user.screen.clone();
     for _ in 0..40 {
         user.press("<enter>").await;
@@ -63,12 +63,12 @@ async fn a_burst_that_came_during_the_editor_has_to_be_read_through() {
 async fn a_message_below_a_scrolled_view_is_unseen() {
     let stage = Scene::Empty.set().await;
     for _ in 0..40 {
-        stage.ada.say("Earlier").await;
+        stage.dev.say("Earlier").await;
     }
     let mut user = crate::support::user::User::at(&stage.me).await;
     user.press("g").await;
-    stage.bo.say("Down here").await;
-    user.catch_up(&stage.bo).await;
+    stage.qa.say("Down here").await;
+    user.catch_up(&stage.qa).await;
     user.press("iHello<enter>").await;
     user.sees("Down here");
     assert!(user.proxy.writes().is_empty());
@@ -78,7 +78,7 @@ async fn a_message_below_a_scrolled_view_is_unseen() {
 async fn a_stale_post_shows_what_arrived_and_keeps_the_draft() {
     let (mut user, stage) = Scene::Empty.open().await;
     user.press("iHello").await;
-    stage.ada.say("Just before").await;
+    stage.dev.say("Just before").await;
     user.press("<enter>").await;
     for words in ["✗ Refused", "HTTP 412", "Your draft is kept", "Just before"] {
         user.sees(words);
@@ -113,7 +113,7 @@ async fn a_message_that_could_not_be_read_holds_the_fence_back() {
     };
     user.proxy.always("GET ?since=", Fault::rewrite(garble));
     let repair = user.proxy.hold("GET include=full");
-    stage.ada.say("Garbled on the way").await;
+    stage.dev.say("Garbled on the way").await;
     user.see("could not be read").await;
     user.keys("<enter>");
     user.see("HTTP 412").await;
@@ -141,7 +141,7 @@ async fn a_confirmation_is_void_once_its_action_has_changed() {
     let (mut user, stage) = Scene::Mine.open().await;
     user.press("2x").await;
     stage
-        .ada
+        .dev
         .step(stage.action(), Step::TakeOver { reason: "Mine".into(), r#override: true })
         .await
         .ok();
@@ -175,7 +175,7 @@ async fn a_dropped_message_that_is_restored_among_those_seen_is_shown_first() {
     for said in
         ["Stop!".to_owned()].into_iter().chain((0..40).map(|number| format!("note-{number}.")))
     {
-        stage.ada.say(&said).await;
+        stage.dev.say(&said).await;
         if said != "Stop!" {
             user.see(&said).await;
         }

@@ -75,8 +75,8 @@ async fn keys_typed_ahead_answer_nothing_that_has_not_been_drawn() {
     for (lead, ahead) in [("2", "xy"), ("2", "xyy"), ("2sTask", "<enter><enter>")] {
         let (mut user, stage) = Scene::Mine.open().await;
         user.press(lead).await;
-        stage.ada.say("Wait").await;
-        user.catch_up(&stage.ada).await;
+        stage.dev.say("Wait").await;
+        user.catch_up(&stage.dev).await;
         keys_in(ahead).into_iter().for_each(|key| user.tell_unseen(Msg::Input(Event::Key(key))));
         for _ in 0..2 {
             user.tell(Msg::Tick);

@@ -59,14 +59,14 @@ async fn nothing_is_published_before_its_comparison_has_been_on_screen_or_over_t
 #[tokio::test]
 async fn a_base_that_has_moved_shows_both_changes_and_keeps_the_text() {
     let stage = Scene::Empty.set().await;
-    let first = open_artifact(&stage.ada, V1).await;
+    let first = open_artifact(&stage.dev, V1).await;
     let mut user = User::at(&stage.me).await;
     user.press("5").await;
     user.press("p<enter>").await;
     user.save_in_editor(V2);
     user.press("<enter>").await;
     stage
-        .ada
+        .dev
         .write(Write::Publish {
             artifact: first.id,
             expected_revision: first.revision,
@@ -115,7 +115,7 @@ async fn a_git_reference_is_asserted_and_its_review_says_that_nothing_was_shown(
     user.sees("Its content was never shown");
     user.press("y").await;
 
-    let mut reviewer = User::at(&stage.ada).await;
+    let mut reviewer = User::at(&stage.dev).await;
     reviewer.press("3<enter>").await;
     for words in ["https://git.example/app", "src/main.rs", "roomwatch fetches nothing"] {
         reviewer.sees(words);

@@ -26,7 +26,7 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
         ("2p", "Only the holder can attach an artifact"),
         ("2x", "Only its creator, its holder or the requester"),
         ("2c", "This action already has a holder"),
-        ("2o", "The lease of ada is live; overriding it is a step of its own"),
+        ("2o", "The lease of dev is live; overriding it is a step of its own"),
         ("2A", "Only a finished action can be amended"),
         ("2u", "No completion of this action is waiting"),
         ("2a", "Select a decision first"),

@@ -1,4 +1,4 @@
-//! The rooms that the tests start from. The user has the creator's seat, beside `ada` and `bo`.
+//! The rooms that the tests start from. The user has the creator's seat, beside `dev` and `qa`.
 
 use roomwatch::protocol::*;
 use serde_json::json;
@@ -18,7 +18,7 @@ pub enum Scene {
     Turns,
     /// An action in handoff mode, held by the user.
     Mine,
-    /// One held by `ada`.
+    /// One held by `dev`.
     Theirs,
     /// The same, after its lease has ended.
     Lapsed,
@@ -30,7 +30,7 @@ pub enum Scene {
     ForTheGroup,
     Drafted,
     Proposed,
-    /// `ada` has asked for a review of v1.
+    /// `dev` has asked for a review of v1.
     InReview,
     /// That round is over, and the user had requested changes.
     Reviewed,
@@ -43,8 +43,8 @@ pub enum Scene {
 
 pub struct Stage {
     pub me: Caller,
-    pub ada: Caller,
-    pub bo: Caller,
+    pub dev: Caller,
+    pub qa: Caller,
     action: Option<ActionId>,
 }
 
@@ -62,43 +62,43 @@ impl Scene {
 
     pub async fn set(self) -> Stage {
         let policy = if self == Self::Turns { "speaking_turns" } else { "open" };
-        let [me, ada, bo] = room(json!({ "conversation_policy": policy })).await;
+        let [me, dev, qa] = room(json!({ "conversation_policy": policy })).await;
         let task = |mode| NewAction { mode: Some(mode), ..titled("Task") };
         let for_the_group = NewAction { completion: Some(Completion::Group), ..titled("Task") };
         let action = match self {
             Self::Mine | Self::Finished => Some(me.start(task(Mode::Handoff)).await),
             Self::Theirs | Self::Lapsed | Self::Offered => {
-                Some(ada.start(task(Mode::Handoff)).await)
+                Some(dev.start(task(Mode::Handoff)).await)
             }
-            Self::Shared => Some(ada.start(task(Mode::All)).await),
+            Self::Shared => Some(dev.start(task(Mode::All)).await),
             Self::ForTheGroup | Self::Proposed => Some(me.start(for_the_group).await),
             Self::Drafted => Some(me.draft(V1).await),
-            Self::InReview | Self::Reviewed => Some(ada.draft(V1).await),
+            Self::InReview | Self::Reviewed => Some(dev.draft(V1).await),
             _ => None,
         };
-        let stage = Stage { me, ada, bo, action };
+        let stage = Stage { me, dev, qa, action };
         self.play(&stage).await;
         stage
     }
 
     async fn play(self, stage: &Stage) {
-        let Stage { me, ada, bo, .. } = stage;
+        let Stage { me, dev, qa, .. } = stage;
         let step = async |who: &Caller, step| drop(who.step(stage.action(), step).await.ok());
         match self {
             Self::Lapsed => me.pass(2 * 24 * 3600),
-            Self::Offered => step(ada, Step::Offer { to_group: true, note: None }).await,
+            Self::Offered => step(dev, Step::Offer { to_group: true, note: None }).await,
             Self::Finished => step(me, Step::Complete { result: None }).await,
             Self::Proposed => step(me, Step::ProposeCompletion { result: done() }).await,
             Self::InReview | Self::Reviewed => {
-                ada.submit(stage.action()).await.ok();
+                dev.submit(stage.action()).await.ok();
                 if self == Self::Reviewed {
                     me.review(stage.action(), Some("The keys stay in place")).await.ok();
-                    bo.review(stage.action(), None).await.ok();
+                    qa.review(stage.action(), None).await.ok();
                 }
             }
             Self::Artifact | Self::Claimed => {
                 let new = json!({ "name": "Notes", "kind": "native", "content": V1, "baton_mode": "enforced" });
-                let owner = if self == Self::Claimed { me } else { ada };
+                let owner = if self == Self::Claimed { me } else { dev };
                 let made: Answered =
                     serde_json::from_str(&owner.post("artifacts", new).await.to_string()).unwrap();
                 let Artifact { id: artifact, revision, claim, .. } = made.artifact.unwrap();
@@ -109,7 +109,7 @@ impl Scene {
                             .await
                     }
                     (Self::Artifact, Some(claim)) => {
-                        _ = ada
+                        _ = dev
                             .write(Write::ReleaseArtifact { artifact, claim_epoch: claim.epoch })
                             .await
                     }
@@ -117,9 +117,9 @@ impl Scene {
                 }
             }
             Self::Collecting => {
-                ada.post("ask", json!({ "question": "Which?", "options": ["red", "green"], "proposal_window": 600 })).await;
+                dev.post("ask", json!({ "question": "Which?", "options": ["red", "green"], "proposal_window": 600 })).await;
             }
-            Self::Voting => _ = ada.ask(&["red", "green", "blue"]).await,
+            Self::Voting => _ = dev.ask(&["red", "green", "blue"]).await,
             _ => {}
         }
     }

@@ -113,7 +113,7 @@ async fn a_superseded_token_is_explained() {
 async fn a_0_1_host_has_conversation_and_decisions_only() {
     let site = site(Options { protocol: Protocol::Legacy, ..Options::default() }).await;
     let creator = site.create(json!({ "about": "A test" })).await;
-    creator.join("ada").await;
+    creator.join("dev").await;
     let mut user = User::at(&creator).await;
     for keys in ["iHello<enter>", "6sWhich?<tab>a<ctrl-j>b<enter>", "c<enter>y"] {
         user.press(keys).await;

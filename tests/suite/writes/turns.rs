@@ -31,7 +31,7 @@ async fn pass(user: &mut User, stage: &Stage, seconds: u64) {
 #[tokio::test]
 async fn writing_offers_to_queue_and_posts_only_on_enter() {
     let (mut user, stage) = Scene::Turns.open().await;
-    let held = queue(&stage.ada).await;
+    let held = queue(&stage.dev).await;
     user.press("iHello<enter>").await;
     user.sees("a post needs the floor first");
     user.press("y").await;
@@ -39,7 +39,7 @@ async fn writing_offers_to_queue_and_posts_only_on_enter() {
     user.press("<enter>").await;
     user.sees("Not sent yet");
 
-    operate(&stage.ada, "release", &held, Some("1")).await.ok();
+    operate(&stage.dev, "release", &held, Some("1")).await.ok();
     user.see("the floor is yours,").await;
     user.settle().await;
     assert!(user.proxy.seen("POST /discuss").is_empty());
@@ -77,7 +77,7 @@ async fn presence_is_sent_for_typing_a_post_and_not_for_every_key() {
     assert_eq!(user.asked, []);
     user.press("Hello").await;
     assert_eq!(user.asked.len(), 1);
-    assert_eq!(stage.ada.read::<RoomRead>("").await.composing[0].participant_id, stage.me.id);
+    assert_eq!(stage.dev.read::<RoomRead>("").await.composing[0].participant_id, stage.me.id);
     user.ahead = jiff::SignedDuration::from_secs(21);
     user.press("!").await;
     assert_eq!(user.asked.len(), 2);
@@ -126,11 +126,11 @@ async fn a_lost_request_that_landed_does_not_lend_its_id_to_the_next() {
 #[tokio::test]
 async fn a_release_that_meets_its_grant_in_mid_call_is_repeated_once_with_the_epoch() {
     let (mut user, stage) = Scene::Turns.open().await;
-    let held = queue(&stage.ada).await;
+    let held = queue(&stage.dev).await;
     user.press("t").await;
     let gate = user.proxy.hold("WRITE");
     user.keys("t");
-    operate(&stage.ada, "release", &held, Some("1")).await.ok();
+    operate(&stage.dev, "release", &held, Some("1")).await.ok();
     gate.send_replace(true);
     user.see("✓ Done: Give up the turn").await;
     let epochs: Vec<_> =
@@ -144,5 +144,5 @@ async fn quitting_says_who_is_left_waiting() {
     let (mut user, _stage) = Scene::InReview.open().await;
     user.press("q").await;
     let Some(Effect::Quit(farewell)) = user.others.pop() else { panic!("it did not quit") };
-    assert!(farewell[0].ends_with("Left waiting: ada."), "{farewell:?}");
+    assert!(farewell[0].ends_with("Left waiting: dev."), "{farewell:?}");
 }

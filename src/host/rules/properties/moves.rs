@@ -107,9 +107,9 @@ impl Player {
         let role = json!({ "role": rng.choice(["participant", "participant", "observer"]) });
         match rng.u8(..5) {
             _ if may_close => ("close", "POST close".into(), json!({})),
-            0 => ("invite", "POST invites".into(), json!({ "label": "cy" })),
+            0 => ("invite", "POST invites".into(), json!({ "label": "ux" })),
             1 => ("revoke", format!("DELETE invites/{}", word(&invite["code"])), json!({})),
-            2 => ("set role", "PATCH members/bo".into(), role),
+            2 => ("set role", "PATCH members/qa".into(), role),
             3 => ("settings", "PATCH settings".into(), json!({ "settings": settings })),
             _ => (
                 "cancel decision",
