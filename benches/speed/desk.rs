@@ -36,7 +36,7 @@ pub async fn measure(host: &Served) -> Result<()> {
         let room = host.room().await?;
         host.owe_review(&room, &old, &new).await?;
         let mut coarse = false;
-        // On a small screen nothing is compared ahead, and the time includes fetching the base.
+        // Both versions are read ahead, but on a small screen they are not compared ahead.
         let times = Times::of(9, || {
             let mut app = Watcher::on(&room, SMALL);
             app.see("round 2");

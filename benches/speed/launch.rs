@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use roomwatch::client::RoomClient;
 
 use crate::{
     link::Link,
@@ -13,8 +14,6 @@ use crate::{
 };
 
 const ROUND_TRIP: Duration = Duration::from_millis(100);
-/// What the app and the relay's timers may add to a count of round trips.
-const SLACK: f64 = 0.15;
 
 pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
     for (room, size) in [(&sizes.usual, "500"), (&sizes.large, "5,000"), (&sizes.huge, "50,000")] {
@@ -49,26 +48,21 @@ pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
     far_away(host).await
 }
 
-async fn changes(
-    room: &roomwatch::client::RoomClient,
-    app: &Watcher,
-    count: usize,
-) -> Result<Times> {
-    let mut times = Times::default();
-    for number in 0..count {
-        tokio::time::sleep(Duration::from_millis(100)).await;
-        let (text, sent) = (format!("Change {number}."), Instant::now());
-        say(room, &text).await?;
-        times.0.push(app.see(&text) - sent);
-    }
-    Ok(times)
+async fn one_change(room: &RoomClient, app: &Watcher) -> Result<Duration> {
+    let (text, sent) = (format!("Change {}.", fastrand::u32(..)), Instant::now());
+    say(room, &text).await?;
+    Ok(app.see(&text) - sent)
 }
 
 async fn commit_to_screen(host: &Served) -> Result<()> {
     let room = host.filled(500).await?;
     let app = Watcher::on(&room, WIDE);
     app.see("● live");
-    let times = changes(&room, &app, 100).await?;
+    let mut times = Times::default();
+    for _ in 0..100 {
+        tokio::time::sleep(Duration::from_millis(100)).await;
+        times.0.push(one_change(&room, &app).await?);
+    }
     let result = format!(
         "p95 {:.1} ms, median {:.1} ms, from before the write is sent",
         times.percentile(95),
@@ -78,15 +72,34 @@ async fn commit_to_screen(host: &Served) -> Result<()> {
     Ok(())
 }
 
+/// Round trips are what the delay adds, to the nearest half.
 async fn far_away(host: &Served) -> Result<()> {
-    let (room, link) = (host.filled(500).await?, Link::to(host, ROUND_TRIP).await?);
+    let room = host.filled(500).await?;
     let (old, new) = edited_pair(1, 8_000);
     host.owe_review(&room, &old, &new).await?;
-    let (mut first, mut change, mut review) =
-        (Times::default(), Times::default(), Times::default());
+    let (near, far) =
+        (through(host, &room, Duration::ZERO).await?, through(host, &room, ROUND_TRIP).await?);
+    let targets = [("first frame", 1.0), ("a change", 1.5), ("opening a review", 2.0)];
+    for ((what, target), (near, far)) in targets.into_iter().zip(near.into_iter().zip(far)) {
+        let trips = ((far - near) / (ROUND_TRIP.as_secs_f64() * 1000.0) * 2.0).round() / 2.0;
+        let result =
+            format!("{trips} round trips: {far:.0} ms, against {near:.0} ms with no delay");
+        figure(
+            &format!("with a round trip of 100 ms: {what}"),
+            result,
+            &format!("{target}"),
+            trips <= target,
+        );
+    }
+    Ok(())
+}
+
+async fn through(host: &Served, room: &RoomClient, round_trip: Duration) -> Result<[f64; 3]> {
+    let link = Link::to(host, round_trip).await?;
+    let [mut first, mut change, mut review]: [Times; 3] = Default::default();
     for _ in 0..5 {
-        say(&room, LAST_WORD).await?;
-        let mut app = Watcher::start(&[link.url(&room)], token(&room), SMALL);
+        say(room, LAST_WORD).await?;
+        let mut app = Watcher::start(&[link.url(room)], token(room), SMALL);
         first.0.push(app.see(LAST_WORD) - app.launched);
         // At once, so that nothing has had time to be read ahead.
         let asked = Instant::now();
@@ -95,22 +108,7 @@ async fn far_away(host: &Served) -> Result<()> {
         app.send("1");
         app.see("● live");
         tokio::time::sleep(Duration::from_secs(1)).await;
-        let (text, sent) = (format!("Change {}.", fastrand::u32(..)), Instant::now());
-        say(&room, &text).await?;
-        change.0.push(app.see(&text) - sent);
+        change.0.push(one_change(room, &app).await?);
     }
-    for (what, times, target) in
-        [("first frame", first, 1.0), ("a change", change, 1.5), ("opening a review", review, 2.0)]
-    {
-        let trips = times.median() / (ROUND_TRIP.as_secs_f64() * 1000.0);
-        let (result, words) =
-            (format!("{:.0} ms", times.median()), format!("{target} round trips"));
-        figure(
-            &format!("with a round trip of 100 ms: {what}"),
-            result,
-            &words,
-            trips <= target + SLACK,
-        );
-    }
-    Ok(())
+    Ok([first, change, review].map(|times| times.median()))
 }

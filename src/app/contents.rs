@@ -108,7 +108,7 @@ impl App {
     pub(super) fn page(&self, topic: &Topic, width: usize) -> (&'static str, Vec<Line>) {
         let view = self.view().map(|view| self.looking_at(view, width));
         let made = match topic {
-            Topic::Help => Some(("Help", commands::help(self))),
+            Topic::Help(scopes) => Some(("Help", commands::help(self, scopes, width))),
             Topic::Invite { address, label, token } => {
                 Some(("New invite", plans::room::invite_page(self, address, label, token)))
             }

@@ -55,7 +55,8 @@ pub enum Topic {
     Subject(Subject),
     Call(Arc<Call>),
     Members,
-    Help,
+    /// With the scopes that were active, whose keys come first.
+    Help(Vec<super::commands::Scope>),
     /// A new invite: the only secret that is ever shown.
     Invite {
         address: Address,

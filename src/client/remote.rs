@@ -67,6 +67,8 @@ pub(super) struct Request<'a> {
     pub room: Option<&'a Address>,
     /// To be kept out of the log and of errors.
     pub secrets: Vec<Secret>,
+    /// A successful answer holds a new credential, in fields that a host may add to.
+    pub grants_secret: bool,
 }
 
 pub struct Reply {
@@ -161,8 +163,16 @@ impl Remote {
         let mut headers = HeaderMap::new();
         headers.insert(header::ACCEPT_PROTOCOL, HeaderValue::from_static(accept));
         let (method, url) = (Method::GET, self.url(&segments)?);
-        self.send(Request { method, url, headers, body: None, room: None, secrets: Vec::new() })
-            .await
+        self.send(Request {
+            method,
+            url,
+            headers,
+            body: None,
+            room: None,
+            secrets: Vec::new(),
+            grants_secret: false,
+        })
+        .await
     }
 
     pub(super) fn url(&self, segments: &[String]) -> Result<Url, Failure> {
@@ -199,7 +209,7 @@ impl Remote {
 
     /// Sends once. Anything but a 2xx is a failure.
     pub(super) async fn send(&self, request: Request<'_>) -> Result<Reply, Failure> {
-        let Request { method, url, headers, body, room, secrets } = request;
+        let Request { method, url, headers, body, room, secrets, grants_secret } = request;
         let Timeouts { read, write } = self.timeouts();
         let timeout = if method == Method::GET { read } else { write };
         let request_id = format!("{:016x}", fastrand::u64(..));
@@ -222,7 +232,10 @@ impl Remote {
         let result = self.exchange(builder).await.and_then(|reply| {
             call.status = Some(reply.status.as_u16());
             call.revision = wire::revision_in(&reply.body);
-            call.received = Some(wire::excerpt(&reply.body, &secrets));
+            call.received = Some(match grants_secret && reply.status.is_success() {
+                true => "(hidden: this answer holds a credential)".to_owned(),
+                false => wire::excerpt(&reply.body, &secrets),
+            });
             match reply.status.is_success() {
                 true => Ok(reply),
                 false => Err(Failure::of_body(reply.status, &wire::scrub(&reply.body, &secrets))),

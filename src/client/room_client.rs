@@ -53,7 +53,15 @@ impl RoomClient {
             .remote
             .url(&[&["api".into(), "rooms".into(), address.slug.clone()], below].concat())?;
         let (headers, secrets) = (self.headers.clone(), self.seat.secrets());
-        Ok(Request { method, url, headers, body: None, room: Some(address), secrets })
+        Ok(Request {
+            method,
+            url,
+            headers,
+            body: None,
+            room: Some(address),
+            secrets,
+            grants_secret: false,
+        })
     }
 
     /// Reads a path below the room.

@@ -118,6 +118,8 @@ impl RoomClient {
                 .insert(header::OBSERVATION, header_value("observation", observation.expose())?);
             request.secrets.push(observation.clone());
         }
+        request.grants_secret =
+            matches!(write, Write::Invite { .. } | Write::Join { .. } | Write::CreateRoom { .. });
         request.body = Some(write.body().to_string());
 
         let reply = self.remote.send(request).await?;

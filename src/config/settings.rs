@@ -91,7 +91,7 @@ impl Default for Config {
 
 impl Default for Notifications {
     fn default() -> Notifications {
-        Notifications { bell: true, desktop: false, title: true }
+        Notifications { bell: true, desktop: true, title: true }
     }
 }
 

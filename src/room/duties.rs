@@ -106,3 +106,10 @@ pub fn time_left(until: Timestamp, now: Timestamp) -> String {
         seconds => format!("{} left", text::age(seconds)),
     }
 }
+
+impl std::fmt::Display for Duty {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let comma = if self.what.ends_with(['?', '.', '!']) { "" } else { "," };
+        write!(f, "{}{comma} {}", self.what, self.when)
+    }
+}

@@ -1,5 +1,6 @@
 //! Commands: one table drives the keys, the hints, the palette, the help and the key reference.
 
+mod hints;
 mod keymap;
 mod reference;
 mod table;

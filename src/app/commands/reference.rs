@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use super::{COMMANDS, Command, Keymap};
+use super::{COMMANDS, Command, Keymap, Scope};
 use crate::{
     app::App,
     text::{Line, Tone},
@@ -12,7 +12,7 @@ fn sections() -> impl Iterator<Item = &'static [Command]> {
     COMMANDS.chunk_by(|a, b| a.scope == b.scope)
 }
 
-pub fn help(app: &App) -> Vec<Line> {
+pub fn help(app: &App, active: &[Scope], width: usize) -> Vec<Line> {
     let (search, palette) = (app.keymap.key_of("search"), app.keymap.key_of("palette"));
     let mut lines = vec![Line::of(
         format!(
@@ -20,13 +20,16 @@ pub fn help(app: &App) -> Vec<Line> {
         ),
         Tone::Muted,
     )];
-    for commands in sections() {
+    let mut sections: Vec<_> = sections().collect();
+    sections.sort_by_key(|commands| active.first() != Some(&commands[0].scope));
+    for commands in sections {
         lines.extend([Line::new(), Line::of(commands[0].scope.title(), Tone::Heading)]);
         lines.extend(commands.iter().map(|Command { name, title, .. }| {
             let keys = Line::of(app.keymap.keys_of(name), Tone::Key).padded(17);
-            keys.with(format!(" {title}"), Tone::Plain)
-                .with(format!("  {name}"), Tone::Faint)
-                .hanging(18)
+            let line = keys
+                .with(format!(" {title}"), Tone::Plain)
+                .padded(width.saturating_sub(18).min(74));
+            line.with(format!(" :{name}"), Tone::Faint).hanging(18)
         }));
     }
     lines

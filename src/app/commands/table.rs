@@ -5,6 +5,7 @@ use super::{
     Hint::{self, Live, No, Says},
     Run::{self, Commit, Do, Try, Write},
     Scope::{self, *},
+    hints::*,
 };
 use crate::{
     app::{
@@ -65,7 +66,7 @@ pub static COMMANDS: &[Command] = &[
     c("close-room",      Global, &[],            No, "Close the room", Write(room::close)),
     c("theme",           Global, &[],            No, "Switch the theme", Do(App::pick_theme)),
     c("palette",         Global, &[":"],         Says("commands"), "Run a command by name", Do(App::open_palette)),
-    c("help",            Global, &["?"],         Says("help"), "Show help", Do(|app| app.overlays.push(Page::on(Topic::Help)))),
+    c("help",            Global, &["?"],         Says("help"), "Show help", Do(|app| app.overlays.push(Page::on(Topic::Help(app.scopes()))))),
     c("quit",            Global, &["q"],         Says("quit"), "Quit", Do(App::quit)),
 
     c("down",            Motion, &["j", "down"], No, "Move down", Do(|app| app.go(Go::Down))),
@@ -139,10 +140,10 @@ pub static COMMANDS: &[Command] = &[
     c("seek",            Replay, &["T"], Says("seek"), "Seek to a step or a time", Try(App::seeking)),
 
     c("submit",          Typing, &["enter"], Live(submit_hint), "Send, or go on to the confirmation", Commit(App::submit)),
-    c("new-line",        Typing, &["ctrl-j", "alt-enter"], Live(|app| long_text(app, "new line")), "Break the line", Do(App::break_line)),
+    c("new-line",        Typing, &["ctrl-j", "alt-enter"], Live(new_line_hint), "Break the line", Do(App::break_line)),
     c("next-field",      Typing, &["tab"], Live(|app| app.form().filter(|it| it.values.len() > 1).map(|_| "next field")), "Go to the next field", Do(|app| app.move_focus(true))),
     c("previous-field",  Typing, &["shift-tab"], No, "Go to the previous field", Do(|app| app.move_focus(false))),
-    c("editor",          Typing, &["ctrl-e"], Live(|app| long_text(app, "$EDITOR")), "Edit the text in `$VISUAL` or `$EDITOR`", Do(App::open_editor)),
+    c("editor",          Typing, &["ctrl-e"], Live(|app| app.form()?.long_field().map(|_| "$EDITOR")), "Edit the text in `$VISUAL` or `$EDITOR`", Do(App::open_editor)),
     c("leave",           Typing, &["esc"], Live(|app| Some(if app.form().is_some() { "keep draft" } else { "close" })), "Leave, keeping the draft", Do(App::leave)),
 
     c("yes",             Confirm, &["y"], Live(|app| confirming(app).filter(|it| it.void.is_none()).map(|_| "yes, send it")), "Confirm", Commit(App::confirm)),
@@ -167,35 +168,4 @@ fn next_comparison(app: &mut App) {
     if let Some(Overlay::Confirm(confirm)) = app.overlays.last_mut() {
         confirm.preview = (confirm.preview + 1) % confirm.proposal.previews.len().max(1);
     }
-}
-
-fn confirming(app: &App) -> Option<&crate::app::overlay::Confirm> {
-    if let Some(Overlay::Confirm(confirm)) = app.overlays.last() { Some(confirm) } else { None }
-}
-
-fn panes_only(app: &App, words: &'static str) -> Option<&'static str> {
-    (app.body().is_none() && app.pane.is_on_dashboard()).then_some(words)
-}
-
-fn long_text(app: &App, words: &'static str) -> Option<&'static str> {
-    app.form()?.long_field().map(|_| words)
-}
-
-fn open_hint(app: &App) -> Option<&'static str> {
-    Some(match (app.body(), app.pane) {
-        (Some(Overlay::Desk(_)), _) => return None,
-        (Some(_), _) => "artifact",
-        (None, Pane::Reviews) => "review",
-        (None, Pane::Stalls | Pane::Timeline) => "go there",
-        (None, _) => "open",
-    })
-}
-
-fn turn_hint(app: &App) -> Option<&'static str> {
-    let asked = app.view()?.room.turn.as_ref()?.own.is_some();
-    panes_only(app, if asked { "give up the turn" } else { "ask for the turn" })
-}
-
-fn submit_hint(app: &App) -> Option<&'static str> {
-    Some(app.form().map_or("go", |form| if form.spec.speech { "send" } else { "go on" }))
 }

@@ -115,10 +115,7 @@ impl App {
         let elsewhere = elsewhere.and_then(|(_, view)| {
             Some(format!("{}: {}", view.room.address.slug, view.duties.first()?.what))
         });
-        let duty = self
-            .view()
-            .and_then(|view| view.duties.first())
-            .map(|duty| format!("{}, {}", duty.what, duty.when));
+        let duty = self.view().and_then(|view| view.duties.first()).map(|duty| duty.to_string());
         let stall = self
             .view()
             .and_then(|view| view.stalls.groups.first())

@@ -80,7 +80,7 @@ fn header(page: &mut Page, room: &Room, seat: &str, now: Timestamp) {
         page.line(0, format!("Read-only: {why}"));
     }
     for duty in room.duties(now) {
-        page.line(0, format!("▲ {}, {}", duty.what, duty.when));
+        page.line(0, format!("▲ {duty}"));
     }
 }
 

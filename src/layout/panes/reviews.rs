@@ -1,6 +1,6 @@
 //! Pane 3: review rounds, and the answers to one.
 
-use super::{Contents, View, dotted, muted, quoted, under};
+use super::{Contents, View, flowed, muted, quoted, under};
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
@@ -20,7 +20,7 @@ pub fn contents(view: View) -> Contents {
 
 /// A round with its answers and notes, each text cut to `most` rows.
 pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
-    let mut lines = vec![headline(view, round)];
+    let mut lines = headline(view, round);
     let answers = round.answers();
     let widest = answers
         .iter()
@@ -60,7 +60,7 @@ pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
     lines
 }
 
-fn headline(view: View, round: &RoundView) -> Line {
+fn headline(view: View, round: &RoundView) -> Vec<Line> {
     let label = Line::of(
         view.room.round_label(round),
         if round.is_open() { Tone::Strong } else { Tone::Muted },
@@ -72,7 +72,7 @@ fn headline(view: View, round: &RoundView) -> Line {
         ],
         None => vec![view.awaiting(&Want::Rounds(round.work.action.id.clone()))],
     };
-    dotted([label].into_iter().chain(record).chain([standing(round)])).hanging(2)
+    flowed([label].into_iter().chain(record).chain([standing(round)]), 0, view.width)
 }
 
 pub fn standing(round: &RoundView) -> Line {

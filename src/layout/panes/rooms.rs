@@ -86,9 +86,8 @@ fn item(
 
 /// Everything in one room that waits, for reading beside the list.
 pub fn needs(Summary { duties, stalls, .. }: &Summary) -> Vec<Line> {
-    let duties = duties.iter().map(|duty| {
-        Line::of("◆ ", Tone::Accent).with(format!("{}, {}", duty.what, duty.when), Tone::Plain)
-    });
+    let duties =
+        duties.iter().map(|duty| Line::of("◆ ", Tone::Accent).with(duty.to_string(), Tone::Plain));
     let stalls = stalls
         .groups
         .iter()

@@ -15,9 +15,9 @@ use crate::support::{user::seat_of, work::queue};
 #[tokio::test]
 async fn a_silent_stream_loses_nothing_and_is_replaced() {
     // While someone holds the floor, the timer that finds the silence is at its quickest.
-    let [me, dev, qa] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    let [me, dev, ci] = room(json!({ "conversation_policy": "speaking_turns" })).await;
     queue(&dev).await;
-    queue(&qa).await;
+    queue(&ci).await;
     let proxy = Proxy::before(&me.origin).await;
     proxy.once(STREAM, Fault::stream(""));
     let mut user = User::behind(proxy, &me).await;

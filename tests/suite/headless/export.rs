@@ -14,7 +14,7 @@ async fn the_account_says_who_approved_which_hash_and_what_is_owed() {
         "Round 1 on Plan v1: changes requested",
         hash.as_str(),
         "- creator: approved",
-        "- qa: requested changes",
+        "- ci: requested changes",
     ] {
         assert!(first_round.contains(fact), "no {fact:?} in\n{account}");
     }

@@ -33,17 +33,17 @@ fn keys(object: &Value) -> String {
     keys.join(" ")
 }
 
-/// dev's "Plan" is in its second round. qa has approved it, and the creator has not answered.
+/// dev's "Plan" is in its second round. ci has approved it, and the creator has not answered.
 async fn in_review(config: Value) -> ([Caller; 3], ActionId) {
-    let [creator, dev, qa] = room(config).await;
+    let [creator, dev, ci] = room(config).await;
     let plan = dev.draft("# Plan\r\nRevert the tag.").await;
     dev.submit(&plan).await.ok();
     creator.review(&plan, None).await.ok();
-    qa.review(&plan, Some("Mind the keys")).await.ok();
+    ci.review(&plan, Some("Mind the keys")).await.ok();
     dev.publish(&plan, "# Plan\r\nRevert the tag and \u{202e}rotate the keys.\n").await.ok();
     dev.submit(&plan).await.ok();
-    qa.review(&plan, None).await.ok();
-    ([creator, dev, qa], plan)
+    ci.review(&plan, None).await.ok();
+    ([creator, dev, ci], plan)
 }
 
 async fn add_artifact(caller: &Caller, name: &str, content: &str) -> String {

@@ -22,21 +22,21 @@ fn versions(room: &Room) -> usize {
 
 #[tokio::test]
 async fn a_recording_replays_the_room_and_its_stalls_and_a_second_run_goes_on_with_it() {
-    let ([creator, dev, qa], plan) = in_review(json!({})).await;
+    let ([creator, dev, ci], plan) = in_review(json!({})).await;
     dev.say("before the recording").await;
     let home = Home::new();
     let tape = home.path("tape.jsonl");
-    let recording = home.start(&qa, &["record", "tape.jsonl"]).await;
+    let recording = home.start(&ci, &["record", "tape.jsonl"]).await;
     recorded(&tape, |room| versions(room) == 2 && room.history.is_whole()).await;
     creator.pass(11 * 60);
-    dev.say(&format!("your token is {}", qa.token)).await;
+    dev.say(&format!("your token is {}", ci.token)).await;
     recorded(&tape, |room| room.history.message_count() == 2).await;
     assert_eq!(recording.stop().await, 0);
 
     creator.review(&plan, Some("Mind the keys")).await.ok();
     dev.publish(&plan, "third").await.ok();
     dev.publish(&plan, "fourth").await.ok();
-    let recording = home.start(&qa, &["record", "tape.jsonl"]).await;
+    let recording = home.start(&ci, &["record", "tape.jsonl"]).await;
     let last = recorded(&tape, |room| versions(room) == 4).await;
     assert_eq!(recording.stop().await, 0);
 
@@ -56,7 +56,7 @@ async fn a_recording_replays_the_room_and_its_stalls_and_a_second_run_goes_on_wi
         (text.matches("\"backfill\"").count(), text.matches("Revert the tag.").count()),
         (1, 1)
     );
-    assert!(!text.contains(&qa.token));
+    assert!(!text.contains(&ci.token));
     assert_eq!(fs::metadata(&tape).unwrap().permissions().mode() & 0o777, 0o600);
 }
 

@@ -39,16 +39,16 @@ async fn one_look_names_the_rules_that_it_cannot_judge() {
 
 #[tokio::test]
 async fn a_holders_message_counts_however_far_back_in_the_conversation_it_is() {
-    let [creator, dev, qa] = room(json!({})).await;
+    let [creator, dev, ci] = room(json!({})).await;
     dev.start(titled("Busy \u{202e}")).await;
-    qa.start(titled("Gone \u{202e}")).await;
+    ci.start(titled("Gone \u{202e}")).await;
     creator.pass(3600);
     dev.say("still at it").await;
     for _ in 0..25 {
         creator.say("chatter").await;
     }
     let ran = run(&creator, &["why"]).await;
-    assert!(ran.out.contains("qa has gone quiet") && !ran.out.contains("Busy"), "{ran:?}");
+    assert!(ran.out.contains("ci has gone quiet") && !ran.out.contains("Busy"), "{ran:?}");
     assert!(is_harmless(&ran.out));
 }
 

@@ -49,7 +49,7 @@ async fn every_route_checks_the_seat_the_room_and_the_role() {
     }
     for (route, body) in [
         ("POST invites", json!({ "label": "friend" })),
-        ("PATCH members/qa", json!({ "role": "observer" })),
+        ("PATCH members/ci", json!({ "role": "observer" })),
         ("PATCH settings", json!({ "settings": { "quorum": 1 } })),
         ("POST close", json!({})),
         ("DELETE", Value::Null),
@@ -193,12 +193,12 @@ async fn a_write_must_offer_the_hosts_version() {
 
 #[tokio::test]
 async fn a_key_repeats_an_answer_only_for_the_seat_that_used_it() {
-    let [creator, dev, qa] =
+    let [creator, dev, ci] =
         room(json!({})).await.map(|it| it.with(header::IDEMPOTENCY_KEY, "once"));
     // The fence has gone stale by the second try, as it does when only the answer was lost.
     let fenced = dev.caught_up().await;
     assert_eq!(fenced.say("Hello").await, fenced.say("Hello").await);
-    assert_ne!(qa.say("Hello").await["id"], dev.say("Hello").await["id"]);
+    assert_ne!(ci.say("Hello").await["id"], dev.say("Hello").await["id"]);
     dev.call("POST discuss", json!({ "body": "Other" })).await.refused(409, "idempotency.conflict");
     assert_eq!(creator.get("").await["page"]["content"]["discussion_total"], 2);
     assert_eq!(creator.join("ux").await.token, creator.join("ux").await.token);

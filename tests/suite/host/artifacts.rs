@@ -20,12 +20,12 @@ async fn publish(caller: &Caller, path: &str, mut body: Value) -> Reply {
 
 #[tokio::test]
 async fn a_version_keeps_its_exact_bytes_for_ever() {
-    let [dev, qa, _] = room(json!({})).await;
+    let [dev, ci, _] = room(json!({})).await;
     let first = "\u{feff}Tab\there \r\n\r\n\u{1b}[31m日本語";
     let path = create(&dev, first, false).await;
     let stale = dev.get(&path).await["artifact"].take();
-    publish(&qa, &path, json!({ "content": first })).await.refused(400, "input.invalid");
-    publish(&qa, &path, json!({ "content": "Second" })).await.ok();
+    publish(&ci, &path, json!({ "content": first })).await.refused(400, "input.invalid");
+    publish(&ci, &path, json!({ "content": "Second" })).await.ok();
 
     let route = format!("POST {path}/revisions");
     let from = |revision: &Value| {
@@ -105,7 +105,7 @@ async fn a_patch_applies_whole_or_not_at_all_and_blocks_keep_their_ids() {
 
 #[tokio::test]
 async fn an_exclusive_artifact_takes_versions_only_under_a_live_claim() {
-    let [dev, qa, _] = room(json!({})).await;
+    let [dev, ci, _] = room(json!({})).await;
     let path = create(&dev, "One", true).await;
     let edit = |epoch: &str| json!({ "content": "Two", "claim_epoch": epoch });
     let claim = async |caller: &Caller| {
@@ -114,12 +114,12 @@ async fn an_exclusive_artifact_takes_versions_only_under_a_live_claim() {
     };
     publish(&dev, &path, json!({ "content": "Two" })).await.refused(409, "claim.required");
     claim(&dev).await.ok();
-    claim(&qa).await.refused(409, "claim.active");
-    publish(&qa, &path, edit("1")).await.refused(409, "claim.fenced");
+    claim(&ci).await.refused(409, "claim.active");
+    publish(&ci, &path, edit("1")).await.refused(409, "claim.fenced");
     dev.pass(301);
     publish(&dev, &path, edit("1")).await.refused(409, "claim.fenced");
-    claim(&qa).await.ok();
-    assert_eq!(publish(&qa, &path, edit("2")).await.ok()["revision"]["claim_epoch"], "2");
+    claim(&ci).await.ok();
+    assert_eq!(publish(&ci, &path, edit("2")).await.ok()["revision"]["claim_epoch"], "2");
 }
 
 #[tokio::test]

@@ -62,11 +62,11 @@ async fn a_mechanism_that_it_cannot_count_is_refused_by_name() {
 
 #[tokio::test]
 async fn an_abstention_counts_for_the_quorum_and_for_no_option() {
-    let [creator, dev, qa] = room(early(json!({ "quorum": 3 }))).await;
+    let [creator, dev, ci] = room(early(json!({ "quorum": 3 }))).await;
     creator.ask(&["a", "b"]).await;
     dev.choose("b").await;
     dev.post("abstain", json!({ "reason": "Conflicted" })).await;
-    qa.post("abstain", json!({ "reason": "No view" })).await;
+    ci.post("abstain", json!({ "reason": "No view" })).await;
     assert_eq!(creator.choose("#1").await["resolved_winner"], "a");
     let claim = signed(&dev).await;
     assert_eq!(claim["outcome"]["tallies"], json!({ "a": 1, "b": 0 }));
@@ -76,12 +76,12 @@ async fn an_abstention_counts_for_the_quorum_and_for_no_option() {
 
 #[tokio::test]
 async fn settling_starts_over_only_when_the_winner_changes() {
-    let [creator, dev, qa] = room(json!({ "early_close": true })).await;
+    let [creator, dev, ci] = room(json!({ "early_close": true })).await;
     creator.ask(&["a", "b"]).await;
     creator.choose("a").await;
     assert_eq!(dev.choose("a").await["settling"]["presumptive"], "a");
     dev.pass(30);
-    assert!(qa.choose("b").await["settling"]["seals_in_seconds"].as_i64().unwrap() <= 15);
+    assert!(ci.choose("b").await["settling"]["seals_in_seconds"].as_i64().unwrap() <= 15);
     assert_eq!(dev.choose("b").await["settling"]["presumptive"], "b");
     dev.pass(30);
     assert_eq!(dev.get("").await["status"], "voting");
@@ -104,21 +104,21 @@ async fn an_early_close_waits_for_an_expected_participant() {
 
 #[tokio::test]
 async fn an_agreement_signs_the_rule_of_unanimity_and_outlasts_a_split() {
-    let [creator, dev, qa] = room(early(json!({}))).await;
+    let [creator, dev, ci] = room(early(json!({}))).await;
     let ask = json!({
         "question": "Terms?",
         "options": ["a", "b"],
         "agreement": true,
-        "eligible": ["dev", "qa"],
+        "eligible": ["dev", "ci"],
     });
     creator.post("ask", ask).await;
     creator.call("POST choose", json!({ "choice": "a" })).await.refused(403, "choice.not_eligible");
     dev.call("POST abstain", json!({ "reason": "No" })).await.refused(400, "input.invalid");
-    assert_eq!(qa.get("next-action?wait=0").await["status"], "timeout");
+    assert_eq!(ci.get("next-action?wait=0").await["status"], "timeout");
     dev.choose("a").await;
-    assert_eq!(qa.get("next-action?wait=0").await["status"], "actionable");
-    assert_eq!(qa.choose("b").await["status"], "voting");
-    assert_eq!(qa.choose("a").await["resolved_winner"], "a");
+    assert_eq!(ci.get("next-action?wait=0").await["status"], "actionable");
+    assert_eq!(ci.choose("b").await["status"], "voting");
+    assert_eq!(ci.choose("a").await["resolved_winner"], "a");
 
     let claim = signed(&dev).await;
     let expected = json!({
@@ -190,12 +190,12 @@ async fn message_caps_roll_over_a_day_and_can_be_lifted() {
         "max_deliberation_messages_per_participant": 1,
         "max_total_deliberation_messages": 2,
     });
-    let [creator, dev, qa] = room(config.clone()).await;
+    let [creator, dev, ci] = room(config.clone()).await;
     let post =
         async |caller: &Caller| caller.call("POST discuss", json!({ "body": "Hello" })).await;
     post(&dev).await.ok();
     post(&dev).await.refused(409, "discussion.at_capacity");
-    post(&qa).await.ok();
+    post(&ci).await.ok();
     post(&creator).await.refused(409, "discussion.at_capacity");
     dev.pass(24 * 3600 + 1);
     post(&dev).await.ok();

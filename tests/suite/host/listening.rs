@@ -61,13 +61,13 @@ async fn pages_deliver_every_message_once_and_only_the_last_carries_an_observati
 
 #[tokio::test]
 async fn the_stream_backfills_resumes_and_rings_for_a_deadline() {
-    let [_, dev, qa] = room(json!({ "conversation_policy": "speaking_turns" })).await;
-    let mut stream = qa.request("GET events/stream?since_seq=1").send().await.unwrap();
+    let [_, dev, ci] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    let mut stream = ci.request("GET events/stream?since_seq=1").send().await.unwrap();
     queue(&dev).await;
     let events = events_until(&mut stream, "turn.granted").await;
     assert_eq!(events.iter().map(|event| event.seq.0).collect::<Vec<_>>(), [2, 3, 4, 5]);
 
-    let resumed = qa.with("last-event-id", &events[2].id);
+    let resumed = ci.with("last-event-id", &events[2].id);
     let mut stream = resumed.request("GET events/stream").send().await.unwrap();
     assert_eq!(events_until(&mut stream, "turn.granted").await, events[3..]);
     dev.pass(121);
@@ -102,45 +102,45 @@ async fn a_reader_who_never_reads_holds_up_nobody_and_loses_nothing() {
 
 #[tokio::test]
 async fn decisions_wake_their_voters_their_watchers_and_their_asker() {
-    let [creator, dev, qa] = room(json!({ "creator_votes": false })).await;
+    let [creator, dev, ci] = room(json!({ "creator_votes": false })).await;
     assert_eq!(dev.get("next-action?wait=0.05").await["status"], "timeout");
     assert_eq!(woken(&dev, "for=my_vote", creator.ask(&["a", "b"])).await["decision"]["seq"], 1);
     dev.choose("a").await;
     let asker = creator.get("next-action?wait=20");
     let (asker, watcher) =
-        tokio::join!(asker, woken(&qa, "for=completion", async { dev.pass(3600) }));
+        tokio::join!(asker, woken(&ci, "for=completion", async { dev.pass(3600) }));
     assert_eq!(
         each(&json!([asker["decision"], watcher["decision"]]), "resolved_winner"),
         json!(["a", "a"])
     );
-    let closed = woken(&qa, "stop_on_conclusion=1", creator.post("close", json!({}))).await;
+    let closed = woken(&ci, "stop_on_conclusion=1", creator.post("close", json!({}))).await;
     assert_eq!(closed["status"], "concluded");
-    qa.stranger().call("GET next-action", Value::Null).await.refused(401, "auth.required");
-    qa.call("GET next-action?wait=-1", Value::Null).await.refused(400, "input.invalid");
+    ci.stranger().call("GET next-action", Value::Null).await.refused(401, "auth.required");
+    ci.call("GET next-action?wait=-1", Value::Null).await.refused(400, "input.invalid");
 }
 
 #[tokio::test]
 async fn activity_is_what_others_do_and_what_is_owed() {
-    let [creator, dev, qa] = room(json!({})).await;
+    let [creator, dev, ci] = room(json!({})).await;
     let wait = "for=activity";
-    let own_then_other = async { (dev.say("Mine").await, qa.say("Theirs").await) };
+    let own_then_other = async { (dev.say("Mine").await, ci.say("Theirs").await) };
     let event = &woken(&dev, wait, own_then_other).await["event"];
-    assert_eq!((text(&event["type"]), text(&event["who"])), ("discussion.posted", "qa"));
+    assert_eq!((text(&event["type"]), text(&event["who"])), ("discussion.posted", "ci"));
     assert_eq!(
-        woken(&dev, wait, qa.post("composing", json!({}))).await["signal_change"]["change"],
+        woken(&dev, wait, ci.post("composing", json!({}))).await["signal_change"]["change"],
         "started"
     );
     assert_eq!(
-        woken(&dev, wait, async { qa.pass(121) }).await["signal_change"]["change"],
+        woken(&dev, wait, async { ci.pass(121) }).await["signal_change"]["change"],
         "stopped"
     );
 
     let now = async |caller: &Caller| {
         caller.get("next-action?for=activity&wait=0").await["status"].take()
     };
-    creator.start(NewAction { assignee_id: Some(qa.id.clone()), ..titled("Work") }).await;
-    assert_eq!([now(&qa).await, now(&qa).await], ["action_required", "timeout"]);
-    assert_eq!(woken(&dev, wait, async { qa.pass(301) }).await["status"], "action_recovery");
+    creator.start(NewAction { assignee_id: Some(ci.id.clone()), ..titled("Work") }).await;
+    assert_eq!([now(&ci).await, now(&ci).await], ["action_required", "timeout"]);
+    assert_eq!(woken(&dev, wait, async { ci.pass(301) }).await["status"], "action_recovery");
     assert_eq!(now(&dev).await, "timeout");
     let plan = creator.draft("One").await;
     creator.submit(&plan).await.ok();
@@ -149,10 +149,10 @@ async fn activity_is_what_others_do_and_what_is_owed() {
 
 #[tokio::test]
 async fn a_queued_request_wakes_when_it_is_granted() {
-    let [_, dev, qa] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    let [_, dev, ci] = room(json!({ "conversation_policy": "speaking_turns" })).await;
     queue(&dev).await;
-    let query = format!("for=activity&turn_request={}", queue(&qa).await);
-    let answer = woken(&qa, &query, async { dev.caught_up().await.say("Done").await }).await;
+    let query = format!("for=activity&turn_request={}", queue(&ci).await);
+    let answer = woken(&ci, &query, async { dev.caught_up().await.say("Done").await }).await;
     assert_eq!(
         (text(&answer["status"]), text(&answer["speaking_turn"]["target"]["status"])),
         ("speaking_turn", "granted")

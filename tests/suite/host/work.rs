@@ -10,7 +10,7 @@ use crate::support::{
 
 #[tokio::test]
 async fn a_round_waits_for_everyone_and_an_approval_stays_with_its_version() {
-    let [editor, dev, qa] = room(json!({})).await;
+    let [editor, dev, ci] = room(json!({})).await;
     let plan = editor.draft("One.\n\nTwo.\n").await;
     editor.submit(&plan).await.ok();
     let first = dev.action(&plan).await;
@@ -19,10 +19,10 @@ async fn a_round_waits_for_everyone_and_an_approval_stays_with_its_version() {
     dev.review(&plan, Some(" ")).await.refused(400, "input.invalid");
 
     assert_eq!(dev.review(&plan, Some("Say three")).await.ok()["action"]["status"], "in_review");
-    assert_eq!(qa.get(&format!("actions/{plan}")).await["review_round"]["can_approve"], false);
-    qa.pass(30 * 24 * 3600);
+    assert_eq!(ci.get(&format!("actions/{plan}")).await["review_round"]["can_approve"], false);
+    ci.pass(30 * 24 * 3600);
     // Another reviewer's answer has not made this fence stale.
-    let returned = qa.write(answer(&first, None, None)).await.action.unwrap();
+    let returned = ci.write(answer(&first, None, None)).await.action.unwrap();
     assert_eq!(
         (returned.status, returned.holder_id),
         (ActionStatus::InProgress, Some(editor.id.clone()))
@@ -31,7 +31,7 @@ async fn a_round_waits_for_everyone_and_an_approval_stays_with_its_version() {
     editor.submit(&plan).await.refused(409, "action.review_closed");
     editor.publish(&plan, "One.\n\nThree.\n\n# New\n").await.ok();
     editor.submit(&plan).await.ok();
-    qa.send(&answer(&first, None, None)).await.refused(409, "action.review_closed");
+    ci.send(&answer(&first, None, None)).await.refused(409, "action.review_closed");
     let shown = &dev.get(&format!("actions/{plan}?reviews=1")).await["review_presentation"];
     assert_eq!((&shown["mode"], &shown["your_obligation"]), (&json!("diff"), &json!("review")));
     assert_eq!(
@@ -42,18 +42,18 @@ async fn a_round_waits_for_everyone_and_an_approval_stays_with_its_version() {
     dev.review(&plan, Some("No")).await.ok();
     dev.review(&plan, None).await.refused(412, "review.precondition_failed");
     dev.write(answer(&dev.action(&plan).await, None, Some(1))).await;
-    assert_eq!(qa.review(&plan, None).await.ok()["action"]["status"], "completed");
-    let result = &qa.get("").await["authoritative_result"];
+    assert_eq!(ci.review(&plan, None).await.ok()["action"]["status"], "completed");
+    let result = &ci.get("").await["authoritative_result"];
     assert_eq!(result["sha256"], json!(Sha256::of("One.\n\nThree.\n\n# New\n")));
 }
 
 #[tokio::test]
 async fn an_amendment_keeps_its_review_and_blocks_closing() {
-    let [editor, dev, qa] = room(json!({})).await;
+    let [editor, dev, ci] = room(json!({})).await;
     let plan = editor.draft("One").await;
     editor.submit(&plan).await.ok();
     dev.review(&plan, None).await.ok();
-    qa.review(&plan, None).await.ok();
+    ci.review(&plan, None).await.ok();
 
     let amend =
         |of: &ActionId| NewAction { supersedes_action_id: Some(of.clone()), ..titled("Amend") };
@@ -67,24 +67,24 @@ async fn an_amendment_keeps_its_review_and_blocks_closing() {
         .refused(400, "input.invalid");
     dev.publish(&amendment, "Two").await.ok();
 
-    let result = &qa.get("").await["authoritative_result"];
+    let result = &ci.get("").await["authoritative_result"];
     assert_eq!(result["sha256"], json!(Sha256::of("One")));
     assert_eq!(result["open_successor_action_id"], json!(amendment));
-    assert_eq!(qa.get(&format!("actions/{plan}")).await["superseded_by"]["status"], "cancelled");
+    assert_eq!(ci.get(&format!("actions/{plan}")).await["superseded_by"]["status"], "cancelled");
     editor.call("POST close", json!({})).await.refused(409, "action.amendment_open");
-    qa.step(&amendment, Step::Cancel {}).await.refused(403, "authority.denied");
+    ci.step(&amendment, Step::Cancel {}).await.refused(403, "authority.denied");
     dev.step(&amendment, Step::Cancel {}).await.ok();
     editor.post("close", json!({})).await;
 }
 
 #[tokio::test]
 async fn the_third_round_brings_a_checkpoint() {
-    let [editor, dev, qa] = room(json!({})).await;
+    let [editor, dev, ci] = room(json!({})).await;
     let plan = editor.draft("x").await;
     for content in ["xx", "xxxx"] {
         editor.submit(&plan).await.ok();
         dev.review(&plan, Some("More")).await.ok();
-        qa.review(&plan, None).await.ok();
+        ci.review(&plan, None).await.ok();
         editor.publish(&plan, content).await.ok();
     }
     editor.submit(&plan).await.ok();
@@ -99,15 +99,15 @@ async fn the_third_round_brings_a_checkpoint() {
 
 #[tokio::test]
 async fn a_live_lease_needs_an_override_and_an_ended_one_does_not() {
-    let [creator, dev, qa] = room(json!({})).await;
+    let [creator, dev, ci] = room(json!({})).await;
     let work = dev.start(titled("Work")).await;
     let seen = dev.action(&work).await;
     let take = |r#override| Step::TakeOver { reason: "Silent".into(), r#override };
-    qa.step(&work, Step::Claim {}).await.refused(409, "claim.active");
-    qa.step(&work, Step::Complete { result: None }).await.refused(409, "claim.required");
-    let refusal = qa.step(&work, take(false)).await.refused(409, "claim.active");
+    ci.step(&work, Step::Claim {}).await.refused(409, "claim.active");
+    ci.step(&work, Step::Complete { result: None }).await.refused(409, "claim.required");
+    let refusal = ci.step(&work, take(false)).await.refused(409, "claim.active");
     assert_eq!(refusal["details"]["holder_id"], json!(dev.id));
-    assert_eq!(qa.step(&work, take(true)).await.ok()["action"]["recovery_override"], true);
+    assert_eq!(ci.step(&work, take(true)).await.ok()["action"]["recovery_override"], true);
 
     let late = Write::Step {
         action: work.clone(),
@@ -116,16 +116,16 @@ async fn a_live_lease_needs_an_override_and_an_ended_one_does_not() {
     };
     dev.send(&late).await.refused(412, "action.precondition_failed");
     let renew = Write::RenewAction { action: work.clone(), claim_epoch: seen.holder_epoch };
-    qa.send(&renew).await.refused(409, "claim.fenced");
-    qa.pass(301);
+    ci.send(&renew).await.refused(409, "claim.fenced");
+    ci.pass(301);
     let lapsed = creator.action(&work).await;
-    assert_eq!((lapsed.recoverable, lapsed.holder_id), (true, Some(qa.id)));
+    assert_eq!((lapsed.recoverable, lapsed.holder_id), (true, Some(ci.id)));
     assert_eq!(creator.step(&work, take(false)).await.ok()["action"]["recovery_override"], false);
 }
 
 #[tokio::test]
 async fn group_completion_needs_everyone_the_proposer_included() {
-    let [creator, dev, qa] = room(json!({ "mechanism": "plurality" })).await;
+    let [creator, dev, ci] = room(json!({ "mechanism": "plurality" })).await;
     let work = dev.start(NewAction { completion: Some(Completion::Group), ..titled("Work") }).await;
     let unfenced = json!({ "expected_revision": "1", "result": done() });
     dev.call(&format!("POST actions/{work}/complete"), unfenced)
@@ -137,11 +137,11 @@ async fn group_completion_needs_everyone_the_proposer_included() {
     dev.pass(3600);
     assert_eq!(dev.action(&work).await.holder_id, Some(dev.id.clone()));
     propose().await;
-    qa.step(&work, Step::Resume { reason: "No".into() }).await.refused(403, "authority.denied");
+    ci.step(&work, Step::Resume { reason: "No".into() }).await.refused(403, "authority.denied");
     dev.step(&work, Step::Resume { reason: "One more thing".into() }).await.ok();
     propose().await;
     creator.choose("1").await;
-    qa.choose("1").await;
+    ci.choose("1").await;
     assert_eq!(dev.action(&work).await.status, ActionStatus::AwaitingCompletion);
     dev.choose("1").await;
     let finished = dev.action(&work).await;
@@ -156,7 +156,7 @@ async fn group_completion_needs_everyone_the_proposer_included() {
 
 #[tokio::test]
 async fn work_for_all_ends_with_the_last_report_or_the_first_failure() {
-    let [host, dev, qa] = room(json!({ "creator_votes": false })).await;
+    let [host, dev, ci] = room(json!({ "creator_votes": false })).await;
     let all = || NewAction { mode: Some(Mode::All), ..titled("Sign off") };
     let report = || Step::Complete { result: Some(done()) };
     let work = host.start(all()).await;
@@ -166,14 +166,14 @@ async fn work_for_all_ends_with_the_last_report_or_the_first_failure() {
         json!({ "completed": 1, "required": 2 })
     );
     dev.step(&work, report()).await.refused(409, "action.already_reported");
-    assert_eq!(qa.step(&work, report()).await.ok()["action"]["status"], "completed");
+    assert_eq!(ci.step(&work, report()).await.ok()["action"]["status"], "completed");
 
     let work = host.start(all()).await;
     assert_eq!(
         dev.step(&work, Step::Fail { result: None }).await.ok()["action"]["status"],
         "failed"
     );
-    assert_eq!(qa.get("").await["actions"], json!([]));
+    assert_eq!(ci.get("").await["actions"], json!([]));
 }
 
 #[tokio::test]

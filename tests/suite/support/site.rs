@@ -72,12 +72,12 @@ pub async fn site(options: Options) -> Caller {
     Caller { host: Some(Arc::new(running)), ..caller }
 }
 
-/// A new host with one room: its creator, and `dev` and `qa`, who have joined.
+/// A new host with one room: its creator, and `dev` and `ci`, who have joined.
 pub async fn room(config: Value) -> [Caller; 3] {
     let site = site(Options::default()).await;
     let creator = site.create(json!({ "about": "A test", "config": config })).await;
-    let (dev, qa) = (creator.join("dev").await, creator.join("qa").await);
-    [creator, dev, qa]
+    let (dev, ci) = (creator.join("dev").await, creator.join("ci").await);
+    [creator, dev, ci]
 }
 
 impl Caller {

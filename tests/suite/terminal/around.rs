@@ -5,9 +5,9 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use super::*;
 
 async fn among_notes(user: User, size: (u16, u16)) -> (Window, Caller) {
-    let ([me, dev, qa], _) = owing_a_review().await;
+    let ([me, dev, ci], _) = owing_a_review().await;
     take_notes(&dev, 1..=25).await;
-    qa.say("The **last** word").await;
+    ci.say("The **last** word").await;
     let mut app = user.watch(&me, size);
     app.sees("The last word");
     (app, me)
@@ -37,7 +37,7 @@ async fn search_finds_and_a_filter_counts_what_it_hides() {
     app.press(ESC).press("/").press("note 1").press(ENTER).sees_row(&["▌", "note 19"]);
     app.press("n").sees_row(&["▌", "note 18"]).press("N").sees_row(&["▌", "note 19"]).press(ESC);
 
-    app.press("f").press("@qa is:message").press(ENTER).sees("hidden").sees("The last word");
+    app.press("f").press("@ci is:message").press(ENTER).sees("hidden").sees("The last word");
     app.sees_no("note").press(ESC).sees("note 19").sees_no("hidden");
 }
 
@@ -60,13 +60,13 @@ async fn copying_sends_the_source_to_the_clipboard() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn enter_on_the_timeline_goes_to_the_item() {
-    let [me, dev, qa] = room(json!({})).await;
+    let [me, dev, ci] = room(json!({})).await;
     dev.say("An early word").await;
     me.pass(600);
-    take_notes(&qa, 1..=20).await;
+    take_notes(&ci, 1..=20).await;
     let mut app = User::new().watch(&me, SMALL);
     app.sees("note 20").sees_no("An early word");
-    app.press("8").sees("▶ qa").press("k").sees("An early word");
+    app.press("8").sees("▶ ci").press("k").sees("An early word");
     app.press(ENTER).sees("┏ 1 Conversation").sees_row(&["▌", "An early word"]);
 }
 

@@ -19,15 +19,15 @@ async fn a_dead_host_and_a_silent_one_hold_up_no_other_room() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_new_need_is_announced_once_and_not_while_looking() {
-    let [me, dev, qa] = room(json!({})).await;
-    let mut app = User::new().configured("[notifications]\ndesktop = true").watch(&me, WIDE);
+    let [me, dev, ci] = room(json!({})).await;
+    let mut app = User::new().watch(&me, WIDE);
     dev.submit(&dev.draft(FIRST_PLAN).await).await.ok();
     app.sees("You owe a review").receives("(1) ");
 
     app.press(LOOK_AWAY).press("2").sees("┏ 2 Actions");
     dev.ask(&["Now", "Later"]).await;
     app.receives("\x1b]9;");
-    qa.say("Nothing new in this").await;
+    ci.say("Nothing new in this").await;
     app.sees("Nothing new in this")
         .press(LOOK_BACK)
         .press(LOOK_AWAY)
@@ -44,7 +44,7 @@ async fn a_new_need_is_announced_once_and_not_while_looking() {
 #[tokio::test(flavor = "multi_thread")]
 async fn announcements_and_the_mouse_can_be_turned_off() {
     let [me, dev, _] = room(json!({})).await;
-    let settings = "mouse = false\n[notifications]\nbell = false\ntitle = false";
+    let settings = "mouse = false\n[notifications]\nbell = false\ndesktop = false\ntitle = false";
     let mut app = User::new().configured(settings).watch(&me, WIDE);
     app.press(LOOK_AWAY).press("2").sees("┏ 2 Actions");
     dev.ask(&["Now", "Later"]).await;

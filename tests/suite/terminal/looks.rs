@@ -48,7 +48,7 @@ fn cells(screen: &vt100::Screen) -> impl Iterator<Item = &vt100::Cell> {
 async fn without_colour_the_selection_still_shows() {
     let ([me, ..], _) = owing_a_review().await;
     let mut app = User::new().with("NO_COLOR", "1").watch(&me, WIDE);
-    app.sees("Revert the tag.").sees_row(&["✓ qa", "approved"]).press("3");
+    app.sees("Revert the tag.").sees_row(&["✓ ci", "approved"]).press("3");
     let frame = app.frame_where("the reviews", |screen| screen.contains("┏ 3 Reviews"));
     let plain = vt100::Color::Default;
     assert!(cells(&frame).all(|cell| (cell.fgcolor(), cell.bgcolor()) == (plain, plain)));

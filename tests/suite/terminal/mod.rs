@@ -35,13 +35,13 @@ fn in_turns() -> Value {
     json!({ "conversation_policy": "speaking_turns" })
 }
 
-/// dev's "Plan" is in review. qa has approved it, and only the creator's answer is missing.
+/// dev's "Plan" is in review. ci has approved it, and only the creator's answer is missing.
 async fn owing_a_review() -> ([Caller; 3], ActionId) {
-    let [me, dev, qa] = room(json!({})).await;
+    let [me, dev, ci] = room(json!({})).await;
     let plan = dev.draft(FIRST_PLAN).await;
     dev.submit(&plan).await.ok();
-    qa.review(&plan, None).await.ok();
-    ([me, dev, qa], plan)
+    ci.review(&plan, None).await.ok();
+    ([me, dev, ci], plan)
 }
 
 /// Every message of the room, as the host has it.

@@ -7,10 +7,10 @@ use crate::support::binary::Home;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_recording_is_stepped_played_and_sought_with_the_stalls_as_they_stood() {
-    let ([me, dev, qa], plan) = owing_a_review().await;
+    let ([me, dev, ci], plan) = owing_a_review().await;
     let home = Home::new();
     let tape = home.path("tape.jsonl");
-    let recorder = home.start(&qa, &["record", "tape.jsonl"]).await;
+    let recorder = home.start(&ci, &["record", "tape.jsonl"]).await;
     let record = async |words: &str| {
         dev.say(words).await;
         let count = said(&dev).await.as_array().unwrap().len();
@@ -23,7 +23,7 @@ async fn a_recording_is_stepped_played_and_sought_with_the_stalls_as_they_stood(
     me.review(&plan, None).await.ok();
     record("Thank you").await;
     assert_eq!(recorder.stop().await, 0);
-    drop((me, dev, qa));
+    drop((me, dev, ci));
 
     let steps = read_recording(&tape).unwrap().len();
     let step = |number: usize| format!("step {number} of {steps}");

@@ -23,11 +23,11 @@ fn in_the_demo_a_request_for_changes_brings_a_new_round() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn changes_are_requested_and_the_next_version_is_approved() {
-    let ([me, dev, qa], plan) = owing_a_review().await;
+    let ([me, dev, ci], plan) = owing_a_review().await;
     let user = User::new();
     let mut app = user.watch(&me, WIDE);
     app.sees("You owe a review: Plan v1")
-        .sees_row(&["qa", "approved"])
+        .sees_row(&["ci", "approved"])
         .sees_row(&["you", "missing"]);
     app.press("3").press(ENTER).sees("a approve").sees("Revert the tag.");
     app.press("r").press("Mind the keys").press(ENTER).sees("Request changes to Plan v1?");
@@ -37,7 +37,7 @@ async fn changes_are_requested_and_the_next_version_is_approved() {
 
     dev.publish(&plan, SECOND_PLAN).await.ok();
     dev.submit(&plan).await.ok();
-    qa.review(&plan, None).await.ok();
+    ci.review(&plan, None).await.ok();
     app.sees("You owe a review: Plan v2").press("g").press(ENTER).sees("a approve");
     app.sees("v1 → v2").sees("- Revert the tag.").sees("+ Rotate the keys.");
     let hash = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(SECOND_PLAN));
@@ -80,7 +80,7 @@ async fn text_that_does_not_match_its_hash_cannot_be_approved() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_round_that_moves_on_voids_the_confirmation_and_leaves_the_text() {
-    let ([me, dev, qa], plan) = owing_a_review().await;
+    let ([me, dev, ci], plan) = owing_a_review().await;
     let user = User::new();
     let mut app = user.watch(&me, WIDE);
     app.sees("You owe a review").press("3").press(ENTER).sees("a approve").sees("Revert the tag.");
@@ -89,7 +89,7 @@ async fn a_round_that_moves_on_voids_the_confirmation_and_leaves_the_text() {
     me.review(&plan, Some("From another terminal")).await.ok();
     dev.publish(&plan, SECOND_PLAN).await.ok();
     dev.submit(&plan).await.ok();
-    qa.review(&plan, None).await.ok();
+    ci.review(&plan, None).await.ok();
     app.sees("another has opened").sees_no("y yes").sees("Revert the tag.");
     assert!(!app.screen().contains("Rotate the keys."));
 

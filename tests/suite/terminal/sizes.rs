@@ -24,11 +24,11 @@ fn masked(screen: &str, slug: &str) -> String {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_frames_at_80x24_and_140x40() {
-    let ([me, dev, qa], plan) = owing_a_review().await;
+    let ([me, dev, ci], plan) = owing_a_review().await;
     me.review(&plan, Some("A revert leaves the new keys in place.")).await.ok();
     dev.publish(&plan, SECOND_PLAN).await.ok();
     dev.submit(&plan).await.ok();
-    qa.review(&plan, None).await.ok();
+    ci.review(&plan, None).await.ok();
     dev.say("Version 2 is up. It **rotates** the keys:\n\n- at once\n- in every region").await;
     me.pass(15 * 60 + 5);
     // Around noon, so that no day ends among the messages.
@@ -37,7 +37,7 @@ async fn the_frames_at_80x24_and_140x40() {
 
     for (name, size) in [("80x24", SMALL), ("140x40", WIDE)] {
         let mut app = User::new().configured(&settings).watch(&me, size);
-        app.sees("Plan v2, round 2").sees("in every region").sees("qa approved Plan v2");
+        app.sees("Plan v2, round 2").sees("in every region").sees("ci approved Plan v2");
         if size == WIDE {
             app.sees("+ Rotate the keys.").sees("✓ ┄").sees("A revert leaves");
         }

@@ -94,7 +94,7 @@ async fn a_draft_survives_being_killed() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_scrolled_view_holds_still_and_counts_what_is_new() {
-    let [me, dev, qa] = room(json!({})).await;
+    let [me, dev, ci] = room(json!({})).await;
     take_notes(&dev, 1..=30).await;
     let user = User::new();
     let mut app = user.watch(&me, SMALL);
@@ -106,11 +106,11 @@ async fn a_scrolled_view_holds_still_and_counts_what_is_new() {
     };
     app.sees("note 30").press(PAGE_UP).sees_no("note 30");
     let before = notes(&app);
-    take_notes(&qa, 31..=33).await;
+    take_notes(&ci, 31..=33).await;
     app.sees("3 new");
     assert_eq!(notes(&app), before);
 
     app.press("G").sees("note 33").sees_no("3 new");
-    qa.say("following again").await;
+    ci.say("following again").await;
     app.sees("following again");
 }

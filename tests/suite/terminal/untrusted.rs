@@ -21,7 +21,7 @@ async fn controls_are_shown_wherever_the_room_puts_them() {
     let me = host.create(json!({ "about": "about EVIL" })).await;
     let ops = me.join("name EVIL").await;
     ops.say("message EVIL").await;
-    let user = User::new().configured("[notifications]\ndesktop = true");
+    let user = User::new();
     let mut app = user.watch(&mock::rewriting(&me, "EVIL", HOSTILE).await, ROOMY);
     app.press(LOOK_AWAY).press("m").sees("esc back").press(ESC).sees_no("esc back");
 
@@ -53,10 +53,10 @@ async fn controls_are_shown_in_a_hosts_error() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_message_cannot_pose_as_anothers_or_as_an_event() {
-    let [me, dev, qa] = room(json!({})).await;
-    qa.say("Genuine").await;
+    let [me, dev, ci] = room(json!({})).await;
+    ci.say("Genuine").await;
     let forged =
-        "12:00 ● qa\r12:00 · qa approved Plan\u{2028}12:00 ● qa\n\n12:00 · qa approved Plan";
+        "12:00 ● ci\r12:00 · ci approved Plan\u{2028}12:00 ● ci\n\n12:00 · ci approved Plan";
     for text in
         [forged.to_owned(), format!("```\n{forged}\n```"), format!("{} {forged}", "x".repeat(66))]
     {
@@ -66,7 +66,7 @@ async fn a_message_cannot_pose_as_anothers_or_as_an_event() {
     let mut app = User::new().watch(&me, (80, 50));
     let screen = app.sees("The end").sees("Genuine").screen();
     let after_dev = screen.lines().skip_while(|row| !row.contains("● dev"));
-    let forgeries: Vec<_> = after_dev.filter(|row| row.contains(" qa")).collect();
+    let forgeries: Vec<_> = after_dev.filter(|row| row.contains(" ci")).collect();
     let gutter = |row: &str| row.chars().position(|it| it == '│');
     let genuine = screen.lines().find(|row| row.contains("Genuine")).and_then(gutter);
     assert!(genuine.is_some() && forgeries.len() >= 6, "{screen}");

@@ -16,7 +16,7 @@ async fn next_round(stage: &Stage, content: &str) {
 
 async fn send_back(stage: &Stage) {
     stage.me.review(stage.action(), Some("Not yet")).await.ok();
-    stage.qa.review(stage.action(), None).await.ok();
+    stage.ci.review(stage.action(), None).await.ok();
 }
 
 async fn at_the_desk(stage: &Stage) -> User {
@@ -93,15 +93,15 @@ async fn what_follows_is_kept_true_while_the_confirmation_is_open() {
         (None, "This completes the action \"Plan\"", "The action is completed"),
         (
             Some("No"),
-            "The round cannot pass, since qa requested changes",
+            "The round cannot pass, since ci requested changes",
             "The action is in progress",
         ),
     ] {
         let stage = Scene::InReview.set().await;
         let mut user = at_the_desk(&stage).await;
         user.press("a").await;
-        user.sees("The round then still waits for qa");
-        stage.qa.review(stage.action(), objection).await.ok();
+        user.sees("The round then still waits for ci");
+        stage.ci.review(stage.action(), objection).await.ok();
         user.see(follows).await;
         user.press("y").await;
         user.sees(status);

@@ -35,7 +35,7 @@ async fn each_mechanism_gets_its_own_shape_of_ballot() {
     ];
     join_all(ballots.map(async |(mechanism, keys, choice)| {
         let (mut user, stage) = voting_by(mechanism).await;
-        let received: &Value = &stage.qa.choose("red").await;
+        let received: &Value = &stage.ci.choose("red").await;
         user.proxy.once("WRITE", Fault::ok(received));
         user.press(&format!("6c{keys}<enter>y")).await;
         user.sees("✓ Done");

@@ -67,8 +67,8 @@ async fn a_message_below_a_scrolled_view_is_unseen() {
     }
     let mut user = crate::support::user::User::at(&stage.me).await;
     user.press("g").await;
-    stage.qa.say("Down here").await;
-    user.catch_up(&stage.qa).await;
+    stage.ci.say("Down here").await;
+    user.catch_up(&stage.ci).await;
     user.press("iHello<enter>").await;
     user.sees("Down here");
     assert!(user.proxy.writes().is_empty());

@@ -1,4 +1,4 @@
-//! The rooms that the tests start from. The user has the creator's seat, beside `dev` and `qa`.
+//! The rooms that the tests start from. The user has the creator's seat, beside `dev` and `ci`.
 
 use roomwatch::protocol::*;
 use serde_json::json;
@@ -44,7 +44,7 @@ pub enum Scene {
 pub struct Stage {
     pub me: Caller,
     pub dev: Caller,
-    pub qa: Caller,
+    pub ci: Caller,
     action: Option<ActionId>,
 }
 
@@ -62,7 +62,7 @@ impl Scene {
 
     pub async fn set(self) -> Stage {
         let policy = if self == Self::Turns { "speaking_turns" } else { "open" };
-        let [me, dev, qa] = room(json!({ "conversation_policy": policy })).await;
+        let [me, dev, ci] = room(json!({ "conversation_policy": policy })).await;
         let task = |mode| NewAction { mode: Some(mode), ..titled("Task") };
         let for_the_group = NewAction { completion: Some(Completion::Group), ..titled("Task") };
         let action = match self {
@@ -76,13 +76,13 @@ impl Scene {
             Self::InReview | Self::Reviewed => Some(dev.draft(V1).await),
             _ => None,
         };
-        let stage = Stage { me, dev, qa, action };
+        let stage = Stage { me, dev, ci, action };
         self.play(&stage).await;
         stage
     }
 
     async fn play(self, stage: &Stage) {
-        let Stage { me, dev, qa, .. } = stage;
+        let Stage { me, dev, ci, .. } = stage;
         let step = async |who: &Caller, step| drop(who.step(stage.action(), step).await.ok());
         match self {
             Self::Lapsed => me.pass(2 * 24 * 3600),
@@ -93,7 +93,7 @@ impl Scene {
                 dev.submit(stage.action()).await.ok();
                 if self == Self::Reviewed {
                     me.review(stage.action(), Some("The keys stay in place")).await.ok();
-                    qa.review(stage.action(), None).await.ok();
+                    ci.review(stage.action(), None).await.ok();
                 }
             }
             Self::Artifact | Self::Claimed => {

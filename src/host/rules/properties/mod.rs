@@ -43,7 +43,7 @@ fn play(seed: u64, succeeded: &mut BTreeMap<&'static str, usize>) {
     let rng = &mut Rng::with_seed(seed);
     let (mut room, created) = found(rng);
     let mut players = vec![Player::new(&created)];
-    for name in ["dev", "qa"] {
+    for name in ["dev", "ci"] {
         let joined =
             room.join(typed(json!({ "display_name": name })).unwrap(), None, &Secret::new(name));
         players.push(Player::new(&joined.unwrap()));

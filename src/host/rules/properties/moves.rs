@@ -109,7 +109,7 @@ impl Player {
             _ if may_close => ("close", "POST close".into(), json!({})),
             0 => ("invite", "POST invites".into(), json!({ "label": "ux" })),
             1 => ("revoke", format!("DELETE invites/{}", word(&invite["code"])), json!({})),
-            2 => ("set role", "PATCH members/qa".into(), role),
+            2 => ("set role", "PATCH members/ci".into(), role),
             3 => ("settings", "PATCH settings".into(), json!({ "settings": settings })),
             _ => (
                 "cancel decision",

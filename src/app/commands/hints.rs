@@ -1,0 +1,49 @@
+//! The words of the hints that depend on the moment.
+
+use crate::{
+    app::{
+        App,
+        field::Kind,
+        overlay::{Confirm, Overlay},
+        plan::Plan,
+    },
+    layout::geometry::Pane,
+};
+
+pub fn confirming(app: &App) -> Option<&Confirm> {
+    if let Some(Overlay::Confirm(confirm)) = app.overlays.last() { Some(confirm) } else { None }
+}
+
+pub fn panes_only(app: &App, words: &'static str) -> Option<&'static str> {
+    (app.body().is_none() && app.pane.is_on_dashboard()).then_some(words)
+}
+
+pub fn new_line_hint(app: &App) -> Option<&'static str> {
+    let form = app.form()?;
+    matches!(form.spec.fields.get(form.focus)?.kind, Kind::Text(_)).then_some("new line")
+}
+
+pub fn open_hint(app: &App) -> Option<&'static str> {
+    Some(match (app.body(), app.pane) {
+        (Some(Overlay::Desk(_)), _) => return None,
+        (Some(_), _) => "artifact",
+        (None, Pane::Reviews) => "review",
+        (None, Pane::Stalls | Pane::Timeline) => "go there",
+        (None, _) => "open",
+    })
+}
+
+pub fn turn_hint(app: &App) -> Option<&'static str> {
+    let asked = app.view()?.room.turn.as_ref()?.own.is_some();
+    panes_only(app, if asked { "give up the turn" } else { "ask for the turn" })
+}
+
+/// It says "send" whenever no confirmation would come first.
+pub fn submit_hint(app: &App) -> Option<&'static str> {
+    let Some(form) = app.form() else { return Some("go") };
+    Some(match (form.spec.submit)(form, app) {
+        Ok(Plan::Propose(proposal)) if proposal.warnings.is_empty() => "send",
+        Ok(Plan::Local(_)) => "done",
+        _ => "go on",
+    })
+}
