@@ -39,30 +39,31 @@ fn shared_phrases(
     gap: &Pair<Range<usize>>,
     is_free: impl Fn(Side, usize) -> bool,
 ) -> Vec<Pair<usize>> {
-    let sample = |side: Side| {
-        let version = &versions[side];
-        let is_free = &is_free;
-        gap[side].clone().filter(move |&piece| is_free(side, piece)).flat_map(move |piece| {
-            let phrases = version.piece(piece).as_bytes().array_windows::<PHRASE>();
-            // One phrase in sixteen, picked by its content so that both sides pick the same.
-            let is_picked = |phrase: &&[u8; PHRASE]| {
-                phrase.first_chunk().is_some_and(|start| scramble(*start) >> 60 == 0)
-            };
-            phrases.filter(is_picked).map(move |phrase| (phrase, piece as u32))
-        })
+    let sample = |side: Side, found: &mut dyn FnMut(u64, u32)| {
+        for piece in gap[side].clone().filter(|&piece| is_free(side, piece)) {
+            for phrase in versions[side].piece(piece).as_bytes().array_windows::<PHRASE>() {
+                let (parts, _) = phrase.as_chunks();
+                // One phrase in sixteen, picked by its content so that both sides pick the same.
+                if scramble(parts[0]) >> 60 == 0 {
+                    let mix = |hash: u64, part: &[u8; 8]| hash.rotate_left(23) ^ scramble(*part);
+                    found(parts.iter().fold(0, mix), piece as u32);
+                }
+            }
+        }
     };
     let expected = versions.old.bytes(&gap.old).len() / 16;
+    // A collision of hashes can only pair two pieces oddly: the comparison stays exact.
     let mut places = HashMap::with_capacity_and_hasher(expected, Default::default());
     let mut found: Vec<Pair<(u32, u32)>> = Vec::with_capacity(expected);
-    sample(Side::Old).for_each(|(phrase, piece)| {
+    sample(Side::Old, &mut |phrase, piece| {
         let index = *places.entry(phrase).or_insert(found.len());
         match found.get_mut(index) {
             Some(seen) => seen.old.1 += 1,
             None => found.push(Pair { old: (piece, 1), new: (0, 0) }),
         }
     });
-    sample(Side::New).for_each(|(phrase, piece)| {
-        if let Some(&index) = places.get(phrase) {
+    sample(Side::New, &mut |phrase, piece| {
+        if let Some(&index) = places.get(&phrase) {
             found[index].new = (piece, found[index].new.1 + 1);
         }
     });

@@ -6,13 +6,17 @@ use std::ops::Range;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Pair;
+use super::{HashMap, Pair};
 
 /// With less than this percentage of the shorter side kept, marks would only be confetti.
 const LEAST_KEPT: usize = 35;
 /// A lone word of up to this many bytes between two edits is marked along with them.
 const COINCIDENCE: usize = 3;
 const LONG_WORD: usize = 24;
+/// From this many words on, aligning them costs enough to ask first whether it can succeed.
+const MANY_WORDS: usize = 100;
+/// The percentage of the shorter side's pairs of words that related texts share at the least.
+const LEAST_PHRASES: usize = 20;
 
 /// The stretches between kept words in which two texts differ, white space included.
 /// `None` if the texts have too little in common.
@@ -41,14 +45,19 @@ fn by_words(texts: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
     });
     let (starts, words) =
         (Pair::from_fn(|side| &words[side].0), Pair::from_fn(|side| &words[side].1));
-    let shorter = size(words.old).min(size(words.new));
-    let is_enough = |kept: usize| kept * 100 >= shorter * LEAST_KEPT;
-    let old_words: HashSet<&str, foldhash::fast::RandomState> = words.old.iter().copied().collect();
-    if !is_enough(size(words.new.iter().filter(|word| old_words.contains(*word)))) {
+
+    // Numbers compare much faster than words.
+    let mut known = HashMap::default();
+    let mut number = |word| {
+        let next = known.len() as u32;
+        *known.entry(word).or_insert(next)
+    };
+    let ids = Pair::from_fn(|side| words[side].iter().map(&mut number).collect::<Vec<_>>());
+    if ids.old.len().max(ids.new.len()) >= MANY_WORDS && !share_phrases(&ids) {
         return None;
     }
 
-    let ops = capture_diff_slices(Algorithm::Myers, words.old, words.new);
+    let ops = capture_diff_slices(Algorithm::Myers, &ids.old, &ids.new);
     let mut edits = Vec::new();
     let mut kept = 0;
     let mut done = Pair { old: 0, new: 0 };
@@ -72,7 +81,17 @@ fn by_words(texts: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
         }
     }
     reach(Pair::from_fn(|side| texts[side].len()), 0);
-    is_enough(kept).then_some(edits)
+    (kept * 100 >= size(words.old).min(size(words.new)) * LEAST_KEPT).then_some(edits)
+}
+
+/// Any two texts in one language share words, so it is pairs of words that tell.
+fn share_phrases(ids: &Pair<Vec<u32>>) -> bool {
+    let mut sides = [&ids.old, &ids.new];
+    sides.sort_by_key(|side| side.len());
+    let [shorter, longer] = sides.map(|side| side.array_windows::<2>());
+    let known: HashSet<_, foldhash::fast::RandomState> = longer.collect();
+    let count = shorter.len();
+    shorter.filter(|phrase| known.contains(phrase)).count() * 100 >= count * LEAST_PHRASES
 }
 
 fn size<'a>(words: impl IntoIterator<Item = &'a &'a str>) -> usize {
