@@ -1,13 +1,13 @@
-//! What needs the user: working it out, announcing it once, going to it, and leaving it behind.
+//! What needs the user: working it out, announcing it once, and going to it.
 
 use std::collections::HashSet;
 
-use super::{App, Effect, Target, plans};
+use super::{App, Effect};
 use crate::{
     layout::{geometry::Pane, panes, source::ItemKey},
     protocol::*,
     room::{Subject, stalls},
-    text::{self, Tone},
+    text::Tone,
 };
 
 /// The identity of something that needs the user, so that it is announced only once.
@@ -40,6 +40,18 @@ impl App {
             .and_then(|known| needs.iter().find(|(need, _)| !known.contains(need)));
         if let Some((_, what)) = new.filter(|_| !looking && self.playback.is_none()) {
             self.effects.push(Effect::Notify(format!("{}: {what}", view.room.address.slug)));
+        }
+        // A choice made among older rounds must not stand between `3`, `Enter` and a new review.
+        let is_new_review = |(need, _): &(Need, _)| {
+            matches!(need, Need(None, Subject::Round(..), _))
+                && view.needs.as_ref().is_some_and(|known| !known.contains(need))
+        };
+        if let Some(list) = self
+            .lists
+            .get_mut(&(Some(index), Pane::Reviews))
+            .filter(|_| needs.iter().any(is_new_review))
+        {
+            list.forget_choice();
         }
         let mut known: HashSet<_> = needs.into_iter().map(|(need, _)| need).collect();
         // While reads are under way or failing, a need that is absent may only be out of sight.
@@ -92,47 +104,5 @@ impl App {
         }
         self.show(Pane::Stalls);
         self.with_pane(Pane::Stalls, |list, source| list.select(source, &stop));
-    }
-
-    /// Gives up any turn that was taken here, and says who is left waiting.
-    pub fn quit(&mut self) {
-        let mut farewell = Vec::new();
-        for index in 0..self.rooms.len() {
-            let view = &mut self.rooms[index];
-            self.effects.extend(
-                view.memory_to_keep(self.clock, true).map(|keep| Effect::Keep(index, keep)),
-            );
-            let (room, owns_turn) = (view.room.clone(), view.owns_turn);
-            let view = &self.rooms[index];
-            if self.write_block(&Target::Room(index)).is_some()
-                || view.seat.source == crate::client::SeatSource::Demo
-            {
-                continue;
-            }
-            for duty in
-                view.duties.iter().filter(|duty| duty.subject != Subject::Turn || !owns_turn)
-            {
-                let names: Vec<_> = duty.waiting.iter().map(|id| room.people.name(id)).collect();
-                let waiting =
-                    if names.is_empty() { "the room".to_owned() } else { text::list(&names) };
-                farewell.push(format!(
-                    "{}: {}. Left waiting: {waiting}.",
-                    room.address.slug, duty.what
-                ));
-            }
-            if let Some(release) = plans::speech::release(&self.rooms[index]).filter(|_| owns_turn)
-            {
-                self.send_quietly(index, release);
-            }
-        }
-        let unanswered = self
-            .sending
-            .iter()
-            .chain(
-                self.unknown.iter().filter(|lost| self.sending.iter().all(|it| it.key != lost.key)),
-            )
-            .map(|sending| format!("Outcome unknown, for no answer had come: {}.", sending.what));
-        farewell.extend(unanswered);
-        self.effects.push(Effect::Quit(farewell));
     }
 }

@@ -10,6 +10,7 @@ use crate::{
     protocol::*,
     room::{Content, Room, RoundView, Subject, Want},
     store::DraftKey,
+    text::Needle,
 };
 
 pub struct Desk {
@@ -25,6 +26,7 @@ pub struct Desk {
     viewer: Option<Viewer>,
     /// The target has been on screen.
     pub shown: bool,
+    searching: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,6 +93,7 @@ impl Desk {
             base_trouble: None,
             viewer: None,
             shown: false,
+            searching: false,
         }
     }
 
@@ -136,6 +139,15 @@ impl Desk {
 
     pub fn reader_mut(&mut self) -> Option<&mut Reader> {
         self.viewer.as_mut()?.reader.as_mut()
+    }
+
+    /// Returns whether there was a search before.
+    pub fn search(&mut self, needle: Option<Needle>) -> bool {
+        let before = std::mem::replace(&mut self.searching, needle.is_some());
+        if let Some(reader) = self.reader_mut() {
+            reader.search(needle);
+        }
+        before
     }
 
     pub fn subject(&self) -> Subject {

@@ -26,6 +26,8 @@ pub struct FormSpec {
     pub draft: DraftKey,
     /// It takes a speaking turn where the room has them, and counts as composing.
     pub speech: bool,
+    /// The hint for `Enter`: "send" where no confirmation follows.
+    pub enter: &'static str,
     /// An artifact whose newest version the form needs at hand, and any others.
     pub reads: Option<(ArtifactId, Vec<Pick>)>,
     /// Stored with the draft, unseen, such as the version that it was begun from.
@@ -46,6 +48,7 @@ impl FormSpec {
             fields,
             draft: DraftKey(draft.into()),
             speech: false,
+            enter: "go on",
             reads: None,
             notes: Draft::new(),
             submit: Rc::new(submit),
@@ -118,11 +121,11 @@ impl Form {
         };
         let mut draft: Draft =
             self.spec.fields.iter().zip(&self.values).filter_map(written).collect();
+        draft.extend(self.shown().filter_map(|(_, field, value)| {
+            Some((field.label.clone(), value.picks_as_text(field)?))
+        }));
         if !draft.is_empty() {
-            let picks = self.shown().filter_map(|(_, field, value)| {
-                Some((field.label.clone(), value.picks_as_text(field)?))
-            });
-            draft.extend(picks.chain(self.spec.notes.clone()));
+            draft.extend(self.spec.notes.clone());
         }
         draft
     }

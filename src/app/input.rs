@@ -60,6 +60,10 @@ impl Repeats {
 
 impl App {
     pub(super) fn take_input(&mut self, event: Event) {
+        // Keys that came behind the call for the editor could close the form that awaits its text.
+        if self.effects.iter().any(|effect| matches!(effect, super::Effect::Edit(_))) {
+            return;
+        }
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key),
             Event::Paste(text) => {

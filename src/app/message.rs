@@ -39,19 +39,10 @@ pub enum Target {
 
 #[derive(Debug)]
 pub enum Effect {
-    Write {
-        target: Target,
-        write: Box<Write>,
-        fence: Fence,
-        key: IdempotencyKey,
-    },
+    Write { target: Target, write: Box<Write>, fence: Fence, key: IdempotencyKey },
     Focus(usize, Focus),
     Keep(usize, Keep),
-    Compare {
-        pair: Pair,
-        old: Option<Arc<str>>,
-        new: Arc<str>,
-    },
+    Compare { pair: Pair, old: Option<Arc<str>>, new: Arc<str> },
     Edit(String),
     ReadFile(PathBuf),
     Copy(String),
@@ -61,6 +52,5 @@ pub enum Effect {
     Watch(Address),
     StartDemo,
     Suspend,
-    /// With what to say once the terminal is restored.
-    Quit(Vec<String>),
+    Quit,
 }

@@ -18,6 +18,8 @@ mod pin;
 mod plan;
 mod plans;
 mod playback;
+mod presence;
+mod quitting;
 mod room_view;
 mod sending;
 mod typing;
@@ -44,7 +46,7 @@ use crate::{
     client::Call,
     config::{Config, Mistake},
     layout::{geometry::Pane, list::List},
-    protocol::Address,
+    protocol::{Address, IdempotencyKey},
     room::{Replay, Room},
     text::Tone,
 };
@@ -86,6 +88,8 @@ pub struct App {
     sending: Vec<Sending>,
     /// Writes whose outcome was never learned, oldest first.
     unknown: Vec<Sending>,
+    /// The renewal of a turn that is under way.
+    renewal: Option<IdempotencyKey>,
     repeats: input::Repeats,
     /// Where the last frame put each pane and tab, for the mouse.
     regions: Vec<(Rect, input::Region)>,
@@ -120,6 +124,7 @@ impl App {
             comparisons: Comparisons::default(),
             sending: Vec::new(),
             unknown: Vec::new(),
+            renewal: None,
             repeats: input::Repeats::default(),
             regions: Vec::new(),
             terminal_focused: true,
@@ -140,11 +145,12 @@ impl App {
             Msg::Input(event) => self.take_input(event),
             Msg::Tick => self.tick(),
             Msg::Added { seat, room, recalled, show } => {
-                recalled.problems.iter().for_each(|problem| self.warn(problem));
+                recalled.problems.iter().for_each(|problem| self.add_trouble(problem));
                 self.offers.retain(|offer| *offer != seat.address);
                 self.rooms.push(RoomView::new(seat, room.clone(), recalled));
                 self.take_room(self.rooms.len() - 1, room);
-                if show {
+                // Never from under a form, or what is being typed would run as commands.
+                if show && self.overlays.iter().all(Overlay::fills_body) {
                     self.switch_to(self.rooms.len() - 1);
                 }
             }
@@ -153,7 +159,7 @@ impl App {
             Msg::Compared(pair, comparison) => self.comparisons.finish(&pair, comparison),
             Msg::Text(text) => self.take_text(text),
             Msg::Calls(calls) => self.calls = calls,
-            Msg::Trouble(what) => self.warn(what),
+            Msg::Trouble(what) => self.add_trouble(&what),
         }
     }
 
@@ -227,6 +233,15 @@ impl App {
     fn tell(&mut self, tone: Tone, text: impl Into<String>) {
         let until = self.clock.checked_add(SignedDuration::from_secs(6)).ok();
         self.notice = Some(Notice { tone, text: text.into(), until, unknown: None });
+    }
+
+    /// Joins a warning that is already there, since several can come at once.
+    fn add_trouble(&mut self, what: &str) {
+        match self.notice.as_mut().filter(|notice| notice.until.is_none()) {
+            Some(notice) if notice.text.contains(what) => {}
+            Some(notice) => notice.text = format!("{} · {what}", notice.text),
+            None => self.warn(what),
+        }
     }
 
     /// Says something that stays until the next command.

@@ -123,6 +123,9 @@ impl App {
         {
             return reader.toggle_range();
         }
+        if self.desk_mut().is_some_and(|desk| desk.search(None)) {
+            return;
+        }
         let narrowed = self.with_list(|list, _| {
             let narrowed = list.search.take().is_some() || list.filter().is_some();
             list.set_filter(None);

@@ -5,20 +5,20 @@ use super::{
     overlay::{Notice, Overlay, Page, Topic},
     plan::Proposal,
     plans,
-    sending::{Sending, sentence},
+    sending::Sending,
 };
 use crate::{
     client::{Failure, Outcome},
     protocol::*,
     store::{Draft, DraftKey},
-    text::Tone,
+    text::{Tone, sentence},
 };
 
 /// Lost answers remembered, so that sending one of them again is recognised.
 const UNKNOWN_KEPT: usize = 16;
 
 impl Sending {
-    fn draft_key(&self) -> Option<&DraftKey> {
+    pub fn draft_key(&self) -> Option<&DraftKey> {
         self.draft.as_ref().map(|(key, _)| key)
     }
 
@@ -81,6 +81,7 @@ impl App {
     }
 
     pub(super) fn take_outcome(&mut self, key: &IdempotencyKey, outcome: Outcome) {
+        self.report_renewal(key, &outcome);
         let Some(at) = self.sending.iter().position(|sending| sending.key == *key) else { return };
         let sent = self.sending.remove(at);
         let here = !matches!(sent.target, Target::Room(index) if Some(index) != self.current);
@@ -222,8 +223,8 @@ impl App {
         match view.room.shows_effect_of(&lost.write, before) {
             Some(true) => "It seems to have landed.",
             _ if !read_since => "Reading the room to see whether it landed…",
-            Some(false) => "The room shows no sign of it.",
-            None => "The room does not show whether it landed.",
+            Some(false) if view.room.failures.is_empty() => "The room shows no sign of it.",
+            _ => "The room does not show whether it landed.",
         }
     }
 }

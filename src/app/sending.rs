@@ -20,7 +20,7 @@ use crate::{
     protocol::*,
     room::Room,
     store::{Draft, DraftKey},
-    text,
+    text::{self, sentence},
 };
 
 pub struct Sending {
@@ -187,31 +187,20 @@ impl App {
     }
 
     /// Presence, renewals and the release on quitting: writes that follow from typing or leaving.
-    pub(super) fn send_quietly(&mut self, room: usize, write: Write) {
-        let target = Target::Room(room);
-        if self.write_block(&target).is_none() {
+    pub(super) fn send_quietly(&mut self, room: usize, write: Write) -> Option<IdempotencyKey> {
+        let (target, key) = (Target::Room(room), IdempotencyKey::fresh());
+        self.write_block(&target).is_none().then(|| {
             self.effects.push(Effect::Write {
                 target,
                 write: write.into(),
                 fence: Fence::default(),
-                key: IdempotencyKey::fresh(),
+                key: key.clone(),
             });
-        }
+            key
+        })
     }
 
     pub(super) fn view_of(&self, target: &Target) -> Option<&super::RoomView> {
         if let Target::Room(index) = target { self.rooms.get(*index) } else { None }
     }
-}
-
-/// With a capital and a full stop.
-pub fn sentence(text: &str) -> String {
-    let mut letters = text.chars();
-    let stop = if text.ends_with(['.', '!', '?', '…']) { "" } else { "." };
-    let first =
-        letters.next().filter(|_| !text.starts_with("roomwatch") && !text.starts_with("http"));
-    first.map_or_else(
-        || format!("{text}{stop}"),
-        |first| format!("{}{}{stop}", first.to_uppercase(), letters.as_str()),
-    )
 }

@@ -1,7 +1,6 @@
 //! What keys do while there is something to type into: a form, a picker or a prompt.
 
 use crossterm::event::{KeyCode, KeyEvent};
-use jiff::{SignedDuration, Timestamp};
 
 use super::{
     App, Effect,
@@ -12,15 +11,9 @@ use super::{
 };
 use crate::{
     layout::{geometry::Pane, reader::Motion, source::Filter},
-    protocol::*,
     store::DraftKey,
     text::Needle,
 };
-
-/// Composing is announced for this long, and again when two thirds of it have gone.
-const PRESENCE: SignedDuration = SignedDuration::from_secs(30);
-const RENEW_WITHIN: SignedDuration = SignedDuration::from_secs(30);
-const RENEW_AT_MOST_EVERY: SignedDuration = SignedDuration::from_secs(5);
 
 impl App {
     /// A key that is no command.
@@ -70,7 +63,9 @@ impl App {
 
     pub(super) fn is_form_sending(&self) -> bool {
         let uses = |key: &DraftKey| {
-            self.sending.iter().flat_map(|sending| &sending.draft).any(|(used, _)| used == key)
+            self.sending
+                .iter()
+                .any(|sent| sent.from == self.current && sent.draft_key() == Some(key))
         };
         self.form().is_some_and(|form| uses(&form.spec.draft))
     }
@@ -95,7 +90,7 @@ impl App {
 
     pub(super) fn apply_prompt(&mut self, purpose: Purpose, text: &str) {
         if let Some(desk) = self.desk_mut() {
-            desk.reader_mut().into_iter().for_each(|reader| reader.search(Needle::new(text)));
+            desk.search(Needle::new(text));
         } else if let Some(timeline) = self.timeline_mut() {
             timeline.filter(Needle::new(text.trim_start_matches('@')));
         } else {
@@ -174,7 +169,7 @@ impl App {
         let from_file = self.form().is_some_and(|form| form.file_named().is_some());
         match text {
             Ok(text) => self.edit(|form| form.fill(&text), |_| {}),
-            Err(why) => return self.warn(super::sending::sentence(&why)),
+            Err(why) => return self.warn(crate::text::sentence(&why)),
         }
         if from_file && self.form().is_some_and(|form| !form.draft().is_empty()) {
             self.tell(
@@ -198,40 +193,5 @@ impl App {
             .filter(|_| spot.row == 0)
             .for_each(|view| view.unread_after = Some(through));
         self.with_pane(Pane::Conversation, |list, source| list.show_from(source, spot));
-    }
-
-    /// Says that the user is composing, and keeps their turn alive, for as long as they type.
-    fn show_presence(&mut self) {
-        let Some(index) = self.current.filter(|index| self.rooms[*index].room.has_work()) else {
-            return;
-        };
-        let (clock, now) = (self.clock, self.now_in(&self.rooms[index].room));
-        let view = &mut self.rooms[index];
-        let due = |last: &mut Option<Timestamp>, every| {
-            let due = last.is_none_or(|last| clock.duration_since(last).abs() >= every);
-            *last = if due { Some(clock) } else { *last };
-            due
-        };
-        let mut writes = Vec::new();
-        if due(&mut view.presence_sent, PRESENCE * 2 / 3) {
-            writes.push(Write::Composing { ttl_seconds: PRESENCE.as_secs() });
-        }
-        if let Some((turn, own)) =
-            view.room.turn.as_ref().and_then(|turn| Some((turn, turn.own.as_ref()?)))
-        {
-            view.owns_turn = true;
-            let grant = turn.own_grant();
-            let extendable = grant
-                .is_none_or(|grant| grant.expires_at < grant.max_until && now < grant.max_until);
-            if extendable
-                && own.expires_at.duration_since(now) < RENEW_WITHIN
-                && due(&mut view.renewal_sent, RENEW_AT_MOST_EVERY)
-            {
-                let (request_id, epoch) =
-                    (own.request_id.clone(), grant.map(|grant| grant.epoch.clone()));
-                writes.push(Write::Turn { operation: TurnOperation::Renew, request_id, epoch });
-            }
-        }
-        writes.into_iter().for_each(|write| self.send_quietly(index, write));
     }
 }

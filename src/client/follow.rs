@@ -323,9 +323,10 @@ impl Following {
         if let Some(own) = queued.filter(|_| self.long_poll.is_none() && self.reading.is_none()) {
             let (client, request, since) =
                 (self.client.clone(), own.request_id.clone(), self.room.history.cursor);
+            let off_screen = !self.focus.on_screen;
             let wait = async move {
                 let earliest = Instant::now() + LONG_POLL_INTERVAL;
-                client.remote.wait_to_read(false).await;
+                client.remote.wait_to_read(off_screen).await;
                 client.wait_for_turn(&request, since).await.ok();
                 wait_until(earliest).await;
             };

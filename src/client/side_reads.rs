@@ -15,6 +15,8 @@ const AT_ONCE: usize = 6;
 /// The least time between two reads of the same thing.
 const REPEAT: Duration = Duration::from_millis(300);
 const RETRY: Duration = Duration::from_secs(4);
+/// So that what keeps failing is tried about every two minutes.
+const MOST_DOUBLINGS: u32 = 5;
 
 type Finished = (Want, Result<Update, Failure>);
 
@@ -28,6 +30,7 @@ struct Asked {
     stamp: Stamp,
     at: Instant,
     state: State,
+    retries: u32,
 }
 
 #[derive(PartialEq)]
@@ -52,7 +55,10 @@ impl SideReads {
 
     pub fn start(&mut self, client: &RoomClient, room: &mut Room, focus: &Focus) {
         let mut wants = room.wants(focus);
-        if client.remote.known_discovery().is_none() {
+        // Another room on this host may have read it, or read it again.
+        if room.support.is_none()
+            || client.remote.known_discovery().as_deref().map(support) != room.support
+        {
             wants.insert(0, (Want::Discovery, Stamp::default()));
         }
         let wanted = |want: &Want| wants.binary_search_by(|other| other.0.cmp(want)).is_ok();
@@ -67,7 +73,8 @@ impl SideReads {
                 _ if self.running.len() >= AT_ONCE => break,
                 None => now,
                 Some(asked) => match asked.state {
-                    State::Retry => asked.at + RETRY,
+                    State::Retry if asked.stamp != stamp => asked.at + RETRY,
+                    State::Retry => asked.at + RETRY * (1 << asked.retries.min(MOST_DOUBLINGS)),
                     State::Ended if want == Want::Discovery => asked.at + RETRY,
                     State::Ended if asked.stamp != stamp && want == Want::Backfill => now,
                     State::Ended if asked.stamp != stamp => asked.at + REPEAT,
@@ -79,8 +86,12 @@ impl SideReads {
             if at > now && (failed || want == Want::Discovery) {
                 continue;
             }
-            self.asked
-                .insert(want.clone(), Asked { stamp, at: at.max(now), state: State::Running });
+            let retries =
+                self.asked.get(&want).filter(|_| failed).map_or(0, |asked| asked.retries + 1);
+            self.asked.insert(
+                want.clone(),
+                Asked { stamp, at: at.max(now), state: State::Running, retries },
+            );
             let (client, background) = (client.clone(), !focus.on_screen && !focus.history);
             let places = Places::of(room);
             let read = async move {
@@ -124,15 +135,15 @@ impl Places {
     }
 }
 
+/// A version that turns up in mid-run stops the writes, and leaves the room to be read.
+fn support(discovery: &Discovery) -> Support {
+    discovery.negotiate().unwrap_or_else(|unknown| Support::ReadOnly(unknown.to_string()))
+}
+
 async fn read(client: &RoomClient, want: &Want, places: Places) -> Result<Update, Failure> {
     const FULL: &[(&str, &str)] = &[("include", "full")];
     Ok(match want {
-        Want::Discovery => {
-            let support = client.remote.discovery().await?.negotiate();
-            Update::Discovered(
-                support.unwrap_or_else(|unknown| Support::ReadOnly(unknown.to_string())),
-            )
-        }
+        Want::Discovery => Update::Discovered(support(&*client.remote.discovery().await?)),
         Want::Version(id, pick) => Update::Artifact(client.version(id, pick).await?.into()),
         Want::Rounds(id) => Update::Rounds(client.rounds(id).await?.into()),
         Want::Snapshot => Update::Snapshot(client.snapshot().await?.into()),

@@ -82,6 +82,8 @@ async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) ->
                 bell.send_replace(Bell { connected: true, heard: since });
             }
             Some(Ok(SSE::Event(event))) => {
+                // Not at a comment, which may stand in the middle of an event.
+                pending.store(0, Ordering::Relaxed);
                 let seq = serde_json::from_str::<Numbered>(&event.data)
                     .map(|event| event.seq)
                     .unwrap_or_default();
@@ -105,7 +107,6 @@ async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) ->
             Some(Err(error)) => return error.to_string(),
             None => return "the host ended the stream".to_owned(),
         }
-        pending.store(0, Ordering::Relaxed);
     }
 }
 

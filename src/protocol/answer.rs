@@ -24,6 +24,7 @@ pub struct Answered {
     pub slug: Option<String>,
     pub participant_id: Option<ParticipantId>,
     pub role: Option<Role>,
+    pub config: Option<serde_json::Value>,
     #[serde(skip_serializing, alias = "creator_token")]
     pub participant_token: Option<Secret>,
     #[serde(skip_serializing)]
@@ -60,7 +61,11 @@ impl Answered {
             CreateRoom { .. } => self.slug.is_some() && self.participant_token.is_some(),
             Join { .. } => self.participant_id.is_some(),
             Invite { .. } => self.invite_token.is_some(),
-            SetRole { .. } | Settings { .. } => self.slug.is_some(),
+            SetRole { .. } => self.slug.is_some(),
+            // A host may pass over a setting that it does not know.
+            Settings { settings } => self.config.as_ref().is_some_and(|config| {
+                settings.as_object().into_iter().flatten().all(|(key, value)| config[key] == *value)
+            }),
         }
     }
 }

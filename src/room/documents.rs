@@ -7,6 +7,8 @@ use crate::protocol::*;
 
 /// Versions whose content is kept, in a whole room: 16 MiB at the most.
 const CONTENT_LIMIT: usize = 64;
+/// Past this, the artifacts that the host no longer lists go, the oldest first.
+const ARTIFACT_LIMIT: usize = 1_000;
 /// Versions of one artifact whose number and hash are remembered.
 const HEAD_LIMIT: usize = 1_000;
 
@@ -117,6 +119,17 @@ impl Room {
             if !known.is_some_and(|known| known.listed && known.artifact == artifact) {
                 let document = self.find_artifact(artifact.clone());
                 (document.artifact, document.listed) = (artifact, true);
+            }
+        }
+        if self.artifacts.len() > ARTIFACT_LIMIT {
+            let spare = |it: &&Arc<Document>| {
+                !it.listed && it.contents.is_empty() && self.result_of(&it.artifact.id).is_none()
+            };
+            let oldest =
+                self.artifacts.values().filter(spare).min_by_key(|it| it.artifact.updated_at);
+            if let Some(id) = oldest.map(|it| it.artifact.id.clone()) {
+                self.artifacts.remove(&id);
+                self.leads.forget_artifact(&id);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What is known of a room, and what follows from it. No I/O.
 //!
-//! A [`Room`] changes only by [`Room::apply`], and is cheap to clone: the follower keeps one and
+//! What a [`Room`] knows comes by [`Room::apply`], and it is cheap to clone: the follower keeps one and
 //! hands out copies, and a replay builds the same ones from recorded [`Update`]s.
 
 mod decisions;
@@ -69,11 +69,13 @@ pub struct Room {
     pub turn: Option<SpeakingTurn>,
     pub composing: Vec<Composing>,
     pub journal: Journal,
-    /// Items of the last working set that could not be read.
-    pub unreadable: usize,
+    /// Items of the last lists that could not be read.
+    pub unreadable_actions: usize,
+    pub unreadable_artifacts: usize,
     pub unreadable_decisions: usize,
-    /// The host's list of actions or artifacts was full, so there may be more.
-    pub at_cap: bool,
+    /// The host's list was full, so there may be more.
+    pub actions_at_cap: bool,
+    pub artifacts_at_cap: bool,
     /// Side reads that failed, with the reason.
     pub failures: BTreeMap<Want, Arc<str>>,
     /// Whether the last read listed actions at all.
@@ -124,9 +126,11 @@ impl Room {
             turn: None,
             composing: Vec::new(),
             journal: Journal::default(),
-            unreadable: 0,
+            unreadable_actions: 0,
+            unreadable_artifacts: 0,
             unreadable_decisions: 0,
-            at_cap: false,
+            actions_at_cap: false,
+            artifacts_at_cap: false,
             failures: BTreeMap::new(),
             lists_work: false,
             offered_fence: Fence::default(),

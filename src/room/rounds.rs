@@ -81,6 +81,10 @@ impl<'a> RoundView<'a> {
         self.state.is_some() && self.work.is_open() && self.work.action.open_round().is_some()
     }
 
+    pub fn previous(&self) -> Option<RoundView<'a>> {
+        self.work.rounds().into_iter().take_while(|other| other.version != self.version).last()
+    }
+
     pub fn number(&self) -> Option<usize> {
         self.record.map(|(number, _)| number)
     }

@@ -6,11 +6,14 @@ use crate::{protocol::*, text};
 impl Room {
     /// A sentence for each way in which this account may be incomplete.
     pub fn unknowns(&self) -> Vec<String> {
-        let unreadable = self.unreadable + self.unreadable_decisions + self.history.unreadable;
+        let unreadable = self.unreadable_actions
+            + self.unreadable_artifacts
+            + self.unreadable_decisions
+            + self.history.unreadable;
         let general = [
             self.may_lack_work()
                 .then(|| "Finished work may be missing: no host lists it.".to_owned()),
-            self.at_cap.then(|| {
+            (self.actions_at_cap || self.artifacts_at_cap).then(|| {
                 format!(
                     "The host lists {} actions or artifacts at most, and the list is full.",
                     limit::WORKING_SET

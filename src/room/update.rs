@@ -75,8 +75,9 @@ impl Room {
                 let people = &self.people;
                 self.journal.note_speech(|holder| {
                     let speech = ["discussion", "decision_opened", "option_proposed"];
-                    let by_holder =
-                        |entry: &Entry| entry.who.as_deref() == people.given_name(holder);
+                    let by_holder = |entry: &Entry| {
+                        entry.who.as_deref().and_then(|name| people.id_of(name)) == Some(holder)
+                    };
                     entries.iter().any(|entry| speech.contains(&&*entry.kind) && by_holder(entry))
                 });
                 self.history.extend(entries, through);
@@ -196,9 +197,10 @@ impl Room {
         self.lists_work = read.actions.is_some();
         let (actions, artifacts) =
             (read.actions.unwrap_or_default(), read.artifacts.unwrap_or_default());
-        self.unreadable =
-            actions.unreadable + artifacts.unreadable + read.authoritative_results.unreadable;
-        self.at_cap = actions.len().max(artifacts.len()) >= limit::WORKING_SET;
+        self.unreadable_actions = actions.unreadable;
+        self.unreadable_artifacts = artifacts.unreadable + read.authoritative_results.unreadable;
+        self.actions_at_cap = actions.len() + actions.unreadable >= limit::WORKING_SET;
+        self.artifacts_at_cap = artifacts.len() + artifacts.unreadable >= limit::WORKING_SET;
         self.list_actions(actions.items);
         self.list_artifacts(artifacts.items);
         self.results = read.authoritative_results.items;

@@ -11,6 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Listing, People, Room, work::FINISHED_LIMIT};
 use crate::protocol::*;
 
+const GAP_LIMIT: usize = 10_000;
 /// How long a changing room goes without having its messages counted.
 const RECOUNT: SignedDuration = SignedDuration::from_secs(60);
 
@@ -110,6 +111,11 @@ impl Leads {
         if through > after {
             self.gaps.insert((after, through));
         }
+        // Off screen, or where events cannot be read, no gap is ever closed.
+        while self.gaps.len() > GAP_LIMIT {
+            self.gaps.remove_min();
+            self.missed_action = true;
+        }
     }
 
     /// Closes the gaps up to `through`, and returns the entries that are worth a line.
@@ -192,6 +198,10 @@ impl Leads {
             Some(_) => self.missed_action = true,
             None => {}
         }
+    }
+
+    pub fn forget_artifact(&mut self, id: &ArtifactId) {
+        self.artifacts.remove(id);
     }
 
     pub fn forget(&mut self, id: &ActionId) {

@@ -39,7 +39,7 @@ struct SavedDraft {
 pub struct Recalled {
     pub memory: Memory,
     pub drafts: BTreeMap<DraftKey, Draft>,
-    /// What is wrong with each file that could not be read. Those files are left as they are.
+    /// What is wrong with each file that could not be read.  None is ever overwritten.
     pub problems: Vec<String>,
 }
 
@@ -82,15 +82,19 @@ impl Store {
 
     pub fn keep(&self, address: &Address, keep: Keep) -> anyhow::Result<()> {
         let path = self.path_of(address, &keep);
+        let failed = || format!("cannot replace {}", path.display());
+        let unreadable = match keep {
+            Keep::Memory(_) => files::load::<Memory>(&path).is_err(),
+            Keep::Draft(..) => files::load::<SavedDraft>(&path).is_err(),
+        };
+        // A file that cannot be read may still hold what cannot be had again.
+        if unreadable {
+            std::fs::rename(&path, path.with_extension("unreadable")).with_context(failed)?;
+        }
         let (key, fields) = match keep {
             Keep::Memory(memory) => return files::save(&path, &memory),
             Keep::Draft(key, fields) => (key, fields),
         };
-        let failed = || format!("cannot replace {}", path.display());
-        // A draft that cannot be read is still someone's writing.
-        if files::load::<SavedDraft>(&path).is_err() {
-            std::fs::rename(&path, path.with_extension("unreadable")).with_context(failed)?;
-        }
         match fields.is_empty() {
             true if path.exists() => std::fs::remove_file(&path).with_context(failed),
             true => Ok(()),

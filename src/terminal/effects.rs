@@ -24,7 +24,7 @@ impl Session {
         }
     }
 
-    fn carry_out(&mut self, effect: Effect) -> std::io::Result<()> {
+    pub(super) fn carry_out(&mut self, effect: Effect) -> std::io::Result<()> {
         match effect {
             Effect::Write { target, write, fence, key } => match target {
                 Target::Room(room) => self.write(room, *write, fence, key),
@@ -63,9 +63,7 @@ impl Session {
             Effect::Watch(address) => self.follow(Seat::anonymous(address), true),
             Effect::Suspend => self.hand_over(signals::suspend)?,
             Effect::StartDemo => self.ending = Some(Ending::Demo),
-            Effect::Quit(farewell) => {
-                self.ending = self.ending.take().or(Some(Ending::Quit(farewell)))
-            }
+            Effect::Quit => self.ending = self.ending.take().or(Some(Ending::Quit(Vec::new()))),
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ use self::{
     tty::Tty,
 };
 use crate::{
-    app::{App, Msg, Setup},
+    app::{App, Effect, Msg, Setup},
     client::{Client, Follower, Seat},
     config::Config,
     room::Focus,
@@ -154,11 +154,24 @@ impl Session {
             // The next session reads the same terminal.
             self.input.stop();
         }
-        let Self { tty, input, keeper, writes, .. } = self;
-        drop((input, tty));
-        keeper.finish();
-        tokio::time::timeout(LAST_WRITES, writes.join_all()).await.ok();
-        ending
+        self.tty.leave();
+        tokio::time::timeout(LAST_WRITES, std::mem::take(&mut self.writes).join_all()).await.ok();
+        self.take_changes(None);
+        while let Ok(news) = inbox.try_recv() {
+            if let News::App(msg @ Msg::Wrote(..)) = news {
+                self.tell(msg);
+            }
+        }
+        for effect in self.app.take_effects() {
+            if matches!(effect, Effect::Keep(..)) {
+                self.carry_out(effect).ok();
+            }
+        }
+        self.keeper.finish();
+        match ending {
+            Ending::Quit(_) => Ending::Quit(self.app.farewell()),
+            Ending::Demo => Ending::Demo,
+        }
     }
 
     fn tell(&mut self, msg: Msg) {

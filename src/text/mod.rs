@@ -18,5 +18,5 @@ pub use line::{Line, Span, paragraphs};
 pub use markdown::markdown;
 pub use needle::Needle;
 pub use style::{Tone, Wash};
-pub use words::{age, count, countdown, list, ordinal};
+pub use words::{age, count, countdown, list, ordinal, sentence};
 pub use wrap::{cells, width};

@@ -55,3 +55,15 @@ pub fn list(items: &[impl AsRef<str>]) -> String {
         [most @ .., last] => format!("{} and {last}", most.join(", ")),
     }
 }
+
+/// With a capital and a full stop.
+pub fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    let stop = if text.ends_with(['.', '!', '?', '…']) { "" } else { "." };
+    let first =
+        letters.next().filter(|_| !text.starts_with("roomwatch") && !text.starts_with("http"));
+    first.map_or_else(
+        || format!("{text}{stop}"),
+        |first| format!("{}{}{stop}", first.to_uppercase(), letters.as_str()),
+    )
+}

@@ -5,7 +5,6 @@ use crate::{
         App,
         field::Kind,
         overlay::{Confirm, Overlay},
-        plan::Plan,
     },
     layout::geometry::Pane,
 };
@@ -38,12 +37,8 @@ pub fn turn_hint(app: &App) -> Option<&'static str> {
     panes_only(app, if asked { "give up the turn" } else { "ask for the turn" })
 }
 
-/// It says "send" whenever no confirmation would come first.
 pub fn submit_hint(app: &App) -> Option<&'static str> {
     let Some(form) = app.form() else { return Some("go") };
-    Some(match (form.spec.submit)(form, app) {
-        Ok(Plan::Propose(proposal)) if proposal.warnings.is_empty() => "send",
-        Ok(Plan::Local(_)) => "done",
-        _ => "go on",
-    })
+    let turn = app.view().and_then(|view| view.room.turn.as_ref()).filter(|_| form.spec.speech);
+    Some(if turn.is_some_and(|turn| turn.own.is_none()) { "queue" } else { form.spec.enter })
 }

@@ -12,10 +12,10 @@ pub use self::{
 };
 use super::{
     App, Target,
-    overlay::{Overlay, Topic},
+    overlay::{Notice, Overlay, Topic},
     plan::{Planned, Scene, locally, require},
 };
-use crate::{layout::geometry::Pane, room::Subject};
+use crate::{layout::geometry::Pane, room::Subject, text::Tone};
 
 pub struct Command {
     /// Its name in `config.toml`.
@@ -168,7 +168,11 @@ impl App {
         // A lost answer stays on screen until it is dismissed, since its evidence may still come.
         let dismissed = command.name == "back"
             && self.notice.as_ref().is_some_and(|notice| notice.unknown.is_some());
-        self.notice.take_if(|notice| dismissed || notice.unknown.is_none());
+        // Someone who scrolls on while a write is under way must still get to read its refusal.
+        let stays = |notice: &Notice| {
+            notice.unknown.is_some() || (notice.tone == Tone::Bad && command.scope == Scope::Motion)
+        };
+        self.notice.take_if(|notice| dismissed || !stays(notice));
         if !dismissed {
             self.carry_out(self.plan(command));
         }

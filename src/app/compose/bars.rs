@@ -1,9 +1,9 @@
-//! The single rows round the body: header, attention line, tabs, notice and hints.
+//! The single rows round the body: header, tabs, notice and hints.
 
 use ratatui::layout::Rect;
 
 use crate::{
-    app::{App, Target, input::Region, room_view::RoomView, sending::sentence},
+    app::{App, Target, input::Region},
     client::SeatSource,
     layout::{
         geometry::{Pane, take_top},
@@ -11,7 +11,6 @@ use crate::{
         screen::{Panel, Screen, inset},
     },
     protocol::Support,
-    room::LinkState,
     text::{self, Line, Tone, Wash},
 };
 
@@ -92,69 +91,6 @@ impl App {
             .with(" ", Tone::Plain);
         let about = room.about.as_deref().filter(|_| slug.width() + right.width() + 14 < width);
         Line::spread(dotted([slug, Line::of(about.unwrap_or_default(), Tone::Plain)]), right, width)
-    }
-
-    /// Why the room cannot be trusted now; failing that, the one thing that most needs the user.
-    pub(super) fn attention_rows(&self, width: u16) -> Vec<Line> {
-        match self.view().and_then(|view| self.doubt(view)) {
-            Some(doubt) => {
-                let line =
-                    Line::of(format!("✗ {doubt}"), Tone::Bad).truncated(usize::from(width) * 3);
-                inset([line.hanging(2).washed(Wash::Alert)], width)
-            }
-            None => vec![self.need(width.into())],
-        }
-    }
-
-    fn need(&self, width: usize) -> Line {
-        let elsewhere = self
-            .rooms
-            .iter()
-            .enumerate()
-            .find(|(at, view)| Some(*at) != self.current && !view.duties.is_empty());
-        let elsewhere = elsewhere.and_then(|(_, view)| {
-            Some(format!("{}: {}", view.room.address.slug, view.duties.first()?.what))
-        });
-        let duty = self.view().and_then(|view| view.duties.first()).map(|duty| duty.to_string());
-        let stall = self
-            .view()
-            .and_then(|view| view.stalls.groups.first())
-            .map(|group| group.headline.clone());
-        let Some(need) = duty.or(stall).or(elsewhere) else {
-            let blocked = self
-                .current
-                .and_then(|at| self.write_block(&Target::Room(at)))
-                .filter(|_| self.playback.is_none());
-            let reading = self.view().is_some_and(|view| view.needs.is_none());
-            let calm = if reading { "Reading the room…" } else { "Nothing needs you." };
-            let why = blocked
-                .filter(|_| !reading)
-                .map(|why| format!(" Read-only: {why}."))
-                .unwrap_or_default();
-            return muted(format!(" ○ {calm}{why}")).truncated(width);
-        };
-        let more = self
-            .view()
-            .map_or(0, |view| (view.duties.len() + view.stalls.groups.len()).saturating_sub(1));
-        let more = if more > 0 && width >= 100 { format!("+{more} more  ") } else { String::new() };
-        let go = muted(more)
-            .with(self.keymap.key_of("next-need"), Tone::Key)
-            .with(" go there ", Tone::Muted);
-        Line::spread(Line::of(" ▲ ", Tone::Warn).with(need, Tone::Strong), go, width)
-            .washed(Wash::Alert)
-    }
-
-    /// Why what is on screen may not be so.
-    fn doubt(&self, view: &RoomView) -> Option<String> {
-        let why = view.room.link.trouble.as_deref().unwrap_or("no read has succeeded");
-        match view.room.link_state(self.now_in(&view.room)) {
-            LinkState::Stale { .. } if self.playback.is_some() => {
-                Some("The room was not being observed at this time.".to_owned())
-            }
-            LinkState::Stale { .. } => Some(format!("Not live: {why}")),
-            LinkState::Unreachable => Some(sentence(why)),
-            _ => None,
-        }
     }
 
     pub(super) fn lay_out_tabs(&mut self, area: &mut Rect, focus: Pane, screen: &mut Screen) {

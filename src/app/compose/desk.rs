@@ -9,7 +9,6 @@ use crate::{
         input::Region,
         overlay::Overlay,
         plans::reviews::RESPONSE,
-        sending::sentence,
     },
     layout::{
         geometry::{take_right, take_top},
@@ -19,7 +18,7 @@ use crate::{
     },
     protocol::*,
     room::{RoundView, Want},
-    text::{self, Line, Tone},
+    text::{self, Line, Tone, sentence},
 };
 
 /// From this width, the answers have a column beside the text.
@@ -153,10 +152,11 @@ impl App {
                 .into_iter()
                 .map(|(id, answer)| reviews::verdict(view, round, answer).0.join(view.person(id)));
             notes.push(dotted(number.into_iter().chain([reviews::standing(round)]).chain(answers)));
-            let rounds = round.work.rounds();
-            let earlier = rounds.iter().take_while(|other| other.version != round.version).last();
-            let objections =
-                [Some(round), earlier].into_iter().flatten().filter_map(|round| round.record);
+
+            let objections = [Some(*round), round.previous()]
+                .into_iter()
+                .flatten()
+                .filter_map(|round| round.record);
             for (number, objection) in objections
                 .flat_map(|(number, record)| record.objections().map(move |it| (number, it)))
                 .take(2)

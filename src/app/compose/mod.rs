@@ -1,5 +1,6 @@
 //! Making a frame from the state. This is also where the app learns what has been on screen.
 
+mod alert;
 mod bars;
 mod desk;
 mod dock;

@@ -8,7 +8,7 @@ use crate::{
         plan::{Planned, Proposal, Scene, require},
     },
     protocol::*,
-    text::Tone,
+    text::{self, Tone},
 };
 
 pub fn ask(scene: &Scene) -> Planned {
@@ -27,20 +27,23 @@ pub fn ask(scene: &Scene) -> Planned {
                 .map(|text| Ok::<_, String>(duration(label, &text)?.as_secs()))
                 .transpose()
         };
+        let lines = form.text("Options");
+        let options: Vec<_> =
+            lines.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
+        let (count, listed) = (text::count(options.len(), "option"), options.join("\n"));
         let write = Write::Ask {
             question: form.text("Question"),
             context: form.optional("Context"),
-            options: form
-                .text("Options")
-                .lines()
-                .filter(|line| !line.trim().is_empty())
-                .map(str::to_owned)
-                .collect(),
+            options,
             agreement: (form.picked("Passes by") == 1).then_some(true),
             proposal_window: window("Collect options for")?,
             voting_window: window("Choose for")?,
         };
-        Proposal::new("Ask your question", write).plan()
+        Proposal::new("Ask your question", write)
+            .saying(form.text("Question"), Tone::Strong)
+            .saying(format!("It opens a decision with {count}."), Tone::Plain)
+            .quoting(Some(&listed))
+            .plan()
     });
     FormSpec { speech: true, ..form }.plan()
 }
@@ -63,7 +66,7 @@ pub fn propose(scene: &Scene) -> Planned {
             .plan()
         },
     );
-    FormSpec { speech: true, ..form }.plan()
+    FormSpec { speech: true, enter: "send", ..form }.plan()
 }
 
 pub fn start_choosing(scene: &Scene) -> Planned {

@@ -71,7 +71,7 @@ pub fn comment(scene: &Scene) -> Planned {
             })
         },
     );
-    FormSpec { intro, ..form }.plan()
+    FormSpec { intro, enter: "add to the response", ..form }.plan()
 }
 
 pub fn edit_response(scene: &Scene) -> Planned {

@@ -22,7 +22,7 @@ pub fn say(_: &Scene) -> Planned {
         Proposal::new("Post your message", Write::Discuss { body: form.text("Message"), stance })
             .plan()
     });
-    FormSpec { speech: true, ..form }.plan()
+    FormSpec { speech: true, enter: "send", ..form }.plan()
 }
 
 pub fn toggle_turn(scene: &Scene) -> Planned {

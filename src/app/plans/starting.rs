@@ -1,6 +1,6 @@
 //! Starting an action, afresh or as the amendment of a finished one.
 
-use std::cell::OnceCell;
+use std::cell::Cell;
 
 use jiff::Timestamp;
 
@@ -23,8 +23,9 @@ const SHARED: &[usize] = &[2];
 /// The fields that every new action has, and how to read them back.
 struct Basics {
     others: Vec<ParticipantId>,
-    /// A deadline counts from the first try to send, so that a second try is the same write.
-    first_try: OnceCell<Timestamp>,
+    /// What a deadline was last counted from. It is kept while that try's outcome is unknown, so
+    /// that a second try is the same write.
+    counted_from: Cell<Timestamp>,
 }
 
 impl Basics {
@@ -38,14 +39,17 @@ impl Basics {
             Field::one_of("Holder", ["you".to_owned()].into_iter().chain(names))
                 .only_if("Mode", HELD),
         ];
-        (Self { others, first_try: OnceCell::new() }, fields)
+        (Self { others, counted_from: Cell::new(scene.now) }, fields)
     }
 
-    fn read(&self, form: &Form, now: Timestamp) -> Result<NewAction, String> {
+    fn read(&self, form: &Form, scene: &Scene) -> Result<NewAction, String> {
+        if !scene.app.unknown.iter().any(|lost| lost.draft_key() == Some(&form.spec.draft)) {
+            self.counted_from.set(scene.now);
+        }
         let deadline =
             form.optional("Deadline").map(|text| duration("Deadline", &text)).transpose()?;
         let deadline_at = deadline.map(|wait| {
-            let from = self.first_try.get_or_init(|| now);
+            let from = self.counted_from.get();
             Timestamp::from_second(from.as_second().saturating_add(wait.as_secs()))
         });
         let mode = MODES.get(form.picked("Mode")).cloned();
@@ -59,6 +63,34 @@ impl Basics {
             ..NewAction::default()
         })
     }
+}
+
+/// Mode and completion can never be changed, so they are said once more.
+fn propose(scene: &Scene, new: NewAction) -> Planned {
+    let people = &scene.room.people;
+    let who = match (&new.mode, &new.participant_ids) {
+        (Some(Mode::All), None) => "everyone reports".to_owned(),
+        (_, Some(members)) => format!("reports from {}", people.all_called(members)),
+        _ => format!(
+            "held by {}",
+            new.assignee_id.as_ref().map_or("you".to_owned(), |id| people.called(id))
+        ),
+    };
+    let facts = [
+        Some(who),
+        new.mode.as_ref().map(|mode| format!("mode {mode}")),
+        new.completion.as_ref().map(|rule| format!("{rule} completion")),
+        new.target_artifact_id.as_ref().map(|id| format!("on {}", scene.room.artifact_name(id))),
+        new.deadline_at.map(|at| {
+            format!("due {}", scene.app.zone.to_datetime(at).strftime("%a %-d %b %H:%M"))
+        }),
+    ];
+    let (facts, description): (Vec<_>, _) =
+        (facts.into_iter().flatten().collect(), new.description.clone());
+    Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new))
+        .saying(facts.join(" · "), Tone::Plain)
+        .quoting(description.as_deref())
+        .plan()
 }
 
 pub fn start(scene: &Scene) -> Planned {
@@ -79,7 +111,8 @@ pub fn start(scene: &Scene) -> Planned {
             .only_if("Mode", SHARED),
     ]);
     FormSpec::new("Start an action", "start", fields, move |form, app| {
-        let mut new = basics.read(form, app.scene()?.now)?;
+        let scene = app.scene()?;
+        let mut new = basics.read(form, &scene)?;
         if new.mode == Some(Mode::All) {
             let picked: Vec<_> =
                 form.picks("Members").iter().filter_map(|at| members.get(*at).cloned()).collect();
@@ -93,7 +126,7 @@ pub fn start(scene: &Scene) -> Planned {
             new.target_artifact_id =
                 form.picked("Artifact").checked_sub(1).and_then(|at| artifacts.get(at).cloned());
         }
-        Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new)).plan()
+        propose(&scene, new)
     })
     .plan()
 }
@@ -117,11 +150,10 @@ pub fn amend(scene: &Scene) -> Planned {
         format!("amend/{id}"),
         fields,
         move |form, app| {
-            let new = NewAction {
-                supersedes_action_id: Some(id.clone()),
-                ..basics.read(form, app.scene()?.now)?
-            };
-            Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new)).plan()
+            let scene = app.scene()?;
+            let new =
+                NewAction { supersedes_action_id: Some(id.clone()), ..basics.read(form, &scene)? };
+            propose(&scene, new)
         },
     );
     FormSpec { intro: Vec::from_iter(reviewed.then(|| Line::of(note, Tone::Muted))), ..form }.plan()

@@ -80,6 +80,11 @@ impl List {
         self.kind == Kind::Feed && self.top.is_none()
     }
 
+    /// Leaves the selection where it is, until it is next released.
+    pub fn forget_choice(&mut self) {
+        self.chosen = false;
+    }
+
     /// Lets a selection that the user never made go back to the first item.
     pub fn release(&mut self) {
         if !self.chosen && self.kind == Kind::Menu {

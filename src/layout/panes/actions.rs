@@ -12,8 +12,8 @@ pub fn contents(view: View, duties: &[Duty]) -> Contents {
     let room = view.room;
     let items = room.actions_in_order().into_iter().map(|work| item(view, work, duties)).collect();
     Contents::of(items, view.no_work("No action is under way."))
-        .lacking(room.unreadable)
-        .noting(room.at_cap, "The host lists 100 at most, so there may be more.")
+        .lacking(room.unreadable_actions)
+        .noting(room.actions_at_cap, super::AT_CAP)
         .noting(room.may_lack_work(), "Earlier work may be missing: no host lists it.")
 }
 

@@ -11,7 +11,9 @@ use crate::{
 pub fn contents(view: View) -> Contents {
     let items =
         view.room.artifacts_in_order().into_iter().map(|document| item(view, document)).collect();
-    Contents::of(items, view.no_work("No artifact has been created."))
+    Contents::of(items, view.no_work("No artifact is listed."))
+        .lacking(view.room.unreadable_artifacts)
+        .noting(view.room.artifacts_at_cap, super::AT_CAP)
 }
 
 fn item(view: View, document: &Document) -> Item {

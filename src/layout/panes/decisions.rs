@@ -37,8 +37,11 @@ pub fn contents(view: View) -> Contents {
     };
     let items: Vec<_> = view.room.decisions_in_order().into_iter().map(item).collect();
     let sealed = view.room.concluded || view.room.open_decisions().count() < items.len();
-    let mut contents =
-        Contents::of(items, "No question has been asked.").lacking(view.room.unreadable_decisions);
+    let mut contents = Contents::of(
+        items,
+        if view.room.link.settled { "No decision is listed." } else { "reading…" },
+    )
+    .lacking(view.room.unreadable_decisions);
     if view.room.failures.contains_key(&Want::Decisions) {
         contents.foot.push(muted("The list of decisions ").join(view.awaiting(&Want::Decisions)));
     }

@@ -22,6 +22,8 @@ use crate::{
     text::{self, Line, Tone},
 };
 
+const AT_CAP: &str = "The host lists 100 at most, so there may be more.";
+
 /// A room at a moment, and the room there is to show it in.
 #[derive(Clone, Copy)]
 pub struct View<'a> {

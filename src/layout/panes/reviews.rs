@@ -15,7 +15,7 @@ pub fn contents(view: View) -> Contents {
         needs_me: view.room.owes_review(&round),
         ..Item::new(ItemKey::Subject(round.subject()), lines(view, &round, 2))
     });
-    Contents::of(items.collect(), view.no_work("No review has been requested."))
+    Contents::of(items.collect(), view.no_work("No review round is known of."))
 }
 
 /// A round with its answers and notes, each text cut to `most` rows.
@@ -131,9 +131,7 @@ pub fn checkpoint(checkpoint: &Checkpoint) -> Line {
 /// This round and the one before it, which is where the objections being answered are.
 pub fn with_previous(view: View, round: &RoundView, most: usize) -> Vec<Line> {
     let mut all = lines(view, round, most);
-    if let Some(previous) =
-        round.work.rounds().iter().take_while(|other| other.version != round.version).last()
-    {
+    if let Some(previous) = &round.previous() {
         all.push(Line::new());
         all.extend(lines(view, previous, most));
     }

@@ -55,7 +55,7 @@ pub fn contents(view: View) -> Contents {
         add(vec![line], None, "composing");
     }
     for grant in journal.grants.iter().rev().filter(|grant| grant.ended.is_some()) {
-        let ending = if grant.used { "spoke" } else { "said nothing" };
+        let ending = if grant.used { "spoke" } else { "no post was seen" };
         let who = &grant.holder.participant_id;
         let line = Line::of(format!("{} ", view.clock(grant.seen.from)), Tone::Faint)
             .join(view.person(who));

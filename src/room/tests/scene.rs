@@ -159,7 +159,12 @@ impl Scene {
         let read =
             wire(with(self.state.clone(), json!({ "new": new, "current_through": self.seq })));
         self.apply(Update::Delta { read, complete: true });
-        assert_eq!(self.room.unreadable + self.room.history.unreadable, 0);
+        assert_eq!(
+            self.room.unreadable_actions
+                + self.room.unreadable_artifacts
+                + self.room.history.unreadable,
+            0
+        );
         self
     }
 

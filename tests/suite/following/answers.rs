@@ -39,6 +39,29 @@ async fn an_answer_that_cannot_be_read_is_named_and_blanks_nothing() {
     .await;
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn the_real_program_refuses_such_answers_under_a_memory_cap() {
+    use crate::support::binary::Ran;
+
+    let deep = format!("{}{}", "[".repeat(10_000), "]".repeat(10_000));
+    let [me, ..] = room(json!({})).await;
+    for (fault, why) in [
+        (Fault::Endless, "over the limit of 128 MiB"),
+        (Fault::ok(format!(r#"{{"status":"open","foreground":{deep}}}"#)), "recursion limit"),
+    ] {
+        let (proxy, home) = (Proxy::before(&me.origin).await, tempfile::tempdir().unwrap());
+        proxy.always("GET /api/", fault);
+        let mut capped = std::process::Command::new("sh");
+        capped.args(["-c", r#"ulimit -d 400000 && exec "$@""#, "sh"]);
+        capped.args([env!("CARGO_BIN_EXE_roomwatch"), "status"]);
+        capped.arg(me.url().replace(&me.origin, &proxy.origin));
+        capped.env_clear().env("HOME", home.path()).env("GRP_TOKEN", &me.token);
+        let said = Ran::of(capped).await.failed(2);
+        assert!(said.contains(why), "{said}");
+    }
+}
+
 #[tokio::test]
 async fn one_malformed_item_costs_only_itself() {
     let [me, dev, _] = room(json!({})).await;

@@ -58,9 +58,9 @@ pub const CASES: &[Case] = &[
     c("correct",         Reviewed,    "3|<enter>|CWords", ENTER, ASKS, "POST /review-notes", r#"{"kind":"correction","body":"Words"}"#),
     c("review-alone",    Artifact,    "5|<enter>|SWords<tab>2", ENTER, ASKS, "PUT /revisions/", r#"{"disposition":"approve","body":"Words"}"#),
 
-    c("start-action",    Empty,       "2sWords<tab><tab>30m<tab>2<tab>2<tab>2", ENTER, AT_ONCE, "POST /actions", r#"{"title":"Words","mode":"handoff","completion":"group"}"#),
-    c("start-action",    Empty,       "2sWords<tab><tab><tab>3<tab> j ", ENTER, AT_ONCE, "POST /actions", r#"{"mode":"all","completion":null}"#),
-    c("amend",           Finished,    "2A<tab>Words", ENTER, AT_ONCE, "POST /actions", r#"{"title":"Amend: Task","description":"Words"}"#),
+    c("start-action",    Empty,       "2sWords<tab><tab>30m<tab>2<tab>2<tab>2", ENTER, ASKS, "POST /actions", r#"{"title":"Words","mode":"handoff","completion":"group"}"#),
+    c("start-action",    Empty,       "2sWords<tab><tab><tab>3<tab> j ", ENTER, ASKS, "POST /actions", r#"{"mode":"all","completion":null}"#),
+    c("amend",           Finished,    "2A<tab>Words", ENTER, ASKS, "POST /actions", r#"{"title":"Amend: Task","description":"Words"}"#),
     c("claim",           Offered,     "2", "c", ASKS, "POST /claim", "{}"),
     c("renew",           Mine,        "2", "e", AT_ONCE, "PUT /claim", r#"{"claim_epoch":"1"}"#),
     c("hand-off",        Mine,        "2h<tab>Words", ENTER, ASKS, "POST /handoff", r#"{"note":"Words","to_group":null}"#),
@@ -85,7 +85,7 @@ pub const CASES: &[Case] = &[
     c("renew-claim",     Claimed,     "5", "e", AT_ONCE, "PUT /claim", r#"{"claim_epoch":"1"}"#),
     c("release-claim",   Claimed,     "5", "x", AT_ONCE, "DELETE /claim", r#"{"claim_epoch":"1"}"#),
 
-    c("ask",             Empty,       "6sWords<tab>a<ctrl-j>b<tab><tab><tab><tab>1h", ENTER, AT_ONCE, "POST /ask", r#"{"options":["a","b"],"voting_window":3600}"#),
+    c("ask",             Empty,       "6sWords<tab>a<ctrl-j>b<tab><tab><tab><tab>1h", ENTER, ASKS, "POST /ask", r#"{"options":["a","b"],"voting_window":3600}"#),
     c("propose",         Collecting,  "6pWords", ENTER, AT_ONCE, "POST /options", r#"{"decision":1,"option":"Words"}"#),
     c("start-choosing",  Collecting,  "6", "b", ASKS, "POST /start-choosing", "{}"),
     c("choose",          Voting,      "6c2<tab>Words", ENTER, ASKS, "POST /choose", r#"{"decision":1,"choice":"green","rationale":"Words"}"#),

@@ -126,7 +126,7 @@ async fn a_post_that_landed_unanswered_is_not_doubled_by_sending_it_again() {
 
 #[tokio::test]
 async fn an_edited_draft_still_warns_but_goes_under_a_new_key() {
-    for (first, edit) in [("iHello<enter>", "!"), ("2sTask<tab><tab>30m<enter>", "<esc>s")] {
+    for (first, edit) in [("iHello<enter>", "!"), ("2sTask<tab><tab>30m<enter>y", "<esc>s")] {
         let (mut user, _stage) = Scene::Empty.open().await;
         lose(&mut user, Fault::DropAfter, first).await;
         user.ahead += jiff::SignedDuration::from_secs(2);
@@ -194,10 +194,18 @@ async fn an_open_form_sends_no_work_to_a_host_that_has_become_0_1() {
     let (mut user, _stage) = Scene::Empty.open().await;
     user.proxy.always("GET grp.json", Fault::ok(json!({ "protocol_version": "0.1" })));
     user.proxy.once("WRITE", Fault::refusal(409, code::VERSION_UNSUPPORTED));
-    user.press("2sTask<enter>").await;
-    user.press("<enter>").await;
+    user.press("2sTask<enter>y").await;
+    user.press("<enter>y").await;
     user.sees("Refused, and not sent");
     assert_eq!(user.proxy.writes().len(), 1);
+}
+
+#[tokio::test]
+async fn a_setting_that_the_host_passes_over_is_not_done() {
+    let (mut user, _stage) = Scene::Empty.open().await;
+    let unchanged = json!({ "slug": "room", "config": {}, "changed": [] });
+    lose(&mut user, Fault::ok(unchanged), ":speaking-turns<enter>y").await;
+    assert!(!user.screen.contains("✓ Done"));
 }
 
 #[tokio::test]

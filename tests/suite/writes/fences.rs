@@ -31,7 +31,7 @@ async fn a_message_that_came_in_behind_another_pane_is_shown_first() {
     user.sees("Not sent yet");
     user.sees("Do not start that");
     assert_eq!(user.asked, []);
-    user.press("<enter>").await;
+    user.press("<enter>y").await;
     user.sees("✓ Done");
 }
 
@@ -96,7 +96,7 @@ async fn ones_own_post_counts_as_seen_for_the_next_post_but_not_for_an_action() 
         user.keys(keys);
         user.see("✓ Done").await;
     }
-    user.keys("2sTask<enter>");
+    user.keys("2sTask<enter>y");
     user.see("HTTP 412").await;
 }
 

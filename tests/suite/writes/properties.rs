@@ -38,7 +38,7 @@ const PHRASES: [&str; 16] = [
     "2x",
     "2c",
     "2d<enter>",
-    "2sab<enter>",
+    "2sab<enter>y",
     "6c<enter>",
     "6b",
     "rab<enter>",
@@ -139,10 +139,7 @@ impl Monkey {
             .any(|(code, frame)| *code == KeyCode::Char('y') && frame.contains("CONFIRMATION"));
         let meant = match write {
             Write::Composing { .. } | Write::Turn { operation: TurnOperation::Renew, .. } => return,
-            Write::Discuss { .. }
-            | Write::Ask { .. }
-            | Write::Propose { .. }
-            | Write::StartAction(_) => pressed(&[KeyCode::Enter]),
+            Write::Discuss { .. } | Write::Propose { .. } => pressed(&[KeyCode::Enter]),
             Write::Turn { .. } => {
                 pressed(&[KeyCode::Char('t'), KeyCode::Char('x'), KeyCode::Enter])
             }

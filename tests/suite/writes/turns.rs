@@ -143,6 +143,7 @@ async fn a_release_that_meets_its_grant_in_mid_call_is_repeated_once_with_the_ep
 async fn quitting_says_who_is_left_waiting() {
     let (mut user, _stage) = Scene::InReview.open().await;
     user.press("q").await;
-    let Some(Effect::Quit(farewell)) = user.others.pop() else { panic!("it did not quit") };
+    assert!(matches!(user.others.pop(), Some(Effect::Quit)));
+    let farewell = user.app.farewell();
     assert!(farewell[0].ends_with("Left waiting: dev."), "{farewell:?}");
 }
