@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use roomwatch::client::RoomClient;
+use roomwatch::{client::RoomClient, protocol::Write};
 
 use crate::{
     link::Link,
     peers,
     report::{Times, figure},
-    rooms::{LAST_WORD, Served, Sizes, edited_pair, say, token},
+    rooms::{LAST_WORD, Served, Sizes, edited_pair, say, send, token},
     watcher::{SMALL, WIDE, Watcher},
 };
 
@@ -45,6 +45,7 @@ pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
         whole.median() <= 300.0,
     );
     commit_to_screen(host).await?;
+    without_an_event(host).await?;
     far_away(host).await
 }
 
@@ -69,6 +70,20 @@ async fn commit_to_screen(host: &Served) -> Result<()> {
         times.median()
     );
     figure("host commit to screen", result, "p95 20 ms", times.percentile(95) <= 20.0);
+    Ok(())
+}
+
+/// Presence has no event. It starts just after a read, which is the worst moment.
+async fn without_an_event(host: &Served) -> Result<()> {
+    let room = host.filled(500).await?;
+    let (other, app) = (host.join(&room).await?, Watcher::on(&room, WIDE));
+    app.see("● live");
+    tokio::time::sleep(Duration::from_secs(1)).await;
+    one_change(&room, &app).await?;
+    let sent = Instant::now();
+    send(&other, Write::Composing { ttl_seconds: 30 }).await?;
+    let seconds = (app.see("is composing") - sent).as_secs_f64();
+    figure("a change that has no event", format!("{seconds:.1} s"), "6 s", seconds <= 6.0);
     Ok(())
 }
 
