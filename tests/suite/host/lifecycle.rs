@@ -29,7 +29,10 @@ async fn a_whole_lifecycle_keeps_to_the_schemas() {
     work(&owner, &agent).await;
     review(&owner, &agent).await;
     edit(&agent).await;
-    take_turns(&owner, &agent).await;
+    owner.write(Write::Settings { settings: json!({ "max_open_decisions": 1 }) }).await;
+    let chair = site.create(json!({ "config": { "conversation_policy": "speaking_turns" } })).await;
+    take_turns(&chair, &chair.join("docs-agent").await).await;
+
     let code = owner.get("invites").await["invites"][0]["code"].take();
     owner.call(&format!("DELETE invites/{}", text(&code)), Value::Null).await.ok();
     owner.write(Write::Close { statement: Some("Shipped".into()) }).await;
@@ -238,9 +241,6 @@ async fn edit(agent: &Caller) {
 }
 
 async fn take_turns(owner: &Caller, agent: &Caller) {
-    owner
-        .write(Write::Settings { settings: json!({ "conversation_policy": "speaking_turns" }) })
-        .await;
     let (first, second) = (TurnRequestId::fresh(owner.now()), TurnRequestId::fresh(owner.now()));
     let turn = |operation, id: &TurnRequestId, epoch| Write::Turn {
         operation,

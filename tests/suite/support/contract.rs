@@ -72,7 +72,7 @@ impl Contract {
         let (document, template, operation) = self.find(exchange.legacy, &method, path);
         let schema = |part: &'_ Value| part["content"]["application/json"]["schema"].clone();
         if let Some(mut sent) = exchange.sent.cloned() {
-            // The third: 0.2 adds this setting, but only 0.1 describes changing settings.
+            // Changing this in a running room is our own extension, which the lifecycle leaves out.
             if let Some(Value::Object(settings)) = sent.get_mut("settings") {
                 settings.remove("conversation_policy");
             }
