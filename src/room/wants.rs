@@ -42,6 +42,8 @@ pub struct Focus {
     /// Read the whole history, and the finished work that it leads to.
     pub history: bool,
     pub receipts: bool,
+    /// A write is being prepared, so a message whose event was dropped has to be found now.
+    pub writing: bool,
     pub action: Option<ActionId>,
     pub versions: Vec<(ArtifactId, Pick)>,
 }
@@ -255,7 +257,10 @@ impl Room {
             }
         }
         let news = leads.roster_changes + leads.decision_changes + leads.recounts;
-        wants.extend((news > 0).then(|| (Want::Snapshot, at(news))));
+        if news > 0 || focus.writing {
+            let revision = self.revision.clone().filter(|_| focus.writing);
+            wants.push((Want::Snapshot, Stamp(news, [revision, None, None])));
+        }
         wants.push((Want::Full, at(leads.roster_changes + leads.strangers.len() as u64)));
         // The full read lists them too, but can take long, so only a room off screen waits for it.
         if focus.on_screen || leads.decision_changes > 0 || self.failures.contains_key(&Want::Full)

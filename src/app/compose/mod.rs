@@ -136,6 +136,10 @@ impl App {
             on_screen: true,
             history: true,
             receipts: shown.contains(&Pane::Decisions),
+            writing: self
+                .overlays
+                .iter()
+                .any(|it| matches!(it, Overlay::Form(_) | Overlay::Confirm(_))),
             action,
             versions,
         })

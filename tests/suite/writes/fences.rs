@@ -162,6 +162,25 @@ async fn a_change_that_was_not_yet_on_screen_is_refused_by_the_fence() {
 }
 
 #[tokio::test]
+async fn a_dropped_message_that_came_with_another_is_found_while_writing() {
+    let (mut user, stage) = Scene::Empty.open().await;
+    let without_it = |read: &mut serde_json::Value| {
+        if let Some(entries) = read["new"].as_array_mut() {
+            entries.retain(|entry| entry["said"] != "Stop!");
+        }
+    };
+    user.proxy.always("GET ?since=", Fault::rewrite(without_it));
+    let reads = user.proxy.hold("GET ?since=");
+    for said in ["Stop!", "Unrelated"] {
+        stage.dev.say(said).await;
+    }
+    reads.send_replace(true);
+    user.see("Unrelated").await;
+    user.press("iHello").await;
+    user.see("Stop!").await;
+}
+
+#[tokio::test]
 async fn a_dropped_message_that_is_restored_among_those_seen_is_shown_first() {
     let (mut user, stage) = Scene::Empty.open().await;
     user.press("iHello").await;
