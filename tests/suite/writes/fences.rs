@@ -170,6 +170,7 @@ async fn a_dropped_message_that_came_with_another_is_found_while_writing() {
         }
     };
     user.proxy.always("GET ?since=", Fault::rewrite(without_it));
+    user.proxy.always("GET /events?", Fault::ok(serde_json::json!({ "events": [] })));
     let reads = user.proxy.hold("GET ?since=");
     for said in ["Stop!", "Unrelated"] {
         stage.dev.say(said).await;
