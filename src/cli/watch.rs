@@ -81,7 +81,7 @@ pub async fn rooms(rooms: &[String], read_only: bool) -> anyhow::Result<ExitCode
     }
     launch.store = Some(context.store);
     match terminal::run(launch).await? {
-        Ending::Demo => demo(Scene::default(), read_only).await,
+        (Ending::Demo, _) => demo(Scene::default(), read_only).await,
         ending => Ok(finish(ending)),
     }
 }
@@ -106,9 +106,7 @@ pub async fn replay(file: &Path) -> anyhow::Result<ExitCode> {
     Ok(finish(terminal::run(launch).await?))
 }
 
-fn finish(ending: Ending) -> ExitCode {
-    if let Ending::Quit(farewell) = ending {
-        farewell.into_iter().for_each(output::note);
-    }
+fn finish((_, farewell): (Ending, Vec<String>)) -> ExitCode {
+    farewell.into_iter().for_each(output::note);
     ExitCode::SUCCESS
 }

@@ -63,7 +63,7 @@ impl Session {
             Effect::Watch(address) => self.follow(Seat::anonymous(address), true),
             Effect::Suspend => self.hand_over(signals::suspend)?,
             Effect::StartDemo => self.ending = Some(Ending::Demo),
-            Effect::Quit => self.ending = self.ending.take().or(Some(Ending::Quit(Vec::new()))),
+            Effect::Quit => self.ending = self.ending.take().or(Some(Ending::Quit)),
         }
         Ok(())
     }

@@ -48,8 +48,7 @@ pub struct Launch {
 }
 
 pub enum Ending {
-    /// With what there is to say, now that the terminal is restored.
-    Quit(Vec<String>),
+    Quit,
     Demo,
 }
 
@@ -78,9 +77,10 @@ struct Session {
     ending: Option<Ending>,
 }
 
+/// Returns how it ended, and what there is to say now that the terminal is restored.
 pub async fn run(
     Launch { setup, client, store, first, others, problems }: Launch,
-) -> anyhow::Result<Ending> {
+) -> anyhow::Result<(Ending, Vec<String>)> {
     let (config, read_only) = (setup.config.clone(), setup.read_only);
     let app = App::new(setup, Timestamp::now())?;
     let signals = Signals::listen().context("cannot listen for signals")?;
@@ -109,7 +109,7 @@ pub async fn run(
 }
 
 impl Session {
-    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<News>) -> Ending {
+    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<News>) -> (Ending, Vec<String>) {
         let mut next_tick = tokio::time::Instant::now();
         let ending = loop {
             // Before the frame, so that a write does not wait for one.
@@ -168,10 +168,7 @@ impl Session {
             }
         }
         self.keeper.finish();
-        match ending {
-            Ending::Quit(_) => Ending::Quit(self.app.farewell()),
-            Ending::Demo => Ending::Demo,
-        }
+        (ending, self.app.farewell())
     }
 
     fn tell(&mut self, msg: Msg) {

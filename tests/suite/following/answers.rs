@@ -6,9 +6,13 @@ use serde_json::Value;
 use super::*;
 use crate::support::work::titled;
 
+fn too_deep() -> Fault {
+    let deep = format!("{}{}", "[".repeat(10_000), "]".repeat(10_000));
+    Fault::ok(format!(r#"{{"status":"open","foreground":{deep}}}"#))
+}
+
 #[tokio::test]
 async fn an_answer_that_cannot_be_read_is_named_and_blanks_nothing() {
-    let deep = format!("{}{}", "[".repeat(10_000), "]".repeat(10_000));
     let circle = |read: &mut Value| {
         (read["new"], read["page"]["complete"], read["page"]["next_since"]) =
             (json!([]), json!(false), json!(1));
@@ -19,7 +23,7 @@ async fn an_answer_that_cannot_be_read_is_named_and_blanks_nothing() {
             Fault::Stall("HTTP/1.1 200 OK\r\ncontent-length: 200000000\r\n\r\n".into()),
             "over the limit of 128 MiB",
         ),
-        (Fault::ok(format!(r#"{{"status":"open","foreground":{deep}}}"#)), "recursion limit"),
+        (too_deep(), "recursion limit"),
         (Fault::rewrite(circle), "go round in a circle"),
         (Fault::ok("<html>"), "an HTML page"),
     ];
@@ -44,12 +48,10 @@ async fn an_answer_that_cannot_be_read_is_named_and_blanks_nothing() {
 async fn the_real_program_refuses_such_answers_under_a_memory_cap() {
     use crate::support::binary::Ran;
 
-    let deep = format!("{}{}", "[".repeat(10_000), "]".repeat(10_000));
     let [me, ..] = room(json!({})).await;
-    for (fault, why) in [
-        (Fault::Endless, "over the limit of 128 MiB"),
-        (Fault::ok(format!(r#"{{"status":"open","foreground":{deep}}}"#)), "recursion limit"),
-    ] {
+    for (fault, why) in
+        [(Fault::Endless, "over the limit of 128 MiB"), (too_deep(), "recursion limit")]
+    {
         let (proxy, home) = (Proxy::before(&me.origin).await, tempfile::tempdir().unwrap());
         proxy.always("GET /api/", fault);
         let mut capped = std::process::Command::new("sh");
