@@ -6,7 +6,7 @@ mod memory;
 mod recording;
 mod seats;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use etcetera::BaseStrategy;
@@ -35,6 +35,11 @@ impl Store {
             data: base.data_dir().join("roomwatch"),
             state: base.state_dir().unwrap_or_else(|| base.data_dir()).join("roomwatch"),
         })
+    }
+
+    /// With all three folders below one.
+    pub fn in_folder(root: &Path) -> Self {
+        Self { config: root.join("config"), data: root.join("data"), state: root.join("state") }
     }
 }
 

@@ -4,6 +4,7 @@ mod demo;
 mod following;
 mod headless;
 mod host;
+mod stored;
 mod support;
 #[cfg(unix)]
 mod terminal;

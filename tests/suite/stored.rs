@@ -1,0 +1,162 @@
+//! What a released roomwatch stored opens whole. `tests/fixtures/v1` is as 2f93806 wrote it, and
+//! `host/answers.json` there is what that host answered just before it stopped.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use jiff::Timestamp;
+use roomwatch::{
+    host::{Options, Protocol},
+    protocol::*,
+    store::{self, Store},
+};
+use serde_json::Value;
+
+use crate::support::{
+    proxy::Proxy,
+    site::{Caller, site, text},
+    user::{User, seat_of},
+};
+
+/// Advice, and what moves with the clock or with being read.
+const UNSTORED: [&str; 8] = [
+    "agent",
+    "state",
+    "your_status",
+    "more",
+    "hint",
+    "last_seen_at",
+    "elapsed_seconds",
+    "seconds_left",
+];
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)
+}
+
+fn copy(from: &Path, to: &Path) {
+    if !from.is_dir() {
+        fs::copy(from, to).unwrap();
+        return;
+    }
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        copy(&entry.path(), &to.join(entry.file_name()));
+    }
+}
+
+fn copied() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    copy(&fixture(""), folder.path());
+    folder
+}
+
+fn answers() -> Value {
+    fs::read_to_string(fixture("host/answers.json")).unwrap().parse().unwrap()
+}
+
+/// The stored host, with its clock at the moment that it stopped.
+async fn host(folder: &Path) -> Caller {
+    let options = Options { data: Some(folder.join("host")), ..Options::default() };
+    let stopped: Timestamp = text(&answers()["at"]).parse().unwrap();
+    match stopped.duration_until(Timestamp::now()) {
+        ago if ago.is_negative() => options.clock.advance(ago.unsigned_abs()),
+        ago => options.clock.set_back(ago.unsigned_abs()),
+    }
+    site(options).await
+}
+
+fn seated(site: &Caller, slug: &str, token: &str, id: &str) -> Caller {
+    site.seated(&serde_json::json!({ "slug": slug, "creator_token": token, "participant_id": id }))
+}
+
+#[track_caller]
+fn assert_holds(now: &Value, then: &Value, path: &str) {
+    match then {
+        Value::Object(fields) => {
+            for (key, then) in fields.iter().filter(|(key, _)| !UNSTORED.contains(&key.as_str())) {
+                assert_holds(&now[key], then, &format!("{path}.{key}"));
+            }
+        }
+        Value::Array(items) => {
+            assert_eq!(now.as_array().map(Vec::len), Some(items.len()), "{path}");
+            for (at, then) in items.iter().enumerate() {
+                assert_holds(&now[at], then, &format!("{path}[{at}]"));
+            }
+        }
+        // The port is another.
+        Value::String(text) if text.contains("127.0.0.1") => {}
+        _ => assert_eq!(now, then, "{path}"),
+    }
+}
+
+#[tokio::test]
+async fn the_hosts_database_gives_every_answer_that_it_gave() {
+    let (folder, answers) = (copied(), answers());
+    let site = host(folder.path()).await;
+    assert_eq!(site.get(DISCOVERY_PATH).await["keys"], answers["keys"]);
+    for room in answers["rooms"].as_array().unwrap() {
+        let bare = Caller::of(&site.origin, Protocol::Coordination);
+        let creator = seated(&bare, text(&room["slug"]), text(&room["token"]), "");
+        for (path, then) in room["answers"].as_object().unwrap() {
+            assert_holds(&creator.get(path.trim_start_matches('/')).await, then, path);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_seat_the_memory_and_every_draft_come_back() {
+    let folder = copied();
+    let (store, site) = (Store::in_folder(folder.path()), host(folder.path()).await);
+    let (mut seats, errors) = store.seats();
+    assert_eq!((seats.len(), errors.len()), (1, 0));
+    let seat = seats.remove(0);
+    let recalled = store.recall(&seat.address);
+    assert_eq!(recalled.problems, [""; 0]);
+    assert_eq!((recalled.memory.actions.len(), recalled.memory.read.unwrap().messages), (6, 2));
+
+    let (token, id) = (seat.token.unwrap(), seat.participant.unwrap());
+    let me = seated(&site, &seat.address.slug, token.expose(), id.as_str());
+    let proxy = Proxy::before(&me.origin).await;
+    let mut user = User::start(seat_of(&me, &proxy.origin), proxy, recalled);
+    user.settle().await;
+    let forms: [(&str, &[&str]); 7] = [
+        ("6c", &["● Friday", "It is shorter"]),
+        ("6s", &["Do we ship?", "Yes No"]),
+        ("2s", &["Check the links", "All of them", "2h", "● handoff"]),
+        ("2jp", &["42 of 262144 bytes"]),
+        ("3<enter>e", &["Good, but under what load?"]),
+        ("3<enter>jc", &["A comment that is half"]),
+        ("1i<enter>", &["You sent this before"]),
+    ];
+    for (keys, texts) in forms {
+        for key in keys.split_inclusive(['>', 'j']) {
+            user.press(key).await;
+        }
+        texts.iter().for_each(|it| user.sees(it));
+        user.press("<esc>").await;
+    }
+    user.sees("Did this arrive?");
+    assert!(user.proxy.writes().is_empty());
+}
+
+#[test]
+fn the_recording_replays_to_its_end() {
+    let replay = store::read_recording(&fixture("recording.jsonl")).unwrap();
+    let room = replay.room_at(replay.len() - 1);
+    let said: Vec<_> = room.history.iter().filter_map(|it| it.entry.said.as_deref()).collect();
+    assert_eq!(said, ["Let us plan the release.", "Größe: 3*12 rows, 日本語, and a second\nline."]);
+    assert_eq!((room.actions.len(), room.artifacts.len(), room.decisions.len()), (6, 4, 2));
+    let rounds = room.rounds_in_order();
+    let standings: Vec<_> = rounds.iter().map(|it| (room.round_label(it), it.standing())).collect();
+    let expected =
+        [("plan.md v2", "open"), ("plan.md v1", "changes requested"), ("notes.md v1", "approved")];
+    assert_eq!(standings, expected.map(|(label, standing)| (label.into(), standing.into())));
+    for round in rounds {
+        let version =
+            room.artifacts[round.artifact().unwrap()].content(&Pick::Id(round.version.clone()));
+        assert_eq!(version.unwrap().mismatch(None), None);
+    }
+}
