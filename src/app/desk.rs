@@ -8,7 +8,7 @@ use super::viewer::{Comparisons, Viewer};
 use crate::{
     layout::reader::Reader,
     protocol::*,
-    room::{Content, Room, RoundView, Subject, Want},
+    room::{KnownVersion, Room, RoundView, Subject, Want},
     store::DraftKey,
     text::Needle,
 };
@@ -19,8 +19,8 @@ pub struct Desk {
     pub base: Base,
     pub round: Option<Pinned>,
     /// Taken once, so that nothing the host says later changes the text under the reader.
-    pub target: Option<Arc<Content>>,
-    pub old: Option<Arc<Content>>,
+    pub target: Option<Arc<KnownVersion>>,
+    pub old: Option<Arc<KnownVersion>>,
     /// Why the base that was asked for is not being used.
     pub base_trouble: Option<String>,
     viewer: Option<Viewer>,

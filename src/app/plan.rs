@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{Document, Poll, Room, Subject},
+    room::{KnownArtifact, KnownDecision, Room, Subject},
     store::DraftKey,
     text::{self, Line, Tone},
 };
@@ -183,7 +183,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The selected artifact, or that of the selected action.
-    pub fn document(&self) -> Result<&'a Document, String> {
+    pub fn document(&self) -> Result<&'a KnownArtifact, String> {
         self.needs_work()?;
         let id = match &self.subject {
             Some(Subject::Artifact(id)) => id,
@@ -196,15 +196,15 @@ impl<'a> Scene<'a> {
     }
 
     /// The selected open decision, or the one that would complete the selected action.
-    pub fn poll(&self) -> Result<&'a Poll, String> {
-        let poll = match &self.subject {
+    pub fn decision(&self) -> Result<&'a KnownDecision, String> {
+        let known = match &self.subject {
             Some(Subject::Decision(number)) => self.room.decisions.get(number).map(AsRef::as_ref),
-            Some(Subject::Action(_)) => self.room.completion_poll(self.action()?),
+            Some(Subject::Action(_)) => self.room.completion_decision(self.action()?),
             _ => None,
         };
-        let poll = poll.ok_or("select a decision first")?;
-        require(poll.decision.is_open(), "this decision is closed")?;
-        Ok(poll)
+        let known = known.ok_or("select a decision first")?;
+        require(known.decision.is_open(), "this decision is closed")?;
+        Ok(known)
     }
 
     pub fn desk(&self) -> Result<&'a Desk, String> {

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use super::Effect;
-use crate::{diff::Comparison, layout::reader::Reader, protocol::Sha256, room::Content};
+use crate::{diff::Comparison, layout::reader::Reader, protocol::Sha256, room::KnownVersion};
 
 const KEPT: usize = 8;
 
@@ -40,7 +40,7 @@ impl Viewer {
     }
 
     /// Two versions whose hashes have been computed already. An external one has nothing to show.
-    pub fn of_versions(old: Option<&Content>, new: &Content) -> Option<Self> {
+    pub fn of_versions(old: Option<&KnownVersion>, new: &KnownVersion) -> Option<Self> {
         let pair = Pair(old.and_then(|old| old.computed.clone()), new.computed.clone()?);
         let texts = Self::new(
             old.and_then(|old| old.version.content.clone()),

@@ -93,7 +93,7 @@ fn origin_of(host: &str) -> anyhow::Result<Origin> {
 fn declaration(discovery: &Discovery) -> (Mark, String) {
     let version = &discovery.protocol_version;
     match discovery.negotiate() {
-        Ok(Support::Coordination) => {
+        Ok(Support::Coordination | Support::Extended(_)) => {
             (Mark::Passed, format!("GRP {version}, with the known coordination profile"))
         }
         Ok(Support::Base) => (Mark::Passed, format!("GRP {version}, with no coordination")),

@@ -9,7 +9,7 @@ use super::{context::Context, output};
 use crate::{
     client::RoomClient,
     protocol::*,
-    room::{Content, Focus, Room, Update, Want},
+    room::{Focus, KnownVersion, Room, Update, Want},
     text,
 };
 
@@ -40,17 +40,17 @@ impl Found {
     }
 
     /// With no number, the newest.
-    pub async fn version(&self, number: Option<u64>) -> anyhow::Result<Content> {
+    pub async fn version(&self, number: Option<u64>) -> anyhow::Result<KnownVersion> {
         let Artifact { id, name, current_revision_id: newest, .. } = &self.artifact;
         let pick = number.map_or_else(|| Pick::Id(newest.clone()), |n| Pick::Number(Ordinal(n)));
         let which = number.map_or_else(|| "the newest version".to_owned(), |n| format!("v{n}"));
         let failed = || format!("cannot read {which} of {name}");
         let read = self.client.version(id, &pick).await.with_context(failed)?;
-        Ok(Content::new(read.revision.with_context(failed)?, read.reviews))
+        Ok(KnownVersion::new(read.revision.with_context(failed)?, read.reviews))
     }
 
     /// A version's text, or the status to exit with once it has been said why there is none.
-    pub fn text_of(&self, content: &Content) -> Result<Arc<str>, ExitCode> {
+    pub fn text_of(&self, content: &KnownVersion) -> Result<Arc<str>, ExitCode> {
         let (name, version) = (&self.artifact.name, &content.version);
         if let Some(why) = content.mismatch(None) {
             output::note(format!("{name}: {why}"));

@@ -177,7 +177,7 @@ fn entry_of(mut event: Event) -> Entry {
     });
     Entry {
         seq: event.seq,
-        kind: event.event_type.replace('.', "_").into(),
+        kind: EntryKind::of_event(&event.event_type),
         at: event.occurred_at,
         who: None,
         said: None,

@@ -78,6 +78,14 @@ impl Action {
         self.review.as_ref().filter(pending).filter(|_| self.status == ActionStatus::InReview)
     }
 
+    pub fn is_on_offer(&self) -> bool {
+        self.holder_id.is_none() && (self.available || self.status == ActionStatus::Open)
+    }
+
+    pub fn completes_by_review(&self) -> bool {
+        self.completion == Completion::Group && self.target_artifact_id.is_some()
+    }
+
     /// The members of `all` work who have not reported.
     pub fn unreported(&self) -> impl Iterator<Item = &ParticipantId> {
         let owes = |part: &&Part| matches!(part.status, PartStatus::Pending | PartStatus::Working);

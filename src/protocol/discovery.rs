@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::Lenient;
+use super::{Lenient, ids::open_enum};
 
 pub const DISCOVERY_PATH: &str = "/.well-known/grp.json";
 pub const VERSIONS: [&str; 2] = ["0.1", "0.2"];
@@ -41,10 +41,17 @@ pub fn coordination_declaration() -> Value {
     })
 }
 
+/// The key in `metadata` under which roomwatch's own host lists what it adds to the contract.
+pub const EXTENSIONS_KEY: &str = "roomwatch_extensions";
+
+open_enum!(Extension { TurnSwitch = "turn_switch" });
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Support {
     /// Actions, artifacts, reviews and turns.
     Coordination,
+    /// The same, and these additions.
+    Extended(Vec<Extension>),
     /// Conversation and decisions only.
     Base,
     /// The host's guards are not understood, so nothing may be written. Holds the reason.
@@ -64,13 +71,15 @@ impl Discovery {
         let read_only = |why: &str| Support::ReadOnly(why.to_owned());
         Ok(match (declared("coordination"), declared("experimental_coordination_state")) {
             (Some(declaration), _) if self.protocol_version == "0.2" && is_known(declaration) => {
-                Support::Coordination
+                let listed = declared(EXTENSIONS_KEY).and_then(|it| Vec::deserialize(it).ok());
+                listed.map_or(Support::Coordination, Support::Extended)
             }
             (Some(_), _) => {
                 read_only("this host declares coordination that roomwatch does not know")
             }
             (None, Some(_)) => read_only("this host declares only experimental coordination"),
-            (None, None) => Support::Base,
+            (None, None) if self.protocol_version == "0.1" => Support::Base,
+            (None, None) => read_only("this host speaks GRP 0.2, but declares no coordination"),
         })
     }
 }
@@ -94,7 +103,6 @@ mod tests {
         let known = coordination_declaration();
         let both = json!({ "coordination": known, "experimental_coordination_state": {} });
         assert_eq!(support("0.2", both), Ok(Support::Coordination));
-        assert_eq!(support("0.2", json!({})), Ok(Support::Base));
         assert_eq!(support("0.1", Value::Null), Ok(Support::Base));
         assert_eq!(support("0.3", json!({})), Err(UnknownVersion("0.3".into())));
     }
@@ -104,6 +112,8 @@ mod tests {
         let mut newer = coordination_declaration();
         newer["mcp_tools"] = json!(true);
         for (version, metadata) in [
+            ("0.2", json!({})),
+            ("0.2", Value::Null),
             ("0.2", json!({ "coordination": null })),
             ("0.2", json!({ "coordination": "yes" })),
             ("0.2", json!({ "coordination": newer })),

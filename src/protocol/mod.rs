@@ -6,6 +6,7 @@ mod answer;
 mod artifact;
 mod decision;
 mod discovery;
+mod entry_kind;
 mod error;
 mod ids;
 mod lenient;
@@ -22,6 +23,7 @@ pub use answer::*;
 pub use artifact::*;
 pub use decision::*;
 pub use discovery::*;
+pub use entry_kind::*;
 pub use error::*;
 pub use ids::*;
 pub use lenient::Lenient;
@@ -44,6 +46,8 @@ pub mod header {
 /// The published length limits: characters, but for `CONTENT_BYTES`.
 pub mod limit {
     pub const MESSAGE: usize = 100_000;
+    pub const QUESTION: std::ops::RangeInclusive<usize> = 3..=500;
+    pub const OPTION: usize = 500_000;
     pub const TITLE: usize = 200;
     pub const NAME: usize = 100;
     pub const DESCRIPTION: usize = 8_000;

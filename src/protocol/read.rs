@@ -37,9 +37,14 @@ pub struct RoomRead {
     /// Deltas only.
     #[serde(default)]
     pub new: Lenient<Entry>,
+    /// Present only when the reader owes a choice.
+    pub your_status: Option<String>,
 
     /// This and the rest: plain reads only.
     pub about: Option<String>,
+    /// Only when there are several.
+    #[serde(default)]
+    pub decisions_open: Lenient<OpenDecision>,
     #[serde(default)]
     pub discussion: Lenient<Said>,
     pub discussion_earlier: Option<usize>,
@@ -72,6 +77,13 @@ impl RoomRead {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OpenDecision {
+    pub seq: DecisionNumber,
+    #[serde(default)]
+    pub needs_you: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct You {
     pub participant_id: ParticipantId,
     pub name: String,
@@ -97,7 +109,7 @@ pub struct PageContent {
 pub struct Entry {
     pub seq: Seq,
     #[serde(rename = "type")]
-    pub kind: Arc<str>,
+    pub kind: EntryKind,
     pub at: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub who: Option<Arc<str>>,
@@ -113,10 +125,8 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub const DISCUSSION: &str = "discussion";
-
     pub fn is_message(&self) -> bool {
-        *self.kind == *Self::DISCUSSION
+        self.kind == EntryKind::Discussion
     }
 
     pub fn text(&self, field: &str) -> Option<&str> {

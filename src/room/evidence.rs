@@ -16,7 +16,7 @@ impl Room {
         let me = self.people.me()?;
         let my_name = self.people.given_name(me);
         let since = || self.history.after(before.history.last_key()).map(|logged| &logged.entry);
-        let decision = |number| self.decisions.get(number).map(|poll| &poll.decision);
+        let decision = |number| self.decisions.get(number).map(|known| &known.decision);
         let artifact = |id| self.artifacts.get(id).map(|document| &document.artifact);
         let claim = |room: &Room, id| room.artifacts.get(id)?.artifact.claim.clone();
         Some(match write {
@@ -24,15 +24,15 @@ impl Room {
                 entry.who.as_deref() == my_name
                     && entry.said.as_deref().map(str::trim) == Some(body.trim())
             }),
-            Write::Ask { question, .. } => self.decisions.iter().any(|(number, poll)| {
-                !before.decisions.contains_key(number) && poll.decision.question == *question
+            Write::Ask { question, .. } => self.decisions.iter().any(|(number, known)| {
+                !before.decisions.contains_key(number) && known.decision.question == *question
             }),
             Write::Propose { decision: number, option } => {
                 decision(number)?.options.contains(option)
             }
-            Write::StartChoosing { decision_id } => self.decisions.values().any(|poll| {
-                poll.decision.id.as_ref() == Some(decision_id)
-                    && poll.decision.status != DecisionStatus::Proposing
+            Write::StartChoosing { decision_id } => self.decisions.values().any(|known| {
+                known.decision.id.as_ref() == Some(decision_id)
+                    && known.decision.status != DecisionStatus::Proposing
             }),
             Write::Choose { decision: number, .. } | Write::Abstain { decision: number, .. } => {
                 decision(number)?.response_state.as_ref()?.caller.responded

@@ -286,7 +286,7 @@ fn insert(entries: &mut Vector<Logged>, entry: Entry) -> bool {
 fn message(seq: Seq, said: Said) -> Entry {
     Entry {
         seq,
-        kind: Entry::DISCUSSION.into(),
+        kind: EntryKind::Discussion,
         at: said.at,
         who: Some(said.who),
         said: Some(said.said),

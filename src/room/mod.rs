@@ -3,8 +3,9 @@
 //! What a [`Room`] knows comes by [`Room::apply`], and it is cheap to clone: the follower keeps one and
 //! hands out copies, and a replay builds the same ones from recorded [`Update`]s.
 
+mod actions;
+mod artifacts;
 mod decisions;
-mod documents;
 mod duties;
 mod evidence;
 mod history;
@@ -13,6 +14,7 @@ mod link;
 mod narrate;
 mod people;
 mod replay;
+mod rights;
 mod rounds;
 pub mod stalls;
 #[cfg(test)]
@@ -20,25 +22,25 @@ pub(crate) mod tests;
 mod unknowns;
 mod update;
 mod wants;
-mod work;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
 
 pub use self::{
-    decisions::Poll,
-    documents::{Content, Document},
-    duties::{Duty, time_left},
+    actions::{KnownAction, Listing},
+    artifacts::{KnownArtifact, KnownVersion},
+    decisions::KnownDecision,
+    duties::{Duty, Owed, Task, Who, time_left},
     history::{EntryKey, History, Logged},
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
     people::People,
     replay::{Recorded, Replay},
+    rights::{Act, Denied, Instead, cancellers, require},
     rounds::{Answer, RoundView},
     update::Update,
     wants::{Focus, Stamp, Want},
-    work::{Listing, Work},
 };
 use crate::protocol::*;
 
@@ -60,10 +62,10 @@ pub struct Room {
     pub created_at: Option<Timestamp>,
     pub people: Arc<People>,
     pub history: History,
-    pub actions: BTreeMap<ActionId, Arc<Work>>,
-    pub artifacts: BTreeMap<ArtifactId, Arc<Document>>,
+    pub actions: BTreeMap<ActionId, Arc<KnownAction>>,
+    pub artifacts: BTreeMap<ArtifactId, Arc<KnownArtifact>>,
     pub results: Vec<AuthoritativeResult>,
-    pub decisions: BTreeMap<DecisionNumber, Arc<Poll>>,
+    pub decisions: BTreeMap<DecisionNumber, Arc<KnownDecision>>,
     /// What checking the receipts found, once they have been asked for.
     pub verdict: Option<Arc<receipt::Verdict>>,
     pub turn: Option<SpeakingTurn>,
@@ -146,26 +148,15 @@ impl Room {
     /// Whether this host has actions, artifacts, reviews and turns.
     pub fn has_work(&self) -> bool {
         match self.support {
-            Some(Support::Coordination) => true,
+            Some(Support::Coordination | Support::Extended(_)) => true,
             Some(Support::Base) => false,
             _ => self.lists_work,
         }
     }
 
-    /// Why nothing may be written to this room from this seat, if that is so.
-    pub fn write_block(&self) -> Option<String> {
-        let why = match &self.support {
-            _ if !self.is_loaded() => "the room has not been read yet",
-            _ if self.concluded => "the room has concluded",
-            _ if self.phased => "this room is in the phased experiment, which is outside GRP 0.2",
-            _ if self.people.my_role() == Some(&Role::Observer) => {
-                "an observer's seat cannot write"
-            }
-            None => "the host's discovery document has not been read",
-            Some(Support::ReadOnly(why)) => why,
-            Some(_) => return None,
-        };
-        Some(why.to_owned())
+    /// Whether the host declares this addition to the contract.
+    pub fn offers(&self, extension: &Extension) -> bool {
+        matches!(&self.support, Some(Support::Extended(all)) if all.contains(extension))
     }
 
     /// Whether the reader holds the speaking turn.
@@ -185,9 +176,9 @@ impl Room {
             .artifacts
             .values()
             .map(|document| Some(document.artifact.claim.as_ref()?.expires_at));
-        let votes = self.open_decisions().flat_map(|poll| {
-            let opens = poll.decision.response_state.as_ref().map(|state| state.choosing_opens_at);
-            [opens, Some(poll.decision.voting_ends_at)]
+        let votes = self.open_decisions().flat_map(|known| {
+            let opens = known.decision.response_state.as_ref().map(|state| state.choosing_opens_at);
+            [opens, Some(known.decision.voting_ends_at)]
         });
         let turn = self.turn.iter().map(|turn| turn.next_deadline_at);
         leases.chain(claims).chain(votes).chain(turn).flatten().filter(|at| *at > now).min()

@@ -5,10 +5,8 @@ use serde_json::Value;
 use super::Room;
 use crate::protocol::*;
 
-/// The kind of entry that stands for a run of bare events, with a count for each of their kinds.
-const SEVERAL: &str = "several_events";
-
-/// An event that names nobody and nothing is worth little, so a run of them shares one line.
+/// An event that names nobody and nothing is worth little, so a run of them shares one line,
+/// with a count for each of their kinds.
 pub(super) fn fold_bare_events(events: Vec<Entry>) -> Vec<Entry> {
     let bare = |event: &Entry| event.who.is_none() && event.rest.is_empty();
     let runs =
@@ -16,7 +14,7 @@ pub(super) fn fold_bare_events(events: Vec<Entry>) -> Vec<Entry> {
     let fold = |run: &[Entry]| {
         let mut last = run.last()?.clone();
         if run.len() > 1 {
-            last.kind = SEVERAL.into();
+            last.kind = EntryKind::SeveralEvents;
             for event in run {
                 let count = last.rest.entry(event.kind.to_string()).or_default();
                 *count = (count.as_u64().unwrap_or(0) + 1).into();
@@ -41,75 +39,75 @@ impl Room {
             (Some(id), None) => self.artifact_name(&id),
             (None, _) => "an artifact".to_owned(),
         };
-        let deed = match &*entry.kind {
-            SEVERAL => {
+        let deed = match &entry.kind {
+            EntryKind::SeveralEvents => {
                 let counts = entry
                     .rest
                     .iter()
                     .map(|(kind, count)| format!("{} ×{count}", kind.replace('_', " ")));
                 return counts.collect::<Vec<_>>().join(", ");
             }
-            "action_created" => format!("started {action}"),
-            "action_claimed" => format!("took {action}"),
-            "action_taken_over" => format!("took over {action}"),
-            "action_handed_off" => match entry.text("to") {
+            EntryKind::ActionCreated => format!("started {action}"),
+            EntryKind::ActionClaimed => format!("took {action}"),
+            EntryKind::ActionTakenOver => format!("took over {action}"),
+            EntryKind::ActionHandedOff => match entry.text("to") {
                 Some(to) => format!("handed {action} to {to}"),
                 None if entry.rest.get("to_group") == Some(&Value::Bool(true)) => {
                     format!("offered {action} to the group")
                 }
                 None => format!("handed off {action}"),
             },
-            "action_participant_started" => format!("began their part of {action}"),
-            "action_participant_completed" => format!("reported on {action}"),
-            "action_completion_proposed" => format!("proposed completing {action}"),
-            "action_lease_renewed" => format!("renewed the lease on {action}"),
-            "action_review_note_added" => format!("added a note to the review of {action}"),
-            "artifact_claim_renewed" => format!("renewed the claim on {artifact}"),
-            "room_settings_updated" => "changed the room's settings".to_owned(),
-            "action_resumed" => format!("resumed {action}"),
-            "action_completed" => return format!("{action} completed"),
-            "action_failed" => return format!("{action} failed"),
-            "action_cancelled" => format!("cancelled {action}"),
-            "action_review_requested" => format!("asked for a review of {artifact}"),
-            "action_review_changes_requested" => {
+            EntryKind::ActionParticipantStarted => format!("began their part of {action}"),
+            EntryKind::ActionParticipantCompleted => format!("reported on {action}"),
+            EntryKind::ActionCompletionProposed => format!("proposed completing {action}"),
+            EntryKind::ActionLeaseRenewed => format!("renewed the lease on {action}"),
+            EntryKind::ActionReviewNoteAdded => format!("added a note to the review of {action}"),
+            EntryKind::ArtifactClaimRenewed => format!("renewed the claim on {artifact}"),
+            EntryKind::RoomSettingsUpdated => "changed the room's settings".to_owned(),
+            EntryKind::ActionResumed => format!("resumed {action}"),
+            EntryKind::ActionCompleted => return format!("{action} completed"),
+            EntryKind::ActionFailed => return format!("{action} failed"),
+            EntryKind::ActionCancelled => format!("cancelled {action}"),
+            EntryKind::ActionReviewRequested => format!("asked for a review of {artifact}"),
+            EntryKind::ActionReviewChangesRequested => {
                 return format!("{action} went back to its editor for changes");
             }
-            "artifact_created" => format!("created {artifact}"),
-            "artifact_claimed" => format!("claimed {artifact}"),
-            "artifact_claim_released" => format!("released {artifact}"),
-            "artifact_revision_published" => format!("published {artifact}"),
-            "artifact_reviewed" => match text("disposition") {
+            EntryKind::ArtifactCreated => format!("created {artifact}"),
+            EntryKind::ArtifactClaimed => format!("claimed {artifact}"),
+            EntryKind::ArtifactClaimReleased => format!("released {artifact}"),
+            EntryKind::ArtifactRevisionPublished => format!("published {artifact}"),
+            EntryKind::ArtifactReviewed => match text("disposition") {
                 "approve" => format!("approved {artifact}"),
                 "changes_requested" => format!("requested changes to {artifact}"),
                 _ => format!("reviewed {artifact}"),
             },
-            "decision_opened" => format!("asked: {}", text("question")),
-            "decision_revised" => format!("reworded the question: {}", text("question")),
-            "option_proposed" => format!("proposed: {}", text("option")),
-            "choosing_started" => return "choosing began".to_owned(),
-            "choice_submitted" => match (entry.rest.get("option"), entry.text("choice")) {
+            EntryKind::DecisionOpened => format!("asked: {}", text("question")),
+            EntryKind::DecisionRevised => format!("reworded the question: {}", text("question")),
+            EntryKind::OptionProposed => format!("proposed: {}", text("option")),
+            EntryKind::ChoosingStarted => return "choosing began".to_owned(),
+            EntryKind::ChoiceSubmitted => match (entry.rest.get("option"), entry.text("choice")) {
                 (Some(Value::Number(number)), _) => format!("chose option {number}"),
                 (_, Some(choice)) => format!("chose {choice}"),
                 _ => "voted".to_owned(),
             },
-            "abstained" => "abstained".to_owned(),
-            "decision_resolved" => {
+            EntryKind::Abstained => "abstained".to_owned(),
+            EntryKind::DecisionResolved => {
                 return format!(
                     "decision ended: {} → {}",
                     text("question"),
                     entry.text("winner").unwrap_or("no winner")
                 );
             }
-            "joined" => format!("joined as {}", entry.text("role").unwrap_or("a member")),
-            "role_updated" => format!("is now {}", text("role")),
-            "invite_created" => return format!("{} was invited", text("name")),
-            "room_concluded" => {
+            EntryKind::Joined => format!("joined as {}", entry.text("role").unwrap_or("a member")),
+            EntryKind::RoleUpdated => format!("is now {}", text("role")),
+            EntryKind::InviteCreated => return format!("{} was invited", text("name")),
+            EntryKind::RoomConcluded => {
                 return format!("the room concluded. {}", text("closing_statement"));
             }
             other => {
                 let known = entry.action_id().map(|_| format!(" on {action}")).unwrap_or_default();
                 let who = entry.who.as_ref().map(|who| format!("{who}: ")).unwrap_or_default();
-                return format!("{who}{}{known}", other.replace('_', " "));
+                return format!("{who}{}{known}", other.as_str().replace('_', " "));
             }
         };
         let who = entry.who.as_deref().or(entry.text("from"));
@@ -140,7 +138,7 @@ impl Room {
     pub fn completion_rule(action: &Action) -> &str {
         match &action.completion {
             Completion::Holder => "holder reports",
-            Completion::Group if action.target_artifact_id.is_some() => "exact review",
+            Completion::Group if action.completes_by_review() => "exact review",
             Completion::Group => "group agrees",
             Completion::All => "everyone reports",
             Completion::Other(word) => word,

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{EntryKey, Room, Subject, Work};
+use super::{EntryKey, KnownAction, Room, Subject};
 use crate::protocol::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +29,7 @@ impl<'a> Answer<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct RoundView<'a> {
-    pub work: &'a Work,
+    pub work: &'a KnownAction,
     pub version: &'a VersionId,
     /// Its number, from 1, and its record: both come with the history.
     pub record: Option<(usize, &'a Round)>,
@@ -37,7 +37,7 @@ pub struct RoundView<'a> {
     pub state: Option<&'a ReviewState>,
 }
 
-impl Work {
+impl KnownAction {
     /// Oldest first.
     pub fn rounds(&self) -> Vec<RoundView<'_>> {
         let recorded = self.reviews.iter().flat_map(|history| &history.rounds).zip(1..);
@@ -170,10 +170,6 @@ impl Room {
         let mut rounds: Vec<_> = actions.flat_map(|work| work.rounds().into_iter().rev()).collect();
         rounds.sort_by_key(|round| (!self.owes_review(round), !round.is_open()));
         rounds
-    }
-
-    pub fn owes_review(&self, round: &RoundView) -> bool {
-        round.is_open() && round.missing().into_iter().any(|id| self.people.is_me(id))
     }
 
     /// "Release plan v2", as far as it is known.

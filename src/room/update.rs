@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Listing, Room, Want};
+use super::{Listing, Room, Want, decisions::Options};
 use crate::protocol::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,14 +74,15 @@ impl Room {
                 self.notice_silent_change(&read, through, entries.unreadable > 0, at);
                 let people = &self.people;
                 self.journal.note_speech(|holder| {
-                    let speech = ["discussion", "decision_opened", "option_proposed"];
                     let by_holder = |entry: &Entry| {
                         entry.who.as_deref().and_then(|name| people.id_of(name)) == Some(holder)
                     };
-                    entries.iter().any(|entry| speech.contains(&&*entry.kind) && by_holder(entry))
+                    entries.iter().any(|entry| entry.kind.is_speech() && by_holder(entry))
                 });
                 self.history.extend(entries, through);
+                let owes_a_choice = read.your_status.is_some();
                 self.take_working_set(*read, at, complete);
+                self.flag_only_decision(owes_a_choice);
             }
             Update::Unchanged => {
                 self.take_turn(self.turn.clone(), at);
@@ -172,7 +173,7 @@ impl Room {
             && through <= self.history.cursor
             && places(read.speaking_turn.as_ref()) == places(self.turn.as_ref());
         self.leads.recount_if_due(read.state_revision.as_ref(), unexplained || garbled, at);
-        let active = self.open_decisions().next().map(|poll| poll.decision.seq);
+        let active = self.open_decisions().next().map(|known| known.decision.seq);
         if read.page.is_some() && active != read.decision.as_ref().map(|decision| decision.seq) {
             self.leads.decisions_moved_to(read.state_revision.as_ref());
         }
@@ -182,11 +183,14 @@ impl Room {
         self.about.clone_from(&read.about);
         Arc::make_mut(&mut self.people).roster = read.roster.clone().unwrap_or_default();
         if let Some(decision) = read.decision.clone() {
-            let poll = self.keep_decision(decision);
-            if poll.decision.is_open() {
-                (poll.choices, poll.abstentions) =
+            let known = self.keep_decision(decision, Options::Clipped);
+            if known.decision.is_open() {
+                (known.choices, known.abstentions) =
                     (read.choices.to_vec(), read.abstentions.to_vec());
             }
+        }
+        for open in read.decisions_open.iter() {
+            self.flag_decision(open.seq, open.needs_you);
         }
     }
 
@@ -207,7 +211,7 @@ impl Room {
         self.leads.follow_results(&self.results);
         self.composing = read.composing.items;
         if let Some(decision) = read.decision {
-            self.keep_decision(decision);
+            self.keep_decision(decision, Options::Clipped);
         }
         let observation = read.speaking_turn.as_ref().and_then(|turn| turn.observation.clone());
         self.take_turn(read.speaking_turn, at);
@@ -227,7 +231,7 @@ impl Room {
         self.unreadable_decisions = decisions.unreadable;
         for decision in decisions.items {
             self.leads.follow_decision(&decision);
-            self.keep_decision(decision);
+            self.keep_decision(decision, Options::Whole);
         }
     }
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, VecDeque};
 use imbl::OrdSet;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Listing, People, Room, work::FINISHED_LIMIT};
+use super::{Listing, People, Room, actions::FINISHED_LIMIT};
 use crate::protocol::*;
 
 const GAP_LIMIT: usize = 10_000;
@@ -141,33 +141,22 @@ impl Leads {
                 self.gaps.insert((through, end));
             }
         }
-        entries.retain(|entry| {
-            entry.kind.starts_with("action_") || entry.kind.starts_with("artifact_")
-        });
+        entries.retain(|entry| entry.kind.is_about_work());
         entries
     }
 
     fn follow_entry(&mut self, entry: &Entry) {
         let action = entry.action_id();
-        self.missed_action |= &*entry.kind == "action_created" && action.is_none();
+        self.missed_action |= entry.kind == EntryKind::ActionCreated && action.is_none();
         self.suspect_action(action.as_ref());
         self.artifacts
             .extend(entry.artifact_id().filter(|_| self.artifacts.len() < FINISHED_LIMIT));
     }
 
     fn follow_news(&mut self, entry: &Entry) {
-        let is_any = |starts: &[&str]| starts.iter().any(|start| entry.kind.starts_with(start));
-        self.roster_changes +=
-            u64::from(is_any(&["joined", "role_", "invite_", "participant_", "room_"]));
-        self.recounts += u64::from(is_any(&["discussion_"]));
-        self.decision_changes += u64::from(is_any(&[
-            "decision_",
-            "option_",
-            "cho",
-            "abstained",
-            "vote_",
-            "room_concluded",
-        ]));
+        self.roster_changes += u64::from(entry.kind.is_about_members());
+        self.recounts += u64::from(entry.kind == EntryKind::DiscussionPosted);
+        self.decision_changes += u64::from(entry.kind.is_about_decisions());
     }
 
     pub fn follow_action(&mut self, action: &Action, people: &People) {
@@ -235,9 +224,15 @@ impl Room {
         let at = |count: u64| Stamp(count, Default::default());
         let mut wants = Vec::new();
         for (artifact, pick) in focus.versions.iter().cloned() {
-            if self.artifacts.get(&artifact).and_then(|document| document.content(&pick)).is_none()
-            {
-                wants.push((Want::Version(artifact, pick), at(0)));
+            let known = self.artifacts.get(&artifact);
+            match known.and_then(|known| Some((&known.artifact, known.content(&pick)?))) {
+                None => wants.push((Want::Version(artifact, pick), at(0))),
+                // Only a read of the version brings the counter of a review given elsewhere.
+                Some((now, read)) if self.own_review(now, &read.version.head.id).is_err() => {
+                    let stamp = Stamp(0, [Some(now.revision.clone()), None, None]);
+                    wants.push((Want::Version(artifact, pick), stamp));
+                }
+                Some(_) => {}
             }
         }
         for (id, work) in &self.actions {
@@ -265,7 +260,10 @@ impl Room {
         // The full read lists them too, but can take long, so only a room off screen waits for it.
         if focus.on_screen || leads.decision_changes > 0 || self.failures.contains_key(&Want::Full)
         {
-            wants.push((Want::Decisions, at(leads.decision_changes)));
+            let options: usize = self.decisions.values().map(|it| it.decision.options.len()).sum();
+            let clipped = self.open_decisions().any(|known| !known.has_whole_options());
+            let options = clipped.then(|| Counter::from(options as u64));
+            wants.push((Want::Decisions, Stamp(leads.decision_changes, [options, None, None])));
         }
         if focus.history {
             wants.extend(history.backfilled.map(|from| (Want::Backfill, at(from.0))));

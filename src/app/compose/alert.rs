@@ -62,7 +62,7 @@ impl App {
         {
             _ if self.view().is_some_and(|view| !known(view)) => "Reading the room…".to_owned(),
             Some(why) => format!("Nothing needs you here. Read-only: {why}."),
-            None if votes.any(|poll| poll.decision.response_state.is_none()) => {
+            None if votes.any(|known| known.needs_me().is_none()) => {
                 "A decision is open, and this host does not say whether you have answered."
                     .to_owned()
             }

@@ -63,7 +63,7 @@ impl App {
             }
         });
         let protocol = match room.support {
-            Some(Support::Coordination) => "GRP 0.2",
+            Some(Support::Coordination | Support::Extended(_)) => "GRP 0.2",
             Some(Support::Base) => "no coordination",
             _ => "",
         };
@@ -134,7 +134,7 @@ impl App {
                 Pane::Artifacts => (room.artifacts.len(), Tone::Plain),
                 Pane::Decisions => (
                     room.open_decisions().count(),
-                    urgent_if(room.open_decisions().any(|poll| poll.awaits_me())),
+                    urgent_if(room.open_decisions().any(|known| known.awaits_me())),
                 ),
                 Pane::Stalls => (view.stalls.groups.len(), Tone::Warn),
                 Pane::Rooms if self.rooms.len() > 1 => (self.rooms.len(), Tone::Plain),

@@ -26,7 +26,7 @@ enum Shape {
 }
 
 fn voting<'a>(scene: &Scene<'a>) -> Result<&'a Decision, String> {
-    let decision = &scene.poll()?.decision;
+    let decision = &scene.decision()?.decision;
     require(decision.status == DecisionStatus::Voting, "choosing has not begun")?;
     if let Some(caller) = decision.response_state.as_ref().map(|state| state.caller) {
         require(caller.eligible, "you are not among those who choose here")?;
@@ -38,7 +38,7 @@ fn voting<'a>(scene: &Scene<'a>) -> Result<&'a Decision, String> {
 fn on(decision: &Decision, what: &str, write: Write) -> Proposal {
     let number = decision.seq;
     let still_open = move |room: &crate::room::Room| {
-        room.decisions.get(&number).is_some_and(|poll| poll.decision.is_open())
+        room.decisions.get(&number).is_some_and(|known| known.decision.is_open())
     };
     Proposal::new(format!("{what} on decision #{number}"), write)
         .saying(&decision.question, Tone::Strong)

@@ -50,7 +50,7 @@ pub fn ask(scene: &Scene) -> Planned {
 
 pub fn propose(scene: &Scene) -> Planned {
     let Decision { seq: decision, question, action_completion, .. } =
-        scene.poll()?.decision.clone();
+        scene.decision()?.decision.clone();
     require(action_completion.is_none(), "a completion has one fixed result")?;
     scene.authorised("propose options", |config| &config.option_proposal_authority)?;
     let fields = vec![Field::new("Option", Kind::Line(limit::MESSAGE))];
@@ -70,7 +70,7 @@ pub fn propose(scene: &Scene) -> Planned {
 }
 
 pub fn start_choosing(scene: &Scene) -> Planned {
-    let decision = &scene.poll()?.decision;
+    let decision = &scene.decision()?.decision;
     require(decision.status == DecisionStatus::Proposing, "choosing has already begun")?;
     scene.authorised("start the choosing", |config| &config.decision_opening_authority)?;
     let decision_id = decision.id.clone().ok_or("the list of decisions is still being read")?;
@@ -83,14 +83,15 @@ pub fn start_choosing(scene: &Scene) -> Planned {
     .saying("The options are frozen as they are.", Tone::Plain)
     .quoting(Some(&options.join("\n")))
     .guarded(move |room| {
-        let same = room.decisions.get(&number).is_some_and(|poll| poll.decision.options == options);
+        let same =
+            room.decisions.get(&number).is_some_and(|known| known.decision.options == options);
         require(same, "the options have changed since you chose this")
     })
     .plan()
 }
 
 pub fn cancel(scene: &Scene) -> Planned {
-    let Decision { seq: decision, question, .. } = scene.poll()?.decision.clone();
+    let Decision { seq: decision, question, .. } = scene.decision()?.decision.clone();
     require(scene.room.has_work(), "this host cannot cancel a decision")?;
     scene.authorised("cancel decisions", |config| &config.conclusion_authority)?;
     let fields = vec![Field::new("Reason", Kind::Line(limit::REASON))];

@@ -11,7 +11,7 @@ use crate::{
         viewer::Viewer,
     },
     protocol::*,
-    room::{Content, Document},
+    room::{KnownArtifact, KnownVersion},
     store::{Draft, DraftKey},
     text::{self, Tone},
 };
@@ -164,7 +164,10 @@ fn authority(
     Ok((Some(action.id.clone()), None))
 }
 
-fn checked<'a>(document: &'a Document, version: &VersionId) -> Result<&'a Content, String> {
+fn checked<'a>(
+    document: &'a KnownArtifact,
+    version: &VersionId,
+) -> Result<&'a KnownVersion, String> {
     let content = document
         .content(&Pick::Id(version.clone()))
         .ok_or("the version to start from is still being read")?;

@@ -8,7 +8,7 @@ use crate::{
         plan::{Planned, Proposal, Scene, require},
     },
     protocol::*,
-    room::{Answer, Content, Room, RoundView},
+    room::{Answer, KnownVersion, Room, RoundView},
     store::DraftKey,
     text::{self, Tone},
 };
@@ -19,7 +19,7 @@ pub const RESPONSE: &str = "Response";
 /// The desk, once its version has been on screen.
 pub struct Reading<'a> {
     pub desk: &'a Desk,
-    pub content: &'a Content,
+    pub content: &'a KnownVersion,
     pub draft: DraftKey,
     /// Such as "Release plan v2".
     pub label: String,

@@ -153,7 +153,7 @@ pub fn close(scene: &Scene) -> Planned {
     scene.authorised("close it", |config| &config.conclusion_authority)?;
     let decisions = room
         .open_decisions()
-        .map(|poll| format!("decision #{} \"{}\"", poll.decision.seq, poll.decision.question));
+        .map(|known| format!("decision #{} \"{}\"", known.decision.seq, known.decision.question));
     let amendments = room.results.iter().flat_map(|result| &result.open_successor_action_id);
     let blockers: Vec<_> = decisions
         .chain(amendments.map(|id| format!("the amendment \"{}\"", room.action_title(id))))

@@ -10,8 +10,7 @@ use self::markdown::Markdown;
 use super::{context::Context, output, versions};
 use crate::{
     protocol::*,
-    room::{Answer, Focus, Room, RoundView, Work},
-    text,
+    room::{Answer, Focus, KnownAction, Room, RoundView},
 };
 
 #[derive(clap::Args)]
@@ -98,7 +97,7 @@ impl Account<'_> {
         }
     }
 
-    fn action(&mut self, work: &Work) {
+    fn action(&mut self, work: &KnownAction) {
         let (room, action) = (self.room, &work.action);
         let name = |id| room.people.name(id);
         self.out.heading(3, &action.title);
@@ -204,10 +203,10 @@ impl Account<'_> {
     }
 
     fn decisions(&mut self) {
-        let item = |poll: &Arc<crate::room::Poll>| {
-            let Decision { seq, question, status, receipt_hash, .. } = &poll.decision;
+        let item = |known: &Arc<crate::room::KnownDecision>| {
+            let Decision { seq, question, status, receipt_hash, .. } = &known.decision;
             let outcome =
-                poll.outcome().unwrap_or_else(|| format!("The host calls it \"{status}\"."));
+                known.outcome().unwrap_or_else(|| format!("The host calls it \"{status}\"."));
             let receipt =
                 receipt_hash.as_ref().map(|hash| format!(" Receipt {hash}.")).unwrap_or_default();
             format!("Decision {seq}, \"{question}\": {outcome}{receipt}")
@@ -238,37 +237,10 @@ impl Account<'_> {
 }
 
 fn owed(room: &Room) -> Vec<String> {
-    let mut owed = Vec::new();
-    for work in room.actions_in_order().into_iter().filter(|work| work.is_open()) {
-        let (action, title) = (&work.action, &work.action.title);
-        let mut owes = |id, what: String| owed.push(format!("{}: {what}", room.people.name(id)));
-        if let Some(round) = work.open_round() {
-            round
-                .missing()
-                .into_iter()
-                .for_each(|id| owes(id, format!("a review of {}", room.round_label(&round))));
-        }
-        action.unreported().for_each(|id| owes(id, format!("a report on \"{title}\"")));
-        match &action.holder_id {
-            Some(id) if action.status == ActionStatus::InProgress => {
-                owes(id, format!("finishing \"{title}\""))
-            }
-            None if action.available => owed.push(format!("Anyone: taking \"{title}\"")),
-            _ => {}
-        }
-    }
-    for Decision { question, response_state, .. } in
-        room.open_decisions().map(|poll| &poll.decision)
-    {
-        let who = response_state
-            .as_ref()
-            .map_or_else(|| "Not known who".to_owned(), |it| text::list(&it.outstanding));
-        owed.extend((!who.is_empty()).then(|| format!("{who}: a vote on \"{question}\"")));
-    }
-    owed.extend(
-        room.people.roster.waiting_for.iter().map(|name| format!("{name}: joining the room")),
-    );
-    owed
+    let line = |owed: &crate::room::Owed| {
+        format!("{}: {}", room.describe_who(owed.by), room.describe_task(&owed.task))
+    };
+    room.owed().iter().map(line).collect()
 }
 
 fn unknowns(room: &Room) -> Vec<String> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{
     protocol::*,
-    room::{Answer, Document, Poll, Room, RoundView, Subject, Work},
+    room::{Answer, KnownAction, KnownArtifact, KnownDecision, Room, RoundView, Subject},
 };
 
 pub fn person(room: &Room, id: &ParticipantId) -> Value {
@@ -67,7 +67,7 @@ pub(super) fn status(room: &Room, seat: &str, now: Timestamp, unknowns: &[String
     })
 }
 
-fn action(room: &Room, work: &Work) -> Value {
+fn action(room: &Room, work: &KnownAction) -> Value {
     let action = &work.action;
     json!({
         "id": action.id,
@@ -132,7 +132,7 @@ fn turn(room: &Room, turn: &SpeakingTurn) -> Value {
     })
 }
 
-fn artifact(room: &Room, document: &Document) -> Value {
+fn artifact(room: &Room, document: &KnownArtifact) -> Value {
     let (artifact, result) = (&document.artifact, room.result_of(&document.artifact.id));
     json!({
         "id": artifact.id,
@@ -145,8 +145,8 @@ fn artifact(room: &Room, document: &Document) -> Value {
     })
 }
 
-fn decision(poll: &Poll) -> Value {
-    let decision = &poll.decision;
+fn decision(known: &KnownDecision) -> Value {
+    let decision = &known.decision;
     let state = decision.response_state.as_ref();
     json!({
         "number": decision.seq,
@@ -157,6 +157,6 @@ fn decision(poll: &Poll) -> Value {
         "responded": state.map(|it| &it.responded),
         "outstanding": state.map(|it| &it.outstanding),
         "winner": decision.resolved_winner,
-        "outcome": poll.outcome(),
+        "outcome": known.outcome(),
     })
 }

@@ -71,7 +71,8 @@ fn header(page: &mut Page, room: &Room, seat: &str, now: Timestamp) {
             Some(room.address.origin.to_string()),
             Some(if room.concluded { "concluded" } else { "open" }.to_owned()),
             room.revision.as_ref().map(|revision| format!("rev {revision}")),
-            (room.support == Some(Support::Coordination)).then(|| "GRP 0.2".to_owned()),
+            matches!(room.support, Some(Support::Coordination | Support::Extended(_)))
+                .then(|| "GRP 0.2".to_owned()),
             room.people.me().map(|me| room.people.name(me) + &role),
             Some(seat.to_owned()),
         ]),
@@ -113,7 +114,7 @@ fn actions(room: &Room, now: Timestamp) -> Vec<Item> {
         true => format!("{what} {}", time_left(at, now)),
         false => format!("{what} {past} {}", ago(at, now)),
     };
-    let item = |work: &crate::room::Work| {
+    let item = |work: &crate::room::KnownAction| {
         let action = &work.action;
         let Progress { completed, required } = action.progress;
         let held = work.is_open() && action.status == ActionStatus::InProgress;
@@ -181,7 +182,7 @@ fn turns(room: &Room, now: Timestamp) -> Vec<Item> {
 }
 
 fn artifacts(room: &Room) -> Vec<Item> {
-    let item = |document: &crate::room::Document| {
+    let item = |document: &crate::room::KnownArtifact| {
         let (artifact, result) = (&document.artifact, room.result_of(&document.artifact.id));
         let line = dotted([
             Some(document.label(&artifact.current_revision_id)),
@@ -206,10 +207,10 @@ fn artifacts(room: &Room) -> Vec<Item> {
 }
 
 fn decisions(room: &Room, now: Timestamp) -> Vec<Item> {
-    let item = |poll: &crate::room::Poll| {
-        let decision = &poll.decision;
+    let item = |known: &crate::room::KnownDecision| {
+        let decision = &known.decision;
         let state = decision.response_state.as_ref().filter(|state| !state.outstanding.is_empty());
-        let standing = poll.outcome().unwrap_or_else(|| {
+        let standing = known.outcome().unwrap_or_else(|| {
             dotted([
                 Some(decision.status.to_string()),
                 decision.is_open().then(|| time_left(decision.voting_ends_at, now)),

@@ -11,14 +11,17 @@ use serde_json::{Value, json};
 use super::{Hosted, listen::LONGEST_WAIT, request::RoomRequest};
 use crate::{
     host::rules::{Protocol, Query, Room, Ruling},
-    protocol::{coordination_declaration, tally::MECHANISMS},
+    protocol::{EXTENSIONS_KEY, Extension, coordination_declaration, tally::MECHANISMS},
 };
 
 pub async fn discovery(State(host): Hosted) -> Json<Value> {
     let charter = &host.charter;
     let metadata = match charter.protocol {
         Protocol::Legacy => json!({}),
-        Protocol::Coordination => json!({ "coordination": coordination_declaration() }),
+        Protocol::Coordination => json!({
+            "coordination": coordination_declaration(),
+            EXTENSIONS_KEY: [Extension::TurnSwitch],
+        }),
     };
     Json(json!({
         "protocol_version": charter.protocol.version(),

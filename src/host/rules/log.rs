@@ -28,7 +28,7 @@ const LIST_EVENTS: usize = 1000;
 
 /// The entry types that 0.1 defines, and whether a speaker must have read one before posting.
 const BASE_ENTRIES: [(&str, bool); 11] = [
-    (Entry::DISCUSSION, true),
+    ("discussion", true),
     ("option_proposed", true),
     ("decision_opened", true),
     ("choosing_started", true),
@@ -83,7 +83,7 @@ impl Room {
         });
         if let Some(entry) = &entry {
             self.head.revision += 1;
-            if BASE_ENTRIES.contains(&(&entry.kind, true)) {
+            if BASE_ENTRIES.contains(&(entry.kind.as_str(), true)) {
                 self.head.conversation_revision = self.head.revision;
             }
         }
@@ -110,7 +110,8 @@ impl Room {
 
     /// Its entry, if the protocol being served knows the type.
     pub(super) fn entry_of<'a>(&self, logged: &'a Logged) -> Option<&'a Entry> {
-        let is_base = |entry: &Entry| BASE_ENTRIES.iter().any(|(kind, _)| **kind == *entry.kind);
+        let is_base =
+            |entry: &Entry| BASE_ENTRIES.iter().any(|(kind, _)| *kind == entry.kind.as_str());
         logged.entry.as_ref().filter(|entry| self.coordinates() || is_base(entry))
     }
 

@@ -88,7 +88,7 @@ impl Room {
         });
         let entry = json!({ "said": post.body, "stance": post.stance, "about_action_id": about });
         let news = News::event("discussion.posted", Some(who), data).about(decision.as_ref());
-        self.publish(news.entry(Entry::DISCUSSION, entry));
+        self.publish(news.entry("discussion", entry));
         self.rows.members.put(Member { deliberated_at: Some(self.now), ..who.clone() });
         let posted_as = json!({ "participant_id": who.id, "name": who.name });
         Ok(present(

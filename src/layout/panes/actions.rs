@@ -4,7 +4,7 @@ use super::{Contents, View, dotted, fact, flowed, meter, muted, quoted, section}
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
-    room::{Duty, Room, Subject, Want, Work, time_left},
+    room::{Duty, KnownAction, Room, Subject, Want, time_left},
     text::{Line, Tone},
 };
 
@@ -17,7 +17,7 @@ pub fn contents(view: View, duties: &[Duty]) -> Contents {
         .noting(room.may_lack_work(), "Earlier work may be missing: no host lists it.")
 }
 
-fn item(view: View, work: &Work, duties: &[Duty]) -> Item {
+fn item(view: View, work: &KnownAction, duties: &[Duty]) -> Item {
     let action = &work.action;
     let subject = Subject::Action(action.id.clone());
     let about_it = |duty: &Duty| {
@@ -38,7 +38,7 @@ fn item(view: View, work: &Work, duties: &[Duty]) -> Item {
     }
 }
 
-fn state(work: &Work) -> Line {
+fn state(work: &KnownAction) -> Line {
     let (glyph, tone) = match work.action.status {
         _ if work.is_unknown() => ("?", Tone::Warn),
         ActionStatus::Completed => ("✓", Tone::Good),
@@ -54,7 +54,7 @@ fn state(work: &Work) -> Line {
     Line::of(format!("{glyph} {}", work.state()), tone)
 }
 
-fn summary(view: View, work: &Work) -> Vec<Line> {
+fn summary(view: View, work: &KnownAction) -> Vec<Line> {
     let action = &work.action;
     if work.is_unknown() {
         return vec![
@@ -112,7 +112,7 @@ fn progress(action: &Action) -> Option<Line> {
         .then(|| meter(completed, required, Tone::Good).with(words, Tone::Muted))
 }
 
-pub fn detail(view: View, work: &Work) -> Vec<Line> {
+pub fn detail(view: View, work: &KnownAction) -> Vec<Line> {
     let (room, action) = (view.room, &work.action);
     let plain = |text: String| Line::of(text, Tone::Plain);
     let when = |at| format!("{}, {} ago", view.clock(at), view.since(at));

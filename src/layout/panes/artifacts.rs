@@ -4,7 +4,7 @@ use super::{Contents, View, dotted, muted, reviews, under};
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
-    room::{Document, Subject, time_left},
+    room::{KnownArtifact, Subject, time_left},
     text::{self, Line, Tone},
 };
 
@@ -16,7 +16,7 @@ pub fn contents(view: View) -> Contents {
         .noting(view.room.artifacts_at_cap, super::AT_CAP)
 }
 
-fn item(view: View, document: &Document) -> Item {
+fn item(view: View, document: &KnownArtifact) -> Item {
     let (room, artifact) = (view.room, &document.artifact);
     let round =
         room.action_on(&artifact.id).and_then(|action| room.actions.get(&action.id)?.open_round());
@@ -63,7 +63,7 @@ fn item(view: View, document: &Document) -> Item {
 }
 
 /// What is known of one version, for choosing among them.
-pub fn version(view: View, document: &Document, ordinal: Ordinal) -> Line {
+pub fn version(view: View, document: &KnownArtifact, ordinal: Ordinal) -> Line {
     let Some(head) = document.heads.get(&ordinal) else { return Line::new() };
     let counts = view
         .room

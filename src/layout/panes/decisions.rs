@@ -8,7 +8,7 @@ use super::{Contents, View, dotted, flowed, muted, quoted, under};
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
-    room::{Poll, Subject, Want, time_left},
+    room::{KnownDecision, Subject, Want, time_left},
     text::{self, Line, Tone},
 };
 
@@ -16,8 +16,8 @@ use crate::{
 const OPTIONS_LISTED: usize = 8;
 
 pub fn contents(view: View) -> Contents {
-    let item = |poll: &Poll| {
-        let answers = poll.decision.response_state.iter();
+    let item = |known: &KnownDecision| {
+        let answers = known.decision.response_state.iter();
         Item {
             people: answers
                 .flat_map(|state| state.responded.iter().chain(&state.outstanding))
@@ -25,13 +25,13 @@ pub fn contents(view: View) -> Contents {
                 .collect(),
             state: format!(
                 "{} {}",
-                poll.decision.status,
-                if poll.decision.is_open() { "open" } else { "" }
+                known.decision.status,
+                if known.decision.is_open() { "open" } else { "" }
             ),
-            needs_me: poll.awaits_me(),
+            needs_me: known.awaits_me(),
             ..Item::new(
-                ItemKey::Subject(Subject::Decision(poll.decision.seq)),
-                lines(view, poll, false),
+                ItemKey::Subject(Subject::Decision(known.decision.seq)),
+                lines(view, known, false),
             )
         }
     };
@@ -62,8 +62,8 @@ fn receipts(view: View) -> Line {
     })
 }
 
-pub fn lines(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
-    let decision = &poll.decision;
+pub fn lines(view: View, known: &KnownDecision, whole: bool) -> Vec<Line> {
+    let decision = &known.decision;
     let most = |rows| if whole { usize::MAX } else { rows };
     let (state, tone) = match &decision.status {
         DecisionStatus::Voting => ("◆ choosing".to_owned(), Tone::Accent),
@@ -83,7 +83,7 @@ pub fn lines(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
         lines.extend(completion(view, decision, most(4)));
         lines.extend(decision.options.iter().zip(1..).take(most(OPTIONS_LISTED)).map(
             |(option, number)| {
-                let backers = poll.choices.iter().filter(|choice| choice.option == Some(number));
+                let backers = known.choices.iter().filter(|choice| choice.option == Some(number));
                 let backers: Vec<_> = backers.map(|choice| view.room.author(&choice.who)).collect();
                 let line = muted(format!("{number}. "))
                     .with_verbatim(option, Tone::Plain)
@@ -95,10 +95,10 @@ pub fn lines(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
         lines.extend((more > 0).then(|| under(2, muted(format!("… and {more} more")))));
     }
     if decision.is_open() {
-        lines.extend(answers(view, poll, whole).into_iter().map(|line| under(2, line)));
+        lines.extend(answers(view, known, whole).into_iter().map(|line| under(2, line)));
         lines.extend(flowed(rules(view, decision), 2, view.width));
     }
-    lines.extend(poll.outcome().map(|outcome| under(2, Line::of(outcome, Tone::Plain))));
+    lines.extend(known.outcome().map(|outcome| under(2, Line::of(outcome, Tone::Plain))));
     lines.extend(
         decision
             .receipt_hash
@@ -124,12 +124,12 @@ pub fn completion(view: View, decision: &Decision, most: usize) -> Vec<Line> {
         .collect()
 }
 
-fn answers(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
+fn answers(view: View, known: &KnownDecision, whole: bool) -> Vec<Line> {
     let mut lines = Vec::new();
     let names = |names: &[String]| {
         text::list(&names.iter().map(|name| view.room.author(name)).collect::<Vec<_>>())
     };
-    for choice in poll.choices.iter().filter(|choice| choice.option.is_none() || whole) {
+    for choice in known.choices.iter().filter(|choice| choice.option.is_none() || whole) {
         let ballot = choice
             .choice
             .as_ref()
@@ -139,12 +139,12 @@ fn answers(view: View, poll: &Poll, whole: bool) -> Vec<Line> {
         let why = choice.rationale.as_ref().map(|why| format!(": {why}")).unwrap_or_default();
         lines.push(muted(format!("{} chose {ballot}{why}", view.room.author(&choice.who))));
     }
-    for Abstention { who, reason } in &poll.abstentions {
+    for Abstention { who, reason } in &known.abstentions {
         lines.push(muted(format!("{} abstained: {reason}", view.room.author(who))));
     }
     match (
-        &poll.decision.response_state,
-        poll.decision.choices_cast.zip(poll.decision.eligible_voters),
+        &known.decision.response_state,
+        known.decision.choices_cast.zip(known.decision.eligible_voters),
     ) {
         (Some(ResponseState { responded, outstanding, .. }), _) => {
             let rows =

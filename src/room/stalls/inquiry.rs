@@ -8,7 +8,7 @@ use super::{Finding, Fix, Rule, Unjudged};
 use crate::{
     config::Thresholds,
     protocol::*,
-    room::{Room, Subject, Work},
+    room::{Act, KnownAction, Owed, Room, Subject, cancellers},
     text,
 };
 
@@ -65,8 +65,8 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    pub fn open_work(&self) -> impl Iterator<Item = &'a Work> + use<'a> {
-        self.room.actions.values().map(AsRef::as_ref).filter(|work: &&Work| work.is_open())
+    pub fn open_work(&self) -> impl Iterator<Item = &'a KnownAction> + use<'a> {
+        self.room.actions.values().map(AsRef::as_ref).filter(|work: &&KnownAction| work.is_open())
     }
 
     pub fn has_waited(&self, since: Timestamp, limit: SignedDuration) -> bool {
@@ -139,28 +139,15 @@ impl<'a> Inquiry<'a> {
 
     /// Whose move it is on an open action.
     pub fn awaited(&self, action: &'a Action) -> Vec<&'a ParticipantId> {
-        let poll = self.room.completion_poll(action);
-        match (action.open_round(), poll) {
-            (Some(round), _) => round.missing().collect(),
-            (None, Some(poll)) => self.outstanding(&poll.decision),
-            _ if action.mode == Mode::All => action.unreported().collect(),
-            _ => action
-                .holder_id
-                .iter()
-                .filter(|_| action.status == ActionStatus::InProgress)
-                .collect(),
-        }
+        let known = self.room.actions.get(&action.id);
+        known.map(|known| self.room.awaited_on(known)).unwrap_or_default()
     }
 
     /// Those who have not voted, as far as the host identifies them.
     pub fn outstanding(&self, decision: &'a Decision) -> Vec<&'a ParticipantId> {
-        let Some(state) = &decision.response_state else { return Vec::new() };
-        match &state.outstanding_participant_ids {
-            Some(ids) => ids.iter().collect(),
-            None => {
-                state.outstanding.iter().filter_map(|name| self.room.people.id_of(name)).collect()
-            }
-        }
+        let known = self.room.decisions.get(&decision.seq);
+        let owed = known.map(|known| self.room.votes_owed(known)).unwrap_or_default();
+        owed.iter().filter_map(Owed::member).collect()
     }
 
     /// "docs-agent or you": those whom the contract lets cancel an action.
@@ -170,19 +157,8 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn may_cancel(&self, action: &Action) -> bool {
-        cancellers(action).into_iter().any(|id| self.room.people.is_me(id))
+        self.room.should_offer(Act::Cancel(action))
     }
-}
-
-fn cancellers(action: &Action) -> Vec<&ParticipantId> {
-    let requester = action.open_round().map(|round| &round.requested_by_id);
-    let mut ids = vec![&action.created_by];
-    for id in action.holder_id.iter().chain(requester) {
-        if !ids.contains(&id) {
-            ids.push(id);
-        }
-    }
-    ids
 }
 
 fn deeds(room: &Room) -> HashMap<&ParticipantId, Timestamp> {

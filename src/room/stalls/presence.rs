@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{Room, Subject},
+    room::{Act, Subject},
     text,
 };
 
@@ -31,23 +31,8 @@ pub(super) fn never_joined(q: &mut Inquiry) {
         since: Some(since),
         evidence: format!("Invited {}. Whether the invite arrived is not known.", q.ago(since)),
         remedy: "Whoever may invite can make a new invite and pass it on.".to_owned(),
-        fix: may_invite(q.room).then_some(Fix::Invite),
+        fix: q.room.should_offer(Act::Invite).then_some(Fix::Invite),
     });
-}
-
-fn may_invite(room: &Room) -> bool {
-    let authority = room.config.as_ref().and_then(|config| config.invite_authority.as_ref());
-    authority.is_none_or(|authority| match authority.kind {
-        AuthorityKind::None => false,
-        AuthorityKind::Designated => {
-            authority.participant_ids.iter().any(|id| room.people.is_me(id))
-        }
-        // The creator is the first to have joined.
-        AuthorityKind::Operator => {
-            room.people.members.first().is_some_and(|it| room.people.is_me(&it.id))
-        }
-        _ => true,
-    })
 }
 
 /// The last resort, for open work whose standstill no other rule explains.
@@ -56,7 +41,7 @@ pub(super) fn silent_room(q: &mut Inquiry) {
     let explains = |subject: &Subject, action: &Action| match subject {
         Subject::Action(id) | Subject::Round(id, _) => *id == action.id,
         Subject::Decision(seq) => {
-            room.completion_poll(action).is_some_and(|it| it.decision.seq == *seq)
+            room.completion_decision(action).is_some_and(|it| it.decision.seq == *seq)
         }
         _ => false,
     };

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{RoundView, Subject, Work},
+    room::{KnownAction, RoundView, Subject},
     text,
 };
 
@@ -170,7 +170,7 @@ pub(super) fn review_spiral(q: &mut Inquiry) {
     }
 }
 
-fn growth(q: &Inquiry, work: &Work, first: &RoundView, last: &RoundView) -> String {
+fn growth(q: &Inquiry, work: &KnownAction, first: &RoundView, last: &RoundView) -> String {
     let size = |round: &RoundView| {
         let document = q.room.artifacts.get(work.action.target_artifact_id.as_ref()?)?;
         Some(document.content(&Pick::Id(round.version.clone()))?.version.content.as_ref()?.len())

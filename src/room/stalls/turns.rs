@@ -119,7 +119,7 @@ pub(super) fn floor_while_owing(q: &mut Inquiry) {
             debts.push((old, format!("a review of {}", q.room.round_label(&round))));
         }
     }
-    for decision in q.room.open_decisions().map(|poll| &poll.decision) {
+    for decision in q.room.open_decisions().map(|known| &known.decision) {
         if decision.status == DecisionStatus::Voting && q.outstanding(decision).contains(&holder) {
             debts.push((
                 votes::is_closing(q, decision),
@@ -153,8 +153,8 @@ pub(super) fn closes_while_queued(q: &mut Inquiry) {
     let ahead = own.queue_position.unwrap_or(1).saturating_sub(1);
     let others = q.limits.floor.saturating_mul(ahead.try_into().unwrap_or(i32::MAX));
     let place = own.queue_position.map_or_else(|| "not known".to_owned(), text::ordinal);
-    for poll in q.room.open_decisions() {
-        let Decision { seq, question, voting_ends_at: closes, .. } = &poll.decision;
+    for known in q.room.open_decisions() {
+        let Decision { seq, question, voting_ends_at: closes, .. } = &known.decision;
         if closes.duration_since(holder.max_until) > others
             || closes.duration_since(q.now) > q.limits.vote_closing
         {
@@ -172,7 +172,7 @@ pub(super) fn closes_while_queued(q: &mut Inquiry) {
                 q.ahead(holder.max_until)
             ),
             remedy: "A turn pauses no deadline. You can vote without one, and give your reasons with the vote.".to_owned(),
-            fix: poll.awaits_me().then_some(Fix::Vote),
+            fix: known.awaits_me().then_some(Fix::Vote),
         });
     }
 }

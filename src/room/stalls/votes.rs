@@ -16,7 +16,7 @@ pub(super) fn is_closing(q: &Inquiry, decision: &Decision) -> bool {
 }
 
 pub(super) fn missing_vote(q: &mut Inquiry) {
-    for decision in q.room.open_decisions().map(|poll| &poll.decision) {
+    for decision in q.room.open_decisions().map(|known| &known.decision) {
         if !is_closing(q, decision) {
             continue;
         }
@@ -68,7 +68,7 @@ pub(super) fn unaccepted_completion(q: &mut Inquiry) {
         else {
             continue;
         };
-        let decision = q.room.completion_poll(action).map(|poll| &poll.decision);
+        let decision = q.room.completion_decision(action).map(|known| &known.decision);
         let Some(decision) = decision.filter(|decision| decision.response_state.is_some()) else {
             q.cannot_judge("the host does not say who has accepted a proposed completion");
             continue;

@@ -9,6 +9,7 @@ mod modes;
 mod plain_host;
 mod replay;
 mod reviewing;
+#[cfg(feature = "screenshots")]
 mod screenshots;
 mod sizes;
 mod speaking;

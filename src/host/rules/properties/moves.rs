@@ -274,8 +274,9 @@ impl Attempt {
         let mut missed = missed.iter().filter_map(|logged| logged.entry.as_ref());
         let speech = ["discuss", "ask", "propose"].contains(&self.name);
         let conversation = ["discussion", "decision_", "option_", "choosing_"];
-        let matters =
-            |entry: &Entry| !speech || conversation.iter().any(|it| entry.kind.starts_with(it));
+        let matters = |entry: &Entry| {
+            !speech || conversation.iter().any(|it| entry.kind.as_str().starts_with(it))
+        };
         let expected = self.body.get("expected_revision");
         let resource = match self.path()[..] {
             ["actions", id, _] => room.work(id).ok().map(|it| &it.action).is_some_and(|action| {

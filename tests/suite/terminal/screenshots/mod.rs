@@ -1,4 +1,4 @@
-//! Makes the pictures in `screenshots/`: `cargo test --test suite screenshots -- --ignored`.
+//! Makes the pictures in `screenshots/`: `cargo test --features screenshots --test suite screenshots -- --ignored`.
 
 mod picture;
 

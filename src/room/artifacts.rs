@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::Room;
+use super::{Denied, Room, require};
 use crate::protocol::*;
 
 /// Versions whose content is kept, in a whole room: 16 MiB at the most.
@@ -13,24 +13,24 @@ const ARTIFACT_LIMIT: usize = 1_000;
 const HEAD_LIMIT: usize = 1_000;
 
 #[derive(Clone, Debug)]
-pub struct Document {
+pub struct KnownArtifact {
     pub artifact: Artifact,
     pub listed: bool,
     /// The versions known of, from rounds and from reads.
     pub heads: BTreeMap<Ordinal, VersionHead>,
-    contents: Vec<Arc<Content>>,
+    contents: Vec<Arc<KnownVersion>>,
 }
 
 /// A version as it was read, with the hash that its bytes really have.
 #[derive(Clone, Debug)]
-pub struct Content {
+pub struct KnownVersion {
     pub version: Version,
     /// `None` for an external version, which has no bytes here.
     pub computed: Option<Sha256>,
     pub reviews: Vec<Review>,
 }
 
-impl Content {
+impl KnownVersion {
     pub fn new(version: Version, reviews: Vec<Review>) -> Self {
         let computed = version.content.as_ref().map(|content| Sha256::of(content.as_bytes()));
         Self { version, computed, reviews }
@@ -54,7 +54,7 @@ impl Content {
     }
 }
 
-impl Document {
+impl KnownArtifact {
     pub fn head(&self, id: &VersionId) -> Option<&VersionHead> {
         self.heads.values().rev().find(|head| head.id == *id)
     }
@@ -69,7 +69,7 @@ impl Document {
         (1..self.newest().map_or(0, |head| head.ordinal.0)).rev().take(HEAD_LIMIT - 1).map(Ordinal)
     }
 
-    pub fn content(&self, pick: &Pick) -> Option<&Arc<Content>> {
+    pub fn content(&self, pick: &Pick) -> Option<&Arc<KnownVersion>> {
         self.contents.iter().find(|content| pick.matches(&content.version.head))
     }
 
@@ -102,8 +102,8 @@ impl Room {
         self.results.iter().find(|result| result.artifact_id == *artifact)
     }
 
-    pub fn artifacts_in_order(&self) -> Vec<&Document> {
-        let mut all: Vec<&Document> = self.artifacts.values().map(Arc::as_ref).collect();
+    pub fn artifacts_in_order(&self) -> Vec<&KnownArtifact> {
+        let mut all: Vec<&KnownArtifact> = self.artifacts.values().map(Arc::as_ref).collect();
         all.sort_by_key(|document| document.artifact.created_at);
         all
     }
@@ -122,7 +122,7 @@ impl Room {
             }
         }
         if self.artifacts.len() > ARTIFACT_LIMIT {
-            let spare = |it: &&Arc<Document>| {
+            let spare = |it: &&Arc<KnownArtifact>| {
                 !it.listed && it.contents.is_empty() && self.result_of(&it.artifact.id).is_none()
             };
             let oldest =
@@ -135,10 +135,10 @@ impl Room {
     }
 
     /// Takes an artifact from a side read; while it is listed, the room reads speak for it.
-    pub(super) fn find_artifact(&mut self, artifact: Artifact) -> &mut Document {
+    pub(super) fn find_artifact(&mut self, artifact: Artifact) -> &mut KnownArtifact {
         let document = self.artifacts.entry(artifact.id.clone()).or_insert_with(|| {
             let artifact = artifact.clone();
-            Arc::new(Document {
+            Arc::new(KnownArtifact {
                 artifact,
                 listed: false,
                 heads: BTreeMap::new(),
@@ -158,10 +158,10 @@ impl Room {
         let Some(version) = read.revision else { return };
         // A version never changes, so the first reading stands whatever the host says later.
         if document.content(&Pick::Id(version.head.id.clone())).is_some() {
-            return;
+            return read.reviews.into_iter().for_each(|review| self.keep_review(review));
         }
         document.learn(&version.head);
-        document.contents.push(Arc::new(Content::new(version, read.reviews)));
+        document.contents.push(Arc::new(KnownVersion::new(version, read.reviews)));
         self.leads.contents.extend((!self.keeps_all_contents).then_some(id));
         if self.leads.contents.len() > CONTENT_LIMIT
             && let Some(oldest) = self.leads.contents.pop_front()
@@ -171,9 +171,28 @@ impl Room {
         }
     }
 
-    /// Takes the reader's own standalone review, whose counter fences the next change to it.
+    /// The reader's review of a version, given in a round or alone, whose counter fences the next.
+    pub fn own_review(
+        &self,
+        artifact: &Artifact,
+        version: &VersionId,
+    ) -> Result<Option<&Review>, Denied> {
+        let read = self.artifacts.get(&artifact.id);
+        let read = read.and_then(|known| known.content(&Pick::Id(version.clone())));
+        let mut reviews = read.into_iter().flat_map(|read| &read.reviews);
+        let own = reviews.find(|review| self.people.is_me(&review.reviewer_id));
+        let ReviewStatus { current, superseded } = &artifact.review_status;
+        let is_later = |summary: &ReviewSummary| {
+            (self.people.is_me(&summary.reviewer_id) && summary.revision_id == *version)
+                && own.is_none_or(|own| own.updated_at < summary.updated_at)
+        };
+        let behind = current.iter().chain(superseded).any(is_later);
+        require(!behind, "your earlier review of this version is still being read").map(|()| own)
+    }
+
     pub(super) fn keep_review(&mut self, review: Review) {
-        let is_it = |content: &Arc<Content>| content.version.head.id == review.artifact_revision_id;
+        let is_it =
+            |content: &Arc<KnownVersion>| content.version.head.id == review.artifact_revision_id;
         let document =
             self.artifacts.values_mut().find(|document| document.contents.iter().any(is_it));
         let mut contents =

@@ -9,7 +9,7 @@ use crate::protocol::*;
 pub(super) const FINISHED_LIMIT: usize = 500;
 
 #[derive(Clone, Debug)]
-pub struct Work {
+pub struct KnownAction {
     pub action: Action,
     pub listing: Listing,
     pub successor: Option<Successor>,
@@ -26,7 +26,7 @@ pub enum Listing {
     ReadById,
 }
 
-impl Work {
+impl KnownAction {
     /// Whether `action` is only the last that was heard of it.
     pub fn is_unknown(&self) -> bool {
         self.listing == Listing::Left && !self.action.status.is_finished()
@@ -65,8 +65,8 @@ impl Room {
     }
 
     /// Unfinished work oldest first, then finished work newest first.
-    pub fn actions_in_order(&self) -> Vec<&Work> {
-        let mut all: Vec<&Work> = self.actions.values().map(Arc::as_ref).collect();
+    pub fn actions_in_order(&self) -> Vec<&KnownAction> {
+        let mut all: Vec<&KnownAction> = self.actions.values().map(Arc::as_ref).collect();
         all.sort_by_key(|work| {
             let Action { status, created_at, completed_at, updated_at, .. } = &work.action;
             let ended = completed_at.unwrap_or(*updated_at);
@@ -101,7 +101,7 @@ impl Room {
 
     /// Takes an action from a side read. Counters have no order, so while the action is listed
     /// the room reads alone speak for it.
-    pub(super) fn find_action(&mut self, action: Action) -> Option<&mut Work> {
+    pub(super) fn find_action(&mut self, action: Action) -> Option<&mut KnownAction> {
         let id = action.id.clone();
         match self.actions.get(&id) {
             Some(work) if work.listing == Listing::Listed || work.action.status.is_finished() => {}
@@ -119,8 +119,10 @@ impl Room {
             known.map(|work| (work.successor.clone(), work.reviews.clone())).unwrap_or_default();
         self.leads.follow_action(&action, &self.people);
         self.journal.note_action(&action);
-        self.actions
-            .insert(action.id.clone(), Arc::new(Work { action, listing, successor, reviews }));
+        self.actions.insert(
+            action.id.clone(),
+            Arc::new(KnownAction { action, listing, successor, reviews }),
+        );
         if self.actions.len() > FINISHED_LIMIT + limit::WORKING_SET {
             let finished = self.actions.values().filter(|work| work.action.status.is_finished());
             if let Some(oldest) = finished.min_by_key(|work| work.action.updated_at).cloned() {
