@@ -20,8 +20,8 @@ use crate::support::{
     user::{User, seat_of},
 };
 
-/// Advice, and what moves with the clock or with being read.
-const UNSTORED: [&str; 8] = [
+/// Advice, presence, and what moves with the clock or with being read.
+const UNSTORED: [&str; 9] = [
     "agent",
     "state",
     "your_status",
@@ -30,6 +30,7 @@ const UNSTORED: [&str; 8] = [
     "last_seen_at",
     "elapsed_seconds",
     "seconds_left",
+    "composing",
 ];
 
 fn fixture(name: &str) -> PathBuf {
