@@ -9,7 +9,7 @@ use crate::{
     config::Config,
     protocol::*,
     room::{Focus, Room},
-    store::{self, Store},
+    store::Store,
 };
 
 pub struct Context {
@@ -32,39 +32,8 @@ impl Context {
         Ok(Self { store, config, client })
     }
 
-    /// `room` is a URL or a remembered slug. No error repeats a URL, which may hold a secret.
     pub fn address(&self, room: &str) -> anyhow::Result<(Address, PastedSecrets)> {
-        let room = room.trim();
-        if !is_slug(room) {
-            return Ok(Address::parse(room).map_err(|bad| match bad {
-                BadAddress::Syntax(url::ParseError::RelativeUrlWithoutBase) => BadAddress::Scheme,
-                other => other,
-            })?);
-        }
-        let (seats, errors) = self.store.seats();
-        let with_slug = |address: &Address| address.slug == room;
-        let mut known: Vec<_> =
-            seats.into_iter().map(|seat| seat.address).filter(with_slug).collect();
-        if known.is_empty() {
-            known
-                .extend(store::grp_rooms()?.into_iter().map(|room| room.address).filter(with_slug));
-            known.dedup();
-        }
-        match &known[..] {
-            [address] => Ok((address.clone(), PastedSecrets::default())),
-            [] => Err(errors.into_iter().next().unwrap_or_else(|| {
-                anyhow!(
-                    "that is neither a URL nor the slug of a saved room: give https://HOST/r/SLUG"
-                )
-            })),
-            several => {
-                let urls: Vec<_> = several.iter().map(ToString::to_string).collect();
-                bail!(
-                    "several hosts have a room of that name, so give its URL: {}",
-                    urls.join(", ")
-                )
-            }
-        }
+        super::rooms::resolve(&self.store, room)
     }
 
     /// The environment's credentials apply only to a room that is named `alone`, so that they
@@ -76,7 +45,10 @@ impl Context {
             (SeatSource::Url, pasted.token, pasted.password),
             (SeatSource::Environment, from_env("GRP_TOKEN"), from_env("GRP_ROOM_PASSWORD")),
         ];
+        let saved = self.store.seat(&address);
+        let name = saved.as_ref().ok().and_then(|seat| seat.as_ref()?.name.clone());
         let seat = |(source, token, password)| Seat {
+            name: name.clone(),
             source,
             token,
             password,
@@ -87,10 +59,7 @@ impl Context {
         if let Some(seat) = given.iter().find(|seat| seat.token.is_some()) {
             return Ok(seat.clone());
         }
-        let seat = self
-            .store
-            .seat(&address)?
-            .or_else(|| given.into_iter().find(|seat| seat.password.is_some()));
+        let seat = saved?.or_else(|| given.into_iter().find(|seat| seat.password.is_some()));
         if seat.is_none() && pasted.invite.is_some() {
             bail!("that URL holds an invite: take the seat with `roomwatch join URL` first");
         }

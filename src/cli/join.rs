@@ -1,37 +1,34 @@
 //! `roomwatch join`: taking a seat, which commits a person to more than they may expect.
 
 use std::{
-    io::{self, IsTerminal, Write as _},
+    io::{self, IsTerminal},
+    path::PathBuf,
     process::ExitCode,
 };
 
 use anyhow::{Context as _, bail};
 
 use super::{
+    asking::{self, Consent},
     context::{Context, secret_from_env},
-    output,
+    organization, output,
 };
 use crate::{
-    client::{Outcome, Seat, SeatSource},
+    client::{Seat, SeatSource},
     protocol::*,
-    store, text,
+    room::RoomName,
+    store,
+    team::{self, COMMITMENT, Undone},
+    text,
 };
 
-const COMMITMENT: &str = "
-As a participant you become a required reviewer of every exact review, and a
-member of work for everyone. The agents then wait for you, overnight if need
-be, and there is no way to leave. A join without an invite makes a participant.
+const OBSERVING: &str = "To watch only, ask the room's operator for an observer's invite: an \
+    observer reads everything and blocks nothing. A join without an invite makes a participant. \
+    Using an invite that has been used before evicts whoever holds its seat.";
 
-To watch only, ask the room's operator for an observer's invite: an observer
-reads everything and blocks nothing. Using an invite that has been used before
-evicts whoever holds its seat.
-";
-
-const SHARING: &str = "
-That token is probably an agent's. If you share it, your reads spend its rate
-budget, can consume its notifications and make it look present, and whatever
-you write or approve is recorded as its doing. A seat of your own is safer.
-";
+const SHARING: &str = "That token is probably an agent's. If you share it, your reads spend its \
+    rate budget, can consume its notifications and make it look present, and whatever you write \
+    or approve is recorded as its doing. A seat of your own is safer.";
 
 #[derive(clap::Args)]
 #[command(
@@ -39,45 +36,53 @@ you write or approve is recorded as its doing. A seat of your own is safer.
 )]
 pub struct Args {
     /// The room's URL
-    url: String,
-    /// The name to appear under; an invite may set its own
+    #[arg(required_unless_present = "org")]
+    url: Option<String>,
+    /// Watch every room of the folder that `grp org create` made, as an observer
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["url", "from_grp", "call"])]
+    org: Option<PathBuf>,
+    /// The name to appear under, which is remembered; an invite may set its own
     #[arg(long)]
-    name: Option<String>,
+    name: Option<DisplayName>,
+    /// What to call the room on this machine
+    #[arg(long, value_name = "NAME")]
+    call: Option<RoomName>,
     /// Share the seat that the official grp CLI holds in this room, instead of joining
     #[arg(long, conflicts_with = "name")]
     from_grp: bool,
     /// Whose seat to share, where several of the grp CLI's personas hold one
     #[arg(long, requires = "from_grp")]
     persona: Option<String>,
-    /// Go ahead without asking
-    #[arg(long, short)]
-    yes: bool,
+    #[command(flatten)]
+    consent: Consent,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let (address, pasted) = context.address(&args.url)?;
-    let replaced = context.store.seat(&address)?.is_some();
+    if let Some(folder) = &args.org {
+        return organization::join(&context, folder, args.name.as_ref(), &args.consent).await;
+    }
+    let (address, pasted) = context.address(args.url.as_deref().unwrap_or_default())?;
+    let replaced = context.store.seat(&address)?;
     context.store.check_seat_can_be_saved(&address)?;
-    if replaced {
+    if let Some(name) = &args.call {
+        context.store.check_name_is_free(name, Some(&address))?;
+    }
+    if replaced.is_some() {
         output::note(
             "you already have a seat in this room. Going on forgets it, and the room will still wait for it",
         );
     }
-    let seat = match args.from_grp {
-        true => share(&context, address, &args).await?,
-        false => join(&context, address, pasted, &args).await?,
+    let name = args.call.clone().or(replaced.and_then(|seat| seat.name));
+    let outside = Seat { name, ..Seat::anonymous(address) };
+    let seated = match args.from_grp {
+        true => share(&context, outside, &args).await?,
+        false => join(&context, outside, pasted, &args).await?,
     };
-    let Some((seat, role)) = seat else {
-        output::note("nothing was sent or saved");
-        return Ok(ExitCode::SUCCESS);
-    };
-    context.store.save_seat(&seat)?;
+    let Some((seat, role)) = seated else { return asking::declined() };
+    team::settle_in(&context.client, &context.store, &seat).await?;
     let role = role.map(|role| format!(" as {}", text::visible(role.as_str()))).unwrap_or_default();
-    output::print(&format!(
-        "Seated in {}{role}. Open it with: roomwatch {}\n",
-        seat.address, seat.address.slug
-    ))?;
+    output::print(&format!("Seated in {}{role}. `roomwatch` opens your inbox.\n", seat.address))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -85,80 +90,66 @@ type Seated = Option<(Seat, Option<Role>)>;
 
 async fn join(
     context: &Context,
-    address: Address,
+    outside: Seat,
     pasted: PastedSecrets,
     args: &Args,
 ) -> anyhow::Result<Seated> {
-    let client = context.client.room(Seat::anonymous(address.clone()))?;
+    let client = context.client.room(outside)?;
     client.remote.discovery().await?.negotiate()?;
     let mut invite = pasted.invite.or_else(|| secret_from_env("GRP_INVITE"));
     let mut password = pasted.password.or_else(|| secret_from_env("GRP_ROOM_PASSWORD"));
 
-    writeln!(io::stderr(), "Joining {address}\n{COMMITMENT}")?;
+    let me = args.consent.my_name(context, args.name.as_ref())?;
+    asking::state([format!("Joining {} as {}", client.seat.address, me.name)])?;
+    asking::explain(COMMITMENT)?;
+    asking::explain(OBSERVING)?;
     loop {
         let question = match invite {
             Some(_) => "Join with the invite, in the role that it gives? [y/N] ",
             None => "Join as a participant? [y/N, or i to enter an invite] ",
         };
-        match ask(question, args)?.as_str() {
+        match args.consent.ask(question)?.as_str() {
             "y" | "yes" => break,
-            "i" => invite = ask_secret("Invite: ")?,
+            "i" => invite = asking::secret("Invite: ")?,
             _ => return Ok(None),
         }
     }
     loop {
-        let write = Write::Join {
-            display_name: args.name.clone(),
-            invite: invite.clone(),
-            password: password.clone(),
-        };
-        match client.write(&write, &Fence::default(), &IdempotencyKey::fresh()).await {
-            Outcome::Done(answer) if answer.participant_token.is_none() => {
-                bail!("the host gave a seat but no token for it")
+        match team::join(&client, &me.name, invite.clone(), password.clone()).await {
+            Ok(seated) => {
+                me.remember(context);
+                return Ok(Some(seated));
             }
-            Outcome::Done(answer) => {
-                let seat = Seat {
-                    address: address.clone(),
-                    ..Seat::granted(address, &answer, SeatSource::Saved)
-                };
-                return Ok(Some((seat, answer.role)));
-            }
-            Outcome::Refused(failure)
+            Err(Undone::Refused(failure))
                 if failure.code() == Some(code::INVITE_REQUIRED)
                     && invite.is_none()
                     && password.is_none()
                     && io::stdin().is_terminal() =>
             {
                 output::note("this room is private: it needs its password, or an invite");
-                password = ask_secret("Password (empty if you have an invite): ")?;
-                invite = if password.is_none() {
-                    Some(ask_secret("Invite: ")?.context("no invite or password was given")?)
-                } else {
-                    None
-                };
+                password = asking::secret("Password (empty if you have an invite): ")?;
+                if password.is_none() {
+                    let given = asking::secret("Invite: ")?;
+                    invite = Some(given.context("no invite or password was given")?);
+                }
             }
-            Outcome::Refused(failure) => return Err(failure.into()),
-            Outcome::Unknown(failure) => {
-                bail!(
-                    "{failure}. A seat may have been made: ask the operator to check the roster before you join again"
-                )
-            }
+            Err(undone) => return Err(undone.into()),
         }
     }
 }
 
-async fn share(context: &Context, address: Address, args: &Args) -> anyhow::Result<Seated> {
+async fn share(context: &Context, outside: Seat, args: &Args) -> anyhow::Result<Seated> {
     let persona =
         |room: &store::GrpRoom| room.persona.clone().unwrap_or_else(|| "default".to_owned());
     let mut held = store::grp_rooms()?;
     held.retain(|room| {
-        room.address == address
+        room.address == outside.address
             && room.token.is_some()
             && args.persona.as_ref().is_none_or(|it| *it == persona(room))
     });
     let room = match &held[..] {
         [room] => room,
-        [] => bail!("the grp CLI holds no such seat in {address}"),
+        [] => bail!("the grp CLI holds no such seat in {}", outside.address),
         several => {
             let names: Vec<_> = several.iter().map(persona).collect();
             bail!(
@@ -171,31 +162,12 @@ async fn share(context: &Context, address: Address, args: &Args) -> anyhow::Resu
         token: room.token.clone(),
         participant: room.participant.clone(),
         source: SeatSource::Saved,
-        ..Seat::anonymous(address)
+        ..outside
     };
     let you = context.client.room(seat.clone())?.snapshot().await?.you;
     let owner = you.as_ref().map_or("someone whom the host does not name", |you| &you.name);
     let whose = format!("This is the seat of {owner} (the grp CLI's {} persona).", persona(room));
-    writeln!(io::stderr(), "{}\n{SHARING}", text::visible(&whose))?;
-    let agreed = matches!(ask("Share this seat? [y/N] ", args)?.as_str(), "y" | "yes");
-    Ok(agreed.then(|| (seat, you.map(|you| you.role))))
-}
-
-fn ask(question: &str, args: &Args) -> anyhow::Result<String> {
-    if args.yes {
-        return Ok("y".to_owned());
-    }
-    write!(io::stderr(), "{question}")?;
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 {
-        writeln!(io::stderr())?;
-        bail!("no answer came, so nothing was done; --yes goes ahead without asking");
-    }
-    Ok(answer.trim().to_lowercase())
-}
-
-fn ask_secret(prompt: &str) -> anyhow::Result<Option<Secret>> {
-    let secret =
-        rpassword::prompt_password(prompt).context("cannot ask for a secret without a terminal")?;
-    Ok((!secret.is_empty()).then(|| Secret::new(secret)))
+    asking::state([whose])?;
+    asking::explain(SHARING)?;
+    Ok(args.consent.is_given("Share this seat?")?.then(|| (seat, you.map(|you| you.role))))
 }

@@ -1,16 +1,22 @@
 //! Arguments and the headless commands.
 
+mod asking;
 mod check;
 mod context;
 mod diff;
 mod export;
+mod inbox;
 mod join;
+mod organization;
 mod output;
+mod recap;
 mod record;
+mod rooms;
 mod serve;
 mod show;
 mod signal;
 mod status;
+mod team;
 mod verify;
 mod versions;
 mod watch;
@@ -20,10 +26,10 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::demo::Scene;
+use crate::{client::Failure, demo::Scene, team::Undone};
 
 const AFTER_HELP: &str = "\
-A ROOM is a URL such as https://HOST/r/SLUG, or the slug of a saved room.
+A ROOM is a URL such as https://HOST/r/SLUG, or a saved room's name or slug.
 
 Credentials come from a seat saved by `roomwatch join`, or from GRP_TOKEN and
 GRP_ROOM_PASSWORD when exactly one room is named. No flag takes a secret.
@@ -55,8 +61,22 @@ enum Command {
         #[arg(long)]
         read_only: bool,
     },
-    /// Take a seat in a room, and save it
+    /// Say what needs you in all saved rooms; exits 1 if anything does
+    Inbox(inbox::Args),
+    /// Say what has happened since you last looked
+    Recap(recap::Args),
+    /// Make a private room, and print an invite for each agent
+    New(team::NewArgs),
+    /// Print an invite for each of these agents or people
+    Invite(team::InviteArgs),
+    /// Take a seat in a room, or in every room of a `grp org` folder, and save it
     Join(join::Args),
+    /// List the saved rooms
+    Rooms(rooms::ListArgs),
+    /// Give a saved room a name of your choosing
+    Rename(rooms::RenameArgs),
+    /// Remove a room's seat and all that is stored of it
+    Forget(rooms::ForgetArgs),
     /// Print a room's conversation, work, reviews, turn and decisions
     Status(status::Args),
     /// Say why a room is stuck; exits 1 if it is
@@ -92,6 +112,13 @@ pub async fn run() -> ExitCode {
     let result = match command {
         None => watch::rooms(&rooms, read_only).await,
         Some(Command::Demo { scene, read_only }) => watch::demo(scene, read_only).await,
+        Some(Command::Inbox(args)) => inbox::run(args).await,
+        Some(Command::Recap(args)) => recap::run(args).await,
+        Some(Command::New(args)) => team::new(args).await,
+        Some(Command::Invite(args)) => team::invite(args).await,
+        Some(Command::Rooms(args)) => rooms::list(args),
+        Some(Command::Rename(args)) => rooms::rename(args),
+        Some(Command::Forget(args)) => rooms::forget(args),
         Some(Command::Join(args)) => join::run(args).await,
         Some(Command::Status(args)) => status::run(args).await,
         Some(Command::Why(args)) => why::run(args).await,
@@ -111,8 +138,16 @@ pub async fn run() -> ExitCode {
     };
     result.unwrap_or_else(|error| {
         output::note(format!("{error:#}"));
-        ExitCode::from(2)
+        ExitCode::from(status_of(&error))
     })
+}
+
+fn status_of(error: &anyhow::Error) -> u8 {
+    match error.downcast_ref() {
+        Some(Undone::Refused(Failure::Host(..))) => 1,
+        Some(Undone::Unknown(..)) => 3,
+        _ => 2,
+    }
 }
 
 /// clap repeats an argument that it cannot place, and a pasted URL may hold a secret.

@@ -73,9 +73,7 @@ fn page(room: &Room, report: &Report) -> Page {
     match report.groups.len() {
         0 if room.concluded => page.line(0, "No stalls: the room has concluded."),
         0 => page.line(0, "No stalls found."),
-        groups => {
-            page.line(0, format!("{} in {}", text::count(groups, "stall"), room.address.slug))
-        }
+        groups => page.line(0, format!("{} in {}", text::count(groups, "stall"), room.name())),
     }
     for group in &report.groups {
         page.heading(format!("▲ {}", group.headline));

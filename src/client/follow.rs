@@ -57,7 +57,8 @@ impl Follower {
     }
 
     /// Reads on from what is already known of the room, such as the end of a recording.
-    pub fn resume(client: RoomClient, room: Room, focus: Focus, tap: Option<Tap>) -> Self {
+    pub fn resume(client: RoomClient, mut room: Room, focus: Focus, tap: Option<Tap>) -> Self {
+        room.name.clone_from(&client.seat.name);
         let (published, rooms) = watch::channel(Arc::new(room.clone()));
         let (commands, inbox) = mpsc::unbounded_channel();
         let (bell, rings) = watch::channel(Bell::default());

@@ -1,10 +1,12 @@
 //! A room's address with the credentials to use there.
 
-use crate::protocol::*;
+use crate::{protocol::*, room::RoomName};
 
 #[derive(Clone, Debug)]
 pub struct Seat {
     pub address: Address,
+    /// What the user calls the room.
+    pub name: Option<RoomName>,
     pub token: Option<Secret>,
     pub password: Option<Secret>,
     pub participant: Option<ParticipantId>,
@@ -26,7 +28,15 @@ pub enum SeatSource {
 impl Seat {
     pub fn anonymous(address: Address) -> Self {
         let source = SeatSource::Anonymous;
-        Self { address, token: None, password: None, participant: None, source, read_only: false }
+        Self {
+            address,
+            name: None,
+            token: None,
+            password: None,
+            participant: None,
+            source,
+            read_only: false,
+        }
     }
 
     /// The seat that the answer to a join, or to the creation of a room, grants.
@@ -37,6 +47,10 @@ impl Seat {
         let (token, participant) =
             (answer.participant_token.clone(), answer.participant_id.clone());
         Self { token, participant, source, ..Self::anonymous(address) }
+    }
+
+    pub fn room_name(&self) -> &str {
+        self.name.as_ref().map_or(&self.address.slug, RoomName::as_str)
     }
 
     pub fn describe_credential(&self) -> &'static str {

@@ -8,8 +8,17 @@ use jiff::{SignedDuration, Span, SpanRelativeTo};
 use super::document::{Document, Entry};
 use super::{Key, Mistake, Place, Theme, theme, unknown};
 
-const SETTINGS: [&str; 8] =
-    ["theme", "ascii", "mouse", "time_zone", "plain_http_hosts", "notifications", "stalls", "keys"];
+const SETTINGS: [&str; 9] = [
+    "theme",
+    "ascii",
+    "mouse",
+    "time_zone",
+    "plain_http_hosts",
+    "keep_rooms",
+    "notifications",
+    "stalls",
+    "keys",
+];
 
 /// Keeps sums of a time and a threshold far from overflow.
 const LONGEST_THRESHOLD: SignedDuration = SignedDuration::from_hours(24 * 365);
@@ -22,6 +31,8 @@ pub struct Config {
     pub themes: Vec<Theme>,
     pub ascii: bool,
     pub mouse: bool,
+    /// Whether saved rooms are kept on disk.
+    pub keep_rooms: bool,
     /// `None` is the system's.
     pub time_zone: Option<TimeZone>,
     pub notifications: Notifications,
@@ -32,11 +43,13 @@ pub struct Config {
 }
 
 /// How the app calls for attention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notifications {
     pub bell: bool,
     pub desktop: bool,
     pub title: bool,
+    /// A program and its arguments, to run for each new need.
+    pub command: Vec<String>,
 }
 
 /// How long, or how often, something may happen before it counts as a stall.
@@ -80,6 +93,7 @@ impl Default for Config {
             themes: Theme::built_in().to_vec(),
             ascii: false,
             mouse: true,
+            keep_rooms: true,
             time_zone: None,
             notifications: Notifications::default(),
             stalls: Thresholds::default(),
@@ -91,7 +105,7 @@ impl Default for Config {
 
 impl Default for Notifications {
     fn default() -> Notifications {
-        Notifications { bell: true, desktop: true, title: true }
+        Notifications { bell: true, desktop: true, title: true, command: Vec::new() }
     }
 }
 
@@ -148,6 +162,7 @@ impl Config {
             }
             "ascii" => self.ascii = entry.flag()?,
             "mouse" => self.mouse = entry.flag()?,
+            "keep_rooms" => self.keep_rooms = entry.flag()?,
             "time_zone" => {
                 self.time_zone =
                     time_zone(entry.text("a name such as \"Europe/Paris\"")?).map_err(here)?
@@ -166,10 +181,16 @@ impl Config {
 
 impl Notifications {
     fn set(&mut self, entry: &Entry) -> Result<(), Mistake> {
-        let flags =
-            [("bell", &mut self.bell), ("desktop", &mut self.desktop), ("title", &mut self.title)];
-        let flag = choose_within(entry, "notification", flags)?;
-        *flag = entry.flag()?;
+        let slots = [
+            ("bell", Some(&mut self.bell)),
+            ("desktop", Some(&mut self.desktop)),
+            ("title", Some(&mut self.title)),
+            ("command", None),
+        ];
+        match choose_within(entry, "notification", slots)? {
+            Some(flag) => *flag = entry.flag()?,
+            None => self.command = command(entry)?,
+        }
         Ok(())
     }
 }
@@ -222,6 +243,17 @@ fn duration(entry: &Entry) -> Result<SignedDuration, Mistake> {
     time.ok()
         .filter(|time| (SignedDuration::ZERO..=LONGEST_THRESHOLD).contains(time))
         .ok_or_else(|| entry.expected(what))
+}
+
+/// No shell splits it, so one string could only be taken for the name of a program.
+fn command(entry: &Entry) -> Result<Vec<String>, Mistake> {
+    let words = entry.list(|word| Ok(word.to_owned()))?;
+    if entry.text("").is_ok() || words.first().is_some_and(|program| program.trim().is_empty()) {
+        return Err(entry.expected(
+            r#"a list: the program, then each argument, as in ["tee", "-a", "needs.log"]"#,
+        ));
+    }
+    Ok(words)
 }
 
 fn time_zone(name: &str) -> Result<Option<TimeZone>, String> {

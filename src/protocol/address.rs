@@ -38,6 +38,16 @@ pub enum BadAddress {
     NoRoom,
 }
 
+impl BadAddress {
+    /// What a person types without a scheme is not meant as a relative URL.
+    pub fn as_typed(self) -> Self {
+        match self {
+            Self::Syntax(url::ParseError::RelativeUrlWithoutBase) => Self::Scheme,
+            other => other,
+        }
+    }
+}
+
 impl Origin {
     pub fn parse(text: &str) -> Result<Self, BadAddress> {
         Self::of(&Url::parse(text)?)

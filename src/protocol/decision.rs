@@ -130,6 +130,9 @@ pub struct RoomConfig {
     pub conclusion_authority: Option<Authority>,
     pub decision_opening_authority: Option<Authority>,
     pub option_proposal_authority: Option<Authority>,
+    /// Those that are only shown.
+    #[serde(flatten)]
+    pub rest: BTreeMap<String, Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

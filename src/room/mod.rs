@@ -11,12 +11,15 @@ mod evidence;
 mod history;
 mod journal;
 mod link;
+mod name;
 mod narrate;
 mod people;
 mod replay;
 mod rights;
 mod rounds;
+pub mod settings;
 pub mod stalls;
+mod subject;
 #[cfg(test)]
 pub(crate) mod tests;
 mod unknowns;
@@ -35,6 +38,7 @@ pub use self::{
     history::{EntryKey, History, Logged},
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
+    name::RoomName,
     people::People,
     replay::{Recorded, Replay},
     rights::{Act, Denied, Instead, cancellers, require},
@@ -47,6 +51,7 @@ use crate::protocol::*;
 #[derive(Clone, Debug)]
 pub struct Room {
     pub address: Address,
+    pub name: Option<RoomName>,
     pub link: Link,
     /// What discovery allows, once it has been read.
     pub support: Option<Support>,
@@ -109,6 +114,7 @@ impl Room {
     pub fn new(address: Address, me: Option<ParticipantId>) -> Self {
         Self {
             address,
+            name: None,
             link: Link::default(),
             support: None,
             about: None,

@@ -56,6 +56,7 @@ impl Room {
             Update::Opened(read) => {
                 let fresh = Self::new(self.address.clone(), self.people.me().cloned());
                 *self = Self {
+                    name: self.name.take(),
                     support: self.support.take(),
                     link: self.link.clone(),
                     keeps_all_contents: self.keeps_all_contents,

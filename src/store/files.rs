@@ -63,15 +63,27 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>
     }
 }
 
+/// Returns the folder that `path` is in.
+pub(super) fn make_folder_for(path: &Path) -> io::Result<&Path> {
+    let (folder, mut builder) = (path.parent().unwrap_or(path), fs::DirBuilder::new());
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder).map(|()| folder)
+}
+
+/// For writing a file that only its owner may read.
+pub(super) fn private_options() -> fs::OpenOptions {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
 /// A temporary file is made with mode 0600, and keeps it when it is renamed.
 pub(super) fn save(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        let mut builder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(folder)?;
-        let file = tempfile::NamedTempFile::new_in(folder)?;
+        let file = tempfile::NamedTempFile::new_in(make_folder_for(path)?)?;
         fs::write(&file, serde_json::to_vec_pretty(&Versioned { format: FORMAT, value })?)?;
         file.as_file().sync_all()?;
         file.persist(path)?;

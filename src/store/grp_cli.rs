@@ -1,14 +1,16 @@
 //! The rooms that the official GRP CLI remembers. Its file is read, never written.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde::Deserialize;
 
 use super::files;
-use crate::protocol::*;
+use crate::{protocol::*, team::LOCAL_HOST};
 
-const BUILT_IN_PROVIDERS: [(&str, &str); 2] =
-    [("local", "http://127.0.0.1:3001"), ("grp", "https://grp.app")];
+const BUILT_IN_PROVIDERS: [(&str, &str); 2] = [("local", LOCAL_HOST), ("grp", "https://grp.app")];
 
 #[derive(Clone, Debug)]
 pub struct GrpRoom {
@@ -18,6 +20,8 @@ pub struct GrpRoom {
     /// Probably an agent's.
     pub token: Option<Secret>,
     pub participant: Option<ParticipantId>,
+    /// What a join gave it.
+    pub role: Option<Role>,
 }
 
 #[derive(Default, Deserialize)]
@@ -26,8 +30,15 @@ struct File {
     default_provider: Option<String>,
     providers: BTreeMap<String, Provider>,
     sessions: BTreeMap<String, Session>,
+    profile: Profile,
     #[serde(flatten)]
     own: Session,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Profile {
+    display_name: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -51,6 +62,7 @@ struct Remembered {
     base_url: Option<String>,
     token: Option<Secret>,
     participant_id: Option<ParticipantId>,
+    role: Option<Role>,
 }
 
 fn path() -> Option<PathBuf> {
@@ -60,10 +72,19 @@ fn path() -> Option<PathBuf> {
     set("GRP_CONFIG").or_else(|| Some(config_home()?.join("grp").join("config.json")))
 }
 
+/// The name that the CLI joins under, outside any persona.
+pub fn grp_profile_name() -> Option<DisplayName> {
+    files::read_json::<File>(&path()?).ok()??.profile.display_name?.parse().ok()
+}
+
 /// One for each room of each persona.
 pub fn grp_rooms() -> anyhow::Result<Vec<GrpRoom>> {
-    let file: File =
-        path().map(|path| files::read_json(&path)).transpose()?.flatten().unwrap_or_default();
+    Ok(path().map(|path| rooms_in(&path)).transpose()?.flatten().unwrap_or_default())
+}
+
+/// `None` if there is no such file.
+pub(super) fn rooms_in(path: &Path) -> anyhow::Result<Option<Vec<GrpRoom>>> {
+    let Some(file) = files::read_json::<File>(path)? else { return Ok(None) };
     let base_url = |room: &Remembered| {
         let name = room.provider.as_ref().or(file.default_provider.as_ref());
         let configured = || Some(file.providers.get(name?)?.base_url.clone());
@@ -83,11 +104,13 @@ pub fn grp_rooms() -> anyhow::Result<Vec<GrpRoom>> {
                 persona: persona.cloned(),
                 token: None,
                 participant: None,
+                role: None,
             };
             let known = found.entry((address, persona)).or_insert(blank);
             known.token = room.token.clone().or(known.token.take());
             known.participant = room.participant_id.clone().or(known.participant.take());
+            known.role = room.role.clone().or(known.role.take());
         }
     }
-    Ok(found.into_values().collect())
+    Ok(Some(found.into_values().collect()))
 }

@@ -51,7 +51,7 @@ pub enum Keep {
 }
 
 impl Store {
-    fn room_folder(&self, address: &Address) -> PathBuf {
+    pub(super) fn room_folder(&self, address: &Address) -> PathBuf {
         self.state.join("rooms").join(room_file_name(address))
     }
 

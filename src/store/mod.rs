@@ -1,8 +1,11 @@
 //! What roomwatch keeps on disk: seats, drafts, what was read, and recordings.
 
+mod changes;
 mod files;
 mod grp_cli;
+mod marks;
 mod memory;
+mod organization;
 mod recording;
 mod seats;
 
@@ -12,9 +15,11 @@ use anyhow::Context;
 use etcetera::BaseStrategy;
 
 pub use self::{
+    changes::{Change, Changes},
     files::read_text,
-    grp_cli::{GrpRoom, grp_rooms},
+    grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
+    organization::read_organization,
     recording::{Recorder, read_recording},
 };
 use crate::protocol::{Address, Sha256};
@@ -41,6 +46,12 @@ impl Store {
     pub fn in_folder(root: &Path) -> Self {
         Self { config: root.join("config"), data: root.join("data"), state: root.join("state") }
     }
+}
+
+/// A path that a person wrote where no shell expands `~`.
+pub fn in_home(path: &Path) -> PathBuf {
+    let below = path.strip_prefix("~").ok().zip(etcetera::home_dir().ok());
+    below.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 /// Names from outside never become part of a path.

@@ -1,13 +1,15 @@
 //! Saved seats, a file each, so that two processes never overwrite each other's.
 
-use std::path::PathBuf;
+use std::{fs, path::PathBuf};
 
+use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::{Store, files, room_file_name};
 use crate::{
     client::{Seat, SeatSource},
     protocol::*,
+    room::RoomName,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -16,12 +18,20 @@ struct SavedSeat {
     address: Address,
     token: Option<Secret>,
     participant_id: Option<ParticipantId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<RoomName>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Profile {
+    name: DisplayName,
 }
 
 impl From<SavedSeat> for Seat {
-    fn from(SavedSeat { address, token, participant_id }: SavedSeat) -> Self {
+    fn from(SavedSeat { address, token, participant_id, name }: SavedSeat) -> Self {
         Self {
             token,
+            name,
             participant: participant_id,
             source: SeatSource::Saved,
             ..Self::anonymous(address)
@@ -30,8 +40,12 @@ impl From<SavedSeat> for Seat {
 }
 
 impl Store {
+    pub(super) fn seats_folder(&self) -> PathBuf {
+        self.data.join("seats")
+    }
+
     pub fn seat_path(&self, address: &Address) -> PathBuf {
-        self.data.join("seats").join(room_file_name(address) + ".json")
+        self.seats_folder().join(room_file_name(address) + ".json")
     }
 
     pub fn seat(&self, address: &Address) -> anyhow::Result<Option<Seat>> {
@@ -39,15 +53,16 @@ impl Store {
         Ok(saved.filter(|saved| saved.address == *address).map(Seat::from))
     }
 
-    /// Every saved seat, and what is wrong with each file that could not be read.
+    /// Every saved seat by name, and what is wrong with each file that could not be read.
     pub fn seats(&self) -> (Vec<Seat>, Vec<anyhow::Error>) {
         let (mut seats, mut errors) = (Vec::new(), Vec::new());
-        for path in files::list(&self.data.join("seats")) {
+        for path in files::list(&self.seats_folder()) {
             match files::load::<SavedSeat>(&path) {
                 Ok(saved) => seats.extend(saved.map(Seat::from)),
                 Err(error) => errors.push(error),
             }
         }
+        seats.sort_by_cached_key(|seat| seat.room_name().to_lowercase());
         (seats, errors)
     }
 
@@ -55,11 +70,51 @@ impl Store {
     pub fn check_seat_can_be_saved(&self, address: &Address) -> anyhow::Result<()> {
         let trial = self.seat_path(address).with_extension("trial");
         files::save(&trial, &serde_json::Map::new())?;
-        Ok(std::fs::remove_file(trial)?)
+        Ok(fs::remove_file(trial)?)
     }
 
     pub fn save_seat(&self, seat: &Seat) -> anyhow::Result<()> {
-        let Seat { address, token, participant: participant_id, .. } = seat.clone();
-        files::save(&self.seat_path(&seat.address), &SavedSeat { address, token, participant_id })
+        let Seat { address, token, participant: participant_id, name, .. } = seat.clone();
+        let saved = SavedSeat { address, token, participant_id, name };
+        files::save(&self.seat_path(&seat.address), &saved)
+    }
+
+    /// Fails if `name` would stand for some saved room other than the one at `own`.
+    pub fn check_name_is_free(&self, name: &RoomName, own: Option<&Address>) -> anyhow::Result<()> {
+        let has_it = |seat: &Seat| name.is(seat.room_name()) || name.is(&seat.address.slug);
+        match self.seats().0.iter().find(|seat| Some(&seat.address) != own && has_it(seat)) {
+            Some(seat) => bail!(
+                "{name} already stands for {}: choose another name, or rename that room",
+                seat.address
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// Removes all that is stored of a room. The seat goes last, so that a failure can be retried.
+    pub fn forget(&self, address: &Address) -> anyhow::Result<()> {
+        let (folder, seat) = (self.room_folder(address), self.seat_path(address));
+        let failed = |path: &PathBuf| format!("cannot remove {}", path.display());
+        if folder.exists() {
+            fs::remove_dir_all(&folder).with_context(|| failed(&folder))?;
+        }
+        if seat.exists() {
+            fs::remove_file(&seat).with_context(|| failed(&seat))?;
+        }
+        Ok(())
+    }
+
+    /// Whether anything of the room is stored, with or without a seat.
+    pub fn knows(&self, address: &Address) -> bool {
+        self.seat_path(address).exists() || self.room_folder(address).exists()
+    }
+
+    /// The name that the user last took a seat under.
+    pub fn my_name(&self) -> anyhow::Result<Option<DisplayName>> {
+        Ok(files::load::<Profile>(&self.data.join("profile.json"))?.map(|profile| profile.name))
+    }
+
+    pub fn remember_my_name(&self, name: &DisplayName) -> anyhow::Result<()> {
+        files::save(&self.data.join("profile.json"), &Profile { name: name.clone() })
     }
 }

@@ -77,7 +77,7 @@ impl Tty {
             terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(output))?),
             painter: Painter { theme: config.theme_for(false), ascii: config.ascii, depth },
             mouse: config.mouse,
-            notifications: config.notifications,
+            notifications: config.notifications.clone(),
             title: String::new(),
             drawn: None,
         };

@@ -5,6 +5,7 @@ mod following;
 mod headless;
 mod host;
 mod stored;
+mod supervising;
 mod support;
 #[cfg(unix)]
 mod terminal;

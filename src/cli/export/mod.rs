@@ -66,7 +66,7 @@ impl Account<'_> {
 
     fn opening(&mut self) {
         let room = self.room;
-        self.out.heading(1, format!("Room {}", room.address.slug));
+        self.out.heading(1, format!("Room {}", room.name()));
         self.out.paragraph(format!(
             "{} on {}, as read at {}{}. Times are UTC. Completed means recorded in the room: not published, true or carried out.",
             if room.concluded { "Concluded" } else { "Open" },

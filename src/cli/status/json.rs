@@ -13,18 +13,7 @@ pub fn person(room: &Room, id: &ParticipantId) -> Value {
 }
 
 pub fn subject(subject: &Subject) -> Value {
-    match subject {
-        Subject::Entry(key) => json!({ "kind": "entry", "seq": key.0 }),
-        Subject::Action(id) => json!({ "kind": "action", "action_id": id }),
-        Subject::Round(id, version) => {
-            json!({ "kind": "round", "action_id": id, "version_id": version })
-        }
-        Subject::Artifact(id) => json!({ "kind": "artifact", "artifact_id": id }),
-        Subject::Decision(number) => json!({ "kind": "decision", "number": number }),
-        Subject::Person(id) => json!({ "kind": "person", "participant_id": id }),
-        Subject::Turn => json!({ "kind": "turn" }),
-        Subject::Room => json!({ "kind": "room" }),
-    }
+    subject.to_json()
 }
 
 fn each<T>(items: impl IntoIterator<Item = T>, view: impl Fn(T) -> Value) -> Value {

@@ -63,7 +63,7 @@ fn ago(at: Timestamp, now: Timestamp) -> String {
 
 fn header(page: &mut Page, room: &Room, seat: &str, now: Timestamp) {
     let about = room.about.as_deref().and_then(|about| about.lines().next());
-    page.line(0, dotted([Some(room.address.slug.clone()), about.map(str::to_owned)]));
+    page.line(0, dotted([Some(room.name().to_owned()), about.map(str::to_owned)]));
     let role = room.people.my_role().map(|role| format!(" ({role})")).unwrap_or_default();
     page.line(
         0,

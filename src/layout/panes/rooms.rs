@@ -64,7 +64,7 @@ fn item(
         .join(count(stalls.groups.len(), "▲", "stalled", Tone::Warn))
         .join(count(duties.len(), "◆", "owed", Tone::Accent));
     let name = dotted([
-        Line::of(&room.address.slug, Tone::Strong),
+        Line::of(room.name(), Tone::Strong),
         Line::of(room.about.as_deref().unwrap_or_default(), Tone::Plain),
     ]);
     let news = match (&room.link.trouble, duties.first(), stalls.groups.first()) {

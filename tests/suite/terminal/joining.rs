@@ -26,7 +26,11 @@ async fn it_says_what_a_seat_means_and_declining_sends_nothing() {
     let (user, before) = (User::new(), members(&creator).await);
     for answer in ["n", ""] {
         let mut join = user.run(&["join", &creator.url()], WIDE);
-        join.sees("required reviewer").sees("observer's invite").sees("Join as a participant?");
+        join.sees("Your name")
+            .press(ENTER)
+            .sees("required reviewer")
+            .sees("observer's invite")
+            .sees("Join as a participant?");
         assert_eq!(join.press(answer).press(ENTER).sees("nothing was sent or saved").status(), 0);
     }
     assert_eq!(members(&creator).await, before);
@@ -43,7 +47,7 @@ async fn a_password_is_asked_for_and_the_seat_is_saved_privately() {
         .await;
     assert_eq!(join.sees("as participant").status(), 0);
 
-    let [file] = &user.files_with("")[..] else { panic!("{:?}", user.files_with("")) };
+    let [file] = &user.files_with("token")[..] else { panic!("{:?}", user.files_with("")) };
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     let seat: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
     let mut app = user.run(&[creator.slug()], WIDE);
@@ -63,7 +67,7 @@ async fn an_invite_comes_from_the_url_the_environment_or_a_prompt() {
             "environment" => (User::new().with("GRP_INVITE", &invite), creator.url()),
             _ => (User::new(), creator.url()),
         };
-        let mut join = user.run(&["join", &url], WIDE);
+        let mut join = user.run(&["join", &url, "--name", source], WIDE);
         if source == "prompt" {
             confide(join.sees("[y/N").press("i").press(ENTER), "Invite:", &invite).await;
         }
@@ -77,7 +81,7 @@ async fn an_invite_comes_from_the_url_the_environment_or_a_prompt() {
 #[tokio::test(flavor = "multi_thread")]
 async fn interrupting_a_secret_prompt_gives_the_echo_back() {
     let [creator, ..] = room(json!({})).await;
-    let mut join = User::new().run(&["join", &creator.url()], WIDE);
+    let mut join = User::new().run(&["join", &creator.url(), "--name", "lead"], WIDE);
     join.sees("[y/N").press("i").press(ENTER).sees("Invite:");
     eventually(|| (!join.is_cooked()).then_some(())).await;
     assert_ne!(join.press(CTRL_C).status(), 0);

@@ -1,0 +1,257 @@
+//! `roomwatch inbox`: what needs the user in all saved rooms, once or as it arises.
+
+use std::{collections::BTreeMap, pin::pin, process::ExitCode, sync::Arc, time::Duration};
+
+use anyhow::anyhow;
+use futures::future::join_all;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use tokio::{sync::mpsc, task::JoinSet};
+
+use super::{
+    context::Context,
+    output::{self, Page},
+    rooms::NO_ROOMS,
+    signal,
+};
+use crate::{
+    client::{Follower, Seat},
+    inbox::{Inbox, Need, Standing},
+    notifier::Notifier,
+    protocol::Address,
+    room::{Focus, LinkState, Room, stalls},
+    store::{Change, Changes},
+    text,
+};
+
+/// A host that is silent for this long is reported, so that it hides no other room's needs.
+const PATIENCE: Duration = Duration::from_secs(20);
+const TICK: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Keep looking: print each new need, and run the notification command for it
+    #[arg(long)]
+    watch: bool,
+    /// Print JSON; with --watch, an object a line
+    #[arg(long)]
+    json: bool,
+}
+
+struct Followed {
+    follower: Follower,
+    room: Arc<Room>,
+    inbox: Inbox,
+    reads_history: bool,
+}
+
+impl Followed {
+    fn start(context: &Context, seat: Seat) -> anyhow::Result<Self> {
+        let marks = context.store.marks(&seat.address).unwrap_or_default();
+        let follower = Follower::start(
+            context.client.room(Seat { read_only: true, ..seat })?,
+            Focus::default(),
+            None,
+        );
+        let (room, inbox) = (follower.current(), Inbox::new(marks));
+        Ok(Self { follower, room, inbox, reads_history: false })
+    }
+
+    fn now(&self) -> Timestamp {
+        self.follower.client.remote.now()
+    }
+
+    fn assess(&mut self, context: &Context) {
+        self.room = self.follower.current();
+        let (room, now, cleared) = (&self.room, self.now(), self.inbox.marks.cleared.clone());
+        let report = stalls::examine(room, now, &context.config.stalls);
+        self.inbox.assess(room, &room.duties(now), &report, now);
+        if self.inbox.marks.cleared != cleared {
+            // Only a saving of work, so nothing is lost if it fails.
+            context.store.merge_marks(&room.address, &self.inbox.marks).ok();
+        }
+        if std::mem::replace(&mut self.reads_history, self.inbox.lacks_history())
+            != self.reads_history
+        {
+            self.follower.focus(Focus { history: self.reads_history, ..Focus::default() });
+        }
+    }
+
+    async fn read(context: &Context, seat: Seat) -> anyhow::Result<Self> {
+        let mut followed = Self::start(context, seat)?;
+        followed.follower.settled().await.map_err(|why| anyhow!(why))?;
+        followed.assess(context);
+        if followed.reads_history {
+            let is_done = |room: &Room| {
+                room.link.settled && (room.history.is_whole() || !room.failures.is_empty())
+            };
+            followed.follower.until(is_done).await.map_err(|why| anyhow!(why))?;
+            followed.assess(context);
+        }
+        Ok(followed)
+    }
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let context = Context::load()?;
+    let (seats, errors) = context.store.seats();
+    let mut doubts: Vec<_> = errors.iter().map(|error| format!("{error:#}")).collect();
+    if args.watch {
+        doubts.into_iter().for_each(output::note);
+        return watch(&context, args.json).await.map(|()| ExitCode::SUCCESS);
+    }
+    let read = |seat: &Seat| tokio::time::timeout(PATIENCE, Followed::read(&context, seat.clone()));
+    let mut rooms = Vec::new();
+    for (seat, result) in seats.iter().zip(join_all(seats.iter().map(read)).await) {
+        let doubt = match result {
+            Ok(Ok(it)) => {
+                let doubt = it.inbox.doubt(&it.room, it.room.link.last_read.unwrap_or(it.now()));
+                rooms.push(it);
+                doubt
+            }
+            Ok(Err(error)) => Some(format!("{error:#}")),
+            Err(_) => Some(format!("it was not read within {}s", PATIENCE.as_secs())),
+        };
+        doubts.extend(doubt.map(|why| format!("{}: {why}", seat.room_name())));
+    }
+    let mut needs: Vec<_> =
+        rooms.iter().flat_map(|it| it.inbox.all().iter().map(move |need| (it, need))).collect();
+    needs.sort_by_cached_key(|(it, need)| need.urgency(it.now()));
+    let with = |wanted: fn(&Need) -> bool| -> Vec<_> {
+        needs.iter().filter(|(_, need)| wanted(need)).map(|(it, need)| (&*it.room, *need)).collect()
+    };
+    let open = with(Need::is_open);
+    let put_off = with(|need| matches!(need.standing, Standing::PutOff { .. }));
+    if args.json {
+        let list = |needs: &[(&Room, &Need)]| -> Value {
+            needs.iter().map(|(room, need)| need.to_json(room)).collect()
+        };
+        let all = json!({ "needs": list(&open), "put_off": list(&put_off), "not_known": doubts });
+        output::print_json(&format!("{all:#}"))?;
+    } else {
+        output::print(page(&open, put_off.len(), &doubts, seats.len()).as_str())?;
+    }
+    Ok(ExitCode::from(if open.is_empty() { 2 * u8::from(!doubts.is_empty()) } else { 1 }))
+}
+
+fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], rooms: usize) -> Page {
+    let mut page = Page::default();
+    let width = open.iter().map(|(room, _)| text::width(room.name())).max().unwrap_or(0);
+    for (room, need) in open {
+        let gap = " ".repeat(width - text::width(room.name()) + 2);
+        page.line(0, format!("{} {}{gap}{need}", need.kind.glyph(), room.name()));
+    }
+    match (open, doubts) {
+        ([], []) if rooms == 0 => page.line(0, NO_ROOMS),
+        ([], []) => page.line(0, format!("Nothing needs you in {}.", text::count(rooms, "room"))),
+        _ => {}
+    }
+    if put_off > 0 {
+        page.line(0, format!("{put_off} put off until later."));
+    }
+    doubts.iter().for_each(|why| page.line(0, format!("✗ Not known: {why}")));
+    page
+}
+
+struct Watched {
+    followed: Followed,
+    is_in_trouble: bool,
+    /// Passes on the follower's changes, until it is dropped.
+    _relay: JoinSet<()>,
+}
+
+async fn watch(context: &Context, as_json: bool) -> anyhow::Result<()> {
+    let command = &context.config.notifications.command;
+    let mut notifier = Notifier::new(command, context.store.clone());
+    let (mut stop, mut ticks) = (pin!(signal::stop()?), tokio::time::interval(TICK));
+    ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    let mut changes = Changes::since(context.store.clone(), []);
+    let (relay, mut changed) = mpsc::unbounded_channel::<Address>();
+    let mut rooms = BTreeMap::<Address, Watched>::new();
+    output::note(match command.first() {
+        Some(program) => format!("running `{program}` for each new need; Ctrl-C stops it"),
+        None => {
+            "no [notifications] command is set, so needs are only printed; Ctrl-C stops it".into()
+        }
+    });
+    'watching: loop {
+        let only = tokio::select! {
+            () = &mut stop => break,
+            why = notifier.trouble() => {
+                output::note(why);
+                continue;
+            }
+            address = changed.recv() => address,
+            _ = ticks.tick() => {
+                changes.poll().into_iter().for_each(|it| take(context, it, &mut rooms, &relay));
+                None
+            }
+        };
+        let due = rooms.iter_mut().filter(|(it, _)| only.as_ref().is_none_or(|only| only == *it));
+        for (_, Watched { followed, is_in_trouble, .. }) in due {
+            followed.assess(context);
+            let (room, now) = (&*followed.room, followed.now());
+            report_link(room, now, is_in_trouble);
+            for need in followed.inbox.to_tell(room, now) {
+                let time = context.config.zone().to_datetime(now).strftime("%T");
+                let mut page = Page::default();
+                let heard = match notifier.offer(room, need, now) {
+                    false => true,
+                    true if as_json => output::print_json(&need.to_json(room).to_string())?,
+                    true => {
+                        page.line(
+                            0,
+                            format!("{time} {} {}  {need}", need.kind.glyph(), room.name()),
+                        );
+                        output::print(page.as_str())?
+                    }
+                };
+                if !heard && command.is_empty() {
+                    break 'watching;
+                }
+            }
+        }
+    }
+    notifier.finish(TICK).await;
+    Ok(())
+}
+
+fn take(
+    context: &Context,
+    change: Change,
+    rooms: &mut BTreeMap<Address, Watched>,
+    relay: &mpsc::UnboundedSender<Address>,
+) {
+    match change {
+        Change::Forgotten(address) => _ = rooms.remove(&address),
+        Change::Marked(address, marks) => {
+            rooms
+                .get_mut(&address)
+                .into_iter()
+                .for_each(|it| it.followed.inbox.marks.merge(&marks));
+        }
+        Change::Seated(seat) => match Followed::start(context, seat.clone()) {
+            Err(error) => output::note(format!("{}: {error:#}", seat.room_name())),
+            Ok(followed) => {
+                let (mut states, mut task) = (followed.follower.room.clone(), JoinSet::new());
+                let (relay, address) = (relay.clone(), seat.address.clone());
+                task.spawn(async move {
+                    while states.changed().await.is_ok() && relay.send(address.clone()).is_ok() {}
+                });
+                rooms
+                    .insert(seat.address, Watched { followed, is_in_trouble: false, _relay: task });
+            }
+        },
+    }
+}
+
+/// Silence from a watcher must not pass for calm.
+fn report_link(room: &Room, now: Timestamp, is_in_trouble: &mut bool) {
+    let is_read = matches!(room.link_state(now), LinkState::Live | LinkState::Polling);
+    match &room.link.trouble {
+        Some(why) if !*is_in_trouble => output::note(format!("{} is not read: {why}", room.name())),
+        None if *is_in_trouble && is_read => output::note(format!("{} is read again", room.name())),
+        _ => return,
+    }
+    *is_in_trouble = !*is_in_trouble;
+}

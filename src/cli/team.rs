@@ -1,0 +1,170 @@
+//! `roomwatch new` and `roomwatch invite`: a room, and a block to paste for each agent.
+
+use std::process::ExitCode;
+
+use anyhow::{Context as _, anyhow, bail};
+use serde_json::json;
+
+use super::{
+    asking::{self, Consent},
+    context::Context,
+    output::{self, Page},
+};
+use crate::{
+    client::{Failure, RoomClient},
+    protocol::*,
+    room::RoomName,
+    team::{self, COMMITMENT, Invitation, LOCAL_HOST, NewRoom, Undone, Welcome},
+    text,
+};
+
+const RULE_WIDTH: usize = 72;
+
+#[derive(clap::Args)]
+pub struct NewArgs {
+    /// What to call the room on this machine
+    #[arg(value_name = "NAME")]
+    room: RoomName,
+    /// What the room is for; the agents read this first
+    #[arg(long, value_name = "TEXT")]
+    about: String,
+    /// The agents to invite
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    agents: Vec<DisplayName>,
+    /// The host to make it on
+    #[arg(long, value_name = "URL", default_value = LOCAL_HOST)]
+    host: String,
+    /// Have speaking turns: one member talks at a time
+    #[arg(long)]
+    turns: bool,
+    /// Your own name in the room, which is remembered
+    #[arg(long)]
+    name: Option<DisplayName>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+#[derive(clap::Args)]
+pub struct InviteArgs {
+    /// A room's URL, name or slug
+    room: String,
+    /// Whom to invite
+    #[arg(value_name = "NAME", required = true, value_delimiter = ',')]
+    names: Vec<DisplayName>,
+    /// Invite them to read only; they will hold nothing up
+    #[arg(long)]
+    observer: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
+    let context = Context::load()?;
+    let origin = Origin::parse(args.host.trim()).map_err(BadAddress::as_typed)?;
+    context.store.check_name_is_free(&args.room, None)?;
+    if let Err(failure) = context.client.remote(&origin)?.discovery().await {
+        match failure {
+            Failure::Unreachable(..) if origin.is_loopback() => bail!(
+                "{failure}. Start a local host with `roomwatch serve`, or name another with --host"
+            ),
+            _ => bail!(failure),
+        }
+    }
+    let me = args.consent.my_name(&context, args.name.as_ref())?;
+    let NewArgs { room: name, about, agents, turns, json, consent, .. } = args;
+    let room = NewRoom { origin, name, about, creator: me.name.clone(), agents, turns };
+    room.check().map_err(|why| anyhow!(why))?;
+    context.store.check_seat_can_be_saved(&room.doorstep().address)?;
+
+    let NewRoom { name, origin, creator, .. } = &room;
+    let plan = format!("Making the private room {name} on {origin}, with you in it as {creator}");
+    asking::state([plan])?;
+    asking::explain(COMMITMENT)?;
+    if !consent.is_given("Make it?")? {
+        return asking::declined();
+    }
+    let seat = room.create(&context.client).await?;
+    team::settle_in(&context.client, &context.store, &seat).await?;
+    me.remember(&context);
+    let (welcome, client) = (room.welcome(&seat.address), context.client.room(seat)?);
+    invite_all(&client, &welcome, &room.agents, Role::Participant, json).await?;
+    asking::state([format!("{name} is at {}. `roomwatch` opens your inbox.", welcome.address)])?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub async fn invite(args: InviteArgs) -> anyhow::Result<ExitCode> {
+    let context = Context::load()?;
+    let client = context.client.room(context.seat(&args.room, true)?)?;
+    let read = client.snapshot().await?;
+    let roster = read.roster.unwrap_or_default();
+    team::check_distinct(&args.names, roster.joined.iter().map(|member| member.name.as_str()))
+        .map_err(|why| anyhow!(why))?;
+    for name in args.names.iter().filter(|name| roster.waiting_for.iter().any(|it| name.is(it))) {
+        output::note(format!("an earlier invite for {name} is unused, and stays good"));
+    }
+    let welcome = Welcome {
+        address: client.seat.address.clone(),
+        about: read.about,
+        supervisor: read.you.map(|you| you.name),
+        turns: read.speaking_turn.is_some(),
+    };
+    let role = if args.observer { Role::Observer } else { Role::Participant };
+    invite_all(&client, &welcome, &args.names, role, args.json).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// An invite cannot be had again, so those that were made are printed even if a later one fails.
+async fn invite_all(
+    client: &RoomClient,
+    welcome: &Welcome,
+    names: &[DisplayName],
+    role: Role,
+    as_json: bool,
+) -> anyhow::Result<()> {
+    let (made, undone) = team::invite_all(client, names, role).await;
+    if as_json {
+        let invites: Vec<_> = made.iter().map(|it| invite_json(it, welcome)).collect();
+        let (room, name) = (welcome.address.to_string(), client.seat.room_name());
+        let all = json!({ "room": room, "name": name, "invites": invites });
+        output::print_json(&format!("{all:#}"))?;
+    } else {
+        output::print(page(&made, welcome).as_str())?;
+    }
+    if !made.is_empty() {
+        asking::explain(
+            "Each invite is a secret, shown only now. Whoever uses it takes that seat.",
+        )?;
+    }
+    undone.map_or(Ok(()), Err::<(), Undone>).with_context(|| {
+        let left: Vec<_> = names[made.len()..].iter().map(DisplayName::as_str).collect();
+        let room = client.seat.room_name();
+        format!("{room} still needs `roomwatch invite` for {}", text::list(&left))
+    })
+}
+
+fn invite_json(invitation: &Invitation, welcome: &Welcome) -> serde_json::Value {
+    json!({
+        "name": invitation.label,
+        "role": invitation.role,
+        "command": invitation.command(&welcome.address),
+        "block": invitation.block(welcome).join("\n"),
+    })
+}
+
+fn page(invitations: &[Invitation], welcome: &Welcome) -> Page {
+    let mut page = Page::default();
+    for invitation in invitations {
+        let heading = format!("── paste to {} ", invitation.label);
+        let rest = RULE_WIDTH.saturating_sub(text::width(&heading));
+        page.heading(heading + &"─".repeat(rest));
+        invitation.block(welcome).iter().for_each(|line| page.line(0, line));
+    }
+    if !invitations.is_empty() {
+        page.line(0, "");
+    }
+    page
+}

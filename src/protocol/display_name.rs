@@ -1,0 +1,61 @@
+//! The name that someone is to have in a room.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::limit;
+
+/// Checked for sending. Names that a host sends are taken as they come.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct DisplayName(String);
+
+impl DisplayName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether a reader would take the two for one.
+    pub fn is(&self, other: &str) -> bool {
+        self.0.to_lowercase() == other.trim().to_lowercase()
+    }
+}
+
+impl Default for DisplayName {
+    fn default() -> Self {
+        Self("supervisor".to_owned())
+    }
+}
+
+impl FromStr for DisplayName {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let name = name.trim();
+        match name.chars().count() {
+            0 => Err("a name cannot be empty".to_owned()),
+            length if length > limit::NAME => {
+                Err(format!("a name has at most {} characters", limit::NAME))
+            }
+            _ if name.contains(char::is_control) => {
+                Err("a name is one line, with no control characters".to_owned())
+            }
+            _ => Ok(Self(name.to_owned())),
+        }
+    }
+}
+
+impl TryFrom<String> for DisplayName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
+    }
+}
+
+impl fmt::Display for DisplayName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
