@@ -47,7 +47,7 @@ fn the_manuals_examples_load_and_state_the_defaults() {
     let mut next = || examples.next().unwrap().split("```").next().unwrap();
     let config = load(&[("config.toml", next()), ("themes/paper.toml", next())]).unwrap();
     assert_eq!(
-        (config.stalls, config.notifications),
+        (config.stalls, config.notifications.clone()),
         (Thresholds::default(), Notifications::default())
     );
     assert!(config.theme_named("paper").is_ok());
