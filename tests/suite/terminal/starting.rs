@@ -18,7 +18,7 @@ fn refuses(user: &User, room: &str, words: &[&str]) -> String {
 #[test]
 fn a_bad_url() {
     let user = User::new();
-    refuses(&user, "nowhere", &["neither a URL nor the slug of a saved room"]);
+    refuses(&user, "nowhere", &["neither a URL nor a saved room"]);
     refuses(&user, "ftp://127.0.0.1/r/a", &["must start with https://"]);
     let said = refuses(&user, "http://127.0.0.1/?token=t_secret", &["names no room"]);
     assert!(!said.contains("t_secret"));
