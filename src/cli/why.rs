@@ -16,7 +16,7 @@ use crate::{
     protocol::ParticipantId,
     room::{
         Focus, LinkState, Room, Subject,
-        stalls::{self, Finding, Report, Rule},
+        stalls::{self, Finding, Report, Rule, Way},
     },
     text,
 };
@@ -43,7 +43,7 @@ fn length_of_time(text: &str) -> Result<SignedDuration, &'static str> {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let limits = context.config.stalls;
+    let limits = context.config.stalls.clone();
     let examine = |room: &Room, now| match args.after {
         Some(after) => stalls::examine_after(room, now, &limits, after),
         None => stalls::examine(room, now, &limits),
@@ -57,7 +57,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let now = follower.client.remote.now();
     let mut report = examine(&room, now);
     // The last messages settle most questions, so the history is read only when they do not.
-    if report.unjudged.iter().any(|it| it.rule == Rule::LeaseEnded) && !room.history.is_whole() {
+    let needs_history = |rule| matches!(rule, Rule::LeaseEnded | Rule::MessageCap);
+    if report.unjudged.iter().any(|it| needs_history(it.rule)) && !room.history.is_whole() {
         (_, room) = context.read(&args.room, Focus { history: true, ..Focus::default() }).await?;
         report = examine(&room, now);
     }
@@ -83,10 +84,10 @@ fn page(room: &Room, report: &Report) -> Page {
         }
     }
     if !report.unjudged.is_empty() {
-        page.heading("Not judged (--watch keeps looking)");
+        page.heading("Not judged");
     }
-    for unjudged in &report.unjudged {
-        page.line(2, format!("{}: {}", unjudged.rule.name(), unjudged.why));
+    for (rules, why) in report.unjudged_by_reason() {
+        page.line(2, format!("{rules}: {why}"));
     }
     page
 }
@@ -94,6 +95,10 @@ fn page(room: &Room, report: &Report) -> Page {
 fn explain(page: &mut Page, finding: &Finding) {
     page.line(4, &finding.evidence);
     page.line(4, format!("→ {}", finding.remedy));
+    for way in &finding.ways {
+        page.line(6, way.to_string());
+        way.message.iter().filter(|_| way.is_mine()).for_each(|it| page.line(8, format!("│ {it}")));
+    }
 }
 
 fn report_json(room: &Room, report: &Report, now: Timestamp) -> Value {
@@ -124,8 +129,13 @@ fn finding_json(finding: &Finding, now: Timestamp) -> Value {
         "waited_seconds": finding.since.map(|since| now.duration_since(since).as_secs().max(0)),
         "evidence": finding.evidence,
         "remedy": finding.remedy,
-        "fix": finding.fix,
+        "fix": finding.fix(),
+        "ways": finding.ways.iter().map(way_json).collect::<Value>(),
     })
+}
+
+fn way_json(way: &Way) -> Value {
+    json!({ "fix": way.fix, "mine": way.is_mine(), "text": way.to_string(), "message": way.message })
 }
 
 type Standing = BTreeMap<(Rule, Subject, Option<ParticipantId>), Finding>;

@@ -10,5 +10,5 @@ mod theme;
 
 pub use key::Key;
 pub use mistake::{Mistake, Place, nearest, unknown};
-pub use settings::{Config, Notifications, Rebinding, Thresholds};
+pub use settings::{Config, Notifications, Rebinding};
 pub use theme::Theme;

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Span, SpanRelativeTo};
 
 use super::document::{Document, Entry};
 use super::{Key, Mistake, Place, Theme, theme, unknown};
+use crate::room::stalls::{Limit, Thresholds};
 
 const SETTINGS: [&str; 9] = [
     "theme",
@@ -52,24 +53,6 @@ pub struct Notifications {
     pub command: Vec<String>,
 }
 
-/// How long, or how often, something may happen before it counts as a stall.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Thresholds {
-    pub review: SignedDuration,
-    pub objection: SignedDuration,
-    pub rework: SignedDuration,
-    pub lease: SignedDuration,
-    pub offer: SignedDuration,
-    pub reports: SignedDuration,
-    pub vote_closing: SignedDuration,
-    pub acceptance: SignedDuration,
-    pub floor: SignedDuration,
-    pub join: SignedDuration,
-    pub silence: SignedDuration,
-    pub rounds: u32,
-    pub unused_grants: u32,
-}
-
 /// The keys that replace a command's own. The command table checks the name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rebinding {
@@ -106,27 +89,6 @@ impl Default for Config {
 impl Default for Notifications {
     fn default() -> Notifications {
         Notifications { bell: true, desktop: true, title: true, command: Vec::new() }
-    }
-}
-
-impl Default for Thresholds {
-    fn default() -> Thresholds {
-        let minutes = SignedDuration::from_mins;
-        Thresholds {
-            review: minutes(10),
-            objection: minutes(2),
-            rework: minutes(15),
-            lease: minutes(5),
-            offer: minutes(10),
-            reports: minutes(15),
-            vote_closing: minutes(10),
-            acceptance: minutes(2),
-            floor: SignedDuration::from_secs(45),
-            join: minutes(15),
-            silence: minutes(20),
-            rounds: 4,
-            unused_grants: 2,
-        }
     }
 }
 
@@ -171,7 +133,10 @@ impl Config {
             "notifications" => {
                 entry.table()?.iter().try_for_each(|entry| self.notifications.set(entry))?
             }
-            "stalls" => entry.table()?.iter().try_for_each(|entry| self.stalls.set(entry))?,
+            "stalls" => entry
+                .table()?
+                .iter()
+                .try_for_each(|entry| set_threshold(&mut self.stalls, entry))?,
             "keys" => self.keys = entry.table()?.iter().map(rebinding).collect::<Result<_, _>>()?,
             _ => return Err(entry.unknown("setting", SETTINGS)),
         }
@@ -195,40 +160,22 @@ impl Notifications {
     }
 }
 
-impl Thresholds {
-    fn set(&mut self, entry: &Entry) -> Result<(), Mistake> {
-        enum Slot<'a> {
-            Time(&'a mut SignedDuration),
-            Count(&'a mut u32),
-        }
-        let slots = [
-            ("review", Slot::Time(&mut self.review)),
-            ("objection", Slot::Time(&mut self.objection)),
-            ("rework", Slot::Time(&mut self.rework)),
-            ("lease", Slot::Time(&mut self.lease)),
-            ("offer", Slot::Time(&mut self.offer)),
-            ("reports", Slot::Time(&mut self.reports)),
-            ("vote_closing", Slot::Time(&mut self.vote_closing)),
-            ("acceptance", Slot::Time(&mut self.acceptance)),
-            ("floor", Slot::Time(&mut self.floor)),
-            ("join", Slot::Time(&mut self.join)),
-            ("silence", Slot::Time(&mut self.silence)),
-            ("rounds", Slot::Count(&mut self.rounds)),
-            ("unused_grants", Slot::Count(&mut self.unused_grants)),
-        ];
-        match choose_within(entry, "stall threshold", slots)? {
-            Slot::Time(time) => *time = duration(entry)?,
-            Slot::Count(count) => *count = entry.number()?,
-        }
-        Ok(())
-    }
+fn set_threshold(thresholds: &mut Thresholds, entry: &Entry) -> Result<(), Mistake> {
+    let known = Thresholds::known().map(|threshold| (threshold.name, threshold));
+    let threshold = choose_within(entry, "stall threshold", known)?;
+    let limit = match threshold.usual {
+        Limit::Time(_) => Limit::Time(duration(entry)?),
+        Limit::Count(_) => Limit::Count(entry.number()?),
+    };
+    thresholds.set(threshold, limit);
+    Ok(())
 }
 
 /// Like [`Entry::choose`], and explains a setting that was added below a table's heading by accident.
-fn choose_within<T, const N: usize>(
+fn choose_within<T>(
     entry: &Entry,
     kind: &str,
-    choices: [(&'static str, T); N],
+    choices: impl IntoIterator<Item = (&'static str, T)>,
 ) -> Result<T, Mistake> {
     if SETTINGS.contains(&entry.name.as_str()) {
         return Err(entry.expected("above the first [table] in the file"));

@@ -6,6 +6,7 @@ use ratatui::style::Color;
 
 use super::theme::{TONES, WASHES};
 use super::*;
+use crate::room::stalls::{Limit, Thresholds};
 use crate::text::{Tone, Wash};
 
 fn load(files: &[(&str, &str)]) -> Result<Config, String> {
@@ -34,7 +35,10 @@ fn a_file_as_people_save_it_is_read() {
     assert!(!config.mouse && config.time_zone.is_some());
     assert_eq!(config.plain_http_hosts, ["rooms.lan"]);
     let (review, silence) = (SignedDuration::from_mins(90), SignedDuration::from_hours(48));
-    assert_eq!(config.stalls, Thresholds { review, silence, rounds: 6, ..Thresholds::default() });
+    assert_eq!(
+        ["review", "silence", "rounds", "lease"].map(|name| config.stalls.get(name)),
+        [Some(Limit::Time(review)), Some(Limit::Time(silence)), Some(Limit::Count(6)), None]
+    );
     let approve = &config.keys[0];
     assert_eq!((approve.command.as_str(), approve.place.line), ("approve", Some(10)));
     assert_eq!(approve.keys.iter().map(Key::to_string).collect::<Vec<_>>(), ["A", "ctrl-y"]);
@@ -47,7 +51,7 @@ fn the_manuals_examples_load_and_state_the_defaults() {
     let mut next = || examples.next().unwrap().split("```").next().unwrap();
     let config = load(&[("config.toml", next()), ("themes/paper.toml", next())]).unwrap();
     assert_eq!(
-        (config.stalls, config.notifications.clone()),
+        (config.stalls.clone(), config.notifications.clone()),
         (Thresholds::default(), Notifications::default())
     );
     assert!(config.theme_named("paper").is_ok());

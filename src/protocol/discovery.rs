@@ -44,7 +44,7 @@ pub fn coordination_declaration() -> Value {
 /// The key in `metadata` under which roomwatch's own host lists what it adds to the contract.
 pub const EXTENSIONS_KEY: &str = "roomwatch_extensions";
 
-open_enum!(Extension { TurnSwitch = "turn_switch" });
+open_enum!(Extension { TurnSwitch = "turn_switch", CallLog = "call_log", Reseat = "reseat" });
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Support {

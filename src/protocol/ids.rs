@@ -61,6 +61,11 @@ impl TurnRequestId {
     pub fn fresh(now: Timestamp) -> Self {
         Self::new(format!("{:013}_{}", now.as_millisecond(), uuid::Uuid::new_v4()))
     }
+
+    /// When it was made, by its maker's clock.
+    pub fn made_at(&self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.0.split_once('_')?.0.parse().ok()?).ok()
+    }
 }
 
 impl IdempotencyKey {

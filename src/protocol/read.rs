@@ -33,6 +33,9 @@ pub struct RoomRead {
     pub speaking_turn: Option<SpeakingTurn>,
     /// Present only in the phased experiment, which is outside 0.2.
     pub foreground: Option<Value>,
+    /// Where it was asked for. It is an update of its own, and so is never written out with this.
+    #[serde(default, skip_serializing, deserialize_with = "lenient::or_none")]
+    pub roomwatch_calls: Option<Box<CallsPage>>,
 
     /// Deltas only.
     #[serde(default)]

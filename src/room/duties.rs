@@ -51,7 +51,29 @@ impl<'a> Owed<'a> {
     }
 }
 
-impl Task<'_> {
+impl<'a> Task<'a> {
+    /// When it fell due, where the host says.
+    pub fn since(&self) -> Option<Timestamp> {
+        match self {
+            Self::Review(round) => Some(round.state?.requested_at),
+            Self::Vote(decision) => Some(decision.response_state.as_ref()?.choosing_opens_at),
+            Self::Report(action) | Self::Finish(action) | Self::Take(action) => {
+                Some(action.holder_changed_at.unwrap_or(action.created_at))
+            }
+            Self::Speak(_) | Self::Join => None,
+        }
+    }
+
+    /// The action that it is owed on.
+    pub fn action_id(&self) -> Option<&'a ActionId> {
+        match *self {
+            Self::Review(round) => Some(&round.work.action.id),
+            Self::Vote(decision) => Some(&decision.action_completion.as_ref()?.action_id),
+            Self::Report(action) | Self::Finish(action) | Self::Take(action) => Some(&action.id),
+            Self::Speak(_) | Self::Join => None,
+        }
+    }
+
     pub fn subject(&self) -> Subject {
         match self {
             Self::Speak(_) => Subject::Turn,

@@ -4,10 +4,13 @@
 //! hands out copies, and a replay builds the same ones from recorded [`Update`]s.
 
 mod actions;
+mod agents;
 mod artifacts;
+mod calls;
 mod decisions;
 mod duties;
 mod evidence;
+mod floor;
 mod history;
 mod journal;
 mod link;
@@ -32,9 +35,12 @@ use jiff::Timestamp;
 
 pub use self::{
     actions::{KnownAction, Listing},
+    agents::{Agent, Doing},
     artifacts::{KnownArtifact, KnownVersion},
+    calls::{CallLog, Calls, Streak},
     decisions::KnownDecision,
     duties::{Duty, Owed, Task, Who, time_left},
+    floor::Tenure,
     history::{EntryKey, History, Logged},
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
@@ -76,6 +82,7 @@ pub struct Room {
     pub turn: Option<SpeakingTurn>,
     pub composing: Vec<Composing>,
     pub journal: Journal,
+    pub calls: Calls,
     /// Items of the last lists that could not be read.
     pub unreadable_actions: usize,
     pub unreadable_artifacts: usize,
@@ -134,6 +141,7 @@ impl Room {
             turn: None,
             composing: Vec::new(),
             journal: Journal::default(),
+            calls: Calls::default(),
             unreadable_actions: 0,
             unreadable_artifacts: 0,
             unreadable_decisions: 0,

@@ -40,6 +40,7 @@ pub enum Act<'a> {
     SetRole,
     ChangeSettings,
     SwitchTurns,
+    Reseat(&'a ParticipantId),
     Close,
 }
 
@@ -205,6 +206,17 @@ impl Room {
                 )?;
                 require(self.is_operator(), "only the room's operator can change its settings")
             }
+            Act::Reseat(id) => {
+                require(
+                    self.offers(&Extension::Reseat),
+                    "this host cannot give a seat to a new process",
+                )?;
+                require(self.is_operator(), "only the room's operator can give a seat away")?;
+                require(
+                    self.is_reseatable(id),
+                    "only a seat that was filled by invite can be given away",
+                )
+            }
             Act::Close => self.may_close(),
         }
     }
@@ -224,6 +236,12 @@ impl Room {
 
     pub fn is_operator(&self) -> bool {
         self.operator().is_some_and(|id| self.people.is_me(id))
+    }
+
+    /// Whether the operator could give this seat to a new process.
+    pub fn is_reseatable(&self, id: &ParticipantId) -> bool {
+        let seat = self.calls.log().and_then(|log| log.seats.get(id));
+        self.offers(&Extension::Reseat) && seat.is_some_and(|seat| seat.by_invite)
     }
 
     pub fn my_claim<'a>(&self, artifact: &'a Artifact) -> Option<&'a Claim> {

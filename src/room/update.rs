@@ -37,6 +37,8 @@ pub enum Update {
     Repair(FullDiscussion),
     Decisions(Lenient<Decision>),
     Receipts(receipt::Verdict),
+    /// A page of the call log, unless the host withholds it from this seat.
+    Calls(Option<Box<CallsPage>>),
     Action(Box<ActionRead>),
     Rounds(Box<ReviewHistory>),
     Artifact(Box<ArtifactRead>),
@@ -115,6 +117,7 @@ impl Room {
                 self.history.offer_repair(full);
             }
             Update::Decisions(decisions) => self.take_decisions(decisions),
+            Update::Calls(page) => self.calls.take(page),
             Update::Receipts(verdict) => self.verdict = Some(Arc::new(verdict)),
             Update::Action(read) => {
                 self.leads.suspect_action(read.superseded_by.as_ref().map(|next| &next.action_id));

@@ -4,12 +4,11 @@ use std::{sync::Arc, time::Duration};
 
 use roomwatch::{
     client::{Client, Follower, Seat},
-    config::Thresholds,
     demo::{self, Demo, Scene},
     protocol::*,
     room::{
         Focus, Room,
-        stalls::{self, Rule},
+        stalls::{self, Rule, Thresholds},
     },
 };
 

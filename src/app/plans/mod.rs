@@ -24,7 +24,7 @@ use crate::{
 
 /// The command that starts a finding's way out, and its plan, if the reader may run it.
 pub fn remedy(app: &App, finding: &Finding) -> Result<(&'static str, Plan), String> {
-    let name = match finding.fix.ok_or("the way out is not yours to take")? {
+    let name = match finding.fix().ok_or("the way out is not yours to take")? {
         Fix::Review => {
             let subject = finding.subject.clone();
             return Ok(("Open the review", locally(move |app| app.open_desk(&subject))?));
@@ -38,6 +38,7 @@ pub fn remedy(app: &App, finding: &Finding) -> Result<(&'static str, Plan), Stri
         Fix::Say => "say",
         Fix::GiveUpTurn => "turn",
         Fix::Invite => "invite",
+        _ => return Err("the way out is not yours to take".into()),
     };
     let command = Command::named(name).ok_or("there is no such command")?;
     Ok((command.title, app.plan_on(command, || Some(finding.subject.clone()))?))

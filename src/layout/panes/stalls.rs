@@ -36,6 +36,7 @@ pub fn contents(view: View, report: &Report, offer: impl Fn(&Finding) -> Option<
                 labelled("evidence", Line::of(&finding.evidence, Tone::Plain)),
                 labelled("way out", Line::of(&finding.remedy, Tone::Plain)),
             ]);
+            lines.extend(finding.ways.iter().map(|way| labelled("", muted(way.to_string()))));
             lines.extend(offer(finding).map(|offer| labelled("", offer)));
             lines.push(Line::new());
             items.push(Item {

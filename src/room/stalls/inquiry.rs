@@ -4,11 +4,13 @@ use std::{cell::OnceCell, collections::HashMap};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Finding, Fix, Rule, Unjudged};
+use super::{
+    Finding, Rule, Thresholds, Unjudged, Way,
+    thresholds::{Count, Time},
+};
 use crate::{
-    config::Thresholds,
     protocol::*,
-    room::{Act, KnownAction, Owed, Room, Subject, cancellers},
+    room::{CallLog, KnownAction, Owed, Room, Subject, Task, Tenure},
     text,
 };
 
@@ -19,11 +21,15 @@ pub(super) struct Inquiry<'a> {
     pub room: &'a Room,
     pub now: Timestamp,
     pub limits: &'a Thresholds,
+    /// Stands in for every rule's patience.
+    after: Option<SignedDuration>,
+    pub owed: Vec<Owed<'a>>,
     /// The rule being judged.
     pub rule: Rule,
     pub raised: Vec<Raised>,
     pub unjudged: Vec<Unjudged>,
     deeds: OnceCell<HashMap<&'a ParticipantId, Timestamp>>,
+    tenures: OnceCell<Vec<Tenure<'a>>>,
 }
 
 pub(super) struct Raised {
@@ -42,21 +48,55 @@ pub(super) struct Stall<'a> {
     pub since: Option<Timestamp>,
     pub evidence: String,
     pub remedy: String,
-    pub fix: Option<Fix>,
+    pub ways: Vec<Way>,
 }
 
 impl<'a> Inquiry<'a> {
-    pub fn new(room: &'a Room, now: Timestamp, limits: &'a Thresholds) -> Self {
-        let (rule, deeds) = (Rule::MissingReviewer, OnceCell::new());
-        Self { room, now, limits, rule, raised: Vec::new(), unjudged: Vec::new(), deeds }
+    pub fn new(
+        room: &'a Room,
+        now: Timestamp,
+        limits: &'a Thresholds,
+        after: Option<SignedDuration>,
+    ) -> Self {
+        let (rule, owed) = (Rule::MessageCap, room.owed());
+        let (raised, unjudged, deeds, tenures) = Default::default();
+        Self { room, now, limits, after, owed, rule, raised, unjudged, deeds, tenures }
     }
 
     pub fn raise(&mut self, stall: Stall) {
-        let Stall { blocker, subject, thing, summary, since, evidence, remedy, fix } = stall;
-        let fix =
-            fix.filter(|_| self.room.people.me().is_some() && self.room.write_block().is_none());
-        let finding = Finding { rule: self.rule, subject, summary, since, evidence, remedy, fix };
+        let Stall { blocker, subject, thing, summary, since, evidence, remedy, ways } = stall;
+        let finding = Finding { rule: self.rule, subject, summary, since, evidence, remedy, ways };
         self.raised.push(Raised { blocker: blocker.cloned(), thing, finding });
+    }
+
+    /// Whether an earlier rule has laid something at this participant's door.
+    pub fn has_raised(&self, rule: Rule, id: &ParticipantId) -> bool {
+        self.raised.iter().any(|it| it.finding.rule == rule && it.blocker.as_ref() == Some(id))
+    }
+
+    /// How long something may wait.
+    pub fn patience(&self, threshold: Time) -> SignedDuration {
+        self.after.unwrap_or_else(|| self.limits.time(threshold))
+    }
+
+    pub fn is_overdue(&self, since: Timestamp, threshold: Time) -> bool {
+        self.has_waited(since, self.patience(threshold))
+    }
+
+    pub fn is_too_many(&self, count: usize, threshold: Count) -> bool {
+        count >= self.limits.count(threshold)
+    }
+
+    /// The call log, for a rule that can say nothing without it.
+    pub fn call_log(&mut self) -> Option<&'a CallLog> {
+        if let Some(why) = self.room.lack_of_calls() {
+            self.cannot_judge(why);
+        }
+        self.room.calls.log()
+    }
+
+    pub fn tenures(&self) -> &[Tenure<'a>] {
+        self.tenures.get_or_init(|| self.room.tenures())
     }
 
     pub fn cannot_judge(&mut self, why: &str) {
@@ -95,11 +135,6 @@ impl<'a> Inquiry<'a> {
         format!("{} {}", self.called(id), if self.room.people.is_me(id) { "have" } else { "has" })
     }
 
-    /// `mine` if it is the reader who is waited for. Anyone else can only be asked.
-    pub fn mine_or_say(&self, id: &ParticipantId, mine: Fix) -> Option<Fix> {
-        Some(if self.room.people.is_me(id) { mine } else { Fix::Say })
-    }
-
     pub fn is_composing(&self, id: &ParticipantId) -> bool {
         self.room.composing_now(self.now).any(|signal| signal.participant_id == *id)
     }
@@ -110,6 +145,11 @@ impl<'a> Inquiry<'a> {
             true => Some(self.now),
             false => self.deeds.get_or_init(|| deeds(self.room)).get(id).copied(),
         }
+    }
+
+    /// Newest first.
+    pub fn recent_entries(&self) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        self.room.history.iter().rev().take(RECENT_ENTRIES).map(|logged| &*logged.entry)
     }
 
     /// Whether [`Self::last_deed`] has looked at every message of the last `period`.
@@ -131,33 +171,47 @@ impl<'a> Inquiry<'a> {
             Some(at) => format!("{name} last acted {}", self.ago(at)),
             None => format!("When {name} last acted is not known"),
         };
+        if let Some(log) = self.room.calls.log() {
+            let read = log.last(id, CallKind::is_read).map_or_else(
+                || "no read of theirs is logged".to_owned(),
+                |call| format!("they last read the room {}", self.ago(call.ended())),
+            );
+            let listening = if log.listening(id).is_some() { "listening" } else { "not listening" };
+            return format!(" {deed}; {read}, and they are {listening}.");
+        }
         match people.member(id).and_then(|member| member.last_seen_at) {
             Some(at) => format!(" {deed}; they last read the room {}.", self.ago(at)),
             None => format!(" {deed}; whether they are reading is not known."),
         }
     }
 
-    /// Whose move it is on an open action.
-    pub fn awaited(&self, action: &'a Action) -> Vec<&'a ParticipantId> {
-        let known = self.room.actions.get(&action.id);
-        known.map(|known| self.room.awaited_on(known)).unwrap_or_default()
+    /// Whether the host saw them read the room after this moment.
+    pub fn has_read_since(&self, id: &ParticipantId, at: Timestamp) -> bool {
+        let read = self.room.calls.log().and_then(|log| log.last(id, CallKind::is_read));
+        read.is_some_and(|call| call.ended() >= at)
     }
 
-    /// Those who have not voted, as far as the host identifies them.
-    pub fn outstanding(&self, decision: &'a Decision) -> Vec<&'a ParticipantId> {
-        let known = self.room.decisions.get(&decision.seq);
-        let owed = known.map(|known| self.room.votes_owed(known)).unwrap_or_default();
-        owed.iter().filter_map(Owed::member).collect()
+    /// What one participant owes, most pressing first.
+    pub fn debts(&self, id: &ParticipantId) -> Vec<Task<'a>> {
+        self.owed.iter().filter(|owed| owed.member() == Some(id)).map(|owed| owed.task).collect()
     }
 
-    /// "docs-agent or you": those whom the contract lets cancel an action.
-    pub fn cancellers(&self, action: &Action) -> String {
-        let names: Vec<_> = cancellers(action).into_iter().map(|id| self.called(id)).collect();
-        names.join(" or ")
+    /// What is owed on one subject, by each member who owes it.
+    pub fn owed_on(&self, subject: &Subject) -> Vec<(&'a ParticipantId, Task<'a>)> {
+        let on_it = self.owed.iter().filter(|owed| owed.task.subject() == *subject);
+        on_it.filter_map(|owed| Some((owed.member()?, owed.task))).collect()
     }
 
-    pub fn may_cancel(&self, action: &Action) -> bool {
-        self.room.should_offer(Act::Cancel(action))
+    /// What is owed by members who could give it. An observer's debts have a rule of their own.
+    pub fn answerable(&self) -> Vec<(&'a ParticipantId, Task<'a>)> {
+        let owed = self.owed.iter().filter_map(|owed| Some((owed.member()?, owed.task)));
+        owed.filter(|(id, _)| !self.is_observer(id)).collect()
+    }
+
+    pub fn is_observer(&self, id: &ParticipantId) -> bool {
+        let people = &self.room.people;
+        let role = if people.is_me(id) { people.my_role() } else { None };
+        role.or(people.member(id).map(|member| &member.role)) == Some(&Role::Observer)
     }
 }
 

@@ -1,10 +1,15 @@
 //! Why nothing is happening: small named rules over a room and a clock.
 
 mod inquiry;
+mod nudge;
 mod presence;
+mod refusals;
 mod reviews;
+mod talk;
+mod thresholds;
 mod turns;
 mod votes;
+mod ways;
 mod work;
 
 use std::{
@@ -15,8 +20,13 @@ use std::{
 use jiff::{SignedDuration, Timestamp};
 
 use self::inquiry::{Inquiry, Raised};
+pub use self::{
+    refusals::Cap,
+    thresholds::{Limit, Threshold, Thresholds},
+    ways::{Fix, Way},
+};
 use super::{LinkState, Room, Subject};
-use crate::{config::Thresholds, protocol::ParticipantId, text};
+use crate::{protocol::ParticipantId, text};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
@@ -42,9 +52,21 @@ pub struct Finding {
     pub summary: String,
     pub since: Option<Timestamp>,
     pub evidence: String,
-    /// What can be done, and by whom.
+    /// What it takes to end it.
     pub remedy: String,
-    pub fix: Option<Fix>,
+    /// What can be done about it, best first.
+    pub ways: Vec<Way>,
+}
+
+impl Finding {
+    /// The ways out that the reader can take.
+    pub fn my_ways(&self) -> impl Iterator<Item = &Way> {
+        self.ways.iter().filter(|way| way.is_mine())
+    }
+
+    pub fn fix(&self) -> Option<Fix> {
+        self.my_ways().next().map(|way| way.fix)
+    }
 }
 
 /// A rule that may apply, though what has been read cannot tell.
@@ -54,24 +76,8 @@ pub struct Unjudged {
     pub why: String,
 }
 
-/// What the reader may start on a finding's subject.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Fix {
-    Review,
-    Vote,
-    Claim,
-    TakeOver,
-    Complete,
-    Cancel,
-    Publish,
-    Say,
-    GiveUpTurn,
-    Invite,
-}
-
 macro_rules! rules {
-    ($($rule:ident = $name:literal => $judge:path,)*) => {
+    ($($rule:ident = $name:literal => $judge:path $(| $threshold:path)*,)*) => {
         /// In the order in which a group lists them: causes, then consequences.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Rule {
@@ -87,6 +93,12 @@ macro_rules! rules {
                 }
             }
 
+            pub fn thresholds(self) -> Vec<Threshold> {
+                match self {
+                    $(Self::$rule => vec![$($threshold.declared()),*],)*
+                }
+            }
+
             fn judge(self, inquiry: &mut Inquiry) {
                 match self {
                     $(Self::$rule => $judge(inquiry),)*
@@ -97,23 +109,38 @@ macro_rules! rules {
 }
 
 rules! {
-    MissingReviewer = "missing-reviewer" => reviews::missing_reviewer,
-    RoundCannotPass = "round-cannot-pass" => reviews::round_cannot_pass,
-    NoNewVersion = "no-new-version" => reviews::no_new_version,
-    LeaseEnded = "lease-ended" => work::lease_ended,
-    UntakenOffer = "untaken-offer" => work::untaken_offer,
-    MissingReport = "missing-report" => work::missing_report,
-    UnacceptedCompletion = "unaccepted-completion" => votes::unaccepted_completion,
-    MissingVote = "missing-vote" => votes::missing_vote,
-    IdleFloor = "idle-floor" => turns::idle_floor,
-    UnusedGrants = "unused-grants" => turns::unused_grants,
-    FloorWhileOwing = "floor-while-owing" => turns::floor_while_owing,
-    ClosesWhileQueued = "closes-while-queued" => turns::closes_while_queued,
+    MessageCap = "message-cap" => refusals::message_cap,
+    ObserverOwes = "observer-owes" => presence::observer_owes,
+    AlwaysBehind = "always-behind" => refusals::always_behind | refusals::REFUSALS,
+    KeepsRefused = "keeps-refused" => refusals::keeps_refused | refusals::REFUSALS,
+    NotListening = "not-listening" => presence::not_listening | presence::LISTENING | presence::ABSENCE,
+    MissingReviewer = "missing-reviewer" => reviews::missing_reviewer | reviews::REVIEW,
+    RoundCannotPass = "round-cannot-pass" => reviews::round_cannot_pass | reviews::OBJECTION,
+    NoNewVersion = "no-new-version" => reviews::no_new_version | reviews::REWORK,
+    LeaseEnded = "lease-ended" => work::lease_ended | work::LEASE,
+    UntakenOffer = "untaken-offer" => work::untaken_offer | work::OFFER,
+    MissingReport = "missing-report" => work::missing_report | work::REPORTS,
+    UnacceptedCompletion = "unaccepted-completion" => votes::unaccepted_completion | votes::ACCEPTANCE,
+    MissingVote = "missing-vote" => votes::missing_vote | votes::VOTE_CLOSING,
+    UnusedGrants = "unused-grants" => turns::unused_grants | turns::UNUSED_GRANTS,
+    IdleFloor = "idle-floor" => turns::idle_floor | turns::FLOOR,
+    FloorWhileOwing = "floor-while-owing" => turns::floor_while_owing | turns::FLOOR | reviews::REVIEW | votes::VOTE_CLOSING,
+    FloorHogged = "floor-hogged" => talk::floor_hogged | talk::HOGGING,
+    ClosesWhileQueued = "closes-while-queued" => turns::closes_while_queued | votes::VOTE_CLOSING,
+    GoingInCircles = "going-in-circles" => talk::going_in_circles | talk::REPEATS | talk::CIRCLING,
     DeadlinePassed = "deadline-passed" => work::deadline_passed,
-    ReviewSpiral = "review-spiral" => reviews::review_spiral,
-    OpenAmendment = "open-amendment" => work::open_amendment,
-    NeverJoined = "never-joined" => presence::never_joined,
-    SilentRoom = "silent-room" => presence::silent_room,
+    ReviewSpiral = "review-spiral" => reviews::review_spiral | reviews::ROUNDS,
+    OpenAmendment = "open-amendment" => work::open_amendment | reviews::REWORK,
+    NeverJoined = "never-joined" => presence::never_joined | presence::JOIN,
+    AllWaiting = "all-waiting" => presence::all_waiting | presence::IDLE,
+    SilentRoom = "silent-room" => presence::silent_room | presence::SILENCE,
+}
+
+impl Rule {
+    /// Whether it says why someone cannot get on, where the rest say what waits.
+    pub fn is_cause(self) -> bool {
+        self < Self::MissingReviewer
+    }
 }
 
 /// Stale knowledge is no evidence of a wait, so a stale room is judged as of its last read.
@@ -128,20 +155,7 @@ pub fn examine_after(
     limits: &Thresholds,
     after: SignedDuration,
 ) -> Report {
-    let limits = Thresholds {
-        review: after,
-        objection: after,
-        rework: after,
-        lease: after,
-        offer: after,
-        reports: after,
-        acceptance: after,
-        floor: after,
-        join: after,
-        silence: after,
-        ..*limits
-    };
-    examine_all(room, now, &limits, Some(after))
+    examine_all(room, now, limits, Some(after))
 }
 
 fn examine_all(
@@ -155,7 +169,7 @@ fn examine_all(
         LinkState::Stale { since } => since,
         _ => return Report::default(),
     };
-    let mut inquiry = Inquiry::new(room, now, limits);
+    let mut inquiry = Inquiry::new(room, now, limits, after);
     for &rule in Rule::ALL {
         inquiry.rule = rule;
         rule.judge(&mut inquiry);
@@ -173,9 +187,21 @@ fn examine_all(
         by_blocker.into_iter().map(|(blocker, raised)| group(room, now, blocker, raised)).collect();
     groups.sort_by_cached_key(|group| {
         let things = things(group.findings.iter());
-        (group.blocker.is_none(), Reverse(things), group.since().unwrap_or(now))
+        let explained = group.findings.iter().any(|finding| finding.rule.is_cause());
+        (!explained, group.blocker.is_none(), Reverse(things), group.since().unwrap_or(now))
     });
     Report { groups, unjudged: inquiry.unjudged }
+}
+
+impl Report {
+    /// The names of the rules that were not judged, with the reason that they share.
+    pub fn unjudged_by_reason(&self) -> Vec<(String, &str)> {
+        let mut rules = BTreeMap::<_, Vec<_>>::new();
+        for unjudged in &self.unjudged {
+            rules.entry(unjudged.why.as_str()).or_default().push(unjudged.rule.name());
+        }
+        rules.into_iter().map(|(why, rules)| (text::list(&rules), why)).collect()
+    }
 }
 
 impl Group {
@@ -202,7 +228,9 @@ fn group(
 ) -> Group {
     let count = things(raised.iter().map(|raised| &raised.finding));
     let only = raised.first().filter(|_| count == 1);
-    let mut headline = match (&blocker, only) {
+    let cause = raised.first().filter(|first| first.finding.rule.is_cause());
+    let mut headline = match (&blocker, cause.or(only)) {
+        (_, Some(first)) if cause.is_some() => first.finding.summary.clone(),
         (Some(id), _) => {
             let who = match room.people.is_me(id) {
                 true => "You are".to_owned(),

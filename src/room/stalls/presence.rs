@@ -1,14 +1,156 @@
 //! Rules about who is there at all.
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::{
-    Fix,
+    Rule,
     inquiry::{Inquiry, Stall},
+    thresholds::Time,
+    ways::ways,
 };
 use crate::{
     protocol::*,
-    room::{Act, Subject},
+    room::{Room, Subject, Task},
     text,
 };
+
+pub(super) const LISTENING: Time = Time::minutes("listening", 2);
+pub(super) const ABSENCE: Time = Time::minutes("absence", 8);
+pub(super) const JOIN: Time = Time::minutes("join", 15);
+pub(super) const IDLE: Time = Time::minutes("idle", 3);
+pub(super) const SILENCE: Time = Time::minutes("silence", 20);
+
+/// How long an agent that is waiting may take between one call and the next.
+const BETWEEN_POLLS: SignedDuration = SignedDuration::from_secs(45);
+
+/// The host goes on waiting for someone whom it would refuse.
+pub(super) fn observer_owes(q: &mut Inquiry) {
+    for owed in q.owed.clone() {
+        let Some(id) = owed.member().filter(|id| q.is_observer(id)) else { continue };
+        let (task, what) = (owed.task, q.room.describe_task(&owed.task));
+        let name = q.room.people.given_name(id);
+        let changed = q
+            .recent_entries()
+            .find(|entry| entry.kind == EntryKind::RoleUpdated && entry.who.as_deref() == name);
+        let since = changed.map(|entry| entry.at).max(task.since());
+        let mut ways = ways([q.restore_role(id)]);
+        ways.extend(q.ways_without(id, task));
+        q.raise(Stall {
+            blocker: Some(id),
+            subject: task.subject(),
+            summary: format!("{} an observer now, yet the room waits for {what}", q.is(id)),
+            thing: what,
+            since,
+            evidence: format!(
+                "The host still counts on {}, and an observer's seat cannot write.",
+                q.called(id)
+            ),
+            remedy: "No answer can come from that seat until it takes part again.".to_owned(),
+            ways,
+        });
+    }
+}
+
+/// An agent that is thinking makes no calls either, so one that has read what it owes gets longer.
+pub(super) fn not_listening(q: &mut Inquiry) {
+    for (id, task) in q.answerable() {
+        if matches!(task, Task::Speak(_))
+            || q.room.people.is_me(id)
+            || q.is_composing(id)
+            || q.has_raised(Rule::NotListening, id)
+        {
+            continue;
+        }
+        let Some(log) = q.call_log() else { return };
+        let (Some(silent), Some(asked)) = (log.silent_since(id), task.since()) else {
+            continue;
+        };
+        let knows = log.last(id, |kind| !kind.is_wait()).is_some_and(|call| call.ended() >= asked);
+        let patience = match task {
+            _ if !knows => LISTENING,
+            // Work takes as long as it takes, and `lease-ended` judges that.
+            Task::Finish(_) => continue,
+            _ => ABSENCE,
+        };
+        let since = silent.max(asked);
+        if log.as_of.duration_since(since) < q.patience(patience) {
+            continue;
+        }
+        let debts: Vec<_> = q.debts(id).iter().map(|it| q.room.describe_task(it)).collect();
+        let last = log.last(id, |_| true).map_or_else(
+            || "No call of theirs is logged".to_owned(),
+            |call| format!("Their last call was {} {}", call.operation, q.ago(call.ended())),
+        );
+        let unread = if knows { "" } else { " They have not read the room since it fell due." };
+        q.raise(Stall {
+            blocker: Some(id),
+            subject: task.subject(),
+            thing: q.room.describe_task(&task),
+            summary: format!("{} owes {} and is not listening", q.called(id), text::list(&debts)),
+            since: Some(since),
+            evidence: format!("{last}, and they have no long poll or stream open.{unread}"),
+            remedy: "Nothing that is said in the room reaches it. Its process has to be started again, or replaced.".to_owned(),
+            ways: q.ways_round(id, task),
+        });
+    }
+}
+
+/// Each waits for the others to move. The operator may be a person, who need not be there.
+pub(super) fn all_waiting(q: &mut Inquiry) {
+    let room = q.room;
+    if !q.owed.is_empty() || room.open_decisions().next().is_some() || !q.raised.is_empty() {
+        return;
+    }
+    let Some(moved) = last_movement(room, q.now).filter(|at| q.is_overdue(*at, IDLE)) else {
+        return;
+    };
+    let Some(log) = q.call_log() else { return };
+    let waits = |id: &&ParticipantId| {
+        log.silent_since(id).is_none_or(|silent| {
+            log.last(id, |kind| !kind.is_write()).is_some()
+                && log.as_of.duration_since(silent) < BETWEEN_POLLS
+                && log.calls(id).iter().any(|call| call.operation.is_wait() || call.count > 1)
+        })
+    };
+    let others = room.people.participants().map(|it| &it.id).filter(|id| !room.people.is_me(id));
+    let (waiting, away): (Vec<_>, Vec<_>) = others.partition(waits);
+    let tried = waiting.iter().filter_map(|id| Some(log.last(id, CallKind::is_write)?.at));
+    let since = tried.fold(moved, Ord::max);
+    if waiting.is_empty()
+        || away.iter().any(|id| room.operator() != Some(id))
+        || !q.is_overdue(since, IDLE)
+    {
+        return;
+    }
+    q.raise(Stall {
+        blocker: None,
+        subject: Subject::Room,
+        thing: "the room".to_owned(),
+        summary: "everybody is waiting, and nobody owes anything".to_owned(),
+        since: Some(since),
+        evidence: format!(
+            "{} only listened since {}. No review, vote, report or action is open.",
+            match waiting[..] {
+                [only] => q.has(only),
+                [.., _, _, _, _, _] => format!("All {} agents have", waiting.len()),
+                _ => format!("{} have", room.people.all_called(waiting)),
+            },
+            q.ago(since)
+        ),
+        remedy: "Nothing will wake them until someone speaks or starts work. If the work is done, the room can be closed.".to_owned(),
+        ways: ways([q.ask_the_room("who moves next", None), q.start_work(), q.close()]),
+    });
+}
+
+/// The last message, or change to the work.
+fn last_movement(room: &Room, now: Timestamp) -> Option<Timestamp> {
+    let changes = room.actions.values().map(|work| work.action.updated_at);
+    let edits = room.artifacts.values().map(|document| document.artifact.updated_at);
+    let entry = room.history.iter().next_back().map(|logged| logged.entry.at);
+    let joins = room.people.participants().filter_map(|member| member.joined_at);
+    let composing = room.composing_now(now).map(|_| now);
+    changes.chain(edits).chain(entry).chain(joins).chain(composing).max()
+}
 
 pub(super) fn never_joined(q: &mut Inquiry) {
     let people = &q.room.people;
@@ -16,7 +158,7 @@ pub(super) fn never_joined(q: &mut Inquiry) {
     for name in &people.roster.waiting_for {
         let invites = people.invites.iter().filter(|invite| invite.label == *name);
         match invites.filter_map(|invite| invite.created_at).max() {
-            Some(at) if q.has_waited(at, q.limits.join) => absent.push((at, name)),
+            Some(at) if q.is_overdue(at, JOIN) => absent.push((at, name)),
             Some(_) => {}
             None => q.cannot_judge("when an expected participant was invited is not known"),
         }
@@ -30,8 +172,8 @@ pub(super) fn never_joined(q: &mut Inquiry) {
         summary: format!("the room is waiting for {names} to join"),
         since: Some(since),
         evidence: format!("Invited {}. Whether the invite arrived is not known.", q.ago(since)),
-        remedy: "Whoever may invite can make a new invite and pass it on.".to_owned(),
-        fix: q.room.should_offer(Act::Invite).then_some(Fix::Invite),
+        remedy: "While an invited participant is awaited, no vote ends early.".to_owned(),
+        ways: ways([q.invite()]),
     });
 }
 
@@ -45,12 +187,9 @@ pub(super) fn silent_room(q: &mut Inquiry) {
         }
         _ => false,
     };
-    let changes = room.actions.values().map(|work| work.action.updated_at);
-    let edits = room.artifacts.values().map(|document| document.artifact.updated_at);
-    let entry = room.history.iter().next_back().map(|logged| logged.entry.at);
-    let composing = room.composing_now(q.now).map(|_| q.now);
-    let last = changes.chain(edits).chain(entry).chain(composing).max();
-    let Some(since) = last.filter(|at| q.has_waited(*at, q.limits.silence)) else { return };
+    let Some(since) = last_movement(room, q.now).filter(|at| q.is_overdue(*at, SILENCE)) else {
+        return;
+    };
     let unexplained =
         |action: &&Action| !q.raised.iter().any(|it| explains(&it.finding.subject, action));
     let what = match room.open_actions().filter(unexplained).collect::<Vec<_>>()[..] {
@@ -68,7 +207,7 @@ pub(super) fn silent_room(q: &mut Inquiry) {
             "The last message or change to the work was {}. Whether anyone is working outside the room is not known.",
             q.ago(since)
         ),
-        remedy: "Any participant can ask how things stand.".to_owned(),
-        fix: Some(Fix::Say),
+        remedy: "Only those who hold the work can say how it stands.".to_owned(),
+        ways: ways([q.ask_the_room("how things stand", None)]),
     });
 }

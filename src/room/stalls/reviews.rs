@@ -1,92 +1,95 @@
 //! Rules about exact review.
 
 use super::{
-    Fix,
     inquiry::{Inquiry, Stall},
+    thresholds::{Count, Time},
+    ways::ways,
 };
 use crate::{
     protocol::*,
-    room::{KnownAction, RoundView, Subject},
+    room::{KnownAction, RoundView, Subject, Task},
     text,
 };
 
-fn open_rounds<'a>(q: &Inquiry<'a>) -> Vec<(RoundView<'a>, &'a ReviewState)> {
-    q.open_work().filter_map(|work| Some((work.open_round()?, work.action.open_round()?))).collect()
+pub(super) const REVIEW: Time = Time::minutes("review", 10);
+pub(super) const OBJECTION: Time = Time::minutes("objection", 2);
+pub(super) const REWORK: Time = Time::minutes("rework", 15);
+pub(super) const ROUNDS: Count = Count("rounds", 4);
+
+fn reviews_owed<'a>(q: &Inquiry<'a>) -> Vec<(&'a ParticipantId, RoundView<'a>, &'a ReviewState)> {
+    let review = |(id, task)| match task {
+        Task::Review(round) => Some((id, round, round.state?)),
+        _ => None,
+    };
+    q.answerable().into_iter().filter_map(review).collect()
 }
 
 pub(super) fn missing_reviewer(q: &mut Inquiry) {
-    for (round, state) in open_rounds(q) {
-        if !q.has_waited(state.requested_at, q.limits.review) {
+    for (id, round, state) in reviews_owed(q) {
+        if !q.is_overdue(state.requested_at, REVIEW) {
             continue;
         }
         let (label, required) = (q.room.round_label(&round), state.required_participant_ids.len());
-        let answered = required - state.missing().count();
-        for id in state.missing() {
-            let who = q.called(id);
-            q.raise(Stall {
-                blocker: Some(id),
-                subject: round.subject(),
-                thing: format!("the review of {label}"),
-                summary: format!("{} waiting for {who} to review {label}", q.is(&state.requested_by_id)),
-                since: Some(state.requested_at),
-                evidence: format!(
-                    "Asked {}; {answered} of {required} have answered.{}",
-                    q.ago(state.requested_at),
-                    q.signs_of(id)
-                ),
-                remedy: format!(
-                    "Only {who} can answer: a round has no timer and no waiver. Failing that, {} can cancel the action, which abandons the work.",
-                    q.cancellers(&round.work.action)
-                ),
-                fix: q.mine_or_say(id, Fix::Review),
-            });
-        }
+        let (who, answered) = (q.called(id), required - state.missing().count());
+        q.raise(Stall {
+            blocker: Some(id),
+            subject: round.subject(),
+            thing: format!("the review of {label}"),
+            summary: format!(
+                "{} waiting for {who} to review {label}",
+                q.is(&state.requested_by_id)
+            ),
+            since: Some(state.requested_at),
+            evidence: format!(
+                "Asked {}; {answered} of {required} have answered.{}",
+                q.ago(state.requested_at),
+                q.signs_of(id)
+            ),
+            remedy: format!("Only {who} can answer: a round has no timer and no waiver."),
+            ways: q.ways_round(id, Task::Review(round)),
+        });
     }
 }
 
 /// A change request ends no round: the editor waits for answers that cannot pass it.
 pub(super) fn round_cannot_pass(q: &mut Inquiry) {
-    for (round, state) in open_rounds(q) {
+    for (id, round, state) in reviews_owed(q) {
         let Some(record) = round.round() else {
             q.cannot_judge("the answers of an open round have not been read");
             continue;
         };
         let first = record.objections().map(|review| review.updated_at).min();
-        let Some(since) =
-            first.filter(|at| round.cannot_pass() && q.has_waited(*at, q.limits.objection))
+        let Some(since) = first.filter(|at| round.cannot_pass() && q.is_overdue(*at, OBJECTION))
         else {
             continue;
         };
-        let label = q.room.round_label(&round);
-        for id in state.missing() {
-            let who = q.called(id);
-            q.raise(Stall {
-                blocker: Some(id),
-                subject: round.subject(),
-                thing: format!("the review of {label}"),
-                summary: format!("the review of {label} cannot pass, yet it waits for {who}"),
-                since: Some(since),
-                evidence: format!(
-                    "{} requested changes {}, and a round ends only when all have answered.",
-                    q.room.people.all_called(round.objectors()),
-                    q.ago(since)
-                ),
-                remedy: format!(
-                    "Any answer from {who} will do. Until all are in, {} cannot publish a new version.",
-                    q.called(&state.requested_by_id)
-                ),
-                fix: q.mine_or_say(id, Fix::Review),
-            });
-        }
+        let (label, who) = (q.room.round_label(&round), q.called(id));
+        q.raise(Stall {
+            blocker: Some(id),
+            subject: round.subject(),
+            thing: format!("the review of {label}"),
+            summary: format!("the review of {label} cannot pass, yet it waits for {who}"),
+            since: Some(since),
+            evidence: format!(
+                "{} requested changes {}, and a round ends only when all have answered.",
+                q.room.people.all_called(round.objectors()),
+                q.ago(since)
+            ),
+            remedy: format!(
+                "Any answer from {who} will do. Until all are in, {} cannot publish a new version.",
+                q.called(&state.requested_by_id)
+            ),
+            ways: q.ways_round(id, Task::Review(round)),
+        });
     }
 }
 
 pub(super) fn no_new_version(q: &mut Inquiry) {
-    for work in q.open_work() {
-        let action = &work.action;
+    for (editor, task) in q.answerable() {
+        let Task::Finish(action) = task else { continue };
         let sent_back = |state: &&ReviewState| state.state == RoundState::ChangesRequested;
-        let (Some(state), Some(editor), ActionStatus::InProgress) =
-            (action.review.as_ref().filter(sent_back), &action.holder_id, &action.status)
+        let (Some(state), Some(work)) =
+            (action.review.as_ref().filter(sent_back), q.room.actions.get(&action.id))
         else {
             continue;
         };
@@ -101,7 +104,7 @@ pub(super) fn no_new_version(q: &mut Inquiry) {
         let ended = answers.map(|review| review.updated_at).max().unwrap_or(action.updated_at);
         let since = action.holder_changed_at.map_or(ended, |changed| changed.max(ended));
         if document.artifact.current_revision_id != state.artifact_revision_id
-            || !q.has_waited(since, q.limits.rework)
+            || !q.is_overdue(since, REWORK)
         {
             continue;
         }
@@ -114,7 +117,9 @@ pub(super) fn no_new_version(q: &mut Inquiry) {
             blocker: Some(editor),
             subject: Subject::Action(action.id.clone()),
             thing: format!("the next version of {name}"),
-            summary: format!("the reviewers are waiting for {who} to publish a new version of {name}"),
+            summary: format!(
+                "the reviewers are waiting for {who} to publish a new version of {name}"
+            ),
             since: Some(since),
             evidence: format!(
                 "{} was sent back{by} {}, and is still the newest.{}",
@@ -122,10 +127,8 @@ pub(super) fn no_new_version(q: &mut Inquiry) {
                 q.ago(ended),
                 q.signs_of(editor)
             ),
-            remedy: format!(
-                "It takes a new version from {who}, and another round. Any other participant can take the action over."
-            ),
-            fix: Some(if q.room.people.is_me(editor) { Fix::Publish } else { Fix::TakeOver }),
+            remedy: format!("It takes a new version from {who}, and another round."),
+            ways: q.ways_round(editor, task),
         });
     }
 }
@@ -136,7 +139,7 @@ pub(super) fn review_spiral(q: &mut Inquiry) {
             q.cannot_judge("the earlier rounds of a review have not been read");
         }
         let rounds = work.rounds();
-        let enough = rounds.len() >= q.limits.rounds as usize;
+        let enough = q.is_too_many(rounds.len(), ROUNDS);
         let (Some(first), Some(last), true) = (rounds.first(), rounds.last(), enough) else {
             continue;
         };
@@ -161,11 +164,8 @@ pub(super) fn review_spiral(q: &mut Inquiry) {
                 },
                 growth(q, work, first, last)
             ),
-            remedy: format!(
-                "Anyone can ask the room to settle what is in scope, or {} can cancel the action.",
-                q.cancellers(action)
-            ),
-            fix: Some(Fix::Say),
+            remedy: "It ends when the reviewers agree on what is in scope.".to_owned(),
+            ways: ways([q.ask_the_room("to settle what is in scope", None), q.cancel(action)]),
         });
     }
 }
@@ -177,6 +177,7 @@ fn growth(q: &Inquiry, work: &KnownAction, first: &RoundView, last: &RoundView) 
     };
     let counted = last.checkpoint().and_then(|point| point.artifact_bytes.zip(point.growth_bytes));
     match (size(first).zip(size(last)), counted) {
+        (Some((from, to)), _) if from == to => format!("The text is still {to} bytes long."),
         (Some((from, to)), _) => format!("The text went from {from} to {to} bytes."),
         (None, Some((bytes, growth))) => {
             format!("The host counts {bytes} bytes, and a growth of {growth:+}.")

@@ -1,17 +1,29 @@
 //! Rules about decisions.
 
 use super::{
-    Fix,
     inquiry::{Inquiry, Stall},
+    thresholds::Time,
+    ways::ways,
 };
-use crate::{protocol::*, room::Subject};
+use crate::{
+    protocol::*,
+    room::{Subject, Task},
+};
+
+/// How near its end a vote must be, and so no wait that `--after` could stand in for.
+pub(super) const VOTE_CLOSING: Time = Time::minutes("vote_closing", 10);
+pub(super) const ACCEPTANCE: Time = Time::minutes("acceptance", 2);
+
+fn outstanding<'a>(q: &Inquiry<'a>, decision: &Decision) -> Vec<&'a ParticipantId> {
+    q.owed_on(&Subject::Decision(decision.seq)).into_iter().map(|(id, _)| id).collect()
+}
 
 /// Whether a vote is near its end. A short one is so only in its second half.
 pub(super) fn is_closing(q: &Inquiry, decision: &Decision) -> bool {
     let left = decision.voting_ends_at.duration_since(q.now);
     let opened = decision.response_state.as_ref().map(|state| state.choosing_opens_at);
     decision.status == DecisionStatus::Voting
-        && left <= q.limits.vote_closing
+        && left <= q.limits.time(VOTE_CLOSING)
         && opened.is_none_or(|opened| q.has_waited(opened, left))
 }
 
@@ -28,7 +40,7 @@ pub(super) fn missing_vote(q: &mut Inquiry) {
             q.cannot_judge("the host does not say how many have voted");
             continue;
         };
-        let mut blockers: Vec<_> = q.outstanding(decision).into_iter().map(Some).collect();
+        let mut blockers: Vec<_> = outstanding(q, decision).into_iter().map(Some).collect();
         if blockers.is_empty() && cast < eligible {
             blockers.push(None);
         }
@@ -54,7 +66,10 @@ pub(super) fn missing_vote(q: &mut Inquiry) {
                     "A vote or an abstention from {} needs no speaking turn. The decision closes on time without it.",
                     blocker.map_or_else(|| "the others".to_owned(), |id| q.called(id))
                 ),
-                fix: blocker.map_or(Some(Fix::Say), |id| q.mine_or_say(id, Fix::Vote)),
+                ways: match blocker {
+                    Some(id) => q.ways_round(id, Task::Vote(decision)),
+                    None => ways([q.ask_the_room("to vote", Some(Task::Vote(decision)))]),
+                },
             });
         }
     }
@@ -73,8 +88,7 @@ pub(super) fn unaccepted_completion(q: &mut Inquiry) {
             q.cannot_judge("the host does not say who has accepted a proposed completion");
             continue;
         };
-        if !q.outstanding(decision).contains(&proposer) || !q.has_waited(since, q.limits.acceptance)
-        {
+        if !outstanding(q, decision).contains(&proposer) || !q.is_overdue(since, ACCEPTANCE) {
             continue;
         }
         let (who, title) = (q.called(proposer), &action.title);
@@ -94,7 +108,7 @@ pub(super) fn unaccepted_completion(q: &mut Inquiry) {
                 q.signs_of(proposer)
             ),
             remedy: format!("Only {who} can give that acceptance, or withdraw the proposal."),
-            fix: q.mine_or_say(proposer, Fix::Vote),
+            ways: q.ways_round(proposer, Task::Vote(decision)),
         });
     }
 }

@@ -1,10 +1,20 @@
 //! Rules about who holds an action, and for how long.
 
 use super::{
-    Fix,
+    Way,
     inquiry::{Inquiry, Stall},
+    reviews::REWORK,
+    thresholds::Time,
+    ways::ways,
 };
-use crate::{protocol::*, room::Subject};
+use crate::{
+    protocol::*,
+    room::{Subject, Task},
+};
+
+pub(super) const LEASE: Time = Time::minutes("lease", 5);
+pub(super) const OFFER: Time = Time::minutes("offer", 10);
+pub(super) const REPORTS: Time = Time::minutes("reports", 15);
 
 /// A stall on an action, of which only the subject is filled in.
 fn on<'a>(
@@ -20,28 +30,27 @@ fn on<'a>(
         since: Some(since),
         evidence: String::new(),
         remedy: String::new(),
-        fix: None,
+        ways: Vec::new(),
     }
 }
 
 /// The official client never renews a lease, so an ended one counts only while its holder is quiet.
 pub(super) fn lease_ended(q: &mut Inquiry) {
-    for action in q.room.open_actions().filter(|action| action.status == ActionStatus::InProgress) {
-        let (Some(holder), Some(ended)) = (&action.holder_id, action.lease_expires_at) else {
-            continue;
-        };
+    for (holder, task) in q.answerable() {
+        let Task::Finish(action) = task else { continue };
+        let Some(ended) = action.lease_expires_at else { continue };
         let since = ended.max(action.updated_at);
-        if !q.has_waited(since, q.limits.lease) {
+        if !q.is_overdue(since, LEASE) {
             continue;
         }
         // Only the holder can publish to an attached artifact.
         let document = action.target_artifact_id.as_ref().and_then(|id| q.room.artifacts.get(id));
         let edited = document.map(|document| document.artifact.updated_at);
         let since = [q.last_deed(holder), edited].into_iter().flatten().fold(since, Ord::max);
-        if !q.has_waited(since, q.limits.lease) {
+        if !q.is_overdue(since, LEASE) {
             continue;
         }
-        if !q.sees_back(q.limits.lease) {
+        if !q.sees_back(q.patience(LEASE)) {
             q.cannot_judge(
                 "a lease has ended, and its holder may have spoken before the messages looked at",
             );
@@ -51,69 +60,54 @@ pub(super) fn lease_ended(q: &mut Inquiry) {
         q.raise(Stall {
             summary: format!("{} gone quiet while holding \"{}\"", q.has(holder), action.title),
             evidence: format!("The lease ended {}.{}", q.ago(ended), q.signs_of(holder)),
-            remedy: format!(
-                "It stays with {who} until it is finished or handed on. Any other participant can take it over, giving a reason."
-            ),
-            fix: Some(if q.room.people.is_me(holder) { finishing(action) } else { Fix::TakeOver }),
+            remedy: format!("It stays with {who} until it is finished, handed on or taken over."),
+            ways: q.ways_round(holder, task),
             ..on(action, Some(holder), since)
         });
     }
 }
 
-/// The holder's way forward.
-fn finishing(action: &Action) -> Fix {
-    let reviewed = action.completion == Completion::Group && action.target_artifact_id.is_some();
-    if reviewed { Fix::Publish } else { Fix::Complete }
-}
-
 pub(super) fn untaken_offer(q: &mut Inquiry) {
-    for action in
-        q.room.open_actions().filter(|action| action.available && action.holder_id.is_none())
-    {
+    for owed in q.owed.clone() {
+        let Task::Take(action) = owed.task else { continue };
         let since = action.holder_changed_at.unwrap_or(action.created_at);
-        if action.mode == Mode::All || !q.has_waited(since, q.limits.offer) {
+        if !q.is_overdue(since, OFFER) {
             continue;
         }
         let by = action.previous_holder_id.as_ref().unwrap_or(&action.created_by);
+        let ask = q.ask_the_room("who will take it", Some(owed.task));
         q.raise(Stall {
             summary: format!("\"{}\" is on offer and nobody has taken it", action.title),
             evidence: format!("Offered by {} {}.", q.called(by), q.ago(since)),
-            remedy: format!(
-                "Any participant can take it, or {} can cancel it.",
-                q.cancellers(action)
-            ),
-            fix: Some(Fix::Claim),
+            remedy: "It stays on offer until someone takes it.".to_owned(),
+            ways: ways([q.claim(action), ask, q.cancel(action)]),
             ..on(action, None, since)
         });
     }
 }
 
 pub(super) fn missing_report(q: &mut Inquiry) {
-    for action in q.room.open_actions() {
-        if !q.has_waited(action.created_at, q.limits.reports) {
+    for (id, task) in q.answerable() {
+        let Task::Report(action) = task else { continue };
+        if !q.is_overdue(action.created_at, REPORTS) {
             continue;
         }
         let Progress { completed, required } = action.progress;
-        for id in action.unreported() {
-            let (who, title) = (q.called(id), &action.title);
-            q.raise(Stall {
-                summary: format!(
-                    "{} waiting for {who} to report on \"{title}\"",
-                    q.is(&action.created_by)
-                ),
-                evidence: format!(
-                    "Asked {}; {completed} of {required} have reported.{}",
-                    q.ago(action.created_at),
-                    q.signs_of(id)
-                ),
-                remedy: format!(
-                    "Only {who} can make that report. Failing that, {} can cancel the action.",
-                    q.cancellers(action)
-                ),
-                fix: q.mine_or_say(id, Fix::Complete),
-                ..on(action, Some(id), action.created_at)
-            });
-        }
+        let (who, title) = (q.called(id), &action.title);
+        q.raise(Stall {
+            summary: format!(
+                "{} waiting for {who} to report on \"{title}\"",
+                q.is(&action.created_by)
+            ),
+            evidence: format!(
+                "Asked {}; {completed} of {required} have reported.{}",
+                q.ago(action.created_at),
+                q.signs_of(id)
+            ),
+            remedy: format!("Only {who} can make that report."),
+            ways: q.ways_round(id, task),
+            ..on(action, Some(id), action.created_at)
+        });
     }
 }
 
@@ -129,11 +123,8 @@ pub(super) fn deadline_passed(q: &mut Inquiry) {
                     waits_for(q, blocker)
                 ),
                 evidence: format!("It was due {}, and is still {}.", q.ago(deadline), work.state()),
-                remedy: format!(
-                    "A deadline ends nothing: the work can still be finished, or {} can cancel it.",
-                    q.cancellers(action)
-                ),
-                fix: way_out(q, action, blocker),
+                remedy: "A deadline ends nothing: the work can still be finished.".to_owned(),
+                ways: ways_out(q, action, blocker),
                 ..on(action, blocker, deadline)
             });
         }
@@ -150,7 +141,7 @@ pub(super) fn open_amendment(q: &mut Inquiry) {
         };
         let edited = room.artifacts.get(&result.artifact_id).map(|it| it.artifact.updated_at);
         let since = edited.map_or(action.updated_at, |at| at.max(action.updated_at));
-        if !q.has_waited(since, q.limits.rework) {
+        if !q.is_overdue(since, REWORK) {
             continue;
         }
         for blocker in blockers(q, action) {
@@ -165,8 +156,8 @@ pub(super) fn open_amendment(q: &mut Inquiry) {
                     q.ago(since),
                     room.version_label(&result.artifact_id, &result.revision_id)
                 ),
-                remedy: format!("It must pass review, or {} can cancel it.", q.cancellers(action)),
-                fix: way_out(q, action, blocker),
+                remedy: "It must pass review, or be cancelled.".to_owned(),
+                ways: ways_out(q, action, blocker),
                 ..on(action, blocker, since)
             });
         }
@@ -175,7 +166,8 @@ pub(super) fn open_amendment(q: &mut Inquiry) {
 
 /// Whose move it is, or one `None` if it is nobody's.
 fn blockers<'a>(q: &Inquiry<'a>, action: &'a Action) -> Vec<Option<&'a ParticipantId>> {
-    let awaited = q.awaited(action);
+    let known = q.room.actions.get(&action.id);
+    let awaited = known.map(|known| q.room.awaited_on(known)).unwrap_or_default();
     if awaited.is_empty() { vec![None] } else { awaited.into_iter().map(Some).collect() }
 }
 
@@ -183,12 +175,12 @@ fn waits_for(q: &Inquiry, blocker: Option<&ParticipantId>) -> String {
     blocker.map(|id| format!(", and it waits for {}", q.called(id))).unwrap_or_default()
 }
 
-fn way_out(q: &Inquiry, action: &Action, blocker: Option<&ParticipantId>) -> Option<Fix> {
-    let mine = blocker.is_some_and(|id| q.room.people.is_me(id));
-    Some(match action.status {
-        ActionStatus::InProgress if mine => finishing(action),
-        _ if q.may_cancel(action) => Fix::Cancel,
-        _ if mine => return None,
-        _ => Fix::Say,
-    })
+fn ways_out(q: &Inquiry, action: &Action, blocker: Option<&ParticipantId>) -> Vec<Way> {
+    let debt = blocker.and_then(|id| {
+        let on_it = |task: &Task| task.action_id() == Some(&action.id);
+        Some((id, q.debts(id).into_iter().find(on_it)?))
+    });
+    let mut ways = debt.map(|(id, task)| q.ways_round(id, task)).unwrap_or_default();
+    ways.extend(q.cancel(action).filter(|cancel| !ways.contains(cancel)));
+    ways
 }

@@ -1,5 +1,6 @@
 //! Tests of the room model, and the rooms that they and others are built on.
 
+mod agent_stalls;
 mod history;
 mod replay;
 mod scene;

@@ -4,12 +4,9 @@ use jiff::SignedDuration;
 use serde_json::json;
 
 use super::*;
-use crate::{
-    config::Thresholds,
-    room::{
-        Update,
-        stalls::{Finding, Fix, Report, Rule, examine, examine_after},
-    },
+use crate::room::{
+    Update,
+    stalls::{Finding, Fix, Limit, Report, Rule, Thresholds, examine, examine_after},
 };
 
 impl Scene {
@@ -55,7 +52,7 @@ fn a_reviewer_is_missing_after_ten_minutes() {
     scene.rounds(9 * MINUTE, &[ALL_BUT_SECURITY]).spares(Rule::MissingReviewer);
     let found = scene.wait(25 * MINUTE).fires(Rule::MissingReviewer, Some(SECURITY));
     assert_eq!(found.summary, "docs-agent is waiting for security-agent to review Release plan v1");
-    assert_eq!((found.since, found.fix), (Some(at(0)), Some(Fix::Say)));
+    assert_eq!((found.since, found.fix()), (Some(at(0)), Some(Fix::Say)));
     assert!(found.evidence.contains("3 of 4") && found.evidence.contains("not known"));
     scene.amend(json!({ "status": "cancelled" })).spares(Rule::MissingReviewer);
 }
@@ -64,7 +61,7 @@ fn a_reviewer_is_missing_after_ten_minutes() {
 fn only_a_seat_that_can_write_is_offered_a_fix() {
     let mut scene = Scene::new();
     scene.rounds(11 * MINUTE, &[(0, &[(SECURITY, "approve", 5), (PRODUCT, "approve", 9)])]);
-    assert_eq!(scene.fires(Rule::MissingReviewer, Some(ME)).fix, Some(Fix::Review));
+    assert_eq!(scene.fires(Rule::MissingReviewer, Some(ME)).fix(), Some(Fix::Review));
     assert_eq!(
         scene.report().groups[0].headline,
         "You are holding up the review of Release plan v1, for 11m"
@@ -73,7 +70,7 @@ fn only_a_seat_that_can_write_is_offered_a_fix() {
         11 * MINUTE,
         json!({ "you": { "participant_id": ME, "name": ME, "role": "observer" } }),
     );
-    assert_eq!(scene.fires(Rule::MissingReviewer, Some(ME)).fix, None);
+    assert_eq!(scene.fires(Rule::ObserverOwes, Some(ME)).fix(), None);
 }
 
 #[test]
@@ -96,21 +93,22 @@ fn a_fourth_round_is_a_spiral() {
     scene.rounds(MINUTE, &[SENT_BACK, SENT_BACK, SENT_BACK, ALL_BUT_SECURITY]);
     let evidence = scene.fires(Rule::ReviewSpiral, None).evidence;
     assert!(evidence.starts_with("4 rounds") && evidence.ends_with("not known."), "{evidence}");
-    for number in [1, 4] {
-        let read = json!({ "artifact": artifact(4, 0), "revision": version(number, 0) });
+    for (number, text) in [(1, "Ship it.\n"), (4, "Ship it, once the keys are rotated.\n")] {
+        let version = with(
+            version(number, 0),
+            json!({ "content": text, "sha256": crate::protocol::Sha256::of(text) }),
+        );
+        let read = json!({ "artifact": artifact(4, 0), "revision": version });
         scene.apply(Update::Artifact(wire(read)));
     }
-    assert!(scene.fires(Rule::ReviewSpiral, None).evidence.ends_with("from 10 to 10 bytes."));
+    assert!(scene.fires(Rule::ReviewSpiral, None).evidence.ends_with("from 9 to 36 bytes."));
 }
 
 #[test]
 fn requested_changes_call_for_a_new_version() {
     let mut scene = Scene::new();
     scene.rounds(14 * MINUTE, &[SENT_BACK]).spares(Rule::NoNewVersion);
-    assert_eq!(
-        scene.wait(15 * MINUTE).fires(Rule::NoNewVersion, Some(DOCS)).fix,
-        Some(Fix::TakeOver)
-    );
+    assert_eq!(scene.wait(15 * MINUTE).fires(Rule::NoNewVersion, Some(DOCS)).fix(), Some(Fix::Say));
     scene
         .read(60 * MINUTE, json!({ "artifacts": [artifact(2, 16 * MINUTE)] }))
         .spares(Rule::NoNewVersion);
@@ -121,7 +119,9 @@ fn an_ended_lease_counts_only_while_its_holder_is_quiet() {
     let mut scene = Scene::new();
     scene.work(9 * MINUTE, json!({ "lease_expires_at": at(5 * MINUTE) })).spares(Rule::LeaseEnded);
     scene.say(10 * MINUTE, PRODUCT, "anyone?");
-    assert_eq!(scene.fires(Rule::LeaseEnded, Some(DOCS)).fix, Some(Fix::TakeOver));
+    let found = scene.fires(Rule::LeaseEnded, Some(DOCS));
+    let fixes: Vec<_> = found.my_ways().map(|way| way.fix).collect();
+    assert_eq!(fixes, [Fix::Say, Fix::TakeOver, Fix::Reassign]);
     scene.say(11 * MINUTE, DOCS, "nearly done").wait(15 * MINUTE).spares(Rule::LeaseEnded);
     assert_eq!(
         scene.wait(16 * MINUTE).fires(Rule::LeaseEnded, Some(DOCS)).since,
@@ -154,7 +154,7 @@ fn work_on_offer_goes_untaken() {
     let offered =
         json!({ "holder_id": null, "available": true, "holder_changed_at": at(5 * MINUTE) });
     scene.work(14 * MINUTE, offered).spares(Rule::UntakenOffer);
-    assert_eq!(scene.wait(15 * MINUTE).fires(Rule::UntakenOffer, None).fix, Some(Fix::Claim));
+    assert_eq!(scene.wait(15 * MINUTE).fires(Rule::UntakenOffer, None).fix(), Some(Fix::Claim));
     scene.work(16 * MINUTE, json!({})).spares(Rule::UntakenOffer);
 }
 
@@ -162,7 +162,8 @@ fn work_on_offer_goes_untaken() {
 fn a_deadline_passes_on_whoever_is_awaited() {
     let mut scene = Scene::new();
     scene.work(59, json!({ "deadline_at": at(60), "created_by": ME })).spares(Rule::DeadlinePassed);
-    assert_eq!(scene.wait(60).fires(Rule::DeadlinePassed, Some(DOCS)).fix, Some(Fix::Cancel));
+    let found = scene.wait(60).fires(Rule::DeadlinePassed, Some(DOCS));
+    assert!(found.my_ways().any(|way| way.fix == Fix::Cancel));
     scene.rounds(70, &[ALL_BUT_SECURITY]).amend(json!({ "deadline_at": at(60) }));
     scene.fires(Rule::DeadlinePassed, Some(SECURITY));
     // An action that has left the list may well be finished.
@@ -199,7 +200,7 @@ fn a_vote_is_missing_only_near_the_end() {
     scene
         .read(49 * MINUTE, json!({ "decision": decision(60 * MINUTE, &[ME]) }))
         .spares(Rule::MissingVote);
-    assert_eq!(scene.wait(50 * MINUTE).fires(Rule::MissingVote, Some(ME)).fix, Some(Fix::Vote));
+    assert_eq!(scene.wait(50 * MINUTE).fires(Rule::MissingVote, Some(ME)).fix(), Some(Fix::Vote));
     scene
         .read(51 * MINUTE, json!({ "decision": decision(60 * MINUTE, &[]) }))
         .spares(Rule::MissingVote);
@@ -247,7 +248,7 @@ fn an_expected_participant_never_joins() {
     assert!(scene.cannot_judge(Rule::NeverJoined));
     let invite = json!({ "label": "legal-agent", "role": "participant", "status": "pending", "expected": true, "created_at": at(0) });
     scene.members(json!({ "invites": [invite] })).wait(14 * MINUTE).spares(Rule::NeverJoined);
-    assert_eq!(scene.wait(15 * MINUTE).fires(Rule::NeverJoined, None).fix, Some(Fix::Invite));
+    assert_eq!(scene.wait(15 * MINUTE).fires(Rule::NeverJoined, None).fix(), Some(Fix::Invite));
     scene
         .apply(Update::Snapshot(wire(json!({ "status": "open", "roster": {} }))))
         .spares(Rule::NeverJoined);
@@ -333,14 +334,28 @@ fn a_healthy_busy_room_raises_nothing() {
             "minute {minute}"
         );
         assert_eq!(
-            scene.say(now + 31, speaker, "a point").floor(now + 31, None).report().groups,
+            scene
+                .say(now + 31, speaker, &format!("point {minute}"))
+                .floor(now + 31, None)
+                .report()
+                .groups,
             []
         );
     }
 }
 
 #[test]
-fn the_manual_lists_every_rule() {
+fn the_manual_lists_every_rule_with_its_thresholds() {
     let manual = include_str!("../../../docs/stalls.md");
-    assert!(Rule::ALL.iter().all(|rule| manual.contains(&format!("| `{}` |", rule.name()))));
+    for rule in Rule::ALL {
+        let row = manual.lines().find(|line| line.starts_with(&format!("| `{}` |", rule.name())));
+        for threshold in rule.thresholds() {
+            let usual = match threshold.usual {
+                Limit::Time(time) => crate::text::age(time.as_secs()),
+                Limit::Count(count) => count.to_string(),
+            };
+            assert!(row.unwrap().contains(&format!("`{}` {usual}", threshold.name)), "{row:?}");
+        }
+        assert!(row.is_some(), "{}", rule.name());
+    }
 }

@@ -26,12 +26,13 @@ fn one_look_cannot_judge_a_turn_but_watching_can() {
     let mut scene = Scene::opened_with(json!({ "speaking_turn": turn }));
     assert!(scene.cannot_judge(Rule::IdleFloor) && scene.cannot_judge(Rule::UnusedGrants));
     let found = scene.wait(45).fires(Rule::IdleFloor, Some(ME));
-    assert!(found.evidence.starts_with("Already held") && found.fix == Some(Fix::GiveUpTurn));
-    assert_eq!(scene.wait(5 * MINUTE).report().unjudged, []);
+    assert!(found.evidence.starts_with("Already held") && found.fix() == Some(Fix::GiveUpTurn));
+    scene.wait(5 * MINUTE);
+    assert!(!scene.cannot_judge(Rule::IdleFloor) && !scene.cannot_judge(Rule::UnusedGrants));
 }
 
 #[test]
-fn grants_keep_lapsing_unused() {
+fn grants_keep_ending_with_no_post() {
     let mut once = Scene::new();
     once.floor(0, Some(DOCS))
         .floor(60, Some(PRODUCT))
@@ -44,9 +45,14 @@ fn grants_keep_lapsing_unused() {
     twice.clone().wait(60 * MINUTE).spares(Rule::UnusedGrants);
     twice.floor(140, Some(DOCS)).say(141, DOCS, "back").spares(Rule::UnusedGrants);
 
-    // Given up early, and ended unwatched: neither is known to be an expiry.
-    once.clone().floor(80, None).spares(Rule::UnusedGrants);
-    once.apply(Update::Interrupted(None)).floor(500, None).spares(Rule::UnusedGrants);
+    let released = once.clone().floor(80, None).fires(Rule::UnusedGrants, Some(DOCS));
+    assert!(
+        released.evidence.starts_with("1 ran to the end of the lease and the rest ended early")
+    );
+    // A turn between the two, too short to be seen, was used.
+    let mut unseen = Scene::new();
+    unseen.floor(0, Some(DOCS)).floor(9, None).say(20, DOCS, "hello").floor(30, Some(DOCS));
+    unseen.apply(Update::Interrupted(None)).floor(500, None).spares(Rule::UnusedGrants);
 }
 
 #[test]
@@ -73,5 +79,5 @@ fn a_decision_closes_while_the_reader_queues() {
     turn["own"]["queue_position"] = 3.into();
     let found =
         scene.read(2, json!({ "speaking_turn": turn })).fires(Rule::ClosesWhileQueued, None);
-    assert_eq!(found.fix, Some(Fix::Vote));
+    assert_eq!(found.fix(), Some(Fix::Vote));
 }

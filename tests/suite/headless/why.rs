@@ -3,7 +3,7 @@ use super::*;
 #[tokio::test]
 async fn why_exits_1_once_something_has_waited_long_enough() {
     let ([creator, dev, _], plan) = in_review(json!({})).await;
-    assert_eq!(run(&dev, &["why"]).await.ok(), "No stalls found.\n");
+    assert!(run(&dev, &["why"]).await.ok().starts_with("No stalls found.\n"));
     creator.pass(6 * 60);
     assert_eq!(run(&dev, &["why"]).await.status, 0);
     let ran = run(&dev, &["why", "--after", "5m"]).await;
@@ -19,7 +19,8 @@ async fn why_exits_1_once_something_has_waited_long_enough() {
     let (group, finding) = (&report["groups"][0], &report["groups"][0]["findings"][0]);
     assert_eq!(keys(&report), "as_of groups room stalled unjudged");
     assert_eq!(keys(group), "blocker findings headline");
-    assert_eq!(keys(finding), "evidence fix remedy rule since subject summary waited_seconds");
+    assert_eq!(keys(finding), "evidence fix remedy rule since subject summary waited_seconds ways");
+    assert_eq!(keys(&finding["ways"][0]), "fix message mine text");
     assert_eq!((status, &group["blocker"]["id"]), (1, &json!(creator.id)));
     assert_eq!(
         json!([finding["rule"], finding["fix"], finding["subject"]["action_id"]]),
@@ -30,11 +31,14 @@ async fn why_exits_1_once_something_has_waited_long_enough() {
 
 #[tokio::test]
 async fn one_look_names_the_rules_that_it_cannot_judge() {
-    let [creator, dev, _] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    let [_, dev, ci] = room(json!({ "conversation_policy": "speaking_turns" })).await;
     queue(&dev).await;
-    let report = run(&creator, &["why", "--json"]).await.json();
+    let report = run(&ci, &["why", "--json"]).await.json();
     assert_eq!(keys(&report["unjudged"][0]), "rule why");
-    assert_eq!(each(&report["unjudged"], "rule"), json!(["idle-floor", "unused-grants"]));
+    assert_eq!(
+        each(&report["unjudged"], "rule"),
+        json!(["keeps-refused", "unused-grants", "idle-floor"])
+    );
 }
 
 #[tokio::test]

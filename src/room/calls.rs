@@ -1,0 +1,215 @@
+//! The host's log of each seat's calls, where there is one to be had.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Room;
+use crate::protocol::*;
+
+/// How long after its last refusal a run of them still counts as going on.
+const STILL_TRYING: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Clone, Debug, Default)]
+pub enum Calls {
+    #[default]
+    Unread,
+    Withheld,
+    Known(Arc<CallLog>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CallLog {
+    cursor: CallCursor,
+    since: Timestamp,
+    pub as_of: Timestamp,
+    pub capped: Capped,
+    pub seats: BTreeMap<ParticipantId, Arc<SeatCalls>>,
+}
+
+/// Refusals for one reason, with no success since at what was refused.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Streak<'a> {
+    pub count: usize,
+    pub since: Timestamp,
+    pub last: &'a LoggedCall,
+}
+
+impl Calls {
+    pub fn log(&self) -> Option<&CallLog> {
+        if let Self::Known(log) = self { Some(log) } else { None }
+    }
+
+    /// `None` is the host's refusal to give it.
+    pub(super) fn take(&mut self, page: Option<Box<CallsPage>>) {
+        *self = match (page, std::mem::take(self)) {
+            (None, _) => Self::Withheld,
+            (Some(page), _) if page.whole => Self::Known(CallLog::default().with(*page).into()),
+            (Some(page), Self::Known(log)) => {
+                Self::Known(Arc::unwrap_or_clone(log).with(*page).into())
+            }
+            (Some(_), other) => other,
+        };
+    }
+}
+
+impl Room {
+    /// What a read sends to be given the newer calls with it, on a host that has them.
+    pub fn calls_cursor(&self) -> Option<CallCursor> {
+        let cursor = self.calls.log().map(|log| log.cursor).unwrap_or_default();
+        self.offers(&Extension::CallLog).then_some(cursor)
+    }
+
+    /// Why there is no call log to go by.
+    pub fn lack_of_calls(&self) -> Option<&'static str> {
+        match self.calls {
+            Calls::Known(_) => None,
+            Calls::Withheld => Some("without read receipts, the call log is the operator's alone"),
+            _ if self.offers(&Extension::CallLog) => Some("the call log has not been read"),
+            _ => Some("this host keeps no call log"),
+        }
+    }
+}
+
+impl CallLog {
+    fn with(mut self, page: CallsPage) -> Self {
+        for mut seat in page.seats {
+            let known = self.seats.remove(&seat.participant_id).map(Arc::unwrap_or_clone);
+            let (calls, turns) = known.map(|it| (it.calls, it.turns)).unwrap_or_default();
+            seat.calls = continued(calls, seat.calls, CALLS_KEPT, |call| call.id);
+            seat.turns = continued(turns, seat.turns, TURNS_KEPT, |turn| turn.id);
+            self.seats.insert(seat.participant_id.clone(), seat.into());
+        }
+        let CallsPage { cursor, since, as_of, capped, .. } = page;
+        Self { cursor, since, as_of, capped, ..self }
+    }
+
+    /// Oldest first.
+    pub fn calls(&self, id: &ParticipantId) -> &[LoggedCall] {
+        self.seats.get(id).map_or(&[], |seat| &seat.calls)
+    }
+
+    pub fn listening(&self, id: &ParticipantId) -> Option<&Listening> {
+        self.seats.get(id)?.listening.as_ref()
+    }
+
+    /// The seat's last call of a kind. One made with a replaced token is not the seat's.
+    pub fn last(&self, id: &ParticipantId, of: fn(&CallKind) -> bool) -> Option<&LoggedCall> {
+        let own = |call: &&LoggedCall| call.code.as_deref() != Some(code::TOKEN_SUPERSEDED);
+        self.calls(id).iter().filter(own).rfind(|call| of(&call.operation))
+    }
+
+    /// Since when a seat is known to have neither called nor listened.
+    pub fn silent_since(&self, id: &ParticipantId) -> Option<Timestamp> {
+        let last = self.last(id, |_| true).map(LoggedCall::ended);
+        self.listening(id).is_none().then(|| last.map_or(self.since, |last| last.max(self.since)))
+    }
+
+    /// The runs of refusals that are still going on, the latest first.
+    pub fn streaks(&self, id: &ParticipantId) -> Vec<Streak<'_>> {
+        let (mut streaks, mut succeeded) = (Vec::<Streak>::new(), Vec::new());
+        for call in self.calls(id).iter().rev() {
+            let aim = if call.operation.is_speech() { &CallKind::Discuss } else { &call.operation };
+            let same = |streak: &&mut Streak| {
+                streak.last.code == call.code && streak.last.is_behind() == call.is_behind()
+            };
+            if succeeded.contains(&aim) {
+                continue;
+            } else if !call.is_refused() {
+                succeeded.push(aim);
+            } else if let Some(streak) = streaks.iter_mut().find(same) {
+                (streak.count, streak.since) = (streak.count + 1, call.at);
+            } else if self.as_of.duration_since(call.at) < STILL_TRYING {
+                streaks.push(Streak { count: 1, since: call.at, last: call });
+            }
+        }
+        streaks
+    }
+}
+
+/// `newer` may begin with a later state of what `known` ends with.
+fn continued<T>(
+    mut known: Vec<T>,
+    newer: Vec<T>,
+    most: usize,
+    id: impl Fn(&T) -> CallCursor,
+) -> Vec<T> {
+    known.retain(|old| newer.first().is_none_or(|first| id(old) < id(first)));
+    known.extend(newer);
+    known.drain(..known.len().saturating_sub(most));
+    known
+}
+
+impl LoggedCall {
+    /// Whether it was a post that the conversation had moved on from.
+    pub fn is_behind(&self) -> bool {
+        self.operation.is_speech() && self.status == Some(412)
+    }
+
+    /// Why it was refused, in a sentence.
+    pub fn explanation(&self) -> Option<&'static str> {
+        let status = self.status.filter(|_| self.is_refused())?;
+        Some(match (self.code.as_deref().unwrap_or_default(), status) {
+            _ if self.is_behind() => "Someone else spoke between its read and its post.",
+            ("discussion.at_capacity", _) => "It has reached one of the room's message caps.",
+            ("turn.required", _) => "It spoke without holding the speaking turn.",
+            ("turn.read_required", _) => "It held the turn, but had not read the room during it.",
+            ("turn.disabled", _) => "It asked for a speaking turn in a room that has none.",
+            ("turn.ineligible", _) => "It asked for a speaking turn from an observer's seat.",
+            ("turn.request_closed" | "turn.expired", _) => "Its turn had already ended.",
+            ("turn.request_id_expired", _) => {
+                "Its turn request was dated far from the host's time."
+            }
+            (code::TURN_FENCED, _) => "Its turn had been granted, and it did not name that grant.",
+            (code::TOKEN_SUPERSEDED, _) => {
+                "It came from a process that has lost this seat to another."
+            }
+            (code::VERSION_UNSUPPORTED, _) => {
+                "Its client does not speak this host's version of GRP."
+            }
+            ("authority.denied", _) => "Its role, or the room's settings, do not allow that.",
+            ("room.concluded", _) => "The room had concluded.",
+            ("room.at_capacity", _) => "The room is full.",
+            ("decision.not_open", _) => "That decision was not open.",
+            ("decision.proposing", _) => "It voted while options were still being collected.",
+            ("decision.already_open", _) => "Another decision has to end first.",
+            ("choice.invalid_option", _) => "Its ballot named no option of that decision.",
+            ("choice.not_eligible", _) => "It has no vote on that decision.",
+            ("claim.active", _) => "Someone else holds that work.",
+            ("claim.required" | "claim.fenced", _) => "It does not hold that work, or no longer.",
+            ("action.review_closed", _) => "That round of review had ended.",
+            ("action.review_in_progress", _) => "That work is frozen while it is in review.",
+            ("action.completion_pending", _) => {
+                "That work is frozen until its completion is decided."
+            }
+            ("action.closed", _) => "That action had already ended.",
+            ("action.already_reported", _) => "It had already reported on that action.",
+            ("action.amendment_open", _) => "An amendment is still open.",
+            ("artifact.base_conflict", _) => "It edited a version that is no longer the newest.",
+            ("artifact.block_conflict", _) => "Its patch did not fit the text.",
+            ("idempotency.conflict", _) => {
+                "It used one idempotency key for two different requests."
+            }
+            ("feature.not_available", _) => "This host does not offer that.",
+            (_, 400) => "The host could not accept what it sent.",
+            (_, 401) => "The host did not accept its credentials.",
+            (_, 403) => "This seat may not do that.",
+            (_, 404) => "What it named does not exist.",
+            (_, 409) => "That cannot be done in the room's present state.",
+            (_, 412) => "What it acted on had changed since it read it.",
+            (_, 413) => "What it sent was too large.",
+            (_, 429) => "It called too often.",
+            (_, 500..) => "The host failed to answer it.",
+            _ => "The host turned it down.",
+        })
+    }
+
+    /// "412 state.precondition_failed", "200" or "hung up".
+    pub fn result(&self) -> String {
+        match (self.status, &self.code) {
+            (Some(status), Some(code)) => format!("{status} {code}"),
+            (Some(status), None) => status.to_string(),
+            (None, _) => "hung up".to_owned(),
+        }
+    }
+}
