@@ -1,6 +1,7 @@
 //! Arguments and the headless commands.
 
 mod asking;
+mod backup;
 mod check;
 mod context;
 mod diff;
@@ -13,6 +14,7 @@ mod recap;
 mod record;
 mod rooms;
 mod serve;
+mod serve_log;
 mod show;
 mod signal;
 mod status;
@@ -100,6 +102,8 @@ enum Command {
     Check(check::Args),
     /// Run a local host
     Serve(serve::Args),
+    /// Copy the local host's data, even while it runs
+    Backup(backup::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -130,6 +134,7 @@ pub async fn run() -> ExitCode {
         Some(Command::Verify(args)) => verify::run(args).await,
         Some(Command::Check(args)) => check::run(args).await,
         Some(Command::Serve(args)) => serve::run(args).await,
+        Some(Command::Backup(args)) => backup::run(args),
         Some(Command::Completions { shell }) => generated(|text| {
             clap_complete::generate(shell, &mut Cli::command(), "roomwatch", text);
             Ok(())

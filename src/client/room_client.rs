@@ -136,7 +136,7 @@ impl RoomClient {
         let (discovery, outcome) =
             tokio::try_join!(self.remote.discovery(), self.get(&["outcome"], &[]))?;
         discovery.negotiate()?;
-        Ok(receipt::verify(&outcome, &discovery.keys))
+        Ok(receipt::verify(&outcome, &self.seat.address.slug, &discovery.keys))
     }
 
     /// Returns when a queued turn is granted, when something else happens, or after a while.

@@ -1,15 +1,26 @@
-//! The SQLite file: every room's rows, and the signing key.
+//! The SQLite file: every room's rows, the signing key, and the port that the seats know.
 
-use std::{collections::BTreeMap, fs, io, path::Path, time::Duration};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::{Context, bail, ensure};
-use rusqlite::{Connection, ErrorCode, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
-use super::{rules::Record, secrets};
+use super::{
+    migration,
+    rules::{RETRY, Record},
+    secrets,
+};
 
 pub const FILE: &str = "host.sqlite3";
-const SCHEMA_VERSION: i64 = 1;
-const SCHEMA: &str = "
+/// Held by the one `serve` that may write. SQLite's own lock would shut `backup` out too.
+const LOCK: &str = "host.lock";
+const SCHEMA_VERSION: i64 = 2;
+/// Version 1, which `migration` takes on from.
+const FIRST_SCHEMA: &str = "
     CREATE TABLE signing_key (seed BLOB NOT NULL);
     CREATE TABLE records (
         room TEXT NOT NULL,
@@ -22,32 +33,46 @@ const SCHEMA: &str = "
 /// What one call did to one room.
 pub enum Change {
     Save(String, Vec<Record>),
+    /// Drops the answers that were kept for retries, up to this position.
+    Forget(String, usize),
     Delete(String),
 }
 
-pub struct Database(Connection);
+pub struct Database {
+    connection: Connection,
+    /// What a second connection opens.
+    location: PathBuf,
+    _lock: Option<fs::File>,
+}
 
 impl Database {
-    /// In `directory`, or else in memory. The file stays locked for as long as this is open.
+    /// In `directory`, or else in memory. No other host can open it for as long as this is open.
     pub fn open(directory: Option<&Path>) -> anyhow::Result<Self> {
         let Some(directory) = directory else {
-            return Self::prepare(Connection::open_in_memory()?);
+            return Self::prepare(format!("file:/{}?vfs=memdb", secrets::slug()).into(), None);
         };
-        let path = directory.join(FILE);
-        let opened = create_private(directory, &path)
-            .map_err(anyhow::Error::from)
-            .and_then(|()| Self::prepare(Connection::open(&path)?));
+        let path = std::path::absolute(directory.join(FILE))?;
+        let context = || format!("cannot open {}", path.display());
+        let lock = create_folder(directory).and_then(|()| open_private(&directory.join(LOCK)));
+        let lock = lock.with_context(context)?;
+        let in_use = || anyhow::anyhow!("another roomwatch serve is using {}", directory.display());
+        match lock.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => return Err(in_use()),
+            locked => locked.with_context(context)?,
+        }
+        open_private(&path).with_context(context)?;
+        let opened = Self::prepare(path.clone(), Some(lock));
         let code =
             |error: &anyhow::Error| error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code();
         if opened.as_ref().err().and_then(code) == Some(ErrorCode::DatabaseBusy) {
-            bail!("another roomwatch serve is using {}", directory.display());
+            return Err(in_use());
         }
-        opened.with_context(|| format!("cannot open {}", path.display()))
+        opened.with_context(context)
     }
 
-    fn prepare(mut connection: Connection) -> anyhow::Result<Self> {
-        connection.busy_timeout(Duration::ZERO)?;
-        connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+    fn prepare(location: PathBuf, lock: Option<fs::File>) -> anyhow::Result<Self> {
+        let mut connection = Connection::open(&location)?;
+        connection.busy_timeout(Duration::from_secs(5))?;
         let version: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         ensure!(
             version <= SCHEMA_VERSION,
@@ -57,48 +82,75 @@ impl Database {
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;
         connection.pragma_update(None, "secure_delete", "ON")?;
-        let setup =
-            connection.transaction_with_behavior(rusqlite::TransactionBehavior::Exclusive)?;
+        // Or else the log would keep the size of the largest burst for as long as the host runs.
+        connection.pragma_update(None, "journal_size_limit", 16 << 20)?;
+        let setup = connection.transaction_with_behavior(TransactionBehavior::Exclusive)?;
         if version == 0 {
-            setup.execute_batch(SCHEMA)?;
+            setup.execute_batch(FIRST_SCHEMA)?;
             setup.execute("INSERT INTO signing_key VALUES (?1)", [secrets::random::<32>()])?;
+        }
+        if version < SCHEMA_VERSION {
+            migration::to_version_2(&setup).context("cannot migrate it")?;
             setup.pragma_update(None, "user_version", SCHEMA_VERSION)?;
         }
         setup.commit()?;
-        Ok(Self(connection))
+        Ok(Self { connection, location, _lock: lock })
+    }
+
+    /// A connection whose reads do not wait for this one's syncs.
+    pub fn reader(&self) -> rusqlite::Result<Connection> {
+        Connection::open(&self.location)
     }
 
     pub fn signing_seed(&self) -> rusqlite::Result<[u8; 32]> {
-        self.0.query_row("SELECT seed FROM signing_key", [], |row| row.get(0))
+        self.connection.query_row("SELECT seed FROM signing_key", [], |row| row.get(0))
     }
 
-    /// Each room's records, by slug.
-    pub fn rooms(&self) -> rusqlite::Result<BTreeMap<String, Vec<Record>>> {
-        let sql = "SELECT room, kind, position, json FROM records ORDER BY room, kind, position";
-        let mut statement = self.0.prepare(sql)?;
-        let mut rows = statement.query([])?;
-        let mut rooms = BTreeMap::<_, Vec<_>>::new();
-        while let Some(row) = rows.next()? {
-            let (kind, position): (String, u32) = (row.get(1)?, row.get(2)?);
-            let record =
-                Record { kind: kind.into(), position: position as usize, json: row.get(3)? };
-            rooms.entry(row.get(0)?).or_default().push(record);
-        }
-        Ok(rooms)
+    pub fn port(&self) -> rusqlite::Result<Option<u16>> {
+        self.connection.query_row("SELECT port FROM address", [], |row| row.get(0)).optional()
+    }
+
+    pub fn set_port(&self, port: u16) -> rusqlite::Result<()> {
+        self.connection.execute("REPLACE INTO address (rowid, port) VALUES (1, ?1)", [port])?;
+        Ok(())
+    }
+
+    pub fn slugs(&self) -> rusqlite::Result<Vec<String>> {
+        let mut statement = self.connection.prepare("SELECT DISTINCT room FROM records")?;
+        let name = |row: &rusqlite::Row| Ok(row.get(0).ok());
+        statement.query_map([], name)?.filter_map(Result::transpose).collect()
+    }
+
+    /// A room's records, without their bodies.
+    pub fn records(&self, slug: &str) -> rusqlite::Result<Vec<Record>> {
+        let sql =
+            "SELECT kind, position, json FROM records WHERE room = ?1 ORDER BY kind, position";
+        let record = |row: &rusqlite::Row| {
+            let (kind, position): (String, u32) = (row.get(0)?, row.get(1)?);
+            let (kind, position) = (kind.into(), position as usize);
+            Ok(Record { kind, position, json: row.get(2)?, body: None })
+        };
+        self.connection.prepare_cached(sql)?.query_map([slug], record)?.collect()
     }
 
     /// All of the changes or none, on disk by the time that this returns.
     pub fn commit(&mut self, changes: &[Change]) -> rusqlite::Result<()> {
-        let transaction = self.0.transaction()?;
+        let transaction = self.connection.transaction()?;
         let mut save = transaction.prepare_cached(
-            "INSERT INTO records VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET json = ?4",
+            "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT DO UPDATE SET json = ?4, body = ?5",
         )?;
         for change in changes {
             match change {
                 Change::Save(room, records) => {
-                    for Record { kind, position, json } in records {
-                        save.execute(params![room, kind, *position as i64, json])?;
+                    for Record { kind, position, json, body } in records {
+                        save.execute(params![room, kind, *position as i64, json, body])?;
                     }
+                }
+                Change::Forget(room, last) => {
+                    let sql =
+                        "DELETE FROM records WHERE room = ?1 AND kind = ?2 AND position <= ?3";
+                    transaction.execute(sql, params![room, RETRY, *last as i64])?;
                 }
                 Change::Delete(room) => {
                     transaction.execute("DELETE FROM records WHERE room = ?1", [room])?;
@@ -108,19 +160,48 @@ impl Database {
         drop(save);
         transaction.commit()
     }
+
+    /// Moves what the log holds into the file itself.
+    pub fn fold_log(&self) -> rusqlite::Result<()> {
+        self.connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))
+    }
 }
 
-/// Makes the file for its owner alone, if it is new. SQLite gives its log the same mode.
-fn create_private(directory: &Path, path: &Path) -> io::Result<()> {
-    let (mut folder, mut file) = (fs::DirBuilder::new(), fs::OpenOptions::new());
+/// Copies the database in `data` to the folder `target`, as it is at one moment, whether or not a
+/// host is using it. Gives the number of rooms.
+pub fn back_up(data: &Path, target: &Path) -> anyhow::Result<u32> {
+    let (source, copy) = (std::path::absolute(data.join(FILE))?, target.join(FILE));
+    ensure!(source.is_file(), "there is no host's data in {}", data.display());
+    if copy.exists() {
+        bail!("{} exists already, and a backup replaces nothing", copy.display());
+    }
+    let copied = || {
+        create_folder(target)?;
+        let partial = tempfile::NamedTempFile::new_in(std::path::absolute(target)?)?;
+        let name = partial.path().to_str().context("the folder's name is not UTF-8")?;
+        Connection::open_with_flags(&source, OpenFlags::SQLITE_OPEN_READ_WRITE)?
+            .execute("VACUUM INTO ?1", [name])?;
+        let sql = "SELECT count(DISTINCT room) FROM records";
+        let rooms = Connection::open(name)?.query_row(sql, [], |row| row.get(0))?;
+        partial.as_file().sync_all()?;
+        partial.persist_noclobber(&copy)?;
+        anyhow::Ok(rooms)
+    };
+    copied().with_context(|| format!("cannot copy {} to {}", source.display(), copy.display()))
+}
+
+/// For its owner alone, if it is new.
+fn create_folder(directory: &Path) -> io::Result<()> {
+    let mut folder = fs::DirBuilder::new();
     #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    }
-    folder.recursive(true).create(directory)?;
-    match file.write(true).create_new(true).open(path) {
-        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
-        _ => Ok(()),
-    }
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(directory)
+}
+
+/// For its owner alone, if it is new. SQLite gives its log the same mode.
+fn open_private(path: &Path) -> io::Result<fs::File> {
+    let mut file = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+    file.write(true).create(true).truncate(false).open(path)
 }

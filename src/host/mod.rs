@@ -1,30 +1,36 @@
 //! The embedded host: a GRP server on loopback, for `roomwatch serve`, the demo and the tests.
 //!
-//! `rules` decides everything, with no I/O. `http` turns requests into calls on it, `rooms` lets one
-//! call at a time into a room, and `writer` and `database` put each change on disk before its answer.
+//! `rules` decides everything, with no I/O. `http` turns REST and MCP requests into a `call`, `rooms`
+//! lets one call at a time into a room, and `writer` and `database` put each change on disk before its
+//! answer.
 
+mod bodies;
+mod call;
 mod clock;
+mod connections;
 mod database;
 mod http;
+mod issuers;
+mod migration;
 mod rooms;
 mod rules;
 mod secrets;
+mod waiting;
 mod writer;
 
 use std::{
-    net::Ipv4Addr,
     path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
-use anyhow::Context;
-use axum::serve::ListenerExt;
-use tokio::{net::TcpListener, task::JoinHandle};
+use tokio::task::JoinHandle;
 
 pub use self::{
     clock::Clock,
-    database::FILE as DATABASE_FILE,
+    connections::Capacity,
+    database::{FILE as DATABASE_FILE, back_up},
+    issuers::Issuer,
     rules::{Protocol, TurnLeases},
 };
 use self::{database::Database, rooms::Host};
@@ -36,13 +42,16 @@ const GRACE: Duration = Duration::from_secs(2);
 pub struct Options {
     /// Where the database is. With none, it is in memory.
     pub data: Option<PathBuf>,
-    /// 0 takes any free port.
+    /// 0 takes the port that the data was last served on, or else any that is free.
     pub port: u16,
     pub protocol: Protocol,
     /// Whether rooms enforce their caps on the number of messages.
     pub message_caps: bool,
     pub turns: TurnLeases,
     pub clock: Clock,
+    pub capacity: Capacity,
+    /// Whose mandates are accepted, besides those of a `did:key`.
+    pub issuers: Vec<Issuer>,
     /// Slugs for the first rooms that are created, in order. Later ones get random slugs.
     pub slugs: Vec<String>,
 }
@@ -56,6 +65,8 @@ impl Default for Options {
             message_caps: true,
             turns: TurnLeases::default(),
             clock: Clock::default(),
+            capacity: Capacity::default(),
+            issuers: Vec::new(),
             slugs: Vec::new(),
         }
     }
@@ -64,23 +75,17 @@ impl Default for Options {
 /// A host that is serving. Dropping it stops it.
 pub struct Running {
     host: Arc<Host>,
-    server: JoinHandle<std::io::Result<()>>,
+    server: JoinHandle<()>,
 }
 
 pub async fn start(options: Options) -> anyhow::Result<Running> {
     let database = Database::open(options.data.as_deref())?;
-    let address = (Ipv4Addr::LOCALHOST, options.port);
-    let listener = TcpListener::bind(address).await;
-    let listener =
-        listener.with_context(|| format!("cannot listen on 127.0.0.1:{}", options.port))?;
-    let origin = format!("http://{}", listener.local_addr()?);
+    let listener = connections::listen(options.port, &database)?;
+    let (origin, capacity) = (format!("http://{}", listener.local_addr()?), options.capacity);
     let host = Arc::new(Host::open(options, database, origin)?);
-
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-    let watched = host.clone();
-    let server = axum::serve(listener, http::router(host.clone()))
-        .with_graceful_shutdown(async move { watched.stopped().await });
-    Ok(Running { host, server: tokio::spawn(server.into_future()) })
+    tokio::spawn(host.clone().keep_house());
+    let server = connections::serve(listener, http::router(host.clone()), host.clone(), capacity);
+    Ok(Running { host, server: tokio::spawn(server) })
 }
 
 impl Running {
@@ -102,6 +107,8 @@ impl Running {
     pub async fn stop(mut self) {
         self.host.stopping.send_replace(true);
         _ = tokio::time::timeout(GRACE, &mut self.server).await;
+        self.server.abort();
+        tracing::info!("stopped");
     }
 }
 

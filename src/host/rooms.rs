@@ -1,17 +1,19 @@
 //! Every room of a running host, and the one way into each: `Host::visit`.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     sync::{Arc, Mutex},
 };
 
-use anyhow::Context;
 use http::StatusCode;
-use serde_json::Value;
+use jiff::SignedDuration;
+use serde_json::{Value, json};
 use tokio::sync::{Semaphore, watch};
 
 use super::{
-    Clock, Options,
+    Clock, Issuer, Options,
+    bodies::Bodies,
+    call::{Call, Presented},
     database::{Change, Database},
     lock,
     rules::{Charter, Credentials, Founding, NewRoom, Refusal, Room, Ruling, parse},
@@ -20,8 +22,7 @@ use super::{
 };
 use crate::protocol::{Sha256, receipt::Signer};
 
-/// How many streams and long polls can be open at once.
-const LISTENERS: usize = 256;
+const HOUSEKEEPING: SignedDuration = SignedDuration::from_mins(10);
 /// How many creations can be repeated under their `Idempotency-Key`.
 const CREATIONS: usize = 1024;
 
@@ -29,9 +30,14 @@ pub struct Host {
     pub charter: Arc<Charter>,
     pub clock: Clock,
     pub writer: Writer,
-    pub listeners: Arc<Semaphore>,
+    pub issuers: Vec<Issuer>,
+    /// The places for long polls, and for streams.
+    pub polls: Arc<Semaphore>,
+    pub streams: Arc<Semaphore>,
     pub stopping: watch::Sender<bool>,
     rooms: Mutex<Registry>,
+    /// The rooms whose records could not be read. Those are left as they are.
+    set_aside: HashSet<String>,
 }
 
 struct Registry {
@@ -54,47 +60,65 @@ pub struct Slot {
     state: Mutex<(Option<Room>, Ticket)>,
     /// Rung on every change.
     pub bell: watch::Sender<()>,
+    /// Rung on every change but a message, which most who wait have no use for.
+    pub business_bell: watch::Sender<()>,
 }
 
 impl Slot {
     fn new(slug: String, room: Room, ticket: Ticket) -> (String, Arc<Self>) {
         let state = Mutex::new((Some(room), ticket));
-        (slug.clone(), Arc::new(Self { slug, state, bell: watch::Sender::default() }))
+        let (bell, business_bell) = Default::default();
+        (slug.clone(), Arc::new(Self { slug, state, bell, business_bell }))
     }
-}
-
-fn internal(message: impl Into<String>) -> Refusal {
-    Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "internal.error", message)
 }
 
 impl Host {
     pub fn open(options: Options, database: Database, origin: String) -> anyhow::Result<Self> {
+        let bodies = Arc::new(Bodies::new(database.reader()?));
+        let stored = bodies.clone();
         let charter = Arc::new(Charter {
             origin,
             protocol: options.protocol,
             signer: Signer::from_seed(&database.signing_seed()?),
             message_caps: options.message_caps,
             turns: options.turns,
+            bodies: Box::new(move |room, kind, position| stored.fetch(room, kind, position)),
         });
-        let restore = |(slug, records): (String, Vec<_>)| {
-            let room = Room::restore(charter.clone(), &records);
-            let room =
-                room.with_context(|| format!("cannot read room {slug} from the database"))?;
-            Ok(Slot::new(slug, room, Ticket::default()))
-        };
-        let by_slug = database.rooms()?.into_iter().map(restore).collect::<anyhow::Result<_>>()?;
+        let (mut by_slug, mut set_aside) = (HashMap::new(), HashSet::new());
+        for slug in database.slugs()? {
+            let records = database.records(&slug).map_err(anyhow::Error::from);
+            match records.and_then(|records| Room::restore(charter.clone(), &slug, &records)) {
+                Ok(room) => by_slug.extend([Slot::new(slug, room, Ticket::default())]),
+                Err(error) => {
+                    tracing::error!(
+                        "room {slug} is set aside, and the others are served: {error:#}; \
+                         its records are left as they are"
+                    );
+                    set_aside.insert(slug);
+                }
+            }
+        }
+        tracing::info!(rooms = by_slug.len(), set_aside = set_aside.len(), "started");
         let (chosen_slugs, creations) = (options.slugs.into(), VecDeque::new());
         Ok(Self {
             charter,
             clock: options.clock,
-            writer: Writer::start(database)?,
-            listeners: Arc::new(Semaphore::new(LISTENERS)),
+            writer: Writer::start(database, bodies)?,
+            issuers: options.issuers,
+            polls: Semaphore::new(options.capacity.polls()).into(),
+            streams: Semaphore::new(options.capacity.streams()).into(),
+            set_aside,
             stopping: watch::Sender::default(),
             rooms: Mutex::new(Registry { by_slug, chosen_slugs, creations }),
         })
     }
 
     pub fn slot(&self, slug: &str) -> Ruling<Arc<Slot>> {
+        if self.set_aside.contains(slug) {
+            let message = "this room's stored records are damaged, so the host has set it aside";
+            return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "room.set_aside", message)
+                .hint("the host's log names the damage; its operator can restore a backup"));
+        }
         lock(&self.rooms).by_slug.get(slug).cloned().ok_or_else(|| Refusal::not_found("room"))
     }
 
@@ -105,37 +129,94 @@ impl Host {
         slot: &Slot,
         act: impl FnOnce(&mut Room) -> Ruling<T>,
     ) -> Ruling<T> {
-        let (result, ticket) = {
-            let (room, ticket) = &mut *lock(&slot.state);
-            let room = room.as_mut().ok_or_else(|| Refusal::not_found("room"))?;
-            room.advance(self.clock.now());
-            let result = act(room);
-            let records = room.drain_unsaved();
-            if !records.is_empty() {
-                *ticket = self.writer.submit(Change::Save(slot.slug.clone(), records));
-                slot.bell.send_replace(());
-            }
-            (result, *ticket)
-        };
+        let (result, ticket) = self.enter(slot, act);
         self.saved(ticket).await?;
         result
     }
 
-    pub async fn saved(&self, ticket: Ticket) -> Ruling<()> {
-        self.writer.saved(ticket).await.map_err(|why| internal(format!("cannot save: {why}")))
+    /// `visit`, for a caller who tells nobody of the result before the ticket is saved.
+    pub fn enter<T>(
+        &self,
+        slot: &Slot,
+        act: impl FnOnce(&mut Room) -> Ruling<T>,
+    ) -> (Ruling<T>, Ticket) {
+        let mut state = lock(&slot.state);
+        let (Some(room), ticket) = &mut *state else {
+            return (Err(Refusal::not_found("room")), Ticket::default());
+        };
+        let before = room.last_seq();
+        room.advance(self.clock.now());
+        let result = act(room);
+        let records = room.drain_unsaved();
+        if records.is_empty() {
+            return (result, *ticket);
+        }
+        *ticket = self.writer.submit(Change::Save(slot.slug.clone(), records));
+        let (ticket, only_talk) = (*ticket, room.has_only_talked_since(before));
+        drop(state);
+        slot.bell.send_replace(());
+        if !only_talk {
+            slot.business_bell.send_replace(());
+        }
+        (result, ticket)
     }
 
-    pub async fn create(&self, body: &[u8], retry_key: Option<&str>) -> Ruling {
-        let new: NewRoom = parse(body)?;
+    fn slots(&self) -> Vec<Arc<Slot>> {
+        lock(&self.rooms).by_slug.values().cloned().collect()
+    }
+
+    /// Even in rooms that nobody calls, deadlines pass and old answers are dropped.
+    pub async fn keep_house(self: Arc<Self>) {
+        loop {
+            let next = self.clock.now().checked_add(HOUSEKEEPING).ok();
+            for slot in self.slots() {
+                _ = self.enter(&slot, |room| {
+                    let forget = |last| self.writer.submit(Change::Forget(slot.slug.clone(), last));
+                    Ok(room.forget_the_old().map(forget))
+                });
+            }
+            tokio::select! {
+                () = self.stopped() => return,
+                () = self.clock.sleep_until(next) => {}
+            }
+        }
+    }
+
+    /// The rooms in which a token or a mandate has a seat, newest first.
+    pub async fn rooms_of(&self, presented: &Presented) -> Ruling {
+        let (token, mandate) = (presented.token.clone(), self.mandate(presented).await?);
+        if token.is_none() && mandate.is_none() {
+            return Err(Refusal::unauthorized("auth.required", "this needs a token or a mandate"));
+        }
+        let (credentials, mut rooms) = (Credentials { token, mandate, password: None }, Vec::new());
+        for slot in self.slots() {
+            rooms.extend(self.visit(&slot, |room| room.listing(&credentials)).await);
+        }
+        rooms.sort_by_key(|(created_at, _)| std::cmp::Reverse(*created_at));
+        Ok(json!({ "rooms": rooms.into_iter().map(|(_, room)| room).collect::<Value>() }))
+    }
+
+    pub async fn saved(&self, ticket: Ticket) -> Ruling<()> {
+        self.writer
+            .saved(ticket)
+            .await
+            .map_err(|why| Refusal::internal(format!("cannot save: {why}")))
+    }
+
+    pub async fn create(&self, call: &Call) -> Ruling {
+        let mut new: NewRoom = parse(&call.body)?;
+        new.mandate = self.mandate(&call.presented).await?;
+        let creator = new.mandate.as_ref().map(|mandate| mandate.identity()).unwrap_or_default();
+        let key = call.retry_key.as_ref().map(|key| Sha256::of(format!("{creator} {key}")));
         let password_hash = match new.password.clone() {
             Some(password) => Some(
                 secrets::hash_password(password)
                     .await
-                    .ok_or_else(|| internal("cannot hash a password"))?,
+                    .ok_or_else(|| Refusal::internal("cannot hash a password"))?,
             ),
             None => None,
         };
-        let (answer, ticket) = self.register(new, password_hash, retry_key, Sha256::of(body))?;
+        let (answer, ticket) = self.register(new, password_hash, key, Sha256::of(&call.body))?;
         self.saved(ticket).await?;
         Ok(answer)
     }
@@ -144,11 +225,10 @@ impl Host {
         &self,
         new: NewRoom,
         password_hash: Option<String>,
-        retry_key: Option<&str>,
+        key: Option<Sha256>,
         request: Sha256,
     ) -> Ruling<(Value, Ticket)> {
         let mut rooms = lock(&self.rooms);
-        let key = retry_key.map(Sha256::of);
         if let Some(first) = rooms.creations.iter().find(|first| Some(&first.key) == key.as_ref()) {
             let same = first.request == request;
             return same
@@ -167,6 +247,7 @@ impl Host {
         };
         let (mut room, answer) = Room::found(self.charter.clone(), new, given)?;
         let ticket = self.writer.submit(Change::Save(slug.clone(), room.drain_unsaved()));
+        tracing::info!(room = %slug, "created");
         rooms.by_slug.extend([Slot::new(slug, room, ticket)]);
         if let Some(key) = key {
             rooms.creations.truncate(CREATIONS - 1);
@@ -186,6 +267,7 @@ impl Host {
         let ticket = self.writer.submit(Change::Delete(slot.slug.clone()));
         lock(&self.rooms).by_slug.remove(&slot.slug);
         slot.bell.send_replace(());
+        slot.business_bell.send_replace(());
         self.saved(ticket).await?;
         Ok(answer)
     }

@@ -21,7 +21,9 @@ use crate::support::{
 };
 
 /// Advice, presence, and what moves with the clock or with being read.
-const UNSTORED: [&str; 9] = [
+const UNSTORED: [&str; 11] = [
+    "brief",
+    "how_to_choose",
     "agent",
     "state",
     "your_status",

@@ -36,7 +36,10 @@ pub async fn guard(State(host): Hosted, request: Request, next: Next) -> Respons
         keep_browsers_out(request.headers()).and_then(|()| negotiate(protocol, &request));
     let mut response = match admitted {
         Ok(()) => next.run(request).await,
-        Err(refusal) => refusal.into_response(),
+        Err(refusal) => {
+            tracing::info!(code = %refusal.error.code, "turned away: {}", refusal.error.message);
+            refusal.into_response()
+        }
     };
     if let Some(Refusal { status, mut error }) = response.extensions_mut().remove() {
         error.request_id.clone_from(&request_id);

@@ -1,9 +1,11 @@
 //! The routes. Whatever lies below a room goes to the rules, which know the paths.
 
 mod guard;
-mod listen;
+mod mcp;
 mod pages;
 mod request;
+mod stream;
+mod tools;
 
 use std::sync::Arc;
 
@@ -16,70 +18,53 @@ use axum::{
 };
 use http::{Method, StatusCode, header::CONTENT_TYPE};
 use serde_json::json;
-
-use self::request::{RoomRequest, read_body, text_of};
-use super::{
-    rooms::Host,
-    rules::{Refusal, Ruling, WriteCall},
-    secrets,
+use tower_http::compression::{
+    CompressionLayer, CompressionLevel, DefaultPredicate, Predicate, predicate::SizeAbove,
 };
-use crate::protocol::{DISCOVERY_PATH, header};
+
+use self::tools::Catalog;
+use super::{
+    call::Call,
+    rooms::Host,
+    rules::{Refusal, Ruling},
+};
+use crate::protocol::DISCOVERY_PATH;
 
 type Hosted = State<Arc<Host>>;
 
 pub fn router(host: Arc<Host>) -> Router {
     let health = json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") });
     let not_allowed = Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "input.invalid", "wrong method");
+    // The default leaves streams alone, whose events must not wait in a buffer.
+    let worth_it = DefaultPredicate::new().and(SizeAbove::new(1024));
     Router::new()
         .route(DISCOVERY_PATH, get(pages::discovery))
         .route("/healthz", get(Json(health)))
         .route("/readyz", get(Json(json!({ "status": "ready" }))))
         .route("/r/{slug}", get(pages::room))
         .route("/api/rooms", post(create))
+        .route("/api/rooms/-/presets", get(Json(host.charter.presets())))
         .route("/api/rooms/{slug}", any(room))
         .route("/api/rooms/{slug}/{*below}", any(room))
+        .route("/mcp", mcp::route(&host, Catalog::Participant))
+        .route("/mcp/host", mcp::route(&host, Catalog::Host))
         .method_not_allowed_fallback(not_allowed)
         .fallback(Refusal::not_found("route"))
         .layer(middleware::from_fn_with_state(host.clone(), guard::guard))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worth_it))
         .with_state(host)
 }
 
 async fn create(State(host): Hosted, request: Request) -> Ruling<Response> {
     let (parts, body) = request.into_parts();
-    let body = read_body(body).await?;
-    let answer = host.create(&body, text_of(&parts.headers, header::IDEMPOTENCY_KEY)).await?;
-    Ok(Json(answer).into_response())
+    let call =
+        Call { body: request::read_body(body).await?, ..request::from_headers(&parts.headers)? };
+    Ok(Json(host.create(&call).await?).into_response())
 }
 
-async fn room(State(host): Hosted, request: RoomRequest) -> Ruling<Response> {
-    let RoomRequest { slot, credentials, query, .. } = &request;
-    let path: Vec<_> = request.below.split('/').filter(|segment| !segment.is_empty()).collect();
-    let answer = match (&request.method, &path[..]) {
-        (&Method::GET, ["events", "stream"]) => return listen::stream(host, request).await,
-        (&Method::GET, ["next-action"]) => listen::next_action(&host, &request).await?,
-        (&Method::GET | &Method::HEAD, _) => {
-            host.visit(slot, |room| room.read(credentials, &path, query)).await?
-        }
-        (&Method::DELETE, []) => {
-            host.delete(slot, credentials, text_of(&request.headers, "x-confirm-delete")).await?
-        }
-        (method, path) => {
-            let call = WriteCall {
-                method: method.clone(),
-                path,
-                body: &request.body,
-                credentials: credentials.clone(),
-                fence: request.fence()?,
-                retry_key: text_of(&request.headers, header::IDEMPOTENCY_KEY),
-                entropy: secrets::entropy(),
-            };
-            let answer = host.visit(slot, |room| room.write(&call)).await?;
-            if path == ["composing"] {
-                // Nothing was saved, so nothing has rung.
-                slot.bell.send_replace(());
-            }
-            return Ok(([(CONTENT_TYPE, "application/json")], answer).into_response());
-        }
-    };
-    Ok(Json(answer).into_response())
+async fn room(State(host): Hosted, call: Call) -> Ruling<Response> {
+    if call.method == Method::GET && call.path == ["events", "stream"] {
+        return stream::open(host, call).await;
+    }
+    Ok(([(CONTENT_TYPE, "application/json")], host.answer(&call).await?).into_response())
 }

@@ -8,9 +8,13 @@ use axum::{
 use http::header::CONTENT_SECURITY_POLICY;
 use serde_json::{Value, json};
 
-use super::{Hosted, listen::LONGEST_WAIT, request::RoomRequest};
+use super::{Hosted, mcp::REVISIONS};
 use crate::{
-    host::rules::{Protocol, Query, Room, Ruling},
+    host::{
+        call::Call,
+        rules::{Protocol, Query, Room, Ruling, mandate_actions},
+        waiting::LONGEST_WAIT,
+    },
     protocol::{EXTENSIONS_KEY, Extension, coordination_declaration, tally::MECHANISMS},
 };
 
@@ -29,11 +33,22 @@ pub async fn discovery(State(host): Hosted) -> Json<Value> {
         "name": "roomwatch",
         "purpose": "A local host for GRP rooms",
         "operator": { "name": "whoever runs roomwatch on this machine", "contact": "" },
-        "transports": { "rest": format!("{}/api", charter.origin) },
-        "auth": { "auth_modes": ["token"], "mandate_required": false, "mandate_alg": [] },
+        "transports": {
+            "rest": format!("{}/api/rooms", charter.origin),
+            "mcp": format!("{}/mcp", charter.origin),
+            "mcp_protocol_versions": REVISIONS,
+        },
+        "auth": {
+            "auth_modes": ["token", "mandate"],
+            "mandate_required": false,
+            "mandate_alg": ["EdDSA"],
+        },
+        "mandate_actions": mandate_actions(),
+        "revocations": [],
         "mechanisms_supported": MECHANISMS,
         "keys": [charter.signer.public_key()],
-        "conformance": {},
+        // Nobody but its makers vouches for this host.
+        "conformance": { "self_attested": true, "validated": false },
         "long_running_pattern": "polling",
         "supports_long_poll": true,
         "long_poll_max_wait_seconds": LONGEST_WAIT,
@@ -45,12 +60,14 @@ pub async fn discovery(State(host): Hosted) -> Json<Value> {
 }
 
 /// Someone who may not read the room gets only what they need to join it.
-pub async fn room(State(host): Hosted, request: RoomRequest) -> Ruling<Response> {
+pub async fn room(State(host): Hosted, call: Call) -> Ruling<Response> {
+    let slot = host.slot(&call.slug)?;
+    let credentials = host.credentials(&slot, &call).await?;
     let look = |room: &mut Room| {
-        let read = room.read(&request.credentials, &[], &Query::default());
+        let read = room.read(&credentials, &[], &Query::default());
         Ok((read.unwrap_or_else(|_| room.doorplate()), room.url()))
     };
-    let (state, url) = host.visit(&request.slot, look).await?;
+    let (state, url) = host.visit(&slot, look).await?;
     // With no `<` left in it, the room's text cannot end the script element.
     let state = state.to_string().replace('<', "\\u003c");
     let page = format!(

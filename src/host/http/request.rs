@@ -1,6 +1,6 @@
-//! Taking a request to a room apart.
+//! Taking an HTTP request apart.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use axum::{
     body::{Body, Bytes},
@@ -12,27 +12,15 @@ use serde_json::json;
 
 use crate::{
     host::{
-        rooms::{Host, Slot},
-        rules::{Credentials, Query, Refusal, Ruling, parse},
-        secrets,
+        call::{Call, Presented},
+        rules::{Refusal, Ruling},
     },
-    protocol::{DecisionNumber, Fence, Secret, header},
+    protocol::{Counter, DecisionNumber, Fence, Secret, header},
 };
 
 /// Enough for the longest message or version, even with every character escaped.
 const BODY_BYTES: usize = 4 << 20;
 const BODY_TIME: Duration = Duration::from_secs(30);
-
-pub struct RoomRequest {
-    pub slot: Arc<Slot>,
-    pub method: Method,
-    /// The path below the room.
-    pub below: String,
-    pub query: Query,
-    pub headers: HeaderMap,
-    pub body: Bytes,
-    pub credentials: Credentials,
-}
 
 #[derive(Deserialize)]
 struct Place {
@@ -49,64 +37,55 @@ struct ChoiceInQuery {
     decision: Option<DecisionNumber>,
 }
 
-#[derive(Deserialize)]
-struct PasswordInBody {
-    password: Option<Secret>,
-}
-
-impl FromRequest<Arc<Host>> for RoomRequest {
+impl<S: Send + Sync> FromRequest<S> for Call {
     type Rejection = Refusal;
 
-    async fn from_request(request: Request, host: &Arc<Host>) -> Ruling<Self> {
+    async fn from_request(request: Request, state: &S) -> Ruling<Self> {
         let (mut parts, body) = request.into_parts();
-        let mut body = read_body(body).await?;
-        let place = Path::<Place>::from_request_parts(&mut parts, host).await;
+        let body = read_body(body).await?;
+        let place = Path::<Place>::from_request_parts(&mut parts, state).await;
         let Path(Place { slug, below }) =
             place.map_err(|error| Refusal::invalid(error.body_text()))?;
-        let (mut method, headers) = (parts.method, parts.headers);
-        let slot = host.slot(&slug)?;
-        if headers.contains_key("x-mandate") {
-            let message = "this host has no mandates; use a participant token";
-            return Err(Refusal::unauthorized("auth.mandate_not_accepted", message));
+        let path = below.split('/').filter(|part| !part.is_empty()).map(String::from).collect();
+        let (method, query) = (parts.method, query_of(&parts.uri)?);
+        let mut call = Self { slug, method, path, query, body, ..from_headers(&parts.headers)? };
+        if call.method == Method::GET && below == "choose" {
+            call.body = json!(query_of::<ChoiceInQuery>(&parts.uri)?).to_string().into();
+            call.method = Method::POST;
         }
-        if method == Method::GET && below == "choose" {
-            body = json!(query_of::<ChoiceInQuery>(&parts.uri)?).to_string().into();
-            method = Method::POST;
+        if let Some(id) = text_of(&parts.headers, "last-event-id").filter(|id| !id.is_empty()) {
+            call.query.since_event_id = Some(id.into());
         }
-
-        let token = headers.contains_key(AUTHORIZATION).then(|| {
-            let value = text_of(&headers, AUTHORIZATION.as_str()).and_then(|it| it.split_once(' '));
-            let bearer = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-            Secret::new(bearer.map_or("", |(_, token)| token.trim()))
-        });
-        let offered = match below.as_str() {
-            "join" => parse::<PasswordInBody>(&body)?.password,
-            _ => text_of(&headers, header::PASSWORD).filter(|_| token.is_none()).map(Secret::new),
-        };
-        let mut password = None;
-        if let Some(offered) = offered
-            && let Some(hash) =
-                host.visit(&slot, |room| Ok(room.password_hash().map(String::from))).await?
-        {
-            password = Some(secrets::is_password(offered, hash).await);
-        }
-        let credentials = Credentials { token, password };
-        Ok(Self { slot, method, below, query: query_of(&parts.uri)?, headers, body, credentials })
+        Ok(call)
     }
 }
 
-impl RoomRequest {
-    /// A revision that cannot be read is refused, never taken for no fence at all.
-    pub fn fence(&self) -> Ruling<Fence> {
-        let revision = self.headers.get(header::EXPECTED_REVISION).map(|value| {
-            let digits =
-                value.to_str().ok().filter(|text| text.bytes().all(|it| it.is_ascii_digit()));
-            let counter = digits.and_then(|digits| serde_json::from_value(json!(digits)).ok());
-            counter.ok_or_else(|| Refusal::invalid("X-GRP-Expected-Room-Revision must be a number"))
-        });
-        let observation = text_of(&self.headers, header::OBSERVATION).map(Secret::new);
-        Ok(Fence { revision: revision.transpose()?, observation })
-    }
+/// The credentials and guards of a call. One that cannot be read is never taken for none at all.
+pub fn from_headers(headers: &HeaderMap) -> Ruling<Call> {
+    let given = |name| headers.contains_key(name).then(|| text_of(headers, name).unwrap_or(""));
+    let token = given(AUTHORIZATION.as_str()).map(|value| {
+        let bearer = value.split_once(' ').filter(|it| it.0.eq_ignore_ascii_case("bearer"));
+        Secret::new(bearer.map_or("", |(_, token)| token.trim()))
+    });
+    let secret = |name| given(name).map(Secret::new);
+    let revision = given(header::EXPECTED_REVISION).map(revision).transpose()?;
+    Ok(Call {
+        presented: Presented {
+            token,
+            password: secret(header::PASSWORD),
+            mandate: secret("x-mandate"),
+        },
+        fence: Fence { revision, observation: secret(header::OBSERVATION) },
+        retry_key: given(header::IDEMPOTENCY_KEY).map(String::from),
+        confirmation: given("x-confirm-delete").map(String::from),
+        ..Call::default()
+    })
+}
+
+pub fn revision(text: &str) -> Ruling<Counter> {
+    let digits = Some(text).filter(|it| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit()));
+    let counter = digits.and_then(|digits| serde_json::from_value(json!(digits)).ok());
+    counter.ok_or_else(|| Refusal::invalid("the expected room revision must be a number"))
 }
 
 pub fn text_of<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

@@ -2,12 +2,15 @@
 
 use super::{settings::Visibility, *};
 
-/// What a caller presented. A password is checked outside the rules, because that is slow.
+/// What a caller presented. A password and a mandate's signature are checked outside the rules,
+/// because that is slow.
 #[derive(Clone, Default)]
 pub struct Credentials {
     pub token: Option<Secret>,
     /// Whether the password was right, if one was given.
     pub password: Option<bool>,
+    /// Where there is one, it is the credential, and a token beside it counts for nothing.
+    pub mandate: Option<Arc<Mandate>>,
 }
 
 /// Every token ever issued, so that one replaced by a later join can be told from a wrong one.
@@ -45,6 +48,15 @@ impl Room {
     }
 
     pub(super) fn seat(&self, credentials: &Credentials) -> Ruling<&Member> {
+        match &credentials.mandate {
+            Some(mandate) => self.mandated_seat(mandate)?.ok_or_else(|| self.join_required()),
+            None => self.token_seat(credentials),
+        }
+    }
+
+    /// For what no mandate opens.
+    pub(super) fn token_seat(&self, credentials: &Credentials) -> Ruling<&Member> {
+        require!(credentials.mandate.is_none(), mandates::token_needed());
         let token = credentials.token.as_ref().ok_or_else(|| {
             Refusal::unauthorized("auth.required", "this needs a participant token")
                 .hint("join the room, then send the token as Authorization: Bearer")
@@ -67,16 +79,37 @@ impl Room {
 
     /// Admits a reader, with their seat if they have one.
     pub fn reader(&self, credentials: &Credentials) -> Ruling<Option<&Member>> {
-        if credentials.token.is_some() {
-            return self.seat(credentials).map(Some);
-        }
+        let seat = match (&credentials.mandate, &credentials.token) {
+            (Some(mandate), _) => self.mandated_seat(mandate)?,
+            (None, Some(_)) => Some(self.token_seat(credentials)?),
+            (None, None) => None,
+        };
         match (self.head.settings.visibility, credentials.password) {
+            _ if seat.is_some() => Ok(seat),
             (Visibility::Public, _) | (Visibility::Private, Some(true)) => Ok(None),
             (Visibility::Private, Some(false)) => Err(wrong_password()),
-            _ => Err(Refusal::forbidden(code::JOIN_REQUIRED, "join this room before reading it")
-                .hint(format!("POST /api/rooms/{}/join, then read with your token", self.head.slug))
-                .details(self.doorplate())),
+            _ => Err(self.join_required()),
         }
+    }
+
+    fn join_required(&self) -> Refusal {
+        Refusal::forbidden(code::JOIN_REQUIRED, "join this room before reading it")
+            .hint(format!("POST /api/rooms/{}/join, then read with your token", self.head.slug))
+            .details(self.doorplate())
+    }
+
+    /// When it was created, and how a list of the caller's rooms shows it.
+    pub fn listing(&self, credentials: &Credentials) -> Ruling<(Timestamp, Value)> {
+        let Head { slug, about, created_at, .. } = &self.head;
+        let listing = json!({
+            "slug": slug,
+            "url": self.url(),
+            "about": about,
+            "status": self.status(),
+            "role": self.seat(credentials)?.role,
+            "created_at": created_at,
+        });
+        Ok((*created_at, listing))
     }
 
     /// All that someone outside a room may know of it.

@@ -1,6 +1,6 @@
 //! An action's life: who holds it, and how it ends without a review.
 
-use super::{actions::Work, decisions::Question, sealing::Cancellation, *};
+use super::{actions::StoredAction, decisions::Question, sealing::Cancellation, *};
 
 /// The fields of all the steps; each takes those that it needs.
 #[derive(Deserialize)]
@@ -31,140 +31,166 @@ fn need_room_fence(fence: &Fence) -> Ruling<()> {
     Ok(())
 }
 
-fn check_epoch(work: &Work, epoch: Option<&Counter>) -> Ruling<()> {
+fn check_epoch(action: &StoredAction, epoch: Option<&Counter>) -> Ruling<()> {
     require!(
-        epoch == Some(&work.action.holder_epoch),
+        epoch == Some(&action.wire.holder_epoch),
         Refusal::conflict("claim.fenced", "that is not the current holder's epoch")
     );
     Ok(())
 }
 
 impl Room {
-    fn held_by_another(&self, work: &Work) -> Refusal {
-        let Action { holder_id, lease_expires_at, .. } = &work.action;
+    fn held_by_another(&self, action: &StoredAction) -> Refusal {
+        let Action { holder_id, lease_expires_at, .. } = &action.wire;
         let holder = holder_id.as_ref().map_or("the group", |id| self.name_of(id));
         Refusal::conflict("claim.active", format!("{holder} holds this action"))
             .details(json!({ "holder_id": holder_id, "expires_at": lease_expires_at }))
     }
 
-    pub(super) fn claim_action(&mut self, who: &Member, mut work: Work, step: Move) -> Ruling {
-        work.check_seen(step.expected_revision.as_ref())?;
-        work.check_not_frozen()?;
-        require!(work.action.status == ActionStatus::Open, self.held_by_another(&work));
-        work.give_to(&who.id, self.now, lease(step.ttl_seconds)?);
-        self.commit_work(work, "action.claimed", who, json!({}))
+    pub(super) fn claim_action(
+        &mut self,
+        who: &Member,
+        mut action: StoredAction,
+        step: Move,
+    ) -> Ruling {
+        action.check_seen(step.expected_revision.as_ref())?;
+        action.check_not_frozen()?;
+        if action.wire.holder_id.as_ref() == Some(&who.id) {
+            let claim_epoch = Some(action.wire.holder_epoch.clone());
+            return self.renew_action(who, action, Move { claim_epoch, ..step });
+        }
+        require!(action.wire.status == ActionStatus::Open, self.held_by_another(&action));
+        action.wire.assignee_id.take_if(|assignee| *assignee != who.id);
+        action.give_to(&who.id, self.now, lease(step.ttl_seconds)?);
+        self.commit_action(action, "action.claimed", who, json!({}))
     }
 
     /// An ended lease can be renewed too, as long as nobody has taken the work over.
-    pub(super) fn renew_action(&mut self, who: &Member, mut work: Work, step: Move) -> Ruling {
-        work.check_holder(who, "renew its lease")?;
-        check_epoch(&work, step.claim_epoch.as_ref())?;
-        work.action.lease_expires_at = Some(later(self.now, lease(step.ttl_seconds)?));
-        self.commit_work(work, "action.lease_renewed", who, json!({}))
+    pub(super) fn renew_action(
+        &mut self,
+        who: &Member,
+        mut action: StoredAction,
+        step: Move,
+    ) -> Ruling {
+        action.check_holder(who, "renew its lease")?;
+        check_epoch(&action, step.claim_epoch.as_ref())?;
+        action.wire.lease_expires_at = Some(later(self.now, lease(step.ttl_seconds)?));
+        self.commit_action(action, "action.lease_renewed", who, json!({}))
     }
 
-    pub(super) fn hand_off(&mut self, who: &Member, mut work: Work, step: Move) -> Ruling {
-        work.check_seen(step.expected_revision.as_ref())?;
-        work.check_holder(who, "hand it over")?;
+    pub(super) fn hand_off(
+        &mut self,
+        who: &Member,
+        mut action: StoredAction,
+        step: Move,
+    ) -> Ruling {
+        action.check_seen(step.expected_revision.as_ref())?;
+        action.check_holder(who, "hand it over")?;
         require!(
-            work.action.mode == Mode::Handoff,
+            action.wire.mode == Mode::Handoff,
             Refusal::invalid("only an action in handoff mode can be handed over")
         );
-        work.action.handoff_note = optional(line, "note", step.note, limit::NOTE)?;
+        action.wire.handoff_note = optional(line, "note", step.note, limit::NOTE)?;
         let to = match (&step.to_participant_id, step.to_group) {
             (Some(id), None) if *id == who.id => {
                 return Err(Refusal::invalid("you hold it already"));
             }
             (Some(id), None) => {
-                work.give_to(id, self.now, lease(step.ttl_seconds)?);
+                action.give_to(id, self.now, lease(step.ttl_seconds)?);
                 self.participant("to_participant_id", id)?.name.as_str()
             }
             (None, Some(true)) => {
-                work.let_go(ActionStatus::Open, self.now);
+                action.let_go(ActionStatus::Open, self.now);
                 "the group"
             }
             _ => return Err(Refusal::invalid("give either to_participant_id or to_group: true")),
         };
-        work.action.assignee_id.clone_from(&step.to_participant_id);
+        action.wire.assignee_id.clone_from(&step.to_participant_id);
         let data = json!({
             "from": who.name,
             "from_holder_id": who.id,
             "to": to,
             "to_holder_id": step.to_participant_id,
             "to_group": step.to_group,
-            "note": work.action.handoff_note,
+            "note": action.wire.handoff_note,
         });
-        self.commit_work(work, "action.handed_off", who, data)
+        self.commit_action(action, "action.handed_off", who, data)
     }
 
-    pub(super) fn take_over(&mut self, who: &Member, mut work: Work, step: Move) -> Ruling {
-        work.check_seen(step.expected_revision.as_ref())?;
-        work.check_not_frozen()?;
+    pub(super) fn take_over(
+        &mut self,
+        who: &Member,
+        mut action: StoredAction,
+        step: Move,
+    ) -> Ruling {
+        action.check_seen(step.expected_revision.as_ref())?;
+        action.check_not_frozen()?;
         line("reason", &step.reason, limit::NOTE)?;
         let from =
-            work.action.holder_id.clone().filter(|holder| *holder != who.id).ok_or_else(|| {
+            action.wire.holder_id.clone().filter(|holder| *holder != who.id).ok_or_else(|| {
                 Refusal::conflict(
                     "claim.required",
                     "only work that someone else holds can be taken over",
                 )
             })?;
-        let live = !self.action_view(&work).recoverable;
+        let live = !self.action_view(&action).recoverable;
         require!(
             !live || step.r#override == Some(true),
-            self.held_by_another(&work)
+            self.held_by_another(&action)
                 .hint("their lease is live; to take it anyway, set override")
         );
-        work.give_to(&who.id, self.now, lease(step.ttl_seconds)?);
+        action.give_to(&who.id, self.now, lease(step.ttl_seconds)?);
+        action.wire.assignee_id = Some(who.id.clone());
         let data = json!({
             "from": self.name_of(&from),
             "from_holder_id": from,
             "reason": step.reason,
             "override": live,
         });
-        (work.action.recovery_reason, work.action.recovery_override) = (Some(step.reason), live);
-        self.commit_work(work, "action.taken_over", who, data)
+        (action.wire.recovery_reason, action.wire.recovery_override) = (Some(step.reason), live);
+        self.commit_action(action, "action.taken_over", who, data)
     }
 
     /// `complete` and `fail`.
     pub(super) fn report(
         &mut self,
         who: &Member,
-        mut work: Work,
+        mut action: StoredAction,
         ending: Ending,
         step: Move,
         fence: &Fence,
     ) -> Ruling {
         step.result.iter().try_for_each(|result| self.check_result(result))?;
-        if work.action.mode == Mode::All {
-            return self.report_part(who, work, ending, step);
+        if action.wire.mode == Mode::All {
+            return self.report_part(who, action, ending, step);
         }
-        work.check_seen(step.expected_revision.as_ref())?;
-        work.check_holder(who, "end it")?;
+        action.check_seen(step.expected_revision.as_ref())?;
+        action.check_holder(who, "end it")?;
         if step.claim_epoch.is_some() {
-            check_epoch(&work, step.claim_epoch.as_ref())?;
+            check_epoch(&action, step.claim_epoch.as_ref())?;
         }
         if ending == Ending::Failed {
-            work.finish(ActionStatus::Failed, step.result, self.now);
-            return self.commit_work(work, "action.failed", who, json!({}));
+            action.finish(ActionStatus::Failed, step.result, self.now);
+            return self.commit_action(action, "action.failed", who, json!({}));
         }
         let result = step.result.or_else(|| {
-            let reference = self.current_reference(work.action.target_artifact_id.as_ref()?)?;
+            let reference = self.current_reference(action.wire.target_artifact_id.as_ref()?)?;
             Some(ActionResult::ArtifactRevision { reference, note: None })
         });
-        if work.action.completion == Completion::Group {
-            return self.propose_completion(who, work, result, fence);
+        if action.wire.completion == Completion::Group {
+            return self.propose_completion(who, action, result, fence);
         }
-        work.finish(ActionStatus::Completed, result, self.now);
-        self.commit_work(work, "action.completed", who, json!({}))
+        action.finish(ActionStatus::Completed, result, self.now);
+        self.commit_action(action, "action.completed", who, json!({}))
     }
 
     fn check_result(&self, result: &ActionResult) -> Ruling<()> {
         match result {
             ActionResult::Text { reference } => prose("the result", reference, limit::RESULT),
             ActionResult::ArtifactRevision { reference, note } => {
-                let edition = self.edition(&reference.artifact_id, &reference.revision_id)?;
+                let version = self.version(&reference.artifact_id, &reference.revision_id)?;
                 require!(
-                    edition.version.head.sha256 == reference.sha256,
+                    version.wire.head.sha256 == reference.sha256,
                     Refusal::invalid("the result's sha256 is not that version's")
                 );
                 note.iter().try_for_each(|note| line("the result's note", note, limit::RESULT))
@@ -176,14 +202,20 @@ impl Room {
     }
 
     /// Only members' reports change `all` work, so any revision it has had is a fair fence.
-    fn report_part(&mut self, who: &Member, mut work: Work, ending: Ending, step: Move) -> Ruling {
-        work.check_open()?;
-        let known = Some(1)..=value_of(&work.action.revision);
+    fn report_part(
+        &mut self,
+        who: &Member,
+        mut action: StoredAction,
+        ending: Ending,
+        step: Move,
+    ) -> Ruling {
+        action.check_open()?;
+        let known = Some(1)..=value_of(&action.wire.revision);
         require!(
             step.expected_revision.is_none_or(|expected| known.contains(&value_of(&expected))),
             Refusal::stale("action", "this action")
         );
-        let part = work.action.participants.iter_mut().find(|part| part.participant_id == who.id);
+        let part = action.wire.participants.iter_mut().find(|part| part.participant_id == who.id);
         let part = part.ok_or_else(|| Refusal::denied("this action asks no report of you"))?;
         require!(
             part.status == PartStatus::Pending,
@@ -192,27 +224,27 @@ impl Room {
         (part.completed_at, part.result) = (Some(self.now), step.result.clone());
         if ending == Ending::Failed {
             part.status = PartStatus::Failed;
-            work.finish(ActionStatus::Failed, step.result, self.now);
-            return self.commit_work(work, "action.failed", who, json!({}));
+            action.finish(ActionStatus::Failed, step.result, self.now);
+            return self.commit_action(action, "action.failed", who, json!({}));
         }
         part.status = PartStatus::Completed;
-        self.announce(&work, "action.participant_completed", Some(who), json!({}));
-        if work.action.unreported().next().is_none() {
-            work.finish(ActionStatus::Completed, None, self.now);
-            self.announce(&work, "action.completed", Some(who), json!({}));
+        self.announce(&action, "action.participant_completed", Some(who), json!({}));
+        if action.wire.unreported().next().is_none() {
+            action.finish(ActionStatus::Completed, None, self.now);
+            self.announce(&action, "action.completed", Some(who), json!({}));
         }
-        Ok(self.save_work(work))
+        Ok(self.save_action(action))
     }
 
     fn propose_completion(
         &mut self,
         who: &Member,
-        mut work: Work,
+        mut action: StoredAction,
         result: Option<ActionResult>,
         fence: &Fence,
     ) -> Ruling {
         require!(
-            work.amends.is_none(),
+            action.amends.is_none(),
             Refusal::invalid("an amendment of a reviewed result needs a review of its own")
                 .hint("request a review")
         );
@@ -220,7 +252,7 @@ impl Room {
         let result =
             result.ok_or_else(|| Refusal::invalid("the group needs a result to agree to"))?;
         let question = Question {
-            question: format!("Is \"{}\" complete?", work.action.title),
+            question: format!("Is \"{}\" complete?", action.wire.title),
             context: Some(match &result {
                 ActionResult::Text { reference } => reference.clone(),
                 other => json!(other).to_string(),
@@ -231,19 +263,19 @@ impl Room {
             ..Default::default()
         };
         let completion = ActionCompletion {
-            action_id: work.action.id.clone(),
-            action_revision: Some(next(&work.action.revision)),
+            action_id: action.wire.id.clone(),
+            action_revision: Some(next(&action.wire.revision)),
             result: Some(result),
         };
-        let motion = self.open_decision(who, question, Some(completion))?;
+        let decision = self.open_decision(who, question, Some(completion))?;
 
-        work.let_go(ActionStatus::AwaitingCompletion, self.now);
-        work.action.completion_decision_id = Some(motion.id.clone());
-        work.action.completion_proposed_by_id = Some(who.id.clone());
-        work.action.completion_proposed_at = Some(self.now);
-        let data = json!({ "decision": motion.number });
-        let answer = self.commit_work(work, "action.completion_proposed", who, data)?;
-        Ok(merged(answer, json!({ "decision": self.summary(&motion, Some(who)) })))
+        action.let_go(ActionStatus::AwaitingCompletion, self.now);
+        action.wire.completion_decision_id = Some(decision.id.clone());
+        action.wire.completion_proposed_by_id = Some(who.id.clone());
+        action.wire.completion_proposed_at = Some(self.now);
+        let data = json!({ "decision": decision.number });
+        let answer = self.commit_action(action, "action.completion_proposed", who, data)?;
+        Ok(merged(answer, json!({ "decision": self.summary(&decision, Some(who)) })))
     }
 
     /// Completes the action that the group agreed to, or returns it to its proposer.
@@ -253,63 +285,78 @@ impl Room {
         agreed: bool,
         cancelled_by: Option<&Member>,
     ) {
-        let waiting = |work: &&Work| work.action.status == ActionStatus::AwaitingCompletion;
-        let Some(mut work) = self.rows.work.get(&completion.action_id).filter(waiting).cloned()
+        let waiting =
+            |action: &&StoredAction| action.wire.status == ActionStatus::AwaitingCompletion;
+        let Some(mut action) =
+            self.rows.actions.get(&completion.action_id).filter(waiting).cloned()
         else {
             return;
         };
-        let Some(proposer) = work.action.completion_proposed_by_id.clone() else { return };
+        let Some(proposer) = action.wire.completion_proposed_by_id.clone() else { return };
         let proposing = self.rows.members.get(&proposer).cloned();
         let who = cancelled_by.or(proposing.as_ref());
         if agreed {
-            work.finish(ActionStatus::Completed, completion.result.clone(), self.now);
-            self.announce(&work, "action.completed", who, json!({}));
+            action.finish(ActionStatus::Completed, completion.result.clone(), self.now);
+            self.announce(&action, "action.completed", who, json!({}));
         } else {
-            work.give_to(&proposer, self.now, DEFAULT_LEASE);
-            let action = &mut work.action;
-            (action.completion_decision_id, action.completion_proposed_at) = (None, None);
-            action.completion_proposed_by_id = None;
-            self.announce(&work, "action.resumed", who, json!({}));
+            action.give_to(&proposer, self.now, DEFAULT_LEASE);
+            let wire = &mut action.wire;
+            (wire.completion_decision_id, wire.completion_proposed_at) = (None, None);
+            wire.completion_proposed_by_id = None;
+            self.announce(&action, "action.resumed", who, json!({}));
         }
-        self.save_work(work);
+        self.save_action(action);
     }
 
-    fn cancel_completion_vote(&mut self, work: &Work, cancellation: Cancellation) {
-        let motion =
-            work.action.completion_decision_id.as_ref().and_then(|id| self.rows.motions.get(id));
-        if let Some(motion) = motion.filter(|motion| motion.seal.is_none()).cloned() {
-            self.seal(motion, Some(cancellation));
+    fn cancel_completion_vote(&mut self, action: &StoredAction, cancellation: Cancellation) {
+        let decision =
+            action.wire.completion_decision_id.as_ref().and_then(|id| self.rows.decisions.get(id));
+        if let Some(decision) = decision.filter(|decision| decision.seal.is_none()).cloned() {
+            self.seal(decision, Some(cancellation));
         }
     }
 
-    pub(super) fn resume(&mut self, who: &Member, work: Work, step: Move, fence: &Fence) -> Ruling {
-        work.check_seen(step.expected_revision.as_ref())?;
+    pub(super) fn resume(
+        &mut self,
+        who: &Member,
+        action: StoredAction,
+        step: Move,
+        fence: &Fence,
+    ) -> Ruling {
+        action.check_seen(step.expected_revision.as_ref())?;
         need_room_fence(fence)?;
         line("reason", &step.reason, limit::REASON)?;
         require!(
-            work.action.status == ActionStatus::AwaitingCompletion,
+            action.wire.status == ActionStatus::AwaitingCompletion,
             Refusal::conflict(
                 "action.not_pending",
                 "no completion of this action is being decided"
             )
         );
         require!(
-            work.action.completion_proposed_by_id.as_ref() == Some(&who.id),
+            action.wire.completion_proposed_by_id.as_ref() == Some(&who.id),
             Refusal::denied("only whoever proposed the completion can resume the work")
         );
         let reason = &step.reason;
-        self.cancel_completion_vote(&work, Cancellation { by: who, authority: "proposer", reason });
-        Ok(json!({ "action": self.action_view(self.work(work.action.id.as_str())?) }))
+        self.cancel_completion_vote(
+            &action,
+            Cancellation { by: who, authority: "proposer", reason },
+        );
+        Ok(json!({ "action": self.action_view(self.action(action.wire.id.as_str())?) }))
     }
 
-    pub(super) fn cancel_action(&mut self, who: &Member, mut work: Work, step: Move) -> Ruling {
-        work.check_seen(step.expected_revision.as_ref())?;
-        let action = &work.action;
+    pub(super) fn cancel_action(
+        &mut self,
+        who: &Member,
+        mut action: StoredAction,
+        step: Move,
+    ) -> Ruling {
+        action.check_seen(step.expected_revision.as_ref())?;
         let entitled = [
-            Some(&action.created_by),
-            action.holder_id.as_ref(),
-            action.completion_proposed_by_id.as_ref(),
-            action.open_round().map(|round| &round.requested_by_id),
+            Some(&action.wire.created_by),
+            action.wire.holder_id.as_ref(),
+            action.wire.completion_proposed_by_id.as_ref(),
+            action.wire.open_round().map(|round| &round.requested_by_id),
         ];
         require!(
             entitled.contains(&Some(&who.id)),
@@ -317,10 +364,10 @@ impl Room {
                 "only its creator, its holder or whoever submitted it can cancel an action"
             )
         );
-        work.finish(ActionStatus::Cancelled, None, self.now);
-        let answer = self.commit_work(work.clone(), "action.cancelled", who, json!({}));
+        action.finish(ActionStatus::Cancelled, None, self.now);
+        let answer = self.commit_action(action.clone(), "action.cancelled", who, json!({}));
         let reason = "the action was cancelled";
-        self.cancel_completion_vote(&work, Cancellation { by: who, authority: "action", reason });
+        self.cancel_completion_vote(&action, Cancellation { by: who, authority: "action", reason });
         answer
     }
 }

@@ -4,31 +4,34 @@ use super::*;
 
 /// An action, and what the wire does not show of it.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Work {
-    pub action: Action,
+pub struct StoredAction {
+    #[serde(rename = "action")]
+    pub wire: Action,
     /// The reviewed action that this one amends, directly or after abandoned attempts.
     pub amends: Option<ActionId>,
     pub successor: Option<ActionId>,
     /// The events that opened its review rounds.
     pub rounds: Vec<Seq>,
+    /// How long a lease its holder asked for.
+    lease_seconds: Option<i64>,
 }
 
-impl Row for Work {
+impl Row for StoredAction {
     const KIND: &str = "action";
     type Key = ActionId;
 
     fn key(&self) -> ActionId {
-        self.action.id.clone()
+        self.wire.id.clone()
     }
 
     fn is_listed(&self) -> bool {
-        !self.action.status.is_finished()
+        !self.wire.status.is_finished()
     }
 }
 
-impl Work {
+impl StoredAction {
     pub fn check_open(&self) -> Ruling<()> {
-        let status = &self.action.status;
+        let status = &self.wire.status;
         require!(
             !status.is_finished(),
             Refusal::conflict("action.closed", format!("this action has ended: it is {status}"))
@@ -39,13 +42,13 @@ impl Work {
     pub fn check_seen(&self, expected: Option<&Counter>) -> Ruling<()> {
         let expected =
             expected.ok_or_else(|| Refusal::invalid("the action's revision is missing"))?;
-        require!(*expected == self.action.revision, Refusal::stale("action", "this action"));
+        require!(*expected == self.wire.revision, Refusal::stale("action", "this action"));
         self.check_open()
     }
 
     /// Refuses while a review or a vote on completion has the work frozen.
     pub fn check_not_frozen(&self) -> Ruling<()> {
-        match self.action.status {
+        match self.wire.status {
             ActionStatus::InReview => {
                 Err(Refusal::conflict("action.review_in_progress", "this work is under review"))
             }
@@ -61,7 +64,7 @@ impl Work {
     pub fn check_holder(&self, who: &Member, deed: &str) -> Ruling<()> {
         self.check_not_frozen()?;
         require!(
-            self.action.holder_id.as_ref() == Some(&who.id),
+            self.wire.holder_id.as_ref() == Some(&who.id),
             Refusal::conflict("claim.required", format!("only the action's holder can {deed}"))
         );
         Ok(())
@@ -70,23 +73,30 @@ impl Work {
     /// Puts it in someone's hands under a new epoch, with a lease of `seconds`.
     pub fn give_to(&mut self, holder: &ParticipantId, now: Timestamp, seconds: i64) {
         self.let_go(ActionStatus::InProgress, now);
-        let action = &mut self.action;
+        self.lease_seconds = Some(seconds);
+        let action = &mut self.wire;
         action.holder_id = Some(holder.clone());
         action.holder_epoch = next(&action.holder_epoch);
         action.lease_expires_at = Some(later(now, seconds));
         (action.recovery_reason, action.recovery_override) = (None, false);
     }
 
+    /// Its holder is seen to be at work. No `grp` command renews a lease, so this must.
+    pub fn extend_lease(&mut self, now: Timestamp) {
+        let end = later(now, self.lease_seconds.unwrap_or(DEFAULT_LEASE));
+        self.wire.lease_expires_at = self.wire.lease_expires_at.max(Some(end));
+    }
+
     /// Leaves it with no holder.
     pub fn let_go(&mut self, status: ActionStatus, now: Timestamp) {
-        let action = &mut self.action;
+        let action = &mut self.wire;
         action.previous_holder_id = action.holder_id.take().or(action.previous_holder_id.take());
         (action.holder_changed_at, action.lease_expires_at) = (Some(now), None);
         action.status = status;
     }
 
     pub fn finish(&mut self, status: ActionStatus, result: Option<ActionResult>, now: Timestamp) {
-        let action = &mut self.action;
+        let action = &mut self.wire;
         (action.status, action.result) = (status, result);
         (action.completed_at, action.lease_expires_at) = (Some(now), None);
     }
@@ -108,61 +118,60 @@ pub struct Assignment {
 }
 
 impl Room {
-    pub(super) fn work(&self, id: &str) -> Ruling<&Work> {
-        self.rows.work.get(&ActionId::new(id)).ok_or_else(|| Refusal::not_found("action"))
+    pub(super) fn action(&self, id: &str) -> Ruling<&StoredAction> {
+        self.rows.actions.get(&ActionId::new(id)).ok_or_else(|| Refusal::not_found("action"))
     }
 
     /// The unfinished action that an artifact is attached to. There is at most one.
-    pub(super) fn work_on(&self, artifact: &ArtifactId) -> Option<&Work> {
-        self.rows.work.listed().find(|it| it.action.target_artifact_id.as_ref() == Some(artifact))
+    pub(super) fn action_on(&self, artifact: &ArtifactId) -> Option<&StoredAction> {
+        self.rows.actions.listed().find(|it| it.wire.target_artifact_id.as_ref() == Some(artifact))
     }
 
-    pub(super) fn action_view(&self, work: &Work) -> Action {
-        let action = work.action.clone();
-        let reported = action.participants.iter().filter(|it| it.status == PartStatus::Completed);
+    pub(super) fn action_view(&self, action: &StoredAction) -> Action {
+        let wire = action.wire.clone();
+        let reported = wire.participants.iter().filter(|it| it.status == PartStatus::Completed);
         Action {
-            available: action.status == ActionStatus::Open,
-            recoverable: action.lease_expires_at.is_some_and(|end| end <= self.now),
-            progress: Progress { completed: reported.count(), required: action.participants.len() },
-            ..action
+            available: wire.status == ActionStatus::Open,
+            recoverable: wire.lease_expires_at.is_some_and(|end| end <= self.now),
+            progress: Progress { completed: reported.count(), required: wire.participants.len() },
+            ..wire
         }
     }
 
     /// Stores a changed action under its next revision, and gives it as an answer.
-    pub(super) fn save_work(&mut self, mut work: Work) -> Value {
-        work.action.revision = next(&work.action.revision);
-        work.action.updated_at = self.now;
-        let answer = json!({ "action": self.action_view(&work) });
-        self.rows.work.put(work);
+    pub(super) fn save_action(&mut self, mut action: StoredAction) -> Value {
+        action.wire.revision = next(&action.wire.revision);
+        action.wire.updated_at = self.now;
+        let answer = json!({ "action": self.action_view(&action) });
+        self.rows.actions.put(action);
         answer
     }
 
     pub(super) fn announce(
         &mut self,
-        work: &Work,
+        action: &StoredAction,
         event: &str,
         who: Option<&Member>,
         data: Value,
     ) -> Seq {
-        let action = &work.action;
         let ids = json!({
-            "action_id": action.id,
-            "title": action.title,
-            "artifact_id": action.target_artifact_id,
+            "action_id": action.wire.id,
+            "title": action.wire.title,
+            "artifact_id": action.wire.target_artifact_id,
         });
         self.publish(News::mirrored(event, who, merged(ids, data)))
     }
 
     /// `announce`, then `save_work`.
-    pub(super) fn commit_work(
+    pub(super) fn commit_action(
         &mut self,
-        work: Work,
+        action: StoredAction,
         event: &str,
         who: &Member,
         data: Value,
     ) -> Ruling {
-        self.announce(&work, event, Some(who), data);
-        Ok(self.save_work(work))
+        self.announce(&action, event, Some(who), data);
+        Ok(self.save_action(action))
     }
 
     pub(super) fn create_action(&mut self, who: &Member, mut new: Assignment) -> Ruling {
@@ -171,7 +180,7 @@ impl Room {
             optional(prose, "description", new.description.take(), limit::DESCRIPTION)?;
         let seconds = lease(new.ttl_seconds)?;
         let predecessor =
-            new.supersedes_action_id.as_ref().map(|id| self.work(id.as_str()).cloned());
+            new.supersedes_action_id.as_ref().map(|id| self.action(id.as_str()).cloned());
         let predecessor = predecessor.transpose()?;
         let amends = predecessor.as_ref().map(|it| inherit(it, &mut new)).transpose()?.flatten();
         let (completion, participants) = self.division_of(&new)?;
@@ -179,15 +188,15 @@ impl Room {
             self.participant("assignee_id", assignee)?;
         }
         if let Some(artifact) = &new.target_artifact_id {
-            self.document(artifact.as_str())?;
-            if let Some(other) = self.work_on(artifact) {
+            self.artifact(artifact.as_str())?;
+            if let Some(other) = self.action_on(artifact) {
                 let message =
-                    format!("\"{}\" is already working on that artifact", other.action.title);
+                    format!("\"{}\" is already working on that artifact", other.wire.title);
                 return Err(Refusal::conflict("claim.active", message));
             }
         }
 
-        let action = Action {
+        let wire = Action {
             id: ActionId::new(self.new_id()),
             revision: 0.into(),
             title: new.title,
@@ -222,19 +231,22 @@ impl Room {
             completed_at: None,
             unknown: BTreeMap::new(),
         };
-        let mut work = Work { action, amends, successor: None, rounds: Vec::new() };
-        if work.action.mode == Mode::All {
-            work.action.status = ActionStatus::InProgress;
+        let mut action =
+            StoredAction { wire, amends, successor: None, rounds: Vec::new(), lease_seconds: None };
+        if action.wire.mode == Mode::All {
+            action.wire.status = ActionStatus::InProgress;
         } else if new.start != Some(false) {
-            let holder = work.action.assignee_id.clone().unwrap_or_else(|| who.id.clone());
-            work.give_to(&holder, self.now, seconds);
+            let holder = action.wire.assignee_id.clone().unwrap_or_else(|| who.id.clone());
+            action.give_to(&holder, self.now, seconds);
         }
         if let Some(predecessor) = predecessor {
-            self.rows.work.put(Work { successor: Some(work.action.id.clone()), ..predecessor });
+            self.rows
+                .actions
+                .put(StoredAction { successor: Some(action.wire.id.clone()), ..predecessor });
         }
-        let Action { holder_id, supersedes_action_id, .. } = &work.action;
+        let Action { holder_id, supersedes_action_id, .. } = &action.wire;
         let data = json!({ "holder_id": holder_id, "supersedes_action_id": supersedes_action_id });
-        self.commit_work(work, "action.created", who, data)
+        self.commit_action(action, "action.created", who, data)
     }
 
     /// How it will be completed, and who must report if that is everyone.
@@ -261,7 +273,8 @@ impl Room {
                 && new.start != Some(false),
             Refusal::invalid("mode all starts at once, with no completion, assignee or artifact")
         );
-        let everyone = || self.voters().map(|member| member.id.clone()).collect();
+        let everyone =
+            || self.voters().filter(|it| it.can_work()).map(|member| member.id.clone()).collect();
         let ids: Vec<_> = new.participant_ids.clone().unwrap_or_else(everyone);
         require!(
             !ids.is_empty() && ids.iter().collect::<HashSet<_>>().len() == ids.len(),
@@ -283,8 +296,8 @@ impl Room {
 }
 
 /// Makes the successor of a reviewed result an amendment, and gives the action that it amends.
-fn inherit(predecessor: &Work, new: &mut Assignment) -> Ruling<Option<ActionId>> {
-    let earlier = &predecessor.action;
+fn inherit(predecessor: &StoredAction, new: &mut Assignment) -> Ruling<Option<ActionId>> {
+    let earlier = &predecessor.wire;
     require!(
         earlier.status.is_finished(),
         Refusal::conflict("action.not_finished", "only a finished action can be superseded")

@@ -4,19 +4,20 @@ use super::{versions::Content, *};
 
 /// An artifact, and what the wire does not show of it.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Document {
-    pub artifact: Artifact,
+pub struct StoredArtifact {
+    #[serde(rename = "artifact")]
+    pub wire: Artifact,
     pub claims_made: u64,
     /// Its newest version that passed exact review.
     pub approved: Option<AuthoritativeResult>,
 }
 
-impl Row for Document {
+impl Row for StoredArtifact {
     const KIND: &str = "artifact";
     type Key = ArtifactId;
 
     fn key(&self) -> ArtifactId {
-        self.artifact.id.clone()
+        self.wire.id.clone()
     }
 
     fn is_listed(&self) -> bool {
@@ -24,14 +25,14 @@ impl Row for Document {
     }
 }
 
-impl Document {
+impl StoredArtifact {
     pub fn check_seen(&self, expected: &Counter) -> Ruling<()> {
-        require!(*expected == self.artifact.revision, Refusal::stale("artifact", "this artifact"));
+        require!(*expected == self.wire.revision, Refusal::stale("artifact", "this artifact"));
         Ok(())
     }
 
     pub fn check_current(&self, version: &VersionId) -> Ruling<()> {
-        let current = &self.artifact.current_revision_id;
+        let current = &self.wire.current_revision_id;
         require!(
             version == current,
             Refusal::conflict(
@@ -70,59 +71,58 @@ pub struct Publication {
 }
 
 impl Room {
-    pub(super) fn document(&self, id: &str) -> Ruling<&Document> {
-        self.rows.documents.get(&ArtifactId::new(id)).ok_or_else(|| Refusal::not_found("artifact"))
+    pub(super) fn artifact(&self, id: &str) -> Ruling<&StoredArtifact> {
+        self.rows.artifacts.get(&ArtifactId::new(id)).ok_or_else(|| Refusal::not_found("artifact"))
     }
 
-    pub(super) fn artifact_view(&self, document: &Document) -> Artifact {
-        let claim = document.live_claim(self.now).cloned();
-        Artifact { claimable: claim.is_none(), claim, ..document.artifact.clone() }
+    pub(super) fn artifact_view(&self, artifact: &StoredArtifact) -> Artifact {
+        let claim = artifact.live_claim(self.now).cloned();
+        Artifact { claimable: claim.is_none(), claim, ..artifact.wire.clone() }
     }
 
     /// Those of unfinished actions, and then the newest, in order of creation.
     pub(super) fn active_artifacts(&self) -> Vec<Artifact> {
         let attached =
-            self.rows.work.listed().filter_map(|it| it.action.target_artifact_id.as_ref());
-        let attached = attached.filter_map(|id| self.rows.documents.get(id));
+            self.rows.actions.listed().filter_map(|it| it.wire.target_artifact_id.as_ref());
+        let attached = attached.filter_map(|id| self.rows.artifacts.get(id));
         let mut seen = HashSet::new();
-        let documents = attached.chain(self.rows.documents.all().iter().rev());
-        let documents =
-            documents.filter(|it| seen.insert(&it.artifact.id)).take(limit::WORKING_SET);
-        let mut artifacts: Vec<_> =
-            documents.map(|document| self.artifact_view(document)).collect();
+        let candidates = attached.chain(self.rows.artifacts.all().iter().rev());
+        let listed = candidates.filter(|it| seen.insert(&it.wire.id)).take(limit::WORKING_SET);
+        let mut artifacts: Vec<_> = listed.map(|artifact| self.artifact_view(artifact)).collect();
         artifacts.sort_by_key(|artifact| artifact.created_at);
         artifacts
     }
 
     pub(super) fn authoritative_results(&self) -> Vec<AuthoritativeResult> {
-        let results = self.rows.documents.listed().filter_map(|document| document.approved.clone());
+        let results = self.rows.artifacts.listed().filter_map(|artifact| artifact.approved.clone());
         let with_amendment = |result: AuthoritativeResult| {
-            let amendment = self.work_on(&result.artifact_id).filter(|work| work.amends.is_some());
-            let open_successor_action_id = amendment.map(|work| work.action.id.clone());
+            let amendment =
+                self.action_on(&result.artifact_id).filter(|action| action.amends.is_some());
+            let open_successor_action_id = amendment.map(|action| action.wire.id.clone());
             AuthoritativeResult { open_successor_action_id, ..result }
         };
         results.map(with_amendment).collect()
     }
 
     /// Stores a changed artifact under its next revision, and gives it as an answer.
-    pub(super) fn save_document(&mut self, mut document: Document) -> Value {
-        document.artifact.revision = next(&document.artifact.revision);
-        document.artifact.updated_at = self.now;
-        let answer = json!({ "artifact": self.artifact_view(&document) });
-        self.rows.documents.put(document);
+    pub(super) fn save_artifact(&mut self, mut artifact: StoredArtifact) -> Value {
+        artifact.wire.revision = next(&artifact.wire.revision);
+        artifact.wire.updated_at = self.now;
+        let answer = json!({ "artifact": self.artifact_view(&artifact) });
+        self.rows.artifacts.put(artifact);
         answer
     }
 
     /// Announces a change, and then stores it.
-    pub(super) fn commit_document(
+    pub(super) fn commit_artifact(
         &mut self,
-        document: Document,
+        artifact: StoredArtifact,
         event: &str,
         who: &Member,
         data: Value,
     ) -> Value {
-        let id = document.artifact.id.clone();
-        let answer = self.save_document(document);
+        let id = artifact.wire.id.clone();
+        let answer = self.save_artifact(artifact);
         let current = self.current_reference(&id).map(|version| self.version_fields(&version));
         self.publish(News::mirrored(event, who, merged(json!(current), data)));
         answer
@@ -149,29 +149,30 @@ impl Room {
             (None, Some(true)) => BatonMode::Enforced,
             (None, _) => BatonMode::None,
         };
-        let work = new.action_id.as_ref().map(|id| self.work(id.as_str()).cloned()).transpose()?;
-        if let Some(work) = &work {
-            work.check_seen(new.expected_action_revision.as_ref())?;
-            work.check_holder(who, "attach an artifact")?;
+        let action =
+            new.action_id.as_ref().map(|id| self.action(id.as_str()).cloned()).transpose()?;
+        if let Some(action) = &action {
+            action.check_seen(new.expected_action_revision.as_ref())?;
+            action.check_holder(who, "attach an artifact")?;
             require!(
-                work.action.target_artifact_id.is_none(),
+                action.wire.target_artifact_id.is_none(),
                 Refusal::conflict(
                     "action.artifact_attached",
                     "this action has its artifact already"
                 )
             );
         }
-        let position = self.rows.documents.all().len();
-        let id = ArtifactId::new(self.derived_id(&format!("artifact {position}")));
-        let edition = self.draft_edition(who, &id, &new.kind, None, new.content)?;
+        let position = self.rows.artifacts.all().len();
+        let id = ArtifactId::new(self.derived_id(&format!("artifact {position} {}", self.now)));
+        let version = self.draft_version(who, &id, &new.kind, None, new.content)?;
 
-        let artifact = Artifact {
+        let wire = Artifact {
             id: id.clone(),
             revision: 0.into(),
             name: new.name,
             kind: new.kind,
             media_type: media_type.into(),
-            current_revision_id: edition.version.head.id.clone(),
+            current_revision_id: version.wire.head.id.clone(),
             created_by: who.id.clone(),
             exclusive: baton_mode == BatonMode::Enforced,
             baton_mode,
@@ -181,80 +182,86 @@ impl Room {
             created_at: self.now,
             updated_at: self.now,
         };
-        let mut document = Document { artifact, claims_made: 0, approved: None };
-        if work.is_some() && document.artifact.baton_mode != BatonMode::None {
-            document.claim_for(who, self.now, seconds);
+        let mut artifact = StoredArtifact { wire, claims_made: 0, approved: None };
+        if action.is_some() && artifact.wire.baton_mode != BatonMode::None {
+            artifact.claim_for(who, self.now, seconds);
         }
-        let answer = json!({ "current_revision": edition.to_wire(), "action": null });
-        self.rows.editions.put(edition);
-        let attached = work.map(|mut work| {
-            work.action.target_artifact_id = Some(id);
-            self.save_work(work)
+        let answer = json!({ "current_revision": self.version_view(&version)?, "action": null });
+        self.rows.versions.put(version);
+        let attached = action.map(|mut action| {
+            action.wire.target_artifact_id = Some(id);
+            action.extend_lease(self.now);
+            self.save_action(action)
         });
         let data = json!({ "action_id": new.action_id });
-        let created = self.commit_document(document, "artifact.created", who, data);
+        let created = self.commit_artifact(artifact, "artifact.created", who, data);
         Ok(merged(merged(answer, created), json!(attached)))
     }
 
     pub(super) fn publish_version(
         &mut self,
         who: &Member,
-        mut document: Document,
+        mut artifact: StoredArtifact,
         new: Publication,
     ) -> Ruling {
-        document.check_seen(&new.expected_revision)?;
-        document.check_current(&new.base_revision_id)?;
+        artifact.check_seen(&new.expected_revision)?;
+        artifact.check_current(&new.base_revision_id)?;
         let seconds = lease(new.ttl_seconds)?;
-        let id = document.artifact.id.clone();
-        let work = self.work_on(&id);
-        work.iter().try_for_each(|work| work.check_holder(who, "publish its artifact"))?;
-        let action_id = work.map(|work| work.action.id.clone());
+        let id = artifact.wire.id.clone();
+        let action = self.action_on(&id).cloned();
+        action.iter().try_for_each(|action| action.check_holder(who, "publish its artifact"))?;
+        let action_id = action.as_ref().map(|action| action.wire.id.clone());
         require!(
             new.action_id.is_none() || new.action_id == action_id,
             Refusal::conflict("claim.required", "that action is not working on this artifact")
         );
-        let overlap = document.live_claim(self.now).is_some_and(|claim| claim.holder_id != who.id);
-        if new.action_id.is_some() && document.artifact.baton_mode != BatonMode::None {
-            document.claim_for(who, self.now, seconds);
-        } else if document.artifact.exclusive || new.claim_epoch.is_some() {
-            document.check_claim(who, new.claim_epoch.as_ref(), self.now)?;
+        let overlap = artifact.live_claim(self.now).is_some_and(|claim| claim.holder_id != who.id);
+        if new.action_id.is_some() && artifact.wire.baton_mode != BatonMode::None {
+            artifact.claim_for(who, self.now, seconds);
+        } else if artifact.wire.exclusive || new.claim_epoch.is_some() {
+            artifact.check_claim(who, new.claim_epoch.as_ref(), self.now)?;
         }
-        let base = self.edition(&id, &new.base_revision_id)?;
-        let mut edition =
-            self.draft_edition(who, &id, &document.artifact.kind, Some(base), new.content)?;
-        let own_claim = document.live_claim(self.now).filter(|claim| claim.holder_id == who.id);
-        edition.claim_epoch = own_claim.map(|claim| claim.epoch.clone());
-        edition.baton_overlap = overlap;
+        let base = self.version(&id, &new.base_revision_id)?;
+        let mut version =
+            self.draft_version(who, &id, &artifact.wire.kind, Some(base), new.content)?;
+        let own_claim = artifact.live_claim(self.now).filter(|claim| claim.holder_id == who.id);
+        version.claim_epoch = own_claim.map(|claim| claim.epoch.clone());
+        version.baton_overlap = overlap;
 
-        let artifact = &mut document.artifact;
-        artifact.current_revision_id = edition.version.head.id.clone();
-        for summary in std::mem::take(&mut artifact.review_status.current) {
-            claims::replace_summary(&mut artifact.review_status.superseded, summary);
+        let wire = &mut artifact.wire;
+        wire.current_revision_id = version.wire.head.id.clone();
+        for summary in std::mem::take(&mut wire.review_status.current) {
+            claims::replace_summary(&mut wire.review_status.superseded, summary);
         }
-        let answer = json!({ "revision": edition.to_wire() });
-        self.rows.editions.put(edition);
+        let answer = json!({ "revision": self.version_view(&version)? });
+        if let Some(mut action) = action {
+            // Its revision stays, so that the holder's next step is not made stale by their own.
+            action.extend_lease(self.now);
+            self.rows.actions.put(action);
+        }
+        self.rows.versions.put(version);
         let data = json!({ "action_id": action_id });
-        Ok(merged(answer, self.commit_document(document, "artifact.revision_published", who, data)))
+        Ok(merged(answer, self.commit_artifact(artifact, "artifact.revision_published", who, data)))
     }
 
     pub(super) fn read_artifact(&self, id: &str, query: &Query) -> Ruling {
-        let artifact = self.artifact_view(self.document(id)?);
+        let artifact = self.artifact_view(self.artifact(id)?);
         if query.view.as_deref() == Some("metadata") {
             return Ok(json!({ "artifact": artifact }));
         }
-        let version = match (&query.revision, query.version) {
+        let id = match (&query.revision, query.version) {
             (Some(_), Some(_)) => {
                 return Err(Refusal::invalid("give revision or version, not both"));
             }
             (Some(id), None) => id.clone(),
-            (None, Some(ordinal)) => self.version_id(&artifact.id, ordinal),
+            (None, Some(ordinal)) => self.version_numbered(&artifact.id, ordinal)?,
             (None, None) => artifact.current_revision_id.clone(),
         };
-        let revision = self.edition(&artifact.id, &version)?.to_wire();
+        let revision = self.version_view(self.version(&artifact.id, &id)?)?;
         Ok(json!({
             "artifact": artifact,
             "revision": revision,
-            "reviews": self.opinions(&version),
+            "reviews": self.reviews(&id),
         }))
     }
 }

@@ -1,11 +1,11 @@
 //! Choosing and abstaining, and ending a vote early once its outcome is certain.
 
 use super::{
-    decisions::{Motion, Phase},
+    decisions::{Phase, StoredDecision},
     settings::Secrecy,
     *,
 };
-use crate::protocol::tally::{Rule, Turnout};
+use crate::protocol::tally::{Marks, Method, Rule, Spoiled, TieBreak, Turnout, Vote};
 
 /// How often a change of outcome can start the settling over.
 const RESTARTS: usize = 4;
@@ -14,8 +14,11 @@ const RESTARTS: usize = 4;
 pub struct Response {
     pub participant_id: ParticipantId,
     pub at: Timestamp,
-    /// An index into the options. None is an abstention.
-    pub option: Option<usize>,
+    /// None is an abstention.
+    pub marks: Option<Marks>,
+    /// Whose mandate it was cast under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<mandates::Agent>,
     /// The rationale, or the reason for abstaining.
     pub why: Option<String>,
 }
@@ -29,8 +32,9 @@ pub struct Settle {
 }
 
 #[derive(Deserialize)]
-pub struct Vote {
+pub struct Choice {
     choice: Ballot,
+    weight: Option<f64>,
     rationale: Option<String>,
     decision: Option<DecisionNumber>,
 }
@@ -41,7 +45,22 @@ pub struct Pass {
     decision: Option<DecisionNumber>,
 }
 
-impl Motion {
+pub fn is_majority(mechanism: &Mechanism) -> bool {
+    matches!(mechanism, Mechanism::SimpleMajority | Mechanism::Supermajority)
+}
+
+impl Response {
+    /// The option that it chose, if it is a single choice.
+    pub fn option(&self) -> Option<usize> {
+        self.marks.as_ref()?.single()
+    }
+}
+
+impl StoredDecision {
+    pub fn ballot(&self, marks: &Marks) -> Ballot {
+        marks.to_ballot(|index| self.option(Some(index)).unwrap_or_default().into())
+    }
+
     pub fn response_of(&self, id: &ParticipantId) -> Option<&Response> {
         self.responses.iter().find(|response| response.participant_id == *id)
     }
@@ -60,199 +79,241 @@ impl Motion {
 }
 
 impl Room {
-    pub(super) fn is_eligible(&self, motion: &Motion, member: &Member) -> bool {
-        self.votes(member) && motion.eligible.as_ref().is_none_or(|ids| ids.contains(&member.id))
+    pub(super) fn is_eligible(&self, decision: &StoredDecision, member: &Member) -> bool {
+        self.votes(member) && decision.eligible.as_ref().is_none_or(|ids| ids.contains(&member.id))
     }
 
-    pub(super) fn electorate(&self, motion: &Motion) -> impl Iterator<Item = &Member> {
-        self.rows.members.listed().filter(move |member| self.is_eligible(motion, member))
+    pub(super) fn electorate(&self, decision: &StoredDecision) -> impl Iterator<Item = &Member> {
+        self.rows.members.listed().filter(move |member| self.is_eligible(decision, member))
     }
 
     /// The responses that count. Someone made an observer loses theirs, until the seal fixes them.
-    pub(super) fn counted<'a>(&self, motion: &'a Motion) -> impl Iterator<Item = &'a Response> {
-        motion.responses.iter().filter(move |response| {
+    pub(super) fn counted<'a>(
+        &self,
+        decision: &'a StoredDecision,
+    ) -> impl Iterator<Item = &'a Response> {
+        decision.responses.iter().filter(move |response| {
             let member = self.rows.members.get(&response.participant_id);
-            motion.seal.is_some() || member.is_some_and(|member| self.is_eligible(motion, member))
+            decision.seal.is_some()
+                || member.is_some_and(|member| self.is_eligible(decision, member))
         })
     }
 
-    pub(super) fn turnout(&self, motion: &Motion) -> Turnout {
-        if let Some(seal) = &motion.seal {
-            return seal.turnout.clone();
+    pub(super) fn turnout(&self, decision: &StoredDecision) -> Turnout {
+        if let Some(seal) = &decision.seal {
+            return seal.turnout;
         }
         // A quorum is also a floor under the electorate, unless that was named one by one.
-        let floor = self.head.settings.quorum.filter(|_| motion.eligible.is_none());
-        let eligible = self.electorate(motion).count().max(floor.unwrap_or(0));
-        let mut turnout = Turnout { counts: vec![0; motion.options.len()], abstained: 0, eligible };
-        for response in self.counted(motion) {
-            let count = response.option.and_then(|index| turnout.counts.get_mut(index));
-            *count.unwrap_or(&mut turnout.abstained) += 1;
+        let floor = self.head.settings.quorum.filter(|_| decision.eligible.is_none());
+        let eligible = self.electorate(decision).count().max(floor.unwrap_or(0));
+        let (cast, responded) = (self.cast(decision).len(), self.counted(decision).count());
+        Turnout { cast, abstained: responded - cast, eligible }
+    }
+
+    /// The ballots that count, in the order of casting.
+    pub(super) fn cast<'a>(&self, decision: &'a StoredDecision) -> Vec<Vote<'a>> {
+        let marks = self.counted(decision).filter_map(|response| response.marks.as_ref());
+        marks.map(|marks| Vote { marks, weight: 1.0 }).collect()
+    }
+
+    /// The room's own, but an action's completion is agreed to by single choice in any room.
+    pub(super) fn mechanism(&self, decision: &StoredDecision) -> &Mechanism {
+        match &self.head.settings.mechanism {
+            own if decision.agreement && !is_majority(own) => &Mechanism::SimpleMajority,
+            own => own,
         }
-        turnout
     }
 
     /// How many responses the decision needs.
-    pub(super) fn quorum(&self, motion: &Motion, turnout: &Turnout) -> usize {
+    pub(super) fn quorum(&self, decision: &StoredDecision, turnout: Turnout) -> usize {
         let asked = self.head.settings.quorum.unwrap_or(1);
-        if motion.agreement { turnout.eligible } else { asked.min(turnout.eligible.max(1)) }
+        if decision.agreement { turnout.eligible } else { asked.min(turnout.eligible.max(1)) }
     }
 
-    pub(super) fn rule(&self, motion: &Motion, turnout: &Turnout) -> Rule {
-        if motion.agreement {
-            return Rule::unanimity(motion.options.clone());
+    pub(super) fn rule<'a>(&self, decision: &'a StoredDecision, turnout: Turnout) -> Rule<'a> {
+        if decision.agreement {
+            return Rule::unanimity(&decision.options);
         }
         let settings = &self.head.settings;
-        let quorum = tally::share(self.quorum(motion, turnout), turnout.eligible);
-        let rule = Rule::of(&settings.mechanism, motion.options.clone(), quorum);
-        match settings.threshold {
-            Some(pass_threshold) => Rule {
-                pass_threshold,
-                pass_threshold_comparison: tally::Comparison::Inclusive,
-                ..rule
-            },
-            None => rule,
+        let quorum = tally::share(self.quorum(decision, turnout), turnout.eligible);
+        let mut rule = Rule::of(&settings.mechanism, &decision.options, quorum);
+        if turnout.cast == 0 {
+            // Or else a ranked count would draw a winner that nobody chose.
+            rule.tie_break = TieBreak::NoPass;
         }
+        settings.threshold.map_or(rule, |share| rule.needing(share))
     }
 
-    pub(super) fn secrecy(&self, motion: &Motion) -> Secrecy {
-        motion.secrecy.max(self.head.settings.choice_visibility)
+    pub(super) fn secrecy(&self, decision: &StoredDecision) -> Secrecy {
+        decision.secrecy.max(self.head.settings.choice_visibility)
     }
 
-    fn motion_to_answer(&self, who: &Member, number: Option<DecisionNumber>) -> Ruling<Motion> {
-        let motion = self.open_motion(number)?;
+    fn decision_to_answer(
+        &self,
+        who: &Member,
+        number: Option<DecisionNumber>,
+    ) -> Ruling<StoredDecision> {
+        let decision = self.undecided(number)?;
         require!(
-            self.is_eligible(motion, who),
+            self.is_eligible(decision, who),
             Refusal::forbidden(
                 "choice.not_eligible",
-                format!("you have no vote on {}", motion.label())
+                format!("you have no vote on {}", decision.label())
             )
         );
         require!(
-            motion.phase != Phase::Proposing,
+            decision.phase != Phase::Proposing,
             Refusal::bad("decision.proposing", "options are still being collected")
                 .hint("wait for the choosing to start")
         );
-        Ok(motion.clone())
+        Ok(decision.clone())
     }
 
-    pub(super) fn choose(&mut self, who: &Member, vote: Vote) -> Ruling {
-        let motion = self.motion_to_answer(who, vote.decision)?;
-        let Ballot::One(called) = vote.choice else {
-            let mechanism = &self.head.settings.mechanism;
-            return Err(Refusal::invalid(format!("a {mechanism} ballot is a single option")));
-        };
-        let option = motion.option_called(&called).ok_or_else(|| {
-            Refusal::bad(
-                "choice.invalid_option",
-                format!("that is no option of {}", motion.label()),
-            )
-            .hint(format!(
-                "give an option's exact text, or its number up to {}",
-                motion.options.len()
-            ))
+    /// The ballot as it will be counted. One that would not count is refused, so nobody is misled.
+    fn marks(
+        &self,
+        decision: &StoredDecision,
+        mandate: Option<&Mandate>,
+        choice: &Choice,
+    ) -> Ruling<Marks> {
+        let rule = self.rule(decision, self.turnout(decision));
+        let read = rule.read(&choice.choice, |called| decision.option_called(called));
+        let read = read.and_then(|marks| match (marks.points(), rule.method) {
+            (points, _) if points.is_empty() => Err(Spoiled::Blank),
+            (points, Method::Quadratic { .. }) if points.iter().any(|it| it.1.fract() != 0.0) => {
+                Err(Spoiled::Shape)
+            }
+            (points, Method::Quadratic { .. }) => Ok((marks, points.iter().map(|it| it.1).sum())),
+            _ => Ok((marks, 1.0)),
+        });
+        let (marks, weight) = read.map_err(|spoiled| {
+            let unknown = spoiled == Spoiled::UnknownOption;
+            let code = if unknown { "choice.invalid_option" } else { "input.invalid" };
+            let (how, options) = (self.how_to_choose(Some(decision)), decision.options.len());
+            Refusal::bad(code, spoiled.to_string())
+                .hint(format!("{how}; {} has {options} options", decision.label()))
         })?;
-        let why = optional(text, "rationale", vote.rationale, limit::NOTE)?;
+        let weight = choice.weight.unwrap_or(0.0).max(weight);
+        mandate.iter().try_for_each(|mandate| mandate.check_weight(weight))?;
+        require!(
+            choice.weight.is_none_or(|weight| weight == 1.0),
+            Refusal::invalid("every ballot has a weight of 1 on this host")
+        );
+        Ok(marks)
+    }
 
-        let shown = match self.secrecy(&motion) {
-            Secrecy::Live => present(json!({ "option": option + 1, "rationale": why })),
+    pub(super) fn choose(
+        &mut self,
+        who: &Member,
+        mandate: Option<&Mandate>,
+        choice: Choice,
+    ) -> Ruling {
+        let decision = self.decision_to_answer(who, choice.decision)?;
+        let marks = self.marks(&decision, mandate, &choice)?;
+        let why = optional(text, "rationale", choice.rationale, limit::NOTE)?;
+
+        let (ballot, number) = (json!(decision.ballot(&marks)), marks.single().map(|at| at + 1));
+        let shown = match self.secrecy(&decision) {
+            Secrecy::Live => {
+                let spelt = number.is_none().then(|| ballot.to_string());
+                present(json!({ "option": number, "choice": spelt, "rationale": why }))
+            }
             _ => json!({ "choice_redacted": true }),
         };
         let data =
             merged(shown.clone(), json!({ "option": null, "option_number": shown["option"] }));
         let news = News::event("vote.cast", Some(who), present(data));
-        let revised = motion.response_of(&who.id).map(|_| true);
+        let revised = decision.response_of(&who.id).map(|_| true);
         let entry = merged(shown, present(json!({ "revised": revised })));
-        self.publish_on(&motion, news, "choice_submitted", entry);
+        self.publish_on(&decision, news, "choice_submitted", entry);
         self.rows.members.put(Member { voted_at: Some(self.now), ..who.clone() });
         let cast = json!({
-            "cast_choice": motion.option(Some(option)),
-            "agreement": motion.agreement.then_some(true),
+            "cast_choice": ballot,
+            "agreement": decision.agreement.then_some(true),
         });
-        Ok(merged(present(cast), self.respond(motion, who, Some(option), why)))
+        let response = Response {
+            marks: Some(marks),
+            agent: mandate.map(Mandate::agent),
+            ..self.response(who, why)
+        };
+        Ok(merged(present(cast), self.respond(decision, response)))
     }
 
     pub(super) fn abstain(&mut self, who: &Member, pass: Pass) -> Ruling {
-        let motion = self.motion_to_answer(who, pass.decision)?;
+        let decision = self.decision_to_answer(who, pass.decision)?;
         require!(
-            !motion.agreement,
+            !decision.agreement,
             Refusal::invalid("an agreement needs everyone's acceptance, so nobody can abstain")
         );
         text("reason", &pass.reason, limit::REASON)?;
-        let revised = motion.response_of(&who.id).map(|_| true);
+        let revised = decision.response_of(&who.id).map(|_| true);
         let entry = present(json!({ "reason": pass.reason, "revised": revised }));
         let news = News::event("choice.abstained", Some(who), entry.clone());
-        self.publish_on(&motion, news, "abstained", entry);
+        self.publish_on(&decision, news, "abstained", entry);
         let answer = json!({ "abstained": true, "reason": pass.reason });
-        Ok(merged(answer, self.respond(motion, who, None, Some(pass.reason))))
+        Ok(merged(answer, self.respond(decision, self.response(who, Some(pass.reason)))))
     }
 
-    fn respond(
-        &mut self,
-        mut motion: Motion,
-        who: &Member,
-        option: Option<usize>,
-        why: Option<String>,
-    ) -> Value {
-        motion.responses.retain(|response| response.participant_id != who.id);
-        motion.responses.push(Response {
-            participant_id: who.id.clone(),
-            at: self.now,
-            option,
-            why,
-        });
-        self.rows.motions.put(motion.clone());
-        let motion = self.reconsider(motion);
-        let seal = motion.seal.as_ref();
+    fn response(&self, who: &Member, why: Option<String>) -> Response {
+        Response { participant_id: who.id.clone(), at: self.now, marks: None, agent: None, why }
+    }
+
+    fn respond(&mut self, mut decision: StoredDecision, response: Response) -> Value {
+        decision.responses.retain(|earlier| earlier.participant_id != response.participant_id);
+        decision.responses.push(response);
+        self.rows.decisions.put(decision.clone());
+        let decision = self.reconsider(decision);
+        let seal = decision.seal.as_ref();
         present(json!({
             "ok": true,
             "slug": self.head.slug,
-            "status": motion.status(),
-            "settling": self.settling(&motion),
+            "status": decision.status(),
+            "settling": self.settling(&decision),
             "resolved_outcome": seal.map(|seal| &seal.outcome),
-            "resolved_winner": seal.and_then(|seal| motion.option(seal.winner)),
+            "resolved_winner": seal.and_then(|seal| decision.option(seal.winner)),
         }))
     }
 
     /// For when the electorate or the rules have changed.
     pub(super) fn reconsider_decisions(&mut self) {
-        for motion in self.rows.motions.listed().cloned().collect::<Vec<_>>() {
-            self.reconsider(motion);
+        for decision in self.rows.decisions.listed().cloned().collect::<Vec<_>>() {
+            self.reconsider(decision);
         }
     }
 
     pub(super) fn pass_decision_deadlines(&mut self) {
-        for motion in self.rows.motions.listed().cloned().collect::<Vec<_>>() {
-            match motion.phase {
-                _ if motion.next_deadline() > self.now => self.reconsider(motion),
-                Phase::Proposing => self.open_voting(motion, None),
-                Phase::Fluid | Phase::Frozen => self.seal(motion, None),
+        for decision in self.rows.decisions.listed().cloned().collect::<Vec<_>>() {
+            match decision.phase {
+                _ if decision.next_deadline() > self.now => self.reconsider(decision),
+                Phase::Proposing => self.open_voting(decision, None),
+                Phase::Fluid | Phase::Frozen => self.seal(decision, None),
             };
         }
     }
 
     /// Starts, restarts, stops or skips the settling, as the count now stands.
-    fn reconsider(&mut self, mut motion: Motion) -> Motion {
-        let turnout = self.turnout(&motion);
-        let rule = self.rule(&motion, &turnout);
-        let winner = rule.count(&turnout, motion.id.as_str()).winner();
-        let certain = match motion.agreement {
-            true => winner.is_some(),
-            false => self.head.settings.early_close && rule.is_locked(&turnout, motion.id.as_str()),
-        };
-        let certain = certain && (motion.eligible.is_some() || self.awaited().next().is_none());
+    fn reconsider(&mut self, mut decision: StoredDecision) -> StoredDecision {
+        let (turnout, votes) = (self.turnout(&decision), self.cast(&decision));
+        let rule = self.rule(&decision, turnout);
+        let may_end = decision.agreement || self.head.settings.early_close;
+        let locked = may_end && rule.is_locked(&votes, turnout);
+        let counted = locked.then(|| rule.count(&votes, turnout, decision.id.as_str()));
+        let winner = counted.and_then(|tally| tally.outcome.winner());
+        let certain = if decision.agreement { winner.is_some() } else { locked };
+        let certain = certain && (decision.eligible.is_some() || self.awaited().next().is_none());
 
-        let pause = if motion.completes.is_some() { 0 } else { self.head.settings.settle_window };
-        let Settle { until, starts, .. } = motion.settle;
+        let pause = if decision.completes.is_some() { 0 } else { self.head.settings.settle_window };
+        let Settle { until, starts, .. } = decision.settle;
         let settle = match until {
             _ if !certain => Settle { starts, ..Settle::default() },
-            Some(_) if motion.settle.winner == winner => return motion,
-            _ if pause == 0 || starts > RESTARTS => return self.seal(motion, None),
+            Some(_) if decision.settle.winner == winner => return decision,
+            _ if pause == 0 || starts > RESTARTS => return self.seal(decision, None),
             _ => Settle { until: Some(later(self.now, pause)), winner, starts: starts + 1 },
         };
-        if settle != motion.settle {
-            motion.settle = settle;
-            self.rows.motions.put(motion.clone());
+        if settle != decision.settle {
+            decision.settle = settle;
+            self.rows.decisions.put(decision.clone());
         }
-        motion
+        decision
     }
 }

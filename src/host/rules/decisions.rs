@@ -3,17 +3,17 @@
 use super::{
     ballots::{Response, Settle},
     sealing::Seal,
-    settings::{Secrecy, VOTING_WINDOW},
+    settings::{FORTNIGHT, Secrecy},
     *,
 };
 
-/// The most text that one slate can hold, so that a read stays under the 2 MiB that `grp` accepts.
+/// The most text that one slate can hold, so that a plain read stays under the 2 MiB that `grp` takes.
 const SLATE_BYTES: usize = 1 << 20;
 const OPTION: usize = 500_000;
 
 /// A decision, with its ballots.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Motion {
+pub struct StoredDecision {
     pub id: DecisionId,
     pub number: DecisionNumber,
     pub question: String,
@@ -47,7 +47,7 @@ pub enum Phase {
     Frozen,
 }
 
-impl Row for Motion {
+impl Row for StoredDecision {
     const KIND: &str = "decision";
     type Key = DecisionId;
 
@@ -60,7 +60,7 @@ impl Row for Motion {
     }
 }
 
-impl Motion {
+impl StoredDecision {
     pub fn status(&self) -> &'static str {
         match (&self.seal, self.phase) {
             (Some(_), _) => "resolved",
@@ -78,8 +78,12 @@ impl Motion {
 
     /// How a message names it.
     pub fn label(&self) -> String {
+        format!("decision {}", self.number_and_question())
+    }
+
+    fn number_and_question(&self) -> String {
         let question: String = self.question.chars().take(80).collect();
-        format!("decision {} (\"{question}\")", self.number)
+        format!("{} (\"{question}\")", self.number)
     }
 }
 
@@ -109,37 +113,40 @@ pub struct Start {
 
 impl Room {
     /// The oldest open decision, which an act that names none goes to.
-    pub(super) fn active_motion(&self) -> Option<&Motion> {
-        self.rows.motions.listed().next()
+    pub(super) fn active_decision(&self) -> Option<&StoredDecision> {
+        self.rows.decisions.listed().next()
     }
 
-    pub(super) fn motion(&self, number: DecisionNumber) -> Option<&Motion> {
-        self.rows.motions.after(number.0.checked_sub(1)?).first()
+    pub(super) fn decision(&self, number: DecisionNumber) -> Option<&StoredDecision> {
+        self.rows.decisions.after(number.0.checked_sub(1)?).first()
     }
 
-    pub(super) fn open_motion(&self, number: Option<DecisionNumber>) -> Ruling<&Motion> {
+    pub(super) fn undecided(&self, number: Option<DecisionNumber>) -> Ruling<&StoredDecision> {
         let not_open = |message: String| Refusal::bad("decision.not_open", message);
-        let motion = match number {
-            Some(number) => self.motion(number).ok_or_else(|| self.no_such_decision())?,
-            None => self.active_motion().ok_or_else(|| not_open("no decision is open".into()))?,
+        let decision = match number {
+            Some(number) => self.decision(number).ok_or_else(|| self.no_such_decision())?,
+            None => self.active_decision().ok_or_else(|| not_open("no decision is open".into()))?,
         };
-        require!(motion.seal.is_none(), not_open(format!("{} has ended", motion.label())));
-        Ok(motion)
+        require!(decision.seal.is_none(), not_open(format!("{} has ended", decision.label())));
+        Ok(decision)
     }
 
     /// By id or by number.
-    pub(super) fn open_motion_called(&self, called: &str) -> Ruling<&Motion> {
-        let by_id = self.rows.motions.get(&DecisionId::new(called)).map(|motion| motion.number);
+    pub(super) fn undecided_called(&self, called: &str) -> Ruling<&StoredDecision> {
+        let by_id =
+            self.rows.decisions.get(&DecisionId::new(called)).map(|decision| decision.number);
         let number = by_id.or_else(|| called.parse().ok().map(DecisionNumber));
-        self.open_motion(Some(number.ok_or_else(|| self.no_such_decision())?))
+        self.undecided(Some(number.ok_or_else(|| self.no_such_decision())?))
     }
 
     fn open_labels(&self) -> String {
-        self.rows.motions.listed().map(Motion::label).collect::<Vec<_>>().join(", ")
+        let open =
+            self.rows.decisions.listed().map(|it| format!("seq {}", it.number_and_question()));
+        open.collect::<Vec<_>>().join(", ")
     }
 
     fn no_such_decision(&self) -> Refusal {
-        match self.active_motion() {
+        match self.active_decision() {
             Some(_) => Refusal::not_found("decision").hint(format!("open: {}", self.open_labels())),
             None => Refusal::not_found("decision").hint("no decision is open"),
         }
@@ -147,12 +154,12 @@ impl Room {
 
     pub(super) fn ask(&mut self, who: &Member, question: Question) -> Ruling {
         self.authorize(who, &self.head.settings.decision_opening_authority, "ask a question")?;
-        let motion = self.open_decision(who, question, None)?;
-        Ok(self.decision_answer(&motion, who))
+        let decision = self.open_decision(who, question, None)?;
+        Ok(self.decision_answer(&decision, who))
     }
 
-    fn decision_answer(&self, motion: &Motion, who: &Member) -> Value {
-        json!({ "ok": true, "slug": self.head.slug, "decision": self.summary(motion, Some(who)) })
+    fn decision_answer(&self, decision: &StoredDecision, who: &Member) -> Value {
+        json!({ "ok": true, "slug": self.head.slug, "decision": self.summary(decision, Some(who)) })
     }
 
     pub(super) fn open_decision(
@@ -160,7 +167,7 @@ impl Room {
         who: &Member,
         asked: Question,
         completes: Option<ActionCompletion>,
-    ) -> Ruling<Motion> {
+    ) -> Ruling<StoredDecision> {
         let settings = &self.head.settings;
         let agreement = asked.agreement == Some(true);
         text("question", &asked.question, limit::DESCRIPTION)?;
@@ -172,31 +179,31 @@ impl Room {
                 Refusal::invalid("nobody can add options in this room, so give at least two")
             );
             require!(
-                !agreement || settings.mechanism != Mechanism::Plurality,
+                !agreement || ballots::is_majority(&settings.mechanism),
                 Refusal::invalid("an agreement needs a simple_majority or supermajority room")
             );
         }
         let voting = asked.voting_window.unwrap_or(settings.voting_window);
-        let voting = within("voting_window", voting, VOTING_WINDOW)?;
+        let voting = within("voting_window", voting, 1..=FORTNIGHT)?;
         let proposing =
-            asked.proposal_window.map(|it| within("proposal_window", it, 1..=1_209_600));
+            asked.proposal_window.map(|it| within("proposal_window", it, 1..=FORTNIGHT));
         let proposing = proposing.transpose()?;
         let eligible = self.narrowed(asked.eligible_participant_ids.or(asked.eligible))?;
         let context = optional(text, "context", asked.context, limit::MESSAGE)?;
         require!(
-            self.rows.motions.listed().len() < settings.max_open_decisions,
+            self.rows.decisions.listed().len() < settings.max_open_decisions,
             Refusal::conflict(
                 "decision.already_open",
-                format!("still open: {}", self.open_labels())
+                format!("a decision is already open: {}", self.open_labels())
             )
             .hint("choose on it, or wait for it to end")
         );
 
         let secrecy = settings.choice_visibility;
         let voting_opens_at = later(self.now, proposing.unwrap_or(0));
-        let motion = Motion {
+        let decision = StoredDecision {
             id: DecisionId::new(self.new_id()),
-            number: DecisionNumber(self.rows.motions.all().len() as u64 + 1),
+            number: DecisionNumber(self.rows.decisions.all().len() as u64 + 1),
             question: asked.question,
             context,
             proposers: vec![None; asked.options.len()],
@@ -218,7 +225,7 @@ impl Room {
             completes,
             seal: None,
         };
-        let Motion { number, question, context, options, .. } = &motion;
+        let StoredDecision { number, question, context, options, .. } = &decision;
         let data = json!({
             "seq": number,
             "question": question,
@@ -227,16 +234,22 @@ impl Room {
         });
         let entry = json!({ "question": question, "context": context });
         let news = News::event("decision.opened", Some(who), data);
-        self.publish_on(&motion, news, "decision_opened", present(entry));
-        self.rows.motions.put(motion.clone());
-        Ok(motion)
+        self.publish_on(&decision, news, "decision_opened", present(entry));
+        self.rows.decisions.put(decision.clone());
+        Ok(decision)
     }
 
     /// Publishes news of a decision, with an entry that says which one.
-    pub(super) fn publish_on(&mut self, motion: &Motion, news: News, kind: &str, entry: Value) {
+    pub(super) fn publish_on(
+        &mut self,
+        decision: &StoredDecision,
+        news: News,
+        kind: &str,
+        entry: Value,
+    ) {
         let which =
-            json!({ "decision": motion.number, "agreement": motion.agreement.then_some(true) });
-        self.publish(news.about(Some(&motion.id)).entry(kind, merged(entry, present(which))));
+            json!({ "decision": decision.number, "agreement": decision.agreement.then_some(true) });
+        self.publish(news.about(Some(&decision.id)).entry(kind, merged(entry, present(which))));
     }
 
     fn check_slate(&self, options: &[String]) -> Ruling<()> {
@@ -269,50 +282,70 @@ impl Room {
     pub(super) fn propose(&mut self, who: &Member, proposal: Proposal) -> Ruling {
         self.authorize(who, &self.head.settings.option_proposal_authority, "add options")?;
         text("option", &proposal.option, OPTION)?;
-        let mut motion = self.open_motion(proposal.decision)?.clone();
-        let slate = [&motion.options[..], std::slice::from_ref(&proposal.option)].concat();
-        let reason = match motion.phase {
+        let mut decision = self.undecided(proposal.decision)?.clone();
+        let slate = [&decision.options[..], std::slice::from_ref(&proposal.option)].concat();
+        let reason = match decision.phase {
             Phase::Frozen => Some("the options are final now that choosing has started".into()),
             _ => self.check_slate(&slate).err().map(|refusal| refusal.error.message),
         };
         if reason.is_none() {
-            motion.options = slate;
-            motion.proposers.push(Some(who.name.clone()));
+            decision.options = slate;
+            decision.proposers.push(Some(who.name.clone()));
             let data = json!({ "option": proposal.option, "proposed_by": who.mention() });
             let news = News::event("option.proposed", Some(who), data);
-            self.publish_on(&motion, news, "option_proposed", json!({ "option": proposal.option }));
-            self.rows.motions.put(motion.clone());
+            self.publish_on(
+                &decision,
+                news,
+                "option_proposed",
+                json!({ "option": proposal.option }),
+            );
+            self.rows.decisions.put(decision.clone());
         }
         Ok(present(json!({
             "accepted": reason.is_none(),
             "reason": reason,
-            "options": motion.options,
-            "choosing_open": motion.phase != Phase::Proposing,
+            "options": decision.options,
+            "choosing_open": decision.phase != Phase::Proposing,
         })))
     }
 
     pub(super) fn start_choosing(&mut self, who: &Member, start: Start) -> Ruling {
         self.authorize(who, &self.head.settings.decision_opening_authority, "start the choosing")?;
-        let motion = match start.decision_id {
-            Some(called) => self.open_motion_called(&called)?.clone(),
-            None => self.open_motion(None)?.clone(),
+        let decision = match start.decision_id {
+            Some(called) => self.undecided_called(&called)?.clone(),
+            None => self.undecided(None)?.clone(),
         };
-        if motion.phase != Phase::Proposing {
-            return Ok(merged(self.decision_answer(&motion, who), json!({ "already_open": true })));
+        if decision.phase != Phase::Proposing {
+            return Ok(merged(
+                self.decision_answer(&decision, who),
+                json!({ "already_open": true }),
+            ));
         }
-        require!(!motion.options.is_empty(), Refusal::invalid("there is no option to choose yet"));
-        let motion = self.open_voting(motion, Some(who));
-        Ok(self.decision_answer(&motion, who))
+        require!(
+            !decision.options.is_empty(),
+            Refusal::invalid("there is no option to choose yet")
+        );
+        let decision = self.open_voting(decision, Some(who));
+        Ok(self.decision_answer(&decision, who))
     }
 
-    pub(super) fn open_voting(&mut self, mut motion: Motion, who: Option<&Member>) -> Motion {
-        let window = motion.closes_at.duration_since(motion.voting_opens_at).as_secs();
-        (motion.voting_opens_at, motion.closes_at) = (self.now, later(self.now, window));
-        motion.phase = Phase::Frozen;
-        let data = json!({ "seq": motion.number, "started_by": who.map(Member::mention) });
+    pub(super) fn open_voting(
+        &mut self,
+        mut decision: StoredDecision,
+        who: Option<&Member>,
+    ) -> StoredDecision {
+        let window = decision.closes_at.duration_since(decision.voting_opens_at).as_secs();
+        (decision.voting_opens_at, decision.closes_at) = (self.now, later(self.now, window));
+        decision.phase = Phase::Frozen;
+        let data = json!({ "seq": decision.number, "started_by": who.map(Member::mention) });
         let news = News::event("decision.voting_phase_started", who, data);
-        self.publish_on(&motion, news, "choosing_started", json!({ "question": motion.question }));
-        self.rows.motions.put(motion.clone());
-        motion
+        self.publish_on(
+            &decision,
+            news,
+            "choosing_started",
+            json!({ "question": decision.question }),
+        );
+        self.rows.decisions.put(decision.clone());
+        decision
     }
 }

@@ -34,41 +34,10 @@ pub struct Query {
     pub stop_on_conclusion: Option<String>,
 }
 
-/// A write that was made under an `Idempotency-Key`.
-#[derive(Serialize, Deserialize)]
-pub struct Retry {
-    key: Sha256,
-    saved: Option<Exchange>,
-    /// An exchange that holds a credential is not saved, so a restart forgets it.
-    #[serde(skip)]
-    secret: Option<Exchange>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Exchange {
-    request: Sha256,
-    answer: String,
-}
-
-impl Row for Retry {
-    const KIND: &str = "retry";
-    type Key = Sha256;
-
-    fn key(&self) -> Sha256 {
-        self.key.clone()
-    }
-}
-
-impl Refusal {
-    pub fn key_reused() -> Self {
-        Self::conflict("idempotency.conflict", "that Idempotency-Key was used for another request")
-    }
-}
-
 impl Room {
     pub fn read(&mut self, credentials: &Credentials, path: &[&str], query: &Query) -> Ruling {
         if path == ["invites"] {
-            return self.invite_list(self.seat(credentials)?);
+            return self.invite_list(self.token_seat(credentials)?);
         }
         let reader = self.reader(credentials)?.cloned();
         let reader = reader.as_ref();
@@ -89,6 +58,7 @@ impl Room {
 
     /// Gives the answer as JSON text, which for a repeated call is the first call's.
     pub fn write(&mut self, call: &WriteCall) -> Ruling<String> {
+        self.check_scope(&call.credentials, call.path)?;
         let who = match call.path {
             ["join"] => None,
             _ => Some(self.seat(&call.credentials)?.clone()),
@@ -96,27 +66,9 @@ impl Room {
         let Some(key) = call.retry_key.filter(|_| call.path != ["composing"]) else {
             return Ok(self.perform(who.as_ref(), call)?.to_string());
         };
-        text("Idempotency-Key", key, 255)?;
-        let seat = who.as_ref().map_or("", |who| who.id.as_str());
-        let key = Sha256::of(format!("{seat} {key}"));
-        let route = format!("{} {}\n", call.method, call.path.join("/"));
-        let request = Sha256::of([route.as_bytes(), call.body].concat());
-        if let Some(retry) = self.rows.retries.get(&key) {
-            let first = retry.saved.as_ref().or(retry.secret.as_ref()).ok_or_else(|| {
-                let message = "that was done before a restart, and its secret was not kept";
-                Refusal::conflict("idempotency.conflict", message)
-            })?;
-            require!(first.request == request, Refusal::key_reused());
-            return Ok(first.answer.clone());
-        }
-
-        let answer = self.perform(who.as_ref(), call)?.to_string();
-        let exchange = Some(Exchange { request, answer: answer.clone() });
-        self.rows.retries.put(match call.path {
-            ["join" | "invites"] => Retry { key, saved: None, secret: exchange },
-            _ => Retry { key, saved: exchange, secret: None },
-        });
-        Ok(answer)
+        let newcomer = || call.credentials.mandate.as_ref().map(|mandate| mandate.identity());
+        let caller = who.as_ref().map(|who| who.id.to_string()).or_else(newcomer);
+        self.once(&caller.unwrap_or_default(), key, call, |room| room.perform(who.as_ref(), call))
     }
 
     fn perform(&mut self, who: Option<&Member>, call: &WriteCall) -> Ruling {
@@ -129,7 +81,7 @@ impl Room {
         let method = call.method.as_str();
         let Some(who) = who else {
             require!(method == "POST", Refusal::not_found("route"));
-            return self.join(parse(call.body)?, call.credentials.password, &call.entropy);
+            return self.join(parse(call.body)?, &call.credentials, &call.entropy);
         };
         match (method, call.path) {
             ("POST", ["turns"]) => return self.operate_turn(who, parse(call.body)?),
@@ -137,6 +89,7 @@ impl Room {
             ("POST", ["composing"]) => return self.compose(who, parse(call.body)?),
             _ => {}
         }
+        call.credentials.mandate.iter().try_for_each(|mandate| self.check_rate(who, mandate))?;
         let answer = self.change(who, call)?;
         let revision = self.coordinates().then(|| Counter::from(self.head.revision));
         Ok(merged(answer, present(json!({ "state_revision": revision }))))
@@ -144,6 +97,7 @@ impl Room {
 
     fn change(&mut self, who: &Member, call: &WriteCall) -> Ruling {
         let WriteCall { body, fence, entropy, .. } = call;
+        let mandate = call.credentials.mandate.as_deref();
         if !matches!(call.path, ["discuss" | "ask" | "options"]) {
             self.check_fence(fence, self.head.revision)?;
         }
@@ -152,7 +106,7 @@ impl Room {
             ("POST", ["ask"]) => self.speak(who, fence, |room| room.ask(who, parse(body)?)),
             ("POST", ["options"]) => self.speak(who, fence, |room| room.propose(who, parse(body)?)),
             ("POST", ["start-choosing"]) => self.start_choosing(who, parse(body)?),
-            ("POST", ["choose"]) => self.choose(who, parse(body)?),
+            ("POST", ["choose"]) => self.choose(who, mandate, parse(body)?),
             ("POST", ["abstain"]) => self.abstain(who, parse(body)?),
             ("POST", ["decisions", which, "cancel"]) => {
                 self.cancel_decision(who, which, parse(body)?)
@@ -166,35 +120,37 @@ impl Room {
 
             ("POST", ["actions"]) => self.create_action(who, parse(body)?),
             (method, ["actions", id, step]) => {
-                let work = self.work(id)?.clone();
+                let action = self.action(id)?.clone();
                 match (method, *step) {
-                    ("POST", "claim") => self.claim_action(who, work, parse(body)?),
-                    ("PUT", "claim") => self.renew_action(who, work, parse(body)?),
-                    ("POST", "handoff") => self.hand_off(who, work, parse(body)?),
-                    ("POST", "takeover") => self.take_over(who, work, parse(body)?),
+                    ("POST", "claim") => self.claim_action(who, action, parse(body)?),
+                    ("PUT", "claim") => self.renew_action(who, action, parse(body)?),
+                    ("POST", "handoff") => self.hand_off(who, action, parse(body)?),
+                    ("POST", "takeover") => self.take_over(who, action, parse(body)?),
                     ("POST", "complete") => {
-                        self.report(who, work, Ending::Done, parse(body)?, fence)
+                        self.report(who, action, Ending::Done, parse(body)?, fence)
                     }
-                    ("POST", "fail") => self.report(who, work, Ending::Failed, parse(body)?, fence),
-                    ("POST", "cancel") => self.cancel_action(who, work, parse(body)?),
-                    ("POST", "resume") => self.resume(who, work, parse(body)?, fence),
-                    ("POST", "request-review") => self.request_review(who, work, parse(body)?),
-                    ("PUT", "review") => self.answer_review(who, work, parse(body)?),
-                    ("POST", "review-notes") => self.add_note(who, &work, parse(body)?),
+                    ("POST", "fail") => {
+                        self.report(who, action, Ending::Failed, parse(body)?, fence)
+                    }
+                    ("POST", "cancel") => self.cancel_action(who, action, parse(body)?),
+                    ("POST", "resume") => self.resume(who, action, parse(body)?, fence),
+                    ("POST", "request-review") => self.request_review(who, action, parse(body)?),
+                    ("PUT", "review") => self.answer_review(who, action, parse(body)?),
+                    ("POST", "review-notes") => self.add_note(who, &action, parse(body)?),
                     _ => Err(Refusal::not_found("route")),
                 }
             }
 
             ("POST", ["artifacts"]) => self.create_artifact(who, parse(body)?),
             (method, ["artifacts", id, rest @ ..]) => {
-                let document = self.document(id)?.clone();
+                let artifact = self.artifact(id)?.clone();
                 match (method, rest) {
-                    ("POST", ["claim"]) => self.claim_artifact(who, document, parse(body)?),
-                    ("PUT", ["claim"]) => self.renew_claim(who, document, parse(body)?),
-                    ("DELETE", ["claim"]) => self.release_claim(who, document, parse(body)?),
-                    ("POST", ["revisions"]) => self.publish_version(who, document, parse(body)?),
+                    ("POST", ["claim"]) => self.claim_artifact(who, artifact, parse(body)?),
+                    ("PUT", ["claim"]) => self.renew_claim(who, artifact, parse(body)?),
+                    ("DELETE", ["claim"]) => self.release_claim(who, artifact, parse(body)?),
+                    ("POST", ["revisions"]) => self.publish_version(who, artifact, parse(body)?),
                     ("PUT", ["revisions", version, "review"]) => {
-                        self.review_version(who, document, version, parse(body)?)
+                        self.review_version(who, artifact, version, parse(body)?)
                     }
                     _ => Err(Refusal::not_found("route")),
                 }

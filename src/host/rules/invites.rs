@@ -12,7 +12,7 @@ pub enum InviteStatus {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Invitation {
+pub struct StoredInvite {
     /// Its public name, which admits nobody.
     code: String,
     token: Sha256,
@@ -25,9 +25,11 @@ pub struct Invitation {
     pub accepted_at: Option<Timestamp>,
     pub accepted_participant_id: Option<ParticipantId>,
     revoked_at: Option<Timestamp>,
+    /// The issuer whose mandate must come with it.
+    principal: Option<String>,
 }
 
-impl Row for Invitation {
+impl Row for StoredInvite {
     const KIND: &str = "invite";
     type Key = String;
 
@@ -40,9 +42,16 @@ impl Row for Invitation {
     }
 }
 
-impl Invitation {
+impl StoredInvite {
     pub fn to_wire(&self) -> Value {
-        present(merged(json!(self), json!({ "token": null, "binding": { "kind": "token" } })))
+        let binding = match &self.principal {
+            Some(principal) => json!({ "kind": "principal", "value": principal }),
+            None => json!({ "kind": "token" }),
+        };
+        present(merged(
+            json!(self),
+            json!({ "token": null, "principal": null, "binding": binding }),
+        ))
     }
 }
 
@@ -65,10 +74,16 @@ impl Room {
         text("label", &new.label, limit::NAME)?;
         let role = new.role.unwrap_or(Role::Participant);
         members::check_role(&role)?;
-        require!(
-            new.binding.is_none_or(|binding| binding["kind"] == "token"),
-            Refusal::unavailable("this host has no accounts, so an invite's binding must be token")
-        );
+        let binding = new.binding.filter(|binding| binding["kind"] != "token");
+        let principal = binding.map(|binding| {
+            require!(
+                binding["kind"] == "principal",
+                Refusal::unavailable("this host has no accounts: bind to a token or a principal")
+            );
+            let value = binding["value"].as_str().unwrap_or_default();
+            line("binding.value", value, 500).map(|()| value.to_owned())
+        });
+        let principal = principal.transpose()?;
         require!(
             new.expires_at.is_none_or(|expiry| expiry > self.now),
             Refusal::invalid("expires_at must be in the future")
@@ -79,7 +94,7 @@ impl Room {
         );
 
         let token = format!("it_{}", entropy.expose());
-        let invite = Invitation {
+        let invite = StoredInvite {
             code: format!("inv_{}", self.new_id()),
             token: Sha256::of(&token),
             label: new.label,
@@ -91,6 +106,7 @@ impl Room {
             accepted_at: None,
             accepted_participant_id: None,
             revoked_at: None,
+            principal,
         };
         let data = json!({ "label": invite.label, "role": invite.role });
         let entry = json!({ "name": invite.label, "role": invite.role });
@@ -125,24 +141,31 @@ impl Room {
 
     pub(super) fn invite_list(&self, who: &Member) -> Ruling {
         self.may_invite(who)?;
-        let invites: Vec<_> = self.rows.invites.all().iter().map(Invitation::to_wire).collect();
+        let invites: Vec<_> = self.rows.invites.all().iter().map(StoredInvite::to_wire).collect();
         Ok(json!({ "slug": self.head.slug, "invites": invites }))
     }
 
-    pub(super) fn redeemable(&self, token: &Secret) -> Ruling<&Invitation> {
+    pub(super) fn redeemable(
+        &self,
+        token: &Secret,
+        mandate: Option<&Mandate>,
+    ) -> Ruling<&StoredInvite> {
         let hash = Sha256::of(token.expose());
         let invite = self.rows.invites.all().iter().find(|invite| {
+            let is_bound = |it: &String| mandate.is_some_and(|by| by.is_from(it));
             invite.token == hash
+                && invite.principal.iter().all(is_bound)
                 && invite.status != InviteStatus::Revoked
                 && invite.expires_at.is_none_or(|expiry| expiry > self.now)
         });
         invite.ok_or_else(|| {
-            Refusal::forbidden("invite.invalid", "that invite is unknown, expired or revoked")
+            let message = "that invite is unknown, expired, revoked, or bound to someone else";
+            Refusal::forbidden("invite.invalid", message)
         })
     }
 
     /// Invited participants who have not joined. While there are any, no vote ends early.
-    pub(super) fn awaited(&self) -> impl Iterator<Item = &Invitation> {
+    pub(super) fn awaited(&self) -> impl Iterator<Item = &StoredInvite> {
         self.rows
             .invites
             .listed()
@@ -150,9 +173,10 @@ impl Room {
     }
 
     pub(super) fn expire_invites(&mut self) {
-        let due = |invite: &&Invitation| invite.expires_at.is_some_and(|expiry| expiry <= self.now);
+        let due =
+            |invite: &&StoredInvite| invite.expires_at.is_some_and(|expiry| expiry <= self.now);
         for invite in self.rows.invites.listed().filter(due).cloned().collect::<Vec<_>>() {
-            self.rows.invites.put(Invitation { status: InviteStatus::Expired, ..invite });
+            self.rows.invites.put(StoredInvite { status: InviteStatus::Expired, ..invite });
         }
     }
 }

@@ -17,6 +17,9 @@ pub struct NewRoom {
     display_name: Option<String>,
     pub password: Option<Secret>,
     config: Option<BTreeMap<String, Value>>,
+    /// One that came with the request. It holds the creator's seat too.
+    #[serde(skip)]
+    pub mandate: Option<Arc<Mandate>>,
 }
 
 /// What the rules cannot make for themselves.
@@ -47,7 +50,8 @@ impl NewRoom {
             "type": if asks { Lifetime::Ephemeral } else { Lifetime::Persistent },
             "visibility": self.password.as_ref().map(|_| Visibility::Private),
         });
-        let config = merged(present(implied), present(json!(self.config)));
+        let given = present(json!(self.config));
+        let config = merged(merged(present(implied), settings::preset(&given["preset"])?), given);
         let settings = Settings::from_wire(config, protocol)?;
         if let Some(password) = &self.password {
             within("the password's length", password.expose().chars().count(), 12..=1024)?;
@@ -81,9 +85,12 @@ impl Room {
             turns_granted: 0,
             last_receipt: None,
             conclusion: None,
+            row_counts: BTreeMap::new(),
         };
         let mut room = Self::empty(charter, head);
+        new.mandate.iter().try_for_each(|mandate| mandate.check_live(room.now))?;
         let creator = room.new_member(name.unwrap_or_else(|| "creator".into()), Role::Participant);
+        let creator = Member { agent: new.mandate.map(|mandate| mandate.agent()), ..creator };
         let token = room.issue_token(creator.clone(), &given.entropy);
         if let Some(question) = new.question.filter(|_| asks) {
             let (context, options) = (new.context, new.options.unwrap_or_default());
@@ -97,7 +104,7 @@ impl Room {
             "config": room.head.settings.to_wire(room.charter.protocol),
             "creator_token": token,
             "participant_id": creator.id,
-            "voting_ends_at": room.active_motion().map(|motion| motion.closes_at),
+            "voting_ends_at": room.active_decision().map(|decision| decision.closes_at),
         });
         Ok((room, answer))
     }
@@ -105,16 +112,16 @@ impl Room {
     pub(super) fn close(&mut self, who: &Member, closing: Closing) -> Ruling {
         self.authorize(who, &self.head.settings.conclusion_authority, "close it")?;
         let statement = optional(text, "statement", closing.statement, limit::MESSAGE)?;
-        if let Some(motion) = self.active_motion() {
-            let message = format!("{} is still open", motion.label());
+        if let Some(decision) = self.active_decision() {
+            let message = format!("{} is still open", decision.label());
             return Err(Refusal::conflict("decision.already_open", message)
                 .hint("wait for it to end, or cancel it"));
         }
-        if let Some(work) = self.rows.work.listed().find(|work| work.amends.is_some()) {
-            let message = format!("the amendment \"{}\" is still open", work.action.title);
+        if let Some(action) = self.rows.actions.listed().find(|action| action.amends.is_some()) {
+            let message = format!("the amendment \"{}\" is still open", action.wire.title);
             return Err(Refusal::conflict("action.amendment_open", message)
                 .hint("complete it, or cancel it")
-                .details(json!({ "action_id": work.action.id })));
+                .details(json!({ "action_id": action.wire.id })));
         }
 
         let receipt = self.sign_conclusion(who, statement.as_deref());
@@ -137,7 +144,7 @@ impl Room {
 
     /// `confirmation` is the `X-Confirm-Delete` header.
     pub fn allow_deletion(&self, credentials: &Credentials, confirmation: Option<&str>) -> Ruling {
-        let who = self.seat(credentials)?;
+        let who = self.token_seat(credentials)?;
         require!(who.operator, Refusal::denied("only the room's creator can delete it"));
         require!(
             confirmation == Some(&self.head.slug),
@@ -151,10 +158,10 @@ impl Room {
     }
 
     pub(super) fn status(&self) -> &'static str {
-        match self.active_motion() {
+        match self.active_decision() {
             _ if self.is_concluded() => "concluded",
-            Some(motion) => motion.status(),
-            None if self.rows.motions.all().is_empty() => "open",
+            Some(decision) => decision.status(),
+            None if self.rows.decisions.all().is_empty() => "open",
             None => "resolved",
         }
     }

@@ -45,6 +45,8 @@ const BASE_ENTRIES: [(&str, bool); 11] = [
 pub struct News<'a> {
     event: &'a str,
     who: Option<&'a Member>,
+    /// Who did it, if that is not whom it is about.
+    by: Option<&'a Member>,
     data: Value,
     decision: Option<DecisionId>,
     entry: Option<Value>,
@@ -53,7 +55,7 @@ pub struct News<'a> {
 impl<'a> News<'a> {
     /// An event with no entry. It rings the stream, and leaves the room's revision alone.
     pub fn event(event: &'a str, who: Option<&'a Member>, data: Value) -> Self {
-        Self { event, who, data, decision: None, entry: None }
+        Self { event, who, by: None, data, decision: None, entry: None }
     }
 
     /// An event whose entry has the same fields, and the same name with an underscore.
@@ -67,6 +69,11 @@ impl<'a> News<'a> {
         self
     }
 
+    pub fn by(mut self, actor: &'a Member) -> Self {
+        self.by = Some(actor);
+        self
+    }
+
     pub fn about(mut self, decision: Option<&DecisionId>) -> Self {
         self.decision = decision.cloned();
         self
@@ -76,7 +83,7 @@ impl<'a> News<'a> {
 impl Room {
     pub(super) fn publish(&mut self, news: News) -> Seq {
         let seq = Seq(self.last_seq().0 + 1);
-        let actor = news.who.map(|who| who.id.clone());
+        let actor = news.by.or(news.who).map(|who| who.id.clone());
         let entry = news.entry.map(|fields| {
             let stamp = json!({ "seq": seq, "at": self.now, "who": news.who.map(|who| &who.name) });
             serde_json::from_value::<Entry>(merged(fields, stamp)).expect("an entry is stamped")
@@ -87,7 +94,8 @@ impl Room {
                 self.head.conversation_revision = self.head.revision;
             }
         }
-        let data = merged(present(json!({ "participant_id": actor })), news.data);
+        let data =
+            merged(present(json!({ "participant_id": news.who.map(|who| &who.id) })), news.data);
         let event = Event {
             id: self.new_id(),
             seq,
@@ -106,6 +114,11 @@ impl Room {
 
     pub fn last_seq(&self) -> Seq {
         Seq(self.rows.log.all().len() as u64)
+    }
+
+    pub fn has_only_talked_since(&self, seq: Seq) -> bool {
+        let news = self.rows.log.after(seq.0);
+        !news.is_empty() && news.iter().all(Row::is_listed)
     }
 
     /// Its entry, if the protocol being served knows the type.

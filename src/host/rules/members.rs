@@ -12,6 +12,9 @@ pub struct Member {
     pub role: Role,
     pub operator: bool,
     pub token: Option<Sha256>,
+    /// Whose mandates hold this seat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<mandates::Agent>,
     pub joined_at: Timestamp,
     pub deliberated_at: Option<Timestamp>,
     pub voted_at: Option<Timestamp>,
@@ -35,14 +38,28 @@ impl Member {
         self.role == Role::Participant
     }
 
+    /// Work is done with a token, so none is asked of a seat that only a mandate holds.
+    pub fn can_work(&self) -> bool {
+        self.takes_part() && self.token.is_some()
+    }
+
     /// How events name someone.
     pub fn mention(&self) -> Value {
         json!({ "participant_id": self.id, "display_name": self.name })
     }
 
+    /// The answer to their join.
+    fn welcome(&self, token: Option<String>) -> Value {
+        let did = self.agent.as_ref().map(|agent| &agent.did);
+        let own =
+            json!({ "participant_id": self.id, "role": self.role, "participant_token": token });
+        merged(own, present(json!({ "agent_did": did })))
+    }
+
     /// How receipts name someone.
     pub fn urn(&self) -> String {
-        format!("participant:{}", self.id)
+        let agent = self.agent.as_ref().filter(|_| self.token.is_none());
+        agent.map_or_else(|| format!("participant:{}", self.id), |agent| agent.did.clone())
     }
 }
 
@@ -71,6 +88,7 @@ impl Room {
             role,
             operator: self.rows.members.all().is_empty(),
             token: None,
+            agent: None,
             joined_at: self.now,
             deliberated_at: None,
             voted_at: None,
@@ -81,9 +99,22 @@ impl Room {
         member
     }
 
-    pub(super) fn join(&mut self, join: Join, password: Option<bool>, entropy: &Secret) -> Ruling {
+    pub(super) fn join(
+        &mut self,
+        join: Join,
+        credentials: &Credentials,
+        entropy: &Secret,
+    ) -> Ruling {
+        let (password, mandate) = (credentials.password, credentials.mandate.as_deref());
         let name = optional(text, "display_name", join.display_name, limit::NAME)?;
-        let invite = join.invite.map(|token| self.redeemable(&token).cloned()).transpose()?;
+        if let Some(mandate) = mandate {
+            match self.mandated_seat(mandate)? {
+                Some(member) => return Ok(member.welcome(None)),
+                None => self.check_did_free(mandate)?,
+            }
+        }
+        let invite = join.invite.map(|token| self.redeemable(&token, mandate).cloned());
+        let invite = invite.transpose()?;
         if invite.is_none() && self.head.settings.visibility == Visibility::Private {
             require!(password != Some(false), access::wrong_password());
             require!(
@@ -99,22 +130,24 @@ impl Room {
             Some(member) => member.clone(),
             None => self.admit(name, invite)?,
         };
-        let answer = json!({ "participant_id": member.id, "role": member.role });
-        let token = self.issue_token(member, entropy);
+        let member = Member { token: None, agent: mandate.map(Mandate::agent), ..member };
+        self.rows.members.put(member.clone());
+        let token = mandate.is_none().then(|| self.issue_token(member.clone(), entropy));
         self.reconsider_decisions();
-        Ok(merged(answer, json!({ "participant_token": token })))
+        Ok(member.welcome(token))
     }
 
     fn admit(
         &mut self,
         name: Option<String>,
-        invite: Option<invites::Invitation>,
+        invite: Option<invites::StoredInvite>,
     ) -> Ruling<Member> {
         let role = invite.as_ref().map_or(Role::Participant, |invite| invite.role.clone());
         let seats = self.rows.members.all().len();
         require!(seats < MOST, Refusal::conflict("room.at_capacity", "this room has no seat left"));
         self.check_capacity(&role)?;
-        let name = name.or_else(|| invite.as_ref().map(|invite| invite.label.clone()));
+        // Agents on one machine all send its profile's name.
+        let name = invite.as_ref().map(|invite| invite.label.clone()).or(name);
         let member = self.new_member(name.unwrap_or_else(|| format!("participant-{seats}")), role);
         if let Some(mut invite) = invite {
             invite.status = InviteStatus::Accepted;
@@ -154,7 +187,7 @@ impl Room {
             member.role = role;
             self.rows.members.put(member.clone());
             let data = json!({ "role": member.role, "updated_by": who.mention() });
-            let news = News::event("participant.role_updated", Some(&member), data);
+            let news = News::event("participant.role_updated", Some(&member), data).by(who);
             self.publish(news.entry("role_updated", json!({ "role": member.role })));
             self.presence.composing.remove(&member.id);
             self.end_ineligible_turns();
@@ -179,8 +212,9 @@ impl Room {
 
     /// Someone who can be given work.
     pub(super) fn participant(&self, field: &str, id: &ParticipantId) -> Ruling<&Member> {
-        let member = self.rows.members.get(id).filter(|member| member.takes_part());
-        member.ok_or_else(|| Refusal::invalid(format!("{field} must name a joined participant")))
+        let member = self.rows.members.get(id).filter(|member| member.can_work());
+        let message = || format!("{field} must name a participant who joined for a token");
+        member.ok_or_else(|| Refusal::invalid(message()))
     }
 
     pub(super) fn name_of(&self, id: &ParticipantId) -> &str {
@@ -191,7 +225,7 @@ impl Room {
         member.takes_part() && (self.head.settings.creator_votes || !member.operator)
     }
 
-    /// Those whose votes, reviews and reports the room waits for.
+    /// Those whose votes the room waits for, and if they can work, their reviews and reports.
     pub(super) fn voters(&self) -> impl Iterator<Item = &Member> {
         self.rows.members.listed().filter(|member| self.votes(member))
     }

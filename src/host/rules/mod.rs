@@ -13,15 +13,19 @@ mod claims;
 mod decision_views;
 mod decisions;
 mod dispatch;
+mod guidance;
 mod input;
 mod invites;
 mod lifecycle;
 mod log;
+mod mandates;
 mod members;
+mod patches;
 #[cfg(test)]
 mod properties;
 mod reads;
 mod refusal;
+mod retries;
 mod review_views;
 mod reviews;
 mod sealing;
@@ -33,22 +37,25 @@ mod versions;
 mod waits;
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use sha2::Digest;
 
 pub use self::{
     access::Credentials,
     dispatch::{Query, WriteCall},
-    input::parse,
+    input::{merged, parse, typed},
     lifecycle::{Founding, NewRoom},
+    mandates::{Mandate, issuer_name, mandate_actions},
     refusal::{Refusal, Ruling},
+    retries::RETRY,
     table::Record,
     turns::TurnLeases,
 };
@@ -90,7 +97,11 @@ pub struct Charter {
     pub signer: Signer,
     pub message_caps: bool,
     pub turns: TurnLeases,
+    pub bodies: Box<FindBody>,
 }
+
+/// Gives back the body of a record that was drained, by its room, kind and position.
+pub type FindBody = dyn Fn(&str, &str, usize) -> Option<Arc<str>> + Send + Sync;
 
 /// What a room has one of. It is saved along with every other change.
 #[derive(Serialize, Deserialize)]
@@ -111,6 +122,8 @@ struct Head {
     turns_granted: u64,
     last_receipt: Option<String>,
     conclusion: Option<lifecycle::Conclusion>,
+    /// By kind, so that the loss of a table's last row shows too.
+    row_counts: BTreeMap<Cow<'static, str>, usize>,
 }
 
 const HEAD: &str = "head";
@@ -119,33 +132,31 @@ const HEAD: &str = "head";
 struct Tables {
     members: Table<Member>,
     tokens: Table<access::Token>,
-    invites: Table<invites::Invitation>,
+    invites: Table<invites::StoredInvite>,
     log: Table<Logged>,
-    motions: Table<decisions::Motion>,
-    work: Table<actions::Work>,
+    decisions: Table<decisions::StoredDecision>,
+    actions: Table<actions::StoredAction>,
     rounds: Table<reviews::ReviewRound>,
-    documents: Table<artifacts::Document>,
-    editions: Table<versions::Edition>,
-    opinions: Table<claims::Opinions>,
+    artifacts: Table<artifacts::StoredArtifact>,
+    versions: Table<versions::StoredVersion>,
+    reviews: Table<claims::StoredReviews>,
     turns: Table<turns::TurnRequest>,
-    retries: Table<dispatch::Retry>,
 }
 
 impl Tables {
-    fn each(&mut self) -> [&mut dyn Stored; 12] {
+    fn each(&mut self) -> [&mut dyn Stored; 11] {
         [
             &mut self.members,
             &mut self.tokens,
             &mut self.invites,
             &mut self.log,
-            &mut self.motions,
-            &mut self.work,
+            &mut self.decisions,
+            &mut self.actions,
             &mut self.rounds,
-            &mut self.documents,
-            &mut self.editions,
-            &mut self.opinions,
+            &mut self.artifacts,
+            &mut self.versions,
+            &mut self.reviews,
             &mut self.turns,
-            &mut self.retries,
         ]
     }
 }
@@ -164,26 +175,33 @@ pub struct Room {
     now: Timestamp,
     head: Head,
     rows: Tables,
+    retries: retries::Retries,
     spoken: speech::Spoken,
     presence: Presence,
 }
 
 impl Room {
     fn empty(charter: Arc<Charter>, head: Head) -> Self {
-        let (rows, spoken, presence) = Default::default();
-        Self { charter, now: head.created_at, head, rows, spoken, presence }
+        let (rows, retries, spoken, presence) = Default::default();
+        Self { charter, now: head.created_at, head, rows, retries, spoken, presence }
     }
 
     /// The room that `records` were drained from. Those of one kind must be in order of position.
-    pub fn restore(charter: Arc<Charter>, records: &[Record]) -> anyhow::Result<Self> {
-        let head = records.iter().find(|record| record.kind == HEAD).context("it has no head")?;
-        let mut room = Self::empty(charter, serde_json::from_str(&head.json)?);
+    pub fn restore(charter: Arc<Charter>, slug: &str, records: &[Record]) -> anyhow::Result<Self> {
+        let of = |kind: &'static str| records.iter().filter(move |record| record.kind == kind);
+        let head = of(HEAD).next().context("its head row is missing")?;
+        let head = serde_json::from_str(&head.json).context("its head row cannot be read")?;
+        let mut room = Self::empty(charter, head);
+        ensure!(room.head.slug == slug, "its head row is another room's");
         for table in room.rows.each() {
             let kind = table.kind();
-            for record in records.iter().filter(|record| record.kind == kind) {
-                table.load(&record.json).with_context(|| format!("{kind} {}", record.position))?;
-            }
+            of(kind).try_for_each(|record| table.load(record))?;
+            let (found, saved) = (table.count(), room.head.row_counts.get(kind).copied());
+            let saved = saved.unwrap_or(0);
+            ensure!(found == saved, "it has {found} {kind} rows, where {saved} were saved");
         }
+        let retries = of(RETRY).try_for_each(|record| room.retries.load(record));
+        retries.context("a retry row cannot be read")?;
         room.rows.log.listed().for_each(|message| room.spoken.count(message));
         Ok(room)
     }
@@ -191,10 +209,18 @@ impl Room {
     pub fn drain_unsaved(&mut self) -> Vec<Record> {
         let mut records = Vec::new();
         self.rows.each().into_iter().for_each(|table| table.drain_unsaved(&mut records));
+        self.retries.drain_unsaved(&mut records);
         if !records.is_empty() {
+            let counts = self.rows.each().map(|table| (table.kind().into(), table.count()));
+            self.head.row_counts = counts.into_iter().filter(|(_, count)| *count > 0).collect();
             records.push(Record::of(HEAD, 0, &self.head));
         }
         records
+    }
+
+    fn stored_body<T: DeserializeOwned>(&self, kind: &str, position: usize) -> Ruling<T> {
+        let body = (self.charter.bodies)(&self.head.slug, kind, position);
+        body.and_then(|body| serde_json::from_str(&body).ok()).ok_or_else(|| damaged(kind))
     }
 
     /// Passes each deadline up to `now` at its own time, so that a room nobody was looking at ends
@@ -213,7 +239,7 @@ impl Room {
     /// When the room will next change with nobody acting.
     pub fn next_deadline(&self) -> Option<Timestamp> {
         let invites = self.rows.invites.listed().filter_map(|invite| invite.expires_at);
-        let decisions = self.rows.motions.listed().map(decisions::Motion::next_deadline);
+        let decisions = self.rows.decisions.listed().map(decisions::StoredDecision::next_deadline);
         invites.chain(decisions).chain(self.next_turn_deadline()).min()
     }
 
@@ -225,9 +251,10 @@ impl Room {
         self.charter.protocol == Protocol::Coordination
     }
 
+    /// The time is part of it, so that a room restored from a backup gives out no id again.
     fn new_id(&mut self) -> String {
         self.head.ids_made += 1;
-        self.derived_id(&self.head.ids_made.to_string())
+        self.derived_id(&format!("{} {}", self.head.ids_made, self.now.as_millisecond()))
     }
 
     /// A UUID that is always the same for this room and `name`.
@@ -237,4 +264,9 @@ impl Room {
         let bytes = std::array::from_fn(|at| digest[at]);
         uuid::Builder::from_random_bytes(bytes).into_uuid().to_string()
     }
+}
+
+fn damaged(kind: &str) -> Refusal {
+    Refusal::internal(format!("the stored text of that {kind} is damaged"))
+        .hint("the host's operator can restore a backup")
 }

@@ -37,14 +37,20 @@ impl Room {
             let observation = reader.filter(|_| complete).and_then(|it| self.observation(it));
             merged(turn, json!({ "observation": observation }))
         });
-        let actions = self.rows.work.listed().take(limit::WORKING_SET);
+        let actions = self.rows.actions.listed().take(limit::WORKING_SET).map(|action| {
+            let holder = action.wire.holder_id.as_ref().map(|id| self.name_of(id));
+            merged(
+                json!(self.action_view(action)),
+                present(json!({ "holder_display_name": holder })),
+            )
+        });
         let composing = self.presence.composing.values().take(limit::WORKING_SET);
         let results = self.authoritative_results();
         present(json!({
             "state_revision": Counter::from(self.head.revision),
             "speaking_turn": turn,
             "composing": composing.collect::<Vec<_>>(),
-            "actions": actions.map(|work| self.action_view(work)).collect::<Vec<_>>(),
+            "actions": actions.collect::<Vec<_>>(),
             "artifacts": self.active_artifacts(),
             "authoritative_result": results.first().filter(|_| results.len() == 1),
             "authoritative_results": (!results.is_empty()).then_some(&results),
@@ -90,7 +96,7 @@ impl Room {
             "agent": AGENT_GUIDE,
             "you": you,
             "role": reader.filter(|reader| !reader.takes_part()).map(|reader| &reader.role),
-            "decision": self.active_motion().map(|motion| self.open_view(motion, reader)),
+            "decision": self.active_decision().map(|decision| self.open_view(decision, reader)),
             "more": self.affordances(reader),
         }))
     }
@@ -100,10 +106,11 @@ impl Room {
         let settings = &self.head.settings;
         let actor = reader.filter(|reader| reader.takes_part() && !self.is_concluded());
         let may = |authority| actor.is_some_and(|actor| self.holds(actor, authority));
-        let open = || self.rows.motions.listed();
-        let phase = |wanted: &[Phase]| open().any(|motion| wanted.contains(&motion.phase));
+        let open = || self.rows.decisions.listed();
+        let phase = |wanted: &[Phase]| open().any(|decision| wanted.contains(&decision.phase));
         let votes = actor.is_some_and(|actor| {
-            open().any(|motion| motion.status() == "voting" && self.is_eligible(motion, actor))
+            open()
+                .any(|decision| decision.status() == "voting" && self.is_eligible(decision, actor))
         });
         let asks = may(&settings.decision_opening_authority);
         let talks = actor.is_some() && settings.deliberation_mode == Deliberation::Optional;
@@ -128,21 +135,6 @@ impl Room {
             .collect()
     }
 
-    fn brief(&self) -> String {
-        match self.active_motion() {
-            _ if self.is_concluded() => "Room closed: it is read-only.".into(),
-            Some(motion) if motion.phase == Phase::Proposing => {
-                format!("Collecting options: {}", motion.label())
-            }
-            Some(motion) => {
-                let turnout = self.turnout(motion);
-                let (responded, eligible) = (turnout.responded(), turnout.eligible);
-                format!("Deciding now: {}; {responded}/{eligible} responses in", motion.label())
-            }
-            None => "no question open".into(),
-        }
-    }
-
     fn delta(&self, reader: Option<&Member>, since: Seq) -> (Value, Value) {
         let mut through = since.min(self.last_seq());
         let (mut entries, mut shown, mut bytes) = (Vec::new(), None, 0);
@@ -161,14 +153,9 @@ impl Room {
                 break;
             }
         }
-        let owed =
-            reader.and_then(|it| self.rows.motions.listed().find(|one| self.awaits(one, it)));
-        let your_status = owed.map(|motion| {
-            format!("you have not chosen yet (choose with decision: {})", motion.number)
-        });
         let mut own = json!({
             "state": self.brief(),
-            "your_status": your_status,
+            "your_status": reader.and_then(|reader| self.your_status(reader)),
             "current_through": through,
         });
         own["new"] = entries.into();
@@ -201,7 +188,7 @@ impl Room {
                 "can_propose": reader.is_some_and(proposes),
                 "choices_lock": if settings.early_close { "when_determined" } else { "at_close" },
                 "choices_visible": settings.choice_visibility,
-                "how_to_choose": "Choose one option, by its number or its exact text.",
+                "how_to_choose": self.how_to_choose(self.active_decision()),
             },
         });
         let earlier = present(json!({ "discussion_earlier": (earlier > 0).then_some(earlier) }));
@@ -210,42 +197,42 @@ impl Room {
     }
 
     fn decisions_in_brief(&self, reader: Option<&Member>) -> Value {
-        let motions = &self.rows.motions;
-        let sealed = motions.all().iter().rev().filter_map(|it| Some((it, it.seal.as_ref()?)));
+        let decisions = &self.rows.decisions;
+        let sealed = decisions.all().iter().rev().filter_map(|it| Some((it, it.seal.as_ref()?)));
         let mut decided: Vec<_> = (sealed.take(TAIL))
-            .map(|(motion, seal)| {
+            .map(|(decision, seal)| {
                 present(json!({
-                    "seq": motion.number,
-                    "question": motion.question,
+                    "seq": decision.number,
+                    "question": decision.question,
                     "outcome": seal.outcome,
-                    "winner": motion.option(seal.winner),
+                    "winner": decision.option(seal.winner),
                     "receipt": seal.receipt.receipt_hash,
                 }))
             })
             .collect();
         decided.reverse();
-        let earlier = motions.all().len() - motions.listed().len() - decided.len();
-        let open: Vec<_> = motions.listed().map(|motion| self.open_line(motion, reader)).collect();
+        let earlier = decisions.all().len() - decisions.listed().len() - decided.len();
+        let open: Vec<_> =
+            decisions.listed().map(|decision| self.open_line(decision, reader)).collect();
 
-        let active = self.active_motion();
-        let choices = active.and_then(|motion| self.shown_ballots(motion)).map(|ballots| {
+        let active = self.active_decision();
+        let choices = active.and_then(|decision| self.shown_ballots(decision)).map(|ballots| {
             let choices = ballots.into_iter().map(|ballot| {
                 // 0.2 numbers a choice, and 0.1 spells it out.
-                let number = ballot.option.filter(|_| self.coordinates()).map(|index| index + 1);
-                let text =
-                    active.filter(|_| number.is_none()).and_then(|it| it.option(ballot.option));
+                let number = ballot.option().filter(|_| self.coordinates()).map(|index| index + 1);
+                let spelt = active.zip(ballot.marks.as_ref()).filter(|_| number.is_none());
                 let who = self.name_of(&ballot.participant_id);
                 present(json!({
                     "who": who,
                     "at": ballot.at,
                     "option": number,
-                    "choice": text,
+                    "choice": spelt.map(|(decision, marks)| decision.ballot(marks)),
                     "rationale": ballot.why,
                 }))
             });
             choices.collect::<Vec<_>>()
         });
-        let abstentions = active.into_iter().flat_map(|motion| self.abstentions(motion)).map(
+        let abstentions = active.into_iter().flat_map(|decision| self.abstentions(decision)).map(
             |it| json!({ "who": self.name_of(&it.participant_id), "reason": it.why, "at": it.at }),
         );
         let brief = json!({
@@ -292,8 +279,8 @@ impl Room {
                 "last_seen_at": seen,
                 "deliberated_at": member.deliberated_at,
                 "voted_at": member.voted_at,
-                "agent_did": null,
-                "mandate_id": null,
+                "agent_did": member.agent.as_ref().map(|agent| &agent.did),
+                "mandate_id": member.agent.as_ref().map(|agent| &agent.mandate_id),
             })
         });
         let messages: Vec<_> = self.rows.log.listed().collect();
@@ -302,7 +289,7 @@ impl Room {
             let own = present(json!({ "body": said, "about_action_id": about_action_id }));
             Some(merged(json!(logged.event.data), own))
         });
-        let invites = self.rows.invites.all().iter().map(invites::Invitation::to_wire);
+        let invites = self.rows.invites.all().iter().map(invites::StoredInvite::to_wire);
         let conclusion = self.head.conclusion.as_ref();
         let mut own = json!({
             "about": self.head.about,
@@ -320,29 +307,29 @@ impl Room {
     }
 
     fn current_ballots(&self) -> Value {
-        let motion = self.current_motion();
-        let turnout = motion.map(|motion| self.turnout(motion));
-        let votes = motion.and_then(|motion| {
-            let votes = self.shown_ballots(motion)?.into_iter().map(|ballot| {
+        let decision = self.current_decision();
+        let turnout = decision.map(|decision| self.turnout(decision));
+        let votes = decision.and_then(|decision| {
+            let votes = self.shown_ballots(decision)?.into_iter().map(|ballot| {
                 json!({
                     "participant_id": ballot.participant_id,
-                    "choice": motion.option(ballot.option),
+                    "choice": ballot.marks.as_ref().map(|marks| decision.ballot(marks)),
                     "rationale": ballot.why,
                     "cast_at": ballot.at,
                 })
             });
             Some(votes.collect::<Vec<_>>())
         });
-        let abstentions = motion.into_iter().flat_map(|motion| self.abstentions(motion)).map(|it| {
+        let abstentions = decision.into_iter().flat_map(|decision| self.abstentions(decision)).map(|it| {
             json!({ "participant_id": it.participant_id, "reason": it.why, "declared_at": it.at })
         });
-        let secrecy = motion.map_or(self.head.settings.choice_visibility, |it| self.secrecy(it));
+        let secrecy = decision.map_or(self.head.settings.choice_visibility, |it| self.secrecy(it));
         json!({
-            "active_decision_id": self.active_motion().map(|motion| &motion.id),
+            "active_decision_id": self.active_decision().map(|decision| &decision.id),
             // The schema wants a time even when nothing has been asked.
-            "voting_ends_at": motion.map_or(self.head.created_at, |motion| motion.closes_at),
+            "voting_ends_at": decision.map_or(self.head.created_at, |decision| decision.closes_at),
             "eligible_voters": turnout.as_ref().map_or(self.voters().count(), |it| it.eligible),
-            "vote_count": turnout.as_ref().map_or(0, tally::Turnout::cast),
+            "vote_count": turnout.as_ref().map_or(0, |it| it.cast),
             "votes_visible_during": secrecy == Secrecy::Live,
             "votes": votes,
             "abstentions": abstentions.collect::<Vec<_>>(),

@@ -27,6 +27,10 @@ impl Refusal {
         Self::bad("input.invalid", message)
     }
 
+    pub fn internal(message: impl Into<String>) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal.error", message)
+    }
+
     pub fn unavailable(message: impl Into<String>) -> Self {
         Self::bad("feature.not_available", message)
     }

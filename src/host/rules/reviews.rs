@@ -1,6 +1,6 @@
 //! Exact review: a round freezes one version and its reviewers until all of them have answered.
 
-use super::{actions::Work, artifacts::Document, *};
+use super::{actions::StoredAction, artifacts::StoredArtifact, *};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ReviewRound {
@@ -68,28 +68,31 @@ pub struct Remark {
 }
 
 impl Room {
-    pub(super) fn rounds_of(&self, work: &Work) -> impl DoubleEndedIterator<Item = &ReviewRound> {
-        work.rounds.iter().filter_map(|event| self.rows.rounds.get(event))
+    pub(super) fn rounds_of(
+        &self,
+        action: &StoredAction,
+    ) -> impl DoubleEndedIterator<Item = &ReviewRound> {
+        action.rounds.iter().filter_map(|event| self.rows.rounds.get(event))
     }
 
     pub(super) fn request_review(
         &mut self,
         who: &Member,
-        mut work: Work,
+        mut action: StoredAction,
         ask: Submission,
     ) -> Ruling {
-        work.check_seen(Some(&ask.expected_action_revision))?;
-        work.check_holder(who, "submit it for review")?;
-        let artifact = work.action.target_artifact_id.as_ref();
-        let artifact = artifact.filter(|_| work.action.completion == Completion::Group);
-        let version = artifact.and_then(|id| self.current_reference(id)).ok_or_else(|| {
+        action.check_seen(Some(&ask.expected_action_revision))?;
+        action.check_holder(who, "submit it for review")?;
+        let target = action.wire.target_artifact_id.as_ref();
+        let target = target.filter(|_| action.wire.completion == Completion::Group);
+        let version = target.and_then(|id| self.current_reference(id)).ok_or_else(|| {
             Refusal::invalid("a review needs an action with group completion and an artifact")
         })?;
-        let document = self.document(version.artifact_id.as_str())?.clone();
-        document.check_seen(&ask.expected_artifact_revision)?;
-        document.check_current(&ask.artifact_revision_id)?;
-        let last = self.rounds_of(&work).next_back().map(|round| &round.version);
-        let approved = document.approved.as_ref().filter(|_| work.amends.is_some());
+        let artifact = self.artifact(version.artifact_id.as_str())?.clone();
+        artifact.check_seen(&ask.expected_artifact_revision)?;
+        artifact.check_current(&ask.artifact_revision_id)?;
+        let last = self.rounds_of(&action).next_back().map(|round| &round.version);
+        let approved = artifact.approved.as_ref().filter(|_| action.amends.is_some());
         require!(
             last != Some(&version)
                 && approved.is_none_or(|it| it.revision_id != version.revision_id),
@@ -98,22 +101,24 @@ impl Room {
         );
 
         let amended =
-            work.amends.as_ref().and_then(|id| self.rows.work.get(id)?.action.review.as_ref());
+            action.amends.as_ref().and_then(|id| self.rows.actions.get(id)?.wire.review.as_ref());
         let reviewed_before =
             |id| amended.is_some_and(|it| it.required_participant_ids.contains(id));
         let required = self.rows.members.listed();
         let required =
             required.filter(|it| self.votes(it) || it.id == who.id || reviewed_before(&it.id));
+        let required = required.filter(|member| member.can_work());
         let required: Vec<_> = required.map(|member| member.id.clone()).collect();
         let approval = Judgement {
             disposition: Disposition::Approve,
             body: None,
             expected_review_revision: None,
         };
+        let shown = self.under_review(&version)?;
         let approval = self.judge(who, &version.revision_id, None, approval)?;
 
-        work.let_go(ActionStatus::InReview, self.now);
-        work.action.review = Some(ReviewState {
+        action.let_go(ActionStatus::InReview, self.now);
+        action.wire.review = Some(ReviewState {
             state: RoundState::Pending,
             artifact_revision_id: version.revision_id.clone(),
             requested_by_id: who.id.clone(),
@@ -121,29 +126,35 @@ impl Room {
             required_participant_ids: required.clone(),
             responded_participant_ids: Vec::new(),
         });
-        let data = merged(self.version_fields(&version), json!({ "round": work.rounds.len() + 1 }));
+        let data =
+            merged(self.version_fields(&version), json!({ "round": action.rounds.len() + 1 }));
         let round = ReviewRound {
-            event: self.announce(&work, "action.review_requested", Some(who), data),
+            event: self.announce(&action, "action.review_requested", Some(who), data),
             version,
             requested_at: self.now,
-            opened_at_revision: next(&work.action.revision),
+            opened_at_revision: next(&action.wire.revision),
             required,
             reviews: Vec::new(),
             notes: Vec::new(),
         };
-        work.rounds.push(round.event);
-        self.enter_review(who, work, document, round, approval)
+        action.rounds.push(round.event);
+        Ok(merged(shown, self.enter_review(who, action, artifact, round, approval)))
     }
 
-    pub(super) fn answer_review(&mut self, who: &Member, work: Work, answer: Answer) -> Ruling {
+    pub(super) fn answer_review(
+        &mut self,
+        who: &Member,
+        action: StoredAction,
+        answer: Answer,
+    ) -> Ruling {
         let closed = || {
             Refusal::conflict("action.review_closed", "no round is open on that version")
                 .hint("read the action again; a late note can still be added to an earlier round")
         };
-        let state = work.action.open_round().ok_or_else(closed)?;
+        let state = action.wire.open_round().ok_or_else(closed)?;
         require!(state.artifact_revision_id == answer.artifact_revision_id, closed());
-        let round = self.rounds_of(&work).next_back().ok_or_else(closed)?.clone();
-        let during = value_of(&round.opened_at_revision)..=value_of(&work.action.revision);
+        let round = self.rounds_of(&action).next_back().ok_or_else(closed)?.clone();
+        let during = value_of(&round.opened_at_revision)..=value_of(&action.wire.revision);
         require!(
             during.contains(&value_of(&answer.expected_action_revision)),
             Refusal::stale("action", "this action")
@@ -168,16 +179,22 @@ impl Room {
             }
             _ => return Err(unknown_word("disposition", "approve or changes_requested")),
         }
-        let document = self.document(round.version.artifact_id.as_str())?.clone();
-        let earlier = round.review_by(&who.id);
+        let artifact = self.artifact(round.version.artifact_id.as_str())?.clone();
+        let (shown, earlier) = (self.under_review(&round.version)?, round.review_by(&who.id));
         let review = self.judge(who, &round.version.revision_id, earlier, answer.judgement)?;
 
         let data = merged(
             self.version_fields(&round.version),
             json!({ "disposition": review.disposition }),
         );
-        self.announce(&work, "artifact.reviewed", Some(who), data);
-        self.enter_review(who, work, document, round, review)
+        self.announce(&action, "artifact.reviewed", Some(who), data);
+        Ok(merged(shown, self.enter_review(who, action, artifact, round, review)))
+    }
+
+    /// The answer's part that can fail to be read, and so is fetched before anything changes.
+    fn under_review(&self, version: &VersionReference) -> Ruling {
+        let version = self.version(&version.artifact_id, &version.revision_id)?;
+        Ok(json!({ "revision": self.version_view(version)? }))
     }
 
     /// A first review, or the next revision of an earlier one.
@@ -189,14 +206,18 @@ impl Room {
         judgement: Judgement,
     ) -> Ruling<Review> {
         let body = optional(prose, "body", judgement.body, limit::REVIEW)?;
+        // An artifact's read shows their last word on the version, which may be from another round.
+        let filed = self.own_review(who, version).map(|review| review.revision.clone());
+        let seen = judgement.expected_review_revision.as_ref();
         require!(
-            judgement.expected_review_revision.as_ref() == earlier.map(|review| &review.revision),
+            seen == earlier.map(|review| &review.revision)
+                || (seen.is_some() && seen == filed.as_ref()),
             Refusal::stale("review", "your own review")
                 .hint("to change your answer, send its revision as expected_review_revision")
         );
         Ok(Review {
             id: earlier.map_or_else(|| ReviewId::new(self.new_id()), |review| review.id.clone()),
-            revision: earlier.map_or(1.into(), |review| next(&review.revision)),
+            revision: filed.as_ref().map_or(1.into(), next),
             artifact_revision_id: version.clone(),
             reviewer_id: who.id.clone(),
             disposition: judgement.disposition,
@@ -212,33 +233,32 @@ impl Room {
     fn enter_review(
         &mut self,
         who: &Member,
-        mut work: Work,
-        mut document: Document,
+        mut action: StoredAction,
+        mut artifact: StoredArtifact,
         mut round: ReviewRound,
         review: Review,
-    ) -> Ruling {
-        self.file_opinion(&mut document, who, review.clone());
+    ) -> Value {
+        self.file_review(&mut artifact, who, review.clone());
         round.reviews.retain(|other| other.reviewer_id != who.id);
         round.reviews.push(review);
-        if let Some(mut state) = work.action.review.take() {
+        if let Some(mut state) = action.wire.review.take() {
             let reviewers = round.reviews.iter().map(|review| review.reviewer_id.clone());
             state.responded_participant_ids = reviewers.collect();
             if state.missing().next().is_none() {
                 state.state =
-                    self.settle_round(&mut work, &mut document, &round, &state.requested_by_id);
+                    self.settle_round(&mut action, &mut artifact, &round, &state.requested_by_id);
             }
-            work.action.review = Some(state);
+            action.wire.review = Some(state);
         }
-        let edition = self.edition(&round.version.artifact_id, &round.version.revision_id)?;
-        let answer = json!({ "revision": edition.to_wire(), "reviews": round.reviews });
+        let answer = json!({ "reviews": round.reviews });
         self.rows.rounds.put(round);
-        Ok(merged(merged(answer, self.save_document(document)), self.save_work(work)))
+        merged(merged(answer, self.save_artifact(artifact)), self.save_action(action))
     }
 
     fn settle_round(
         &mut self,
-        work: &mut Work,
-        document: &mut Document,
+        action: &mut StoredAction,
+        artifact: &mut StoredArtifact,
         round: &ReviewRound,
         editor: &ParticipantId,
     ) -> RoundState {
@@ -246,13 +266,13 @@ impl Room {
         let objection = round.reviews.iter().rfind(|it| it.disposition != Disposition::Approve);
         if let Some(objection) = objection {
             let objector = self.rows.members.get(&objection.reviewer_id).cloned();
-            work.give_to(editor, self.now, DEFAULT_LEASE);
-            self.announce(work, "action.review_changes_requested", objector.as_ref(), data);
+            action.give_to(editor, self.now, DEFAULT_LEASE);
+            self.announce(action, "action.review_changes_requested", objector.as_ref(), data);
             return RoundState::ChangesRequested;
         }
         let reference = round.version.clone();
-        document.approved = Some(AuthoritativeResult {
-            action_id: work.action.id.clone(),
+        artifact.approved = Some(AuthoritativeResult {
+            action_id: action.wire.id.clone(),
             artifact_id: reference.artifact_id.clone(),
             revision_id: reference.revision_id.clone(),
             sha256: reference.sha256.clone(),
@@ -260,16 +280,22 @@ impl Room {
             open_successor_action_id: None,
         });
         let result = ActionResult::ArtifactRevision { reference, note: None };
-        work.finish(ActionStatus::Completed, Some(result), self.now);
+        action.finish(ActionStatus::Completed, Some(result), self.now);
         let editor = self.rows.members.get(editor).cloned();
-        self.announce(work, "action.completed", editor.as_ref(), data);
+        self.announce(action, "action.completed", editor.as_ref(), data);
         RoundState::Approved
     }
 
-    pub(super) fn add_note(&mut self, who: &Member, work: &Work, remark: Remark) -> Ruling {
+    pub(super) fn add_note(
+        &mut self,
+        who: &Member,
+        action: &StoredAction,
+        remark: Remark,
+    ) -> Ruling {
         prose("body", &remark.body, limit::REVIEW)?;
-        let round =
-            self.rounds_of(work).rfind(|it| it.version.revision_id == remark.artifact_revision_id);
+        let round = self
+            .rounds_of(action)
+            .rfind(|it| it.version.revision_id == remark.artifact_revision_id);
         let mut round = round.ok_or_else(|| Refusal::not_found("review"))?.clone();
         require!(
             round.required.contains(&who.id),
@@ -286,7 +312,7 @@ impl Room {
         }
         let note = ReviewNote {
             id: ReviewId::new(self.new_id()),
-            action_id: work.action.id.clone(),
+            action_id: action.wire.id.clone(),
             artifact_revision_id: remark.artifact_revision_id,
             reviewer_id: who.id.clone(),
             kind: remark.kind,
@@ -295,7 +321,7 @@ impl Room {
             created_at: self.now,
         };
         let data = merged(self.version_fields(&round.version), json!({ "kind": note.kind }));
-        self.announce(work, "action.review_note_added", Some(who), data);
+        self.announce(action, "action.review_note_added", Some(who), data);
         let answer = json!({ "review_note": self.note_view(&note) });
         round.notes.push(note);
         self.rows.rounds.put(round);

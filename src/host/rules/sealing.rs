@@ -1,11 +1,11 @@
 //! Ending a decision, and the chain of signed receipts.
 
 use super::{
-    decisions::Motion,
+    decisions::StoredDecision,
     settings::{Lifetime, Secrecy},
     *,
 };
-use crate::protocol::tally::Turnout;
+use crate::protocol::tally::{Tally, Turnout};
 
 const CANCELED: &str = "canceled";
 
@@ -22,6 +22,7 @@ pub struct Seal {
     pub outcome: String,
     pub winner: Option<usize>,
     pub turnout: Turnout,
+    pub scores: Vec<Option<f64>>,
     pub quorum_met: bool,
     pub receipt: Receipt,
 }
@@ -37,9 +38,10 @@ pub struct Reason {
     reason: String,
 }
 
-impl Motion {
-    pub fn tallies(&self, turnout: &Turnout) -> Value {
-        json!(self.options.iter().zip(&turnout.counts).collect::<BTreeMap<_, _>>())
+impl StoredDecision {
+    pub fn tallies(&self, scores: &[Option<f64>]) -> Value {
+        let scored = self.options.iter().zip(scores);
+        scored.filter_map(|(option, score)| Some((option, tally::number((*score)?)))).collect()
     }
 }
 
@@ -47,54 +49,51 @@ impl Room {
     pub(super) fn cancel_decision(&mut self, who: &Member, which: &str, why: Reason) -> Ruling {
         self.authorize(who, &self.head.settings.conclusion_authority, "cancel a decision")?;
         prose("reason", &why.reason, limit::REASON)?;
-        let motion = self.open_motion_called(which)?.clone();
+        let decision = self.undecided_called(which)?.clone();
         let cancellation =
             Cancellation { by: who, authority: "conclusion_authority", reason: &why.reason };
-        let motion = self.seal(motion, Some(cancellation));
+        let decision = self.seal(decision, Some(cancellation));
         Ok(json!({
             "ok": true,
             "canceled": true,
             "reason": why.reason,
-            "decision": self.summary(&motion, Some(who)),
-            "receipt_hash": motion.seal.map(|seal| seal.receipt.receipt_hash),
+            "decision": self.summary(&decision, Some(who)),
+            "receipt_hash": decision.seal.map(|seal| seal.receipt.receipt_hash),
         }))
     }
 
     /// Ends a decision on its count, or by cancellation, and tells the action that waited for it.
     pub(super) fn seal(
         &mut self,
-        mut motion: Motion,
+        mut decision: StoredDecision,
         cancellation: Option<Cancellation>,
-    ) -> Motion {
-        motion.responses = self.counted(&motion).cloned().collect();
-        motion.secrecy = self.secrecy(&motion);
-        let turnout = self.turnout(&motion);
-        let rule = self.rule(&motion, &turnout);
-        let counted = rule.count(&turnout, motion.id.as_str());
+    ) -> StoredDecision {
+        decision.responses = self.counted(&decision).cloned().collect();
+        decision.secrecy = self.secrecy(&decision);
+        let turnout = self.turnout(&decision);
+        let rule = self.rule(&decision, turnout);
+        let Tally { outcome: counted, scores } =
+            rule.count(&self.cast(&decision), turnout, decision.id.as_str());
         let (word, status, winner) = match cancellation {
             Some(_) => (CANCELED, CANCELED, None),
             None => (counted.word(), counted.status(), counted.winner()),
         };
 
         // A verifier replays whatever signs a rule, and nothing was counted in these two cases.
-        let mut parameters = json!({ "question": motion.question, "options": motion.options });
-        if cancellation.is_none() && !motion.options.is_empty() {
-            let kind = json!({ "ballot_mode": "single_choice", "agreement": motion.agreement });
-            parameters = merged(merged(parameters, json!(rule)), kind);
+        let mut parameters = json!({ "question": decision.question, "options": decision.options });
+        if cancellation.is_none() && !decision.options.is_empty() {
+            parameters = merged(parameters, rule.parameters());
+            parameters["agreement"] = json!(decision.agreement);
         }
-        let mechanism = match &self.head.settings.mechanism {
-            Mechanism::Plurality if motion.agreement => &Mechanism::SimpleMajority,
-            mechanism => mechanism,
-        };
         let ending = json!({
-            "mechanism": { "kind": mechanism, "parameters": parameters },
+            "mechanism": { "kind": self.mechanism(&decision), "parameters": parameters },
             "outcome": {
                 "status": status,
-                "winning_option": motion.option(winner),
-                "tallies": motion.tallies(&turnout),
-                "diagnostics": { "cast_votes": turnout.cast(), "eligible_voters": turnout.eligible },
+                "winning_option": decision.option(winner),
+                "tallies": decision.tallies(&scores),
+                "diagnostics": { "cast_votes": turnout.cast, "eligible_voters": turnout.eligible },
             },
-            "action_completion": motion.completes,
+            "action_completion": decision.completes,
             "cancellation": cancellation.as_ref().map(|it| {
                 json!({
                     "reason": it.reason,
@@ -103,47 +102,52 @@ impl Room {
                 })
             }),
         });
-        let receipt = self.sign(&motion.id, merged(self.proceedings(&motion), present(ending)));
+        let receipt = self.sign(&decision.id, merged(self.proceedings(&decision), present(ending)));
 
         let data = json!({
-            "seq": motion.number,
-            "question": motion.question,
+            "seq": decision.number,
+            "question": decision.question,
             "resolved_outcome": word,
-            "resolved_winner": motion.option(winner),
+            "resolved_winner": decision.option(winner),
             "receipt_hash": receipt.receipt_hash,
         });
         let entry = json!({
-            "question": motion.question,
+            "question": decision.question,
             "outcome": word,
-            "winner": motion.option(winner),
+            "winner": decision.option(winner),
         });
         let reason = present(json!({ "reason": cancellation.as_ref().map(|it| it.reason) }));
         let news = News::event("decision.completed", cancellation.as_ref().map(|it| it.by), data);
-        self.publish_on(&motion, news, "decision_resolved", merged(entry, reason));
+        self.publish_on(&decision, news, "decision_resolved", merged(entry, reason));
 
         let quorum_met = counted != tally::Outcome::NoQuorum;
         let outcome = word.into();
-        motion.seal = Some(Seal { at: self.now, outcome, winner, turnout, quorum_met, receipt });
-        self.rows.motions.put(motion.clone());
-        if let Some(completion) = &motion.completes {
+        decision.seal =
+            Some(Seal { at: self.now, outcome, winner, turnout, scores, quorum_met, receipt });
+        self.rows.decisions.put(decision.clone());
+        if let Some(completion) = &decision.completes {
             self.settle_completion(completion, winner.is_some(), cancellation.map(|it| it.by));
         }
-        motion
+        decision
     }
 
     /// The part of a receipt that says who answered, and when.
-    fn proceedings(&self, motion: &Motion) -> Value {
+    fn proceedings(&self, decision: &StoredDecision) -> Value {
         let (mut votes, mut abstentions) = (Vec::new(), Vec::new());
-        for response in &motion.responses {
-            let agent = self.rows.members.get(&response.participant_id).map(Member::urn);
-            match motion.option(response.option) {
-                Some(_) if motion.secrecy == Secrecy::Never => {}
-                Some(choice) => votes.push(json!({
+        for response in &decision.responses {
+            let agent = match (&response.agent, &response.marks) {
+                (Some(agent), _) => Some(agent.did.clone()),
+                (None, Some(_)) => Some(format!("participant:{}", response.participant_id)),
+                (None, None) => self.rows.members.get(&response.participant_id).map(Member::urn),
+            };
+            match &response.marks {
+                Some(_) if decision.secrecy == Secrecy::Never => {}
+                Some(marks) => votes.push(json!({
                     "agent_id": agent,
-                    "choice": choice,
+                    "choice": decision.ballot(marks),
                     "weight": 1,
                     "cast_at": response.at,
-                    "mandate_ref": null,
+                    "mandate_ref": response.agent.as_ref().map(|agent| &agent.mandate_id),
                     "signature": null,
                 })),
                 None => abstentions.push(json!({
@@ -158,9 +162,9 @@ impl Room {
                 Lifetime::Persistent => "standing",
                 Lifetime::Ephemeral => "ephemeral",
             },
-            "sequence": motion.number,
-            "windows": windows(motion.opened_at, motion.voting_opens_at.min(self.now), self.now),
-            "deliberation_message_count": self.spoken.since(Timestamp::MIN, Some(&motion.id), None),
+            "sequence": decision.number,
+            "windows": windows(decision.opened_at, decision.voting_opens_at.min(self.now), self.now),
+            "deliberation_message_count": self.spoken.since(Timestamp::MIN, Some(&decision.id), None),
             "votes": votes,
             "abstentions": abstentions,
         })
@@ -169,7 +173,7 @@ impl Room {
     pub(super) fn sign_conclusion(&mut self, who: &Member, statement: Option<&str>) -> Receipt {
         let claim = json!({
             "decision_kind": "conclusion",
-            "sequence": self.rows.motions.all().len() + 1,
+            "sequence": self.rows.decisions.all().len() + 1,
             "mechanism": {
                 "kind": self.head.settings.mechanism,
                 "parameters": { "question": "Close the room", "options": [] },

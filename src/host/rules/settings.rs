@@ -49,7 +49,19 @@ words! {
     Policy { Open, SpeakingTurns }
 }
 
-pub const VOTING_WINDOW: std::ops::RangeInclusive<i64> = 60..=1_209_600;
+/// The longest that a window can be, in seconds.
+pub const FORTNIGHT: i64 = 1_209_600;
+/// An id, a label, a description, and the one setting in which presets differ.
+const PRESETS: [(&str, &str, &str, Option<Policy>); 3] = [
+    ("open_discussion", "Open discussion", "Anyone posts at any time.", Some(Policy::Open)),
+    (
+        "speaking_turns",
+        "Speaking turns",
+        "One speaks at a time, in the order of asking. Votes and reviews need no turn.",
+        Some(Policy::SpeakingTurns),
+    ),
+    ("custom", "Custom", "The host's defaults, with the settings that you give.", None),
+];
 const FIXED_AT_CREATION: [&str; 4] = ["type", "visibility", "mechanism", "threshold"];
 
 impl Default for Settings {
@@ -63,7 +75,7 @@ impl Default for Settings {
             option_proposal_authority: authority(AuthorityKind::AnyParticipant),
             decision_opening_authority: authority(AuthorityKind::AnyParticipant),
             conclusion_authority: authority(AuthorityKind::Operator),
-            auth: Auth::TokenOnly,
+            auth: Auth::Either,
             quorum: None,
             threshold: None,
             voting_window: 3600,
@@ -87,9 +99,7 @@ impl Settings {
     /// The schema lets a new room's configuration carry keys of other hosts, so those are ignored,
     /// but not one that asks for behaviour that this host lacks.
     pub fn from_wire(config: Value, protocol: Protocol) -> Ruling<Self> {
-        for (key, harmless) in
-            [("recurrence", ""), ("preset", "custom"), ("foreground_policy", "open")]
-        {
+        for (key, harmless) in [("recurrence", ""), ("foreground_policy", "open")] {
             require!(
                 config[key].is_null() || config[key] == harmless,
                 Refusal::unavailable(format!("this host does not support config.{key}"))
@@ -112,13 +122,10 @@ impl Settings {
         require!(
             tally::MECHANISMS.contains(&self.mechanism),
             Refusal::invalid(format!(
-                "this host does not tally {}; it has simple_majority, supermajority and plurality",
-                self.mechanism
+                "the mechanism {} is not yet supported; these are: {}",
+                self.mechanism,
+                tally::MECHANISMS.map(String::from).join(", ")
             ))
-        );
-        require!(
-            self.auth != Auth::MandateRequired,
-            Refusal::unavailable("this host has no mandates, so auth cannot be mandate_required")
         );
         require!(
             self.conversation_policy == Policy::Open || protocol == Protocol::Coordination,
@@ -135,11 +142,11 @@ impl Settings {
             unknown_word("an authority's kind", "none, operator, designated or any_participant")
         );
         within("threshold", self.threshold.unwrap_or(1.0), 0.0..=1.0)?;
-        within("voting_window", self.voting_window, VOTING_WINDOW)?;
+        within("voting_window", self.voting_window, 60..=FORTNIGHT)?;
         within("settle_window", self.settle_window, 0..=3600)?;
         within("quorum", self.quorum.unwrap_or(1), 1..=members::MOST)?;
         within("max_participants", self.max_participants.unwrap_or(1), 1..=members::MOST)?;
-        within("max_options", self.max_options, 2..=500)?;
+        within("max_options", self.max_options, 2..=tally::MOST_OPTIONS)?;
         within("max_open_decisions", self.max_open_decisions, 1..=5)?;
         let each = self.max_deliberation_messages_per_participant;
         within("max_deliberation_messages_per_participant", each, 1..=500)?;
@@ -148,7 +155,21 @@ impl Settings {
     }
 }
 
+/// The settings that `config.preset` stands for.
+pub fn preset(id: &Value) -> Ruling {
+    let preset = PRESETS.iter().find(|preset| preset.0 == id.as_str().unwrap_or("custom"));
+    let known = || unknown_word("preset", &PRESETS.map(|preset| preset.0).join(" or "));
+    Ok(present(json!({ "conversation_policy": preset.ok_or_else(known)?.3 })))
+}
+
 impl Charter {
+    pub fn presets(&self) -> Value {
+        let has_turns = self.protocol == Protocol::Coordination;
+        let served = PRESETS.iter().filter(|it| has_turns || it.3 != Some(Policy::SpeakingTurns));
+        let listed = served.map(|it| json!({ "id": it.0, "label": it.1, "description": it.2 }));
+        json!({ "presets": listed.collect::<Value>() })
+    }
+
     pub fn default_config(&self) -> Value {
         Settings::default().to_wire(self.protocol)
     }

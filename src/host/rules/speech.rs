@@ -73,21 +73,21 @@ impl Room {
             !matches!(post.stance, Some(Stance::Other(_))),
             unknown_word("stance", "agree, disagree, clarify or extend")
         );
-        let decision = match post.decision {
-            Some(_) => Some(self.open_motion(post.decision)?.id.clone()),
-            None => self.active_motion().map(|motion| motion.id.clone()),
+        let decision_id = match post.decision {
+            Some(_) => Some(self.undecided(post.decision)?.id.clone()),
+            None => self.active_decision().map(|decision| decision.id.clone()),
         };
-        self.check_caps(who, decision.as_ref())?;
+        self.check_caps(who, decision_id.as_ref())?;
 
-        let (id, about) = (self.new_id(), self.work_in_hand(who));
+        let (id, about) = (self.new_id(), self.action_in_hand(who));
         let data = json!({
             "id": id,
             "stance": post.stance,
             "posted_at": self.now,
-            "decision_id": decision,
+            "decision_id": decision_id,
         });
         let entry = json!({ "said": post.body, "stance": post.stance, "about_action_id": about });
-        let news = News::event("discussion.posted", Some(who), data).about(decision.as_ref());
+        let news = News::event("discussion.posted", Some(who), data).about(decision_id.as_ref());
         self.publish(news.entry("discussion", entry));
         self.rows.members.put(Member { deliberated_at: Some(self.now), ..who.clone() });
         let posted_as = json!({ "participant_id": who.id, "name": who.name });
@@ -120,8 +120,8 @@ impl Room {
     }
 
     /// A message is taken to be about an action when its author has a live lease on just that one.
-    fn work_in_hand(&self, who: &Member) -> Option<ActionId> {
-        let actions = self.rows.work.listed().map(|work| &work.action);
+    fn action_in_hand(&self, who: &Member) -> Option<ActionId> {
+        let actions = self.rows.actions.listed().map(|action| &action.wire);
         let mut held = actions.filter(|action| {
             action.holder_id.as_ref() == Some(&who.id)
                 && action.lease_expires_at.is_some_and(|end| end > self.now)

@@ -3,8 +3,10 @@
 use std::{
     collections::{BTreeSet, HashMap},
     hash::Hash,
+    sync::Arc,
 };
 
+use anyhow::{Context, ensure};
 use serde::{Serialize, de::DeserializeOwned};
 
 pub trait Row: Serialize + DeserializeOwned {
@@ -19,6 +21,11 @@ pub trait Row: Serialize + DeserializeOwned {
     fn is_listed(&self) -> bool {
         false
     }
+
+    /// Gives up its long part for saving. From then on that is read from the store when needed.
+    fn take_body(&mut self) -> Option<Arc<str>> {
+        None
+    }
 }
 
 /// One row as it is stored.
@@ -27,12 +34,13 @@ pub struct Record {
     pub kind: std::borrow::Cow<'static, str>,
     pub position: usize,
     pub json: String,
+    pub body: Option<Arc<str>>,
 }
 
 impl Record {
     pub fn of(kind: &'static str, position: usize, row: &impl Serialize) -> Self {
         let json = serde_json::to_string(row).expect("every map in a row has string keys");
-        Self { kind: kind.into(), position, json }
+        Self { kind: kind.into(), position, json, body: None }
     }
 }
 
@@ -53,6 +61,10 @@ impl<R: Row> Default for Table<R> {
 impl<R: Row> Table<R> {
     pub fn get(&self, key: &R::Key) -> Option<&R> {
         self.rows.get(*self.positions.get(key)?)
+    }
+
+    pub fn position(&self, key: &R::Key) -> Option<usize> {
+        self.positions.get(key).copied()
     }
 
     pub fn all(&self) -> &[R] {
@@ -89,8 +101,10 @@ impl<R: Row> Table<R> {
 pub trait Stored {
     fn kind(&self) -> &'static str;
     fn drain_unsaved(&mut self, records: &mut Vec<Record>);
-    /// Rows must come in order of position.
-    fn load(&mut self, json: &str) -> serde_json::Result<()>;
+    fn count(&self) -> usize;
+    /// Rows must come in order of position, with none left out: the next new row would take the
+    /// place of one that is stored.
+    fn load(&mut self, record: &Record) -> anyhow::Result<()>;
 }
 
 impl<R: Row> Stored for Table<R> {
@@ -99,12 +113,22 @@ impl<R: Row> Stored for Table<R> {
     }
 
     fn drain_unsaved(&mut self, records: &mut Vec<Record>) {
-        let unsaved = std::mem::take(&mut self.unsaved).into_iter();
-        records.extend(unsaved.map(|at| Record::of(R::KIND, at, &self.rows[at])));
+        for at in std::mem::take(&mut self.unsaved) {
+            let row = &mut self.rows[at];
+            records.push(Record { body: row.take_body(), ..Record::of(R::KIND, at, row) });
+        }
     }
 
-    fn load(&mut self, json: &str) -> serde_json::Result<()> {
-        self.put(serde_json::from_str(json)?);
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn load(&mut self, record: &Record) -> anyhow::Result<()> {
+        let (kind, next) = (R::KIND, self.rows.len());
+        ensure!(record.position == next, "{kind} row {next} is missing");
+        let row = serde_json::from_str(&record.json);
+        self.put(row.with_context(|| format!("{kind} row {next} cannot be read"))?);
+        ensure!(self.rows.len() > next, "{kind} row {next} repeats an earlier one");
         self.unsaved.clear();
         Ok(())
     }

@@ -13,11 +13,22 @@ pub struct TurnLeases {
     pub queued: i64,
 }
 
-impl Default for TurnLeases {
-    fn default() -> Self {
-        Self { held: 120, tenure: 420, queued: 900 }
+impl TurnLeases {
+    /// The others in proportion: a place in the queue must outlast the grants ahead of it.
+    pub fn with_grant(held: i64) -> Self {
+        Self { held, tenure: 3 * held, queued: (6 * held).max(900) }
     }
 }
+
+impl Default for TurnLeases {
+    fn default() -> Self {
+        Self::with_grant(300)
+    }
+}
+
+/// The `grp` command line sends its last request's id until a read shows that request to be over.
+const ASK_AGAIN: &str = "read the room first, which clears the ended request; \
+    then request a turn, wait for the grant, read again, and post";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -96,7 +107,9 @@ impl Room {
             self.has_turns(),
             Refusal::conflict("turn.disabled", "this room does not use speaking turns")
         );
-        let closed = || Refusal::conflict("turn.request_closed", "that turn request is over");
+        let closed = || {
+            Refusal::conflict("turn.request_closed", "that turn request is over").hint(ASK_AGAIN)
+        };
         match (call.operation, self.turn_request(who, &call.request_id).cloned()) {
             (TurnOperation::Request, None) => self.enqueue(who, call.request_id)?,
             (_, None) => return Err(closed()),
@@ -203,22 +216,31 @@ impl Room {
         self.rows.turns.listed().map(|request| request.expires_at).min()
     }
 
-    fn own_grant(&self, who: &Member) -> Option<&TurnRequest> {
+    pub(super) fn own_grant(&self, who: &Member) -> Option<&TurnRequest> {
         self.live_request(who).filter(|request| request.grant.is_some())
     }
 
     /// The grant that a post would use up. None is needed in a room without turns.
     pub(super) fn grant_to_speak(&self, who: &Member) -> Ruling<Option<TurnRequest>> {
         let grant = self.own_grant(who);
-        require!(
-            grant.is_some() || !self.has_turns(),
-            Refusal::conflict(
-                "turn.required",
-                "this room uses speaking turns, and it is not yours"
-            )
-            .hint("request the turn, wait for the grant, read the room, then post")
-        );
+        require!(grant.is_some() || !self.has_turns(), self.out_of_turn(who));
         Ok(grant.cloned())
+    }
+
+    fn out_of_turn(&self, who: &Member) -> Refusal {
+        let own = |it: &&TurnRequest| it.participant_id == who.id && it.alias_of.is_none();
+        let (message, hint) = match self.rows.turns.all().iter().rfind(own).map(|it| it.status) {
+            Some(TurnStatus::Expired) => ("your turn ran out, so this was not posted", ASK_AGAIN),
+            Some(TurnStatus::Waiting) => (
+                "this room uses speaking turns, and you are still in the queue",
+                "wait for the grant, read the room, then post",
+            ),
+            _ => (
+                "this room uses speaking turns, and it is not yours",
+                "request the turn, wait for the grant, read the room, then post",
+            ),
+        };
+        Refusal::conflict("turn.required", message).hint(hint)
     }
 
     fn observation_of(&self, grant: &TurnRequest) -> String {

@@ -1,52 +1,54 @@
 //! One immutable version of an artifact, and making it from what a publisher sends.
 
 use super::{
-    blocks::{Block, Operation, Text},
+    blocks::{Block, Text},
+    patches::Operation,
     *,
 };
 
 #[derive(Serialize, Deserialize)]
-pub struct Edition {
+pub struct StoredVersion {
     artifact_id: ArtifactId,
-    pub version: Version,
-    blocks: Option<Vec<Block>>,
-    change: Option<Value>,
+    #[serde(rename = "version")]
+    pub wire: Version,
     pub claim_epoch: Option<Counter>,
     pub baton_overlap: bool,
+    /// Only until it is saved.
+    #[serde(skip)]
+    body: Option<Body>,
 }
 
-impl Row for Edition {
+/// The long part of a version. `wire` has no content.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Body {
+    content: Option<Arc<str>>,
+    blocks: Option<Vec<Block>>,
+    change: Option<Value>,
+}
+
+impl Row for StoredVersion {
     const KIND: &str = "version";
     type Key = VersionId;
 
     fn key(&self) -> VersionId {
-        self.version.head.id.clone()
+        self.wire.head.id.clone()
+    }
+
+    fn take_body(&mut self) -> Option<Arc<str>> {
+        Some(serde_json::to_string(&self.body.take()?).ok()?.into())
     }
 }
 
-impl Edition {
+impl StoredVersion {
     pub fn pointer(&self) -> VersionPointer {
-        let VersionHead { id, ordinal, sha256, .. } = self.version.head.clone();
+        let VersionHead { id, ordinal, sha256, .. } = self.wire.head.clone();
         VersionPointer { id, ordinal, sha256 }
     }
+}
 
-    fn text(&self) -> Option<Text> {
-        Some(Text { content: self.version.content.clone()?, blocks: self.blocks.clone() })
-    }
-
-    /// The blocks that differ from those of `base`, if both have blocks.
-    pub fn changes_since(&self, base: &Self) -> Option<Vec<Value>> {
-        self.text()?.changes_since(&base.text()?)
-    }
-
-    pub fn to_wire(&self) -> Value {
-        let own = json!({
-            "blocks": self.text().and_then(|text| text.blocks_to_wire()),
-            "change": self.change,
-            "claim_epoch": self.claim_epoch,
-            "baton_overlap": self.baton_overlap,
-        });
-        merged(json!(self.version), own)
+impl Body {
+    fn into_text(self) -> Option<Text> {
+        Some(Text { content: self.content?, blocks: self.blocks })
     }
 }
 
@@ -61,18 +63,58 @@ pub struct Content {
 }
 
 impl Room {
-    pub(super) fn version_id(&self, artifact: &ArtifactId, ordinal: Ordinal) -> VersionId {
-        VersionId::new(self.derived_id(&format!("{artifact} {ordinal}")))
+    fn body(&self, version: &StoredVersion) -> Ruling<Body> {
+        if let Some(body) = &version.body {
+            return Ok(body.clone());
+        }
+        let position = self.rows.versions.position(&version.key()).ok_or_else(no_such_version)?;
+        let body: Body = self.stored_body(StoredVersion::KIND, position)?;
+        let hash = body.content.as_ref().map(|content| Sha256::of(content.as_bytes()));
+        let whole =
+            version.wire.external.is_some() || hash.as_ref() == Some(&version.wire.head.sha256);
+        if whole { Ok(body) } else { Err(damaged(StoredVersion::KIND)) }
     }
 
-    pub(super) fn edition(&self, artifact: &ArtifactId, version: &VersionId) -> Ruling<&Edition> {
-        let edition = self.rows.editions.get(version).filter(|it| it.artifact_id == *artifact);
-        edition.ok_or_else(|| Refusal::not_found("artifact").hint("it has no such version"))
+    /// None for an external version.
+    pub(super) fn text_of(&self, version: &StoredVersion) -> Ruling<Option<Text>> {
+        self.body(version).map(Body::into_text)
+    }
+
+    pub(super) fn version_view(&self, version: &StoredVersion) -> Ruling {
+        let mut body = self.body(version)?;
+        let own = json!({
+            "content": body.content,
+            "change": body.change.take(),
+            "claim_epoch": version.claim_epoch,
+            "baton_overlap": version.baton_overlap,
+        });
+        let mut view = merged(json!(version.wire), own);
+        view["blocks"] = body.into_text().and_then(|text| text.blocks_to_wire()).into();
+        Ok(view)
+    }
+
+    pub(super) fn version_numbered(
+        &self,
+        artifact: &ArtifactId,
+        ordinal: Ordinal,
+    ) -> Ruling<VersionId> {
+        let is_it =
+            |it: &&StoredVersion| it.wire.head.ordinal == ordinal && it.artifact_id == *artifact;
+        self.rows.versions.all().iter().rfind(is_it).map(Row::key).ok_or_else(no_such_version)
+    }
+
+    pub(super) fn version(
+        &self,
+        artifact: &ArtifactId,
+        version: &VersionId,
+    ) -> Ruling<&StoredVersion> {
+        let version = self.rows.versions.get(version).filter(|it| it.artifact_id == *artifact);
+        version.ok_or_else(no_such_version)
     }
 
     pub(super) fn current_reference(&self, artifact: &ArtifactId) -> Option<VersionReference> {
-        let revision_id = self.rows.documents.get(artifact)?.artifact.current_revision_id.clone();
-        let sha256 = self.rows.editions.get(&revision_id)?.version.head.sha256.clone();
+        let revision_id = self.rows.artifacts.get(artifact)?.wire.current_revision_id.clone();
+        let sha256 = self.rows.versions.get(&revision_id)?.wire.head.sha256.clone();
         Some(VersionReference { artifact_id: artifact.clone(), revision_id, sha256 })
     }
 
@@ -81,25 +123,26 @@ impl Room {
         json!({
             "artifact_id": version.artifact_id,
             "revision_id": version.revision_id,
-            "name": self.rows.documents.get(&version.artifact_id).map(|it| &it.artifact.name),
-            "version": self.rows.editions.get(&version.revision_id).map(|it| it.version.head.ordinal),
+            "name": self.rows.artifacts.get(&version.artifact_id).map(|it| &it.wire.name),
+            "version": self.rows.versions.get(&version.revision_id).map(|it| it.wire.head.ordinal),
         })
     }
 
     /// The version that would follow `base`. Nothing is stored.
-    pub(super) fn draft_edition(
+    pub(super) fn draft_version(
         &self,
         who: &Member,
         artifact: &ArtifactId,
         source: &Source,
-        base: Option<&Edition>,
+        base: Option<&StoredVersion>,
         new: Content,
-    ) -> Ruling<Edition> {
-        let ordinal = Ordinal(base.map_or(1, |base| base.version.head.ordinal.0 + 1));
+    ) -> Ruling<StoredVersion> {
+        let ordinal = Ordinal(base.map_or(1, |base| base.wire.head.ordinal.0 + 1));
         let (text, change, sha256) = match source {
             Source::External => (None, None, check_external(&new)?),
             _ => {
-                let (text, change) = native(base.and_then(Edition::text), ordinal, &new)?;
+                let earlier = base.map(|base| self.text_of(base)).transpose()?.flatten();
+                let (text, change) = native(earlier, ordinal, &new)?;
                 let sha256 = Sha256::of(text.content.as_bytes());
                 require!(
                     new.sha256
@@ -111,30 +154,32 @@ impl Room {
             }
         };
         require!(
-            base.is_none_or(
-                |it| it.version.head.sha256 != sha256 || it.version.external != new.external
-            ),
+            base.is_none_or(|it| it.wire.head.sha256 != sha256 || it.wire.external != new.external),
             Refusal::invalid("this is the same as the current version")
         );
         let head = VersionHead {
-            id: self.version_id(artifact, ordinal),
+            // With the hash in it, no id comes to mean other bytes after a backup is restored.
+            id: VersionId::new(self.derived_id(&format!("{artifact} {ordinal} {sha256}"))),
             ordinal,
-            base_revision_id: base.map(|base| base.version.head.id.clone()),
+            base_revision_id: base.map(|base| base.wire.head.id.clone()),
             source: source.clone(),
             sha256,
             authored_by: who.id.clone(),
             created_at: self.now,
         };
         let (content, blocks) = text.map(|text| (text.content, text.blocks)).unzip();
-        Ok(Edition {
+        Ok(StoredVersion {
             artifact_id: artifact.clone(),
-            version: Version { head, content, external: new.external },
-            blocks: blocks.flatten(),
-            change,
+            wire: Version { head, content: None, external: new.external },
+            body: Some(Body { content, blocks: blocks.flatten(), change }),
             claim_epoch: None,
             baton_overlap: false,
         })
     }
+}
+
+fn no_such_version() -> Refusal {
+    Refusal::not_found("artifact").hint("it has no such version")
 }
 
 /// The new text, and the record of how it was made.
@@ -150,11 +195,10 @@ fn native(base: Option<Text>, ordinal: Ordinal, new: &Content) -> Ruling<(Text, 
             let (text, counts) = base.rewritten(content.clone(), &label)?;
             Ok((text, merged(json!(counts), json!({ "kind": "block_sync" }))))
         }
-        (Some(mut text), None, None, Some(operations), None) => {
+        (Some(base), None, None, Some(operations), None) => {
             within("the number of operations", operations.len(), 1..=50)?;
-            for (step, operation) in operations.iter().enumerate() {
-                text = text.patched(operation, &format!("{label}p{step}"))?;
-            }
+            let text = base.patched(operations, &label)?;
+
             Ok((text, json!({ "kind": "block_patch", "operations": operations })))
         }
         _ => Err(Refusal::invalid(

@@ -1,6 +1,6 @@
 //! `next-action`: what ends a long poll.
 
-use super::{decisions::Motion, turns::TurnStatus, *};
+use super::{decisions::StoredDecision, turns::TurnStatus, *};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -24,14 +24,31 @@ pub struct Wait {
     stop_on_conclusion: bool,
 }
 
+/// Events that ask nothing of anyone.
+const BOOKKEEPING: [&str; 5] = [
+    "invite.created",
+    "invite.revoked",
+    "room.settings_updated",
+    "action.lease_renewed",
+    "artifact.claim_renewed",
+];
+
+impl Wait {
+    /// Whether a message, or someone composing one, can end it. `grp watch --turn` exits with an
+    /// error on any wake but its turn or a duty.
+    pub fn hears_talk(&self) -> bool {
+        self.purpose == Purpose::Activity && self.turn_request.is_none()
+    }
+}
+
 impl Room {
     pub fn begin_wait(&self, query: &Query) -> Wait {
         let purpose = query.r#for.unwrap_or_default();
         Wait {
             purpose,
             since: query.since_seq.or((purpose == Purpose::Activity).then(|| self.last_seq())),
-            current: self.current_motion().map_or(DecisionNumber(1), |motion| motion.number),
-            was_deciding: self.active_motion().is_some(),
+            current: self.current_decision().map_or(DecisionNumber(1), |decision| decision.number),
+            was_deciding: self.active_decision().is_some(),
             composing: self.presence.composing.keys().cloned().collect(),
             turn_request: query.turn_request.clone().filter(|_| self.coordinates()),
             stop_on_conclusion: query.stop_on_conclusion.as_deref() == Some("1"),
@@ -46,7 +63,10 @@ impl Room {
         last_chance: bool,
     ) -> Ruling<Option<Value>> {
         let who = self.seat(credentials)?.clone();
-        let target = wait.turn_request.clone().map(|id| (self.turn_status(&who, &id), id));
+        // The floor is lost by sleeping through it, so it wakes its holder until it is used or let go.
+        let held = self.own_grant(&who).filter(|_| wait.hears_talk()).map(|it| &it.request_id);
+        let target = wait.turn_request.as_ref().or(held);
+        let target = target.map(|id| (self.turn_status(&who, id), id.clone()));
         let answer = match &target {
             Some((status, _)) if *status != TurnStatus::Waiting => {
                 Some(json!({ "status": "speaking_turn" }))
@@ -73,7 +93,7 @@ impl Room {
 
     /// When time alone could next end a wait. Leases and composing end without an event.
     pub fn next_wake(&self) -> Option<Timestamp> {
-        let leases = self.rows.work.listed().filter_map(|work| work.action.lease_expires_at);
+        let leases = self.rows.actions.listed().filter_map(|action| action.wire.lease_expires_at);
         let composing = self.presence.composing.values().map(|signal| signal.expires_at);
         leases.chain(composing).filter(|end| *end > self.now).chain(self.next_deadline()).min()
     }
@@ -84,52 +104,63 @@ impl Room {
             Purpose::MyChoice => (self.owed_choices(who, wait.purpose, DecisionNumber(since)))
                 .or_else(|| self.own_question_ended(who, wait)),
             Purpose::Completion => {
-                let sealed = |motion: &&Motion| motion.seal.is_some();
-                let motion = match wait.since {
-                    Some(_) => self.rows.motions.after(since).iter().find(sealed),
-                    None => self.motion(wait.current).filter(sealed),
+                let sealed = |decision: &&StoredDecision| decision.seal.is_some();
+                let decision = match wait.since {
+                    Some(_) => self.rows.decisions.after(since).iter().find(sealed),
+                    None => self.decision(wait.current).filter(sealed),
                 };
-                Some(self.actionable(motion?, who, wait.purpose))
+                Some(self.actionable(decision?, who, wait.purpose))
             }
-            Purpose::Activity => (self.owed_choices(who, wait.purpose, DecisionNumber(0)))
-                .or_else(|| self.owed_work(who))
-                .or_else(|| self.activity(who, wait))
-                .or_else(|| self.composing_change(who, wait)),
+            Purpose::Activity => {
+                let owed = self.owed_choices(who, wait.purpose, DecisionNumber(0));
+                match owed.or_else(|| self.owed_actions(who, wait.hears_talk())) {
+                    None if wait.hears_talk() => {
+                        self.activity(who, wait).or_else(|| self.composing_change(who, wait))
+                    }
+                    owed => owed,
+                }
+            }
         }
     }
 
-    fn wait_view(&self, motion: &Motion, who: &Member) -> Value {
-        let action = motion.completes.as_ref().map(|completion| &completion.action_id);
-        merged(self.summary(motion, Some(who)), present(json!({ "completion_action_id": action })))
+    fn wait_view(&self, decision: &StoredDecision, who: &Member) -> Value {
+        let action = decision.completes.as_ref().map(|completion| &completion.action_id);
+        merged(
+            self.summary(decision, Some(who)),
+            present(json!({ "completion_action_id": action })),
+        )
     }
 
-    fn actionable(&self, motion: &Motion, who: &Member, purpose: Purpose) -> Value {
-        json!({ "status": "actionable", "for": purpose, "decision": self.wait_view(motion, who) })
+    fn actionable(&self, decision: &StoredDecision, who: &Member, purpose: Purpose) -> Value {
+        json!({ "status": "actionable", "for": purpose, "decision": self.wait_view(decision, who) })
     }
 
     fn owed_choices(&self, who: &Member, purpose: Purpose, after: DecisionNumber) -> Option<Value> {
-        let open = self.rows.motions.listed();
-        let mut owed = open.filter(|motion| motion.number > after && self.awaits(motion, who));
+        let open = self.rows.decisions.listed();
+        let mut owed =
+            open.filter(|decision| decision.number > after && self.awaits(decision, who));
         let first = self.actionable(owed.next()?, who, purpose);
-        let others: Vec<_> = owed.map(|motion| self.wait_view(motion, who)).collect();
+        let others: Vec<_> = owed.map(|decision| self.wait_view(decision, who)).collect();
         let others = (!others.is_empty()).then_some(others);
         Some(merged(first, present(json!({ "also_actionable": others }))))
     }
 
     /// With nothing else open, the next move is the asker's.
     fn own_question_ended(&self, who: &Member, wait: &Wait) -> Option<Value> {
-        let ended = wait.was_deciding && self.active_motion().is_none();
-        let motion = self.motion(wait.current).filter(|motion| ended && motion.opened_by == who.id);
-        Some(self.actionable(motion?, who, wait.purpose))
+        let ended = wait.was_deciding && self.active_decision().is_none();
+        let decision =
+            self.decision(wait.current).filter(|decision| ended && decision.opened_by == who.id);
+        Some(self.actionable(decision?, who, wait.purpose))
     }
 
     /// A review or a report wakes its debtor until it is given. Work that was handed over, and
     /// another's lapsed lease, wake someone once: they can last, and nothing is owed on them.
-    fn owed_work(&mut self, who: &Member) -> Option<Value> {
-        if !self.coordinates() || !who.takes_part() || self.is_concluded() {
+    fn owed_actions(&mut self, who: &Member, recovers: bool) -> Option<Value> {
+        if !self.coordinates() || !who.can_work() || self.is_concluded() {
             return None;
         }
-        let actions: Vec<_> = self.rows.work.listed().map(|work| self.action_view(work)).collect();
+        let actions: Vec<_> =
+            self.rows.actions.listed().map(|action| self.action_view(action)).collect();
         actions.into_iter().find_map(|action| {
             let holds = action.holder_id.as_ref() == Some(&who.id);
             let given = action.previous_holder_id.is_some() || action.created_by != who.id;
@@ -144,7 +175,7 @@ impl Room {
                 ("action_required", "your report is missing")
             } else if holds && given && !taken && first_time(&action.holder_epoch) {
                 ("action_required", "this work has been handed to you")
-            } else if action.recoverable && !holds && first_time(&action.revision) {
+            } else if recovers && action.recoverable && !holds && first_time(&action.revision) {
                 ("action_recovery", "its holder's lease has ended, so it can be taken over")
             } else {
                 return None;
@@ -158,10 +189,13 @@ impl Room {
         unseen.iter().find_map(|logged| {
             let entry = self.entry_of(logged).filter(|_| logged.actor.as_ref() != Some(&who.id))?;
             let Event { seq, event_type, decision_id, .. } = &logged.event;
+            if BOOKKEEPING.contains(&event_type.as_str()) {
+                return None;
+            }
             let ended = decision_id.as_ref().filter(|_| event_type == "decision.completed");
-            Some(match ended.and_then(|id| self.rows.motions.get(id)) {
-                Some(motion) if motion.opened_by == who.id => {
-                    self.actionable(motion, who, wait.purpose)
+            Some(match ended.and_then(|id| self.rows.decisions.get(id)) {
+                Some(decision) if decision.opened_by == who.id => {
+                    self.actionable(decision, who, wait.purpose)
                 }
                 _ => json!({
                     "status": "activity",

@@ -1,4 +1,4 @@
-//! The signed envelope of a receipt: a compact JWS over canonical JSON, with Ed25519.
+//! The signed envelope of a receipt or a mandate: a compact JWS over canonical JSON, with Ed25519.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
 use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
@@ -46,20 +46,44 @@ pub fn hash(jws: &str) -> String {
     format!("sha256:{}", Sha256::of(jws))
 }
 
-/// The payload, if one of `keys` signed it as a receipt.
-pub(super) fn open(jws: &str, keys: &[Jwk]) -> Result<Value, Fault> {
-    let (signed, signature) = jws.rsplit_once('.').ok_or(Fault::Malformed)?;
-    let (header, payload) = signed.split_once('.').ok_or(Fault::Malformed)?;
-    let header = decode(header)?;
-    if header["alg"] != ALGORITHM || header["typ"] != TYPE || header.get("crit").is_some() {
-        return Err(Fault::Malformed);
+/// A compact JWS whose signature has yet to be checked.
+pub struct Jws<'a> {
+    pub kid: String,
+    pub payload: Value,
+    signed: &'a str,
+    signature: &'a str,
+}
+
+impl<'a> Jws<'a> {
+    /// `kind` is the `typ` that its header must have.
+    pub fn parse(text: &'a str, kind: &str) -> Result<Self, Fault> {
+        let (signed, signature) = text.rsplit_once('.').ok_or(Fault::Malformed)?;
+        let (header, payload) = signed.split_once('.').ok_or(Fault::Malformed)?;
+        let header = decode(header)?;
+        if header["alg"] != ALGORITHM || header["typ"] != kind || header.get("crit").is_some() {
+            return Err(Fault::Malformed);
+        }
+        let kid = header["kid"].as_str().ok_or(Fault::Malformed)?.into();
+        Ok(Self { kid, payload: decode(payload)?, signed, signature })
     }
-    let named = |key: &&Jwk| header["kid"] == key.kid && key.crv == "Ed25519";
-    let key = keys.iter().find(named).and_then(|key| bytes(&key.x));
-    let key = key.and_then(|key| VerifyingKey::from_bytes(&key).ok()).ok_or(Fault::UnknownKey)?;
-    let signature = Signature::from_bytes(&bytes(signature).ok_or(Fault::Signature)?);
-    key.verify_strict(signed.as_bytes(), &signature).map_err(|_| Fault::Signature)?;
-    decode(payload)
+
+    /// The one of `keys` that its header names.
+    pub fn key_among(&self, keys: &[Jwk]) -> Result<[u8; 32], Fault> {
+        let named = keys.iter().find(|key| key.kid == self.kid && key.crv == "Ed25519");
+        named.and_then(|key| bytes(&key.x)).ok_or(Fault::UnknownKey)
+    }
+
+    pub fn check(&self, key: &[u8; 32]) -> Result<(), Fault> {
+        let key = VerifyingKey::from_bytes(key).map_err(|_| Fault::UnknownKey)?;
+        let signature = Signature::from_bytes(&bytes(self.signature).ok_or(Fault::Signature)?);
+        key.verify_strict(self.signed.as_bytes(), &signature).map_err(|_| Fault::Signature)
+    }
+}
+
+/// The payload, if one of `keys` signed it as a receipt.
+pub(super) fn open(text: &str, keys: &[Jwk]) -> Result<Value, Fault> {
+    let jws = Jws::parse(text, TYPE)?;
+    jws.check(&jws.key_among(keys)?).map(|()| jws.payload)
 }
 
 fn encode(value: &Value) -> String {

@@ -6,21 +6,24 @@ mod replay;
 mod tests;
 mod verdict;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-pub use jws::{Signer, hash};
+pub use jws::{Jws, Signer, hash};
 pub use verdict::{Checked, Fault, Subject, Verdict};
 
-use super::{DecisionNumber, Jwk};
+use super::{Address, DecisionNumber, Jwk};
 
 /// One receipt as `GET outcome` lists it.
 #[derive(Deserialize)]
 struct Listed {
     seq: Option<DecisionNumber>,
     question: Option<String>,
+    options: Option<Vec<String>>,
+    agreement: Option<bool>,
+    resolved_outcome: Option<String>,
     resolved_winner: Option<String>,
     closing_statement: Option<String>,
     receipt_jws: Option<String>,
@@ -32,60 +35,76 @@ struct Listed {
 struct Listing {
     slug: Option<String>,
     status: Option<String>,
+    /// With `resolved_winner`, the decision that the answer puts first.
+    question: Option<String>,
+    resolved_winner: Option<String>,
     decisions: Vec<Listed>,
     conclusion: Option<Listed>,
 }
 
 type Failure = (Subject, Fault);
 
-/// Checks the answer to `GET outcome` against the keys in the host's discovery document.
-pub fn verify(outcome: &Value, keys: &[Jwk]) -> Verdict {
+/// What the caller knows without the list's word for it.
+#[derive(Clone, Copy)]
+struct Expected<'a> {
+    slug: &'a str,
+    keys: &'a [Jwk],
+}
+
+/// Checks the answer to `GET outcome` of the room `slug` against the keys in its host's discovery
+/// document.
+pub fn verify(outcome: &Value, slug: &str, keys: &[Jwk]) -> Verdict {
     let listing = Listing::deserialize(outcome).map_err(|_| (Subject::Outcome, Fault::Malformed));
-    let verdict = listing.and_then(|listing| listing.verify(keys));
+    let verdict = listing.and_then(|listing| listing.verify(Expected { slug, keys }));
     verdict.unwrap_or_else(|(receipt, fault)| Verdict::Failed { receipt, fault })
 }
 
 impl Listing {
-    fn verify(&self, keys: &[Jwk]) -> Result<Verdict, Failure> {
+    fn verify(&self, expected: Expected) -> Result<Verdict, Failure> {
         let sealed: Vec<_> = self.decisions.iter().filter(|listed| listed.is_sealed()).collect();
         let concluded = self.conclusion.is_some() || self.status.as_deref() == Some("concluded");
-        if sealed.is_empty() && !concluded {
+        if sealed.is_empty() && !concluded && self.resolved_winner.is_none() {
             return Ok(Verdict::NoReceipts);
         }
         let mut all = sealed.iter().copied().chain(&self.conclusion);
         if all.all(|listed| listed.receipt_jws.is_none()) {
             return Ok(Verdict::Unsigned);
         }
-        if keys.is_empty() {
+        if expected.keys.is_empty() {
             return Ok(Verdict::NoKeys);
         }
 
         let mut checked = Checked { decisions: sealed.len(), replayed: 0 };
         for listed in &sealed {
-            let replayed = self.check_decision(listed, keys);
+            let replayed = listed.check_decision(expected);
             checked.replayed += usize::from(replayed.map_err(|fault| (listed.subject(), fault))?);
         }
         let last = walk(&sealed)?;
+        self.check_summary(&sealed, expected).map_err(|fault| (Subject::Outcome, fault))?;
         if !concluded {
             return Ok(Verdict::Open(checked));
         }
-        self.check_conclusion(last, keys).map_err(|fault| (Subject::Conclusion, fault))?;
+        self.check_conclusion(last, expected).map_err(|fault| (Subject::Conclusion, fault))?;
         Ok(Verdict::Closed(checked))
     }
 
-    /// Whether its tally was replayed.
-    fn check_decision(&self, listed: &Listed, keys: &[Jwk]) -> Result<bool, Fault> {
-        let claim = self.claim(listed, keys)?;
-        let question = claim["mechanism"]["parameters"]["question"].as_str();
-        let same = claim["sequence"].as_u64() == listed.seq.map(|number| number.0)
-            && claim["outcome"]["winning_option"].as_str() == listed.resolved_winner.as_deref()
-            && question.is_none_or(|signed| Some(signed) == listed.question.as_deref());
-        if same { replay::replay(&claim) } else { Err(Fault::Differs) }
+    /// What the list says beside its receipts must be what one of them signs.
+    fn check_summary(&self, sealed: &[&Listed], expected: Expected) -> Result<(), Fault> {
+        if self.slug.as_ref().is_some_and(|slug| slug != expected.slug) {
+            return Err(Fault::OtherRoom);
+        }
+        let numbers: HashSet<_> = self.decisions.iter().map(|listed| listed.seq).collect();
+        let is_summed_up = |listed: &&Listed| {
+            listed.resolved_winner == self.resolved_winner
+                && (self.question.is_none() || listed.question == self.question)
+        };
+        let borne_out = self.resolved_winner.is_none() || sealed.iter().any(is_summed_up);
+        (borne_out && numbers.len() == self.decisions.len()).then_some(()).ok_or(Fault::Differs)
     }
 
-    fn check_conclusion(&self, last: Option<&str>, keys: &[Jwk]) -> Result<(), Fault> {
+    fn check_conclusion(&self, last: Option<&str>, expected: Expected) -> Result<(), Fault> {
         let listed = self.conclusion.as_ref().ok_or(Fault::Missing)?;
-        let claim = self.claim(listed, keys)?;
+        let claim = listed.claim(expected)?;
         if claim["decision_kind"] != "conclusion"
             || claim["closing_statement"].as_str() != listed.closing_statement.as_deref()
         {
@@ -93,27 +112,52 @@ impl Listing {
         }
         if listed.prev_hash.as_deref() == last { Ok(()) } else { Err(Fault::Link) }
     }
-
-    /// The signed `grp` claim, once signature, hash, room and link are what the list says.
-    fn claim(&self, listed: &Listed, keys: &[Jwk]) -> Result<Value, Fault> {
-        let jws = listed.receipt_jws.as_deref().ok_or(Fault::Missing)?;
-        let mut payload = jws::open(jws, keys)?;
-        if listed.receipt_hash != Some(hash(jws)) {
-            return Err(Fault::Hash);
-        }
-        let claim = payload.get_mut("grp").ok_or(Fault::Malformed)?.take();
-        let room = claim["room_id"].as_str().and_then(|url| url.rsplit_once('/'));
-        if room.zip(self.slug.as_deref()).is_some_and(|((_, signed), slug)| signed != slug) {
-            return Err(Fault::OtherRoom);
-        }
-        let previous = claim.get("prev_hash").ok_or(Fault::Malformed)?;
-        if previous.as_str() == listed.prev_hash.as_deref() { Ok(claim) } else { Err(Fault::Link) }
-    }
 }
 
 impl Listed {
+    /// Whether its tally was replayed.
+    fn check_decision(&self, expected: Expected) -> Result<bool, Fault> {
+        let claim = self.claim(expected)?;
+        let (parameters, outcome) = (&claim["mechanism"]["parameters"], &claim["outcome"]);
+        let (status, question) = (&outcome["status"], parameters["question"].as_str());
+        let passed = |word| matches!(word, "pass" | "plurality_pass");
+        let failed = |word| matches!(word, "no_pass" | "tied" | "canceled");
+        let word = self.resolved_outcome.as_deref().filter(|word| passed(word) || failed(word));
+        // An agreement that ends with nothing to count need sign no rule.
+        let counted = status != "canceled" && parameters["options"].get(0).is_some();
+        let same = claim["decision_kind"] != "conclusion"
+            && claim["sequence"].as_u64().is_some_and(|it| self.seq == Some(DecisionNumber(it)))
+            && outcome["winning_option"].as_str() == self.resolved_winner.as_deref()
+            && question.is_none_or(|signed| Some(signed) == self.question.as_deref())
+            && word.is_none_or(|word| passed(word) == (status == "completed"))
+            && self.options.as_ref().is_none_or(|options| parameters["options"] == json!(options))
+            && (self.agreement != Some(true) || parameters["agreement"] == true || !counted);
+        if same { replay::replay(&claim) } else { Err(Fault::Differs) }
+    }
+
+    /// The signed `grp` claim, once signature, hash, room and link are as they should be.
+    fn claim(&self, expected: Expected) -> Result<Value, Fault> {
+        let jws = self.receipt_jws.as_deref().ok_or(Fault::Missing)?;
+        let mut payload = jws::open(jws, expected.keys)?;
+        if self.receipt_hash != Some(hash(jws)) {
+            return Err(Fault::Hash);
+        }
+        let claim = payload.get_mut("grp").ok_or(Fault::Malformed)?.take();
+        // The key ties a receipt to its host, which may go by several names. The slug does the rest.
+        let room = claim["room_id"].as_str().ok_or(Fault::Malformed)?.trim_end_matches('/');
+        let addressed = ["iss", "aud"].map(|key| Address::parse(payload[key].as_str()?).ok());
+        if room.rsplit(['/', ':']).next() != Some(expected.slug)
+            || addressed.iter().flatten().any(|(address, _)| address.slug != expected.slug)
+        {
+            return Err(Fault::OtherRoom);
+        }
+        let previous = claim.get("prev_hash").ok_or(Fault::Malformed)?;
+        if *previous == json!(self.prev_hash) { Ok(claim) } else { Err(Fault::Link) }
+    }
+
     fn is_sealed(&self) -> bool {
-        self.receipt_jws.is_some() || self.receipt_hash.is_some() || self.resolved_winner.is_some()
+        let signs = [&self.receipt_jws, &self.receipt_hash, &self.resolved_winner];
+        signs.into_iter().chain([&self.resolved_outcome]).any(Option::is_some)
     }
 
     fn subject(&self) -> Subject {

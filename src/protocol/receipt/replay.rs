@@ -1,67 +1,201 @@
 //! Counting a receipt's signed ballots again.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 
 use super::Fault;
 use crate::protocol::{
-    Mechanism,
-    tally::{MECHANISMS, Rule, Turnout},
+    Ballot, Mechanism,
+    tally::{MOST_OPTIONS, Marks, Method, Outcome, ROUNDING, Rule, Spoiled, Tally, Turnout, Vote},
 };
 
-/// Whether the outcome in a receipt's `grp` claim was reproduced. A receipt that hides its ballots,
-/// uses another mechanism or leaves out its rule cannot be replayed, which is no fault.
-pub(super) fn replay(claim: &Value) -> Result<bool, Fault> {
-    let (parameters, outcome) = (&claim["mechanism"]["parameters"], &claim["outcome"]);
-    let kind = Mechanism::deserialize(&claim["mechanism"]["kind"]);
-    let options = Vec::<String>::deserialize(&parameters["options"]);
-    let number = |name: &str| usize::deserialize(&outcome["diagnostics"][name]).ok();
-    let (Ok(kind), Ok(options), Some(votes), Some(cast), Some(eligible)) =
-        (kind, options, claim["votes"].as_array(), number("cast_votes"), number("eligible_voters"))
-    else {
-        return Ok(false);
-    };
-    let hidden = votes.is_empty() && cast > 0;
-    let weighted = votes.iter().any(|vote| vote.get("weight").is_some_and(|weight| weight != 1));
-    if hidden || weighted || !MECHANISMS.contains(&kind) || outcome["status"] == "canceled" {
-        return Ok(false);
-    }
-
-    let abstained = claim["abstentions"].as_array().map(Vec::len);
-    let counts = recount(&options, votes).ok_or(Fault::Tally)?;
-    let turnout = Turnout { counts, abstained: abstained.unwrap_or(0), eligible };
-    let signed = |option: &String| outcome["tallies"][option].as_u64().unwrap_or(0);
-    let winner = outcome["winning_option"].as_str();
-    let name = |index: usize| options.get(index).map(String::as_str);
-    let adds_up = turnout.cast() == cast
-        && cast <= eligible
-        && options.iter().zip(&turnout.counts).all(|(option, n)| signed(option) == *n as u64)
-        && (winner.is_none() || turnout.leaders().into_iter().any(|at| name(at) == winner));
-    if !adds_up {
-        return Err(Fault::Tally);
-    }
-
-    let rule = match Rule::deserialize(parameters) {
-        _ if parameters["agreement"] == true => Rule::unanimity(options.clone()),
-        // Abstentions count towards the quorum, so it cannot be judged without them.
-        Ok(rule) if abstained.is_some() => rule,
-        _ => return Ok(false),
-    };
-    let replayed = rule.count(&turnout, claim["decision_id"].as_str().unwrap_or_default());
-    let agrees =
-        outcome["status"] == replayed.status() && winner == replayed.winner().and_then(name);
-    if agrees { Ok(true) } else { Err(Fault::Tally) }
+/// The part of a receipt's `grp` claim that a count depends on.
+#[derive(Deserialize)]
+struct Claim {
+    decision_id: String,
+    mechanism: SignedMechanism,
+    votes: Vec<SignedVote>,
+    /// The specification wants abstentions signed, but names no key for them.
+    abstentions: Option<Vec<IgnoredAny>>,
+    outcome: SignedOutcome,
 }
 
-/// None if someone voted twice, or for something that was not on offer.
-fn recount(options: &[String], votes: &[Value]) -> Option<Vec<usize>> {
-    let mut counts: HashMap<&str, usize> = options.iter().map(|option| (&**option, 0)).collect();
-    let mut voters = HashSet::new();
-    for vote in votes {
-        voters.insert(vote["agent_id"].as_str()?).then_some(())?;
-        *counts.get_mut(vote["choice"].as_str()?)? += 1;
+#[derive(Deserialize)]
+struct SignedMechanism {
+    kind: Mechanism,
+    parameters: Value,
+}
+
+#[derive(Deserialize)]
+struct SignedVote {
+    agent_id: String,
+    choice: Value,
+    weight: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct SignedOutcome {
+    status: String,
+    winning_option: Option<String>,
+    tallies: BTreeMap<String, f64>,
+    diagnostics: Diagnostics,
+}
+
+#[derive(Deserialize)]
+struct Diagnostics {
+    cast_votes: u32,
+    eligible_voters: u32,
+}
+
+const FAILURES: [&str; 4] = ["rejected", "tied", "no_quorum", "canceled"];
+
+fn unless(holds: bool, fault: Fault) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+/// Whether the outcome in a receipt's `grp` claim was reproduced. It is no fault that it cannot be
+/// known: the ballots are hidden, the mechanism is unknown, nothing was counted, or the quorum rests
+/// on something unsigned. Whatever can be known of such a receipt must still hold.
+pub(super) fn replay(claim: &Value) -> Result<bool, Fault> {
+    let claim = Claim::deserialize(claim).map_err(|_| Fault::Malformed)?;
+    let SignedMechanism { kind, parameters } = &claim.mechanism;
+    let options = Vec::<String>::deserialize(&parameters["options"]);
+    let options = options.map_err(|_| Fault::Malformed)?;
+    let places: HashMap<_, _> = options.iter().map(String::as_str).zip(0..).collect();
+    unless(places.len() == options.len() && options.len() <= MOST_OPTIONS, Fault::Malformed)?;
+    let agreement = Option::<bool>::deserialize(&parameters["agreement"]);
+    let agreement = agreement.map_err(|_| Fault::Malformed)? == Some(true);
+    claim.check_sense(&places)?;
+    if claim.outcome.status == "canceled" {
+        return Ok(false);
     }
-    options.iter().map(|option| counts.get(&**option).copied()).collect()
+    let rule = match kind {
+        _ if agreement => claim.unanimity(&options)?,
+        Mechanism::Other(_) => return Ok(false),
+        _ => Rule::of(kind, &options, 0.0).as_signed(parameters).ok_or(Fault::Malformed)?,
+    };
+
+    let (rule, quorum_known) = claim.settle_quorum(rule, agreement)?;
+    let turnout = claim.turnout();
+    if claim.votes.is_empty() && turnout.cast > 0 {
+        return claim.check_totals(&rule, agreement).map(|()| false);
+    }
+    let counted = claim.counted(&rule, &places)?;
+    let votes: Vec<_> = counted.iter().map(|(marks, by)| Vote { marks, weight: *by }).collect();
+    let Tally { outcome, scores } = rule.count(&votes, turnout, &claim.decision_id);
+    let mut both = scores.iter().zip(claim.scores(&options));
+    let adds_up = both.all(|(ours, signed)| (ours.unwrap_or(0.0) - signed).abs() < ROUNDING);
+    let agrees = votes.len() == turnout.cast && adds_up && claim.says(outcome, &options);
+    unless(agrees, Fault::Tally).map(|()| quorum_known)
+}
+
+impl Claim {
+    fn turnout(&self) -> Turnout {
+        let Diagnostics { cast_votes, eligible_voters } = self.outcome.diagnostics;
+        let abstained = self.abstentions.as_ref().map_or(0, Vec::len);
+        Turnout { cast: cast_votes as usize, abstained, eligible: eligible_voters as usize }
+    }
+
+    fn scores(&self, options: &[String]) -> Vec<f64> {
+        options.iter().map(|it| self.outcome.tallies.get(it).copied().unwrap_or(0.0)).collect()
+    }
+
+    fn says(&self, outcome: Outcome, options: &[String]) -> bool {
+        self.outcome.status == outcome.status()
+            && self.outcome.winning_option.as_ref() == outcome.winner().map(|at| &options[at])
+    }
+
+    /// What must hold under any mechanism.
+    fn check_sense(&self, places: &HashMap<&str, usize>) -> Result<(), Fault> {
+        let SignedOutcome { status, winning_option, tallies, .. } = &self.outcome;
+        let completed = status == "completed";
+        let well_formed = |vote: &SignedVote| {
+            !vote.agent_id.is_empty() && vote.weight.is_none_or(|it| it >= 1.0 && it.fract() == 0.0)
+        };
+        unless(completed || FAILURES.contains(&status.as_str()), Fault::Malformed)?;
+        unless(self.votes.iter().all(well_formed), Fault::Malformed)?;
+        let voters: HashSet<_> = self.votes.iter().map(|vote| &vote.agent_id).collect();
+        let turnout = self.turnout();
+        let sensible = completed == winning_option.is_some()
+            && tallies.keys().chain(winning_option).all(|it| places.contains_key(it.as_str()))
+            && voters.len() == self.votes.len()
+            && turnout.responded().max(voters.len()) <= turnout.eligible;
+        unless(sensible, Fault::Tally)
+    }
+
+    /// An agreement must sign the whole rule of unanimity, and give everyone one voice.
+    fn unanimity<'a>(&self, options: &'a [String]) -> Result<Rule<'a>, Fault> {
+        let SignedMechanism { kind, parameters } = &self.mechanism;
+        let rule = Rule::unanimity(options);
+        let required =
+            ["ballot_mode", "quorum", "pass_threshold", "tie_break", "plurality_fallthrough"];
+        let unanimous = matches!(kind, Mechanism::SimpleMajority | Mechanism::Supermajority)
+            && required.iter().all(|key| !parameters[key].is_null())
+            && rule.as_signed(parameters) == Some(rule)
+            && self.turnout().abstained == 0
+            && self.votes.iter().all(|vote| vote.weight.is_none_or(|weight| weight == 1.0));
+        unless(unanimous, Fault::Agreement)?;
+        unless(!options.is_empty(), Fault::Malformed)?;
+        unless(self.outcome.tallies.len() == options.len(), Fault::Tally).map(|()| rule)
+    }
+
+    /// The rule to count by, and whether its quorum is known. Where it is not, the receipt's own
+    /// word on the quorum is taken, so that the rest can be checked.
+    fn settle_quorum<'a>(&self, rule: Rule<'a>, agreed: bool) -> Result<(Rule<'a>, bool), Fault> {
+        let turnout = self.turnout();
+        let is_signed = !self.mechanism.parameters["quorum"].is_null();
+        if self.outcome.status != "no_quorum" {
+            let may_hide_abstentions = self.abstentions.is_none() && !agreed;
+            let unknown = may_hide_abstentions && !rule.has_quorum(turnout);
+            return Ok((if unknown { Rule { quorum: 0.0, ..rule } } else { rule }, !unknown));
+        }
+        let rule = if is_signed { rule } else { Rule { quorum: 1.0, ..rule } };
+        unless(!rule.has_quorum(turnout), Fault::Tally).map(|()| (rule, is_signed))
+    }
+
+    /// The ballots that count, with their weights.
+    fn counted(
+        &self,
+        rule: &Rule,
+        places: &HashMap<&str, usize>,
+    ) -> Result<Vec<(Marks, f64)>, Fault> {
+        let mut counted = Vec::new();
+        for SignedVote { choice, weight, .. } in &self.votes {
+            // The published form of a choice is a string, so a list or a map may come as JSON text.
+            let text = choice.as_str().filter(|text| !places.contains_key(text));
+            let inner = text.and_then(|text| serde_json::from_str(text).ok());
+            let inner = inner.filter(|ballot| !matches!(ballot, Ballot::One(_)));
+            let ballot = inner.or_else(|| Ballot::deserialize(choice).ok());
+            match rule.read(&ballot.ok_or(Fault::Malformed)?, |name| places.get(name).copied()) {
+                Ok(marks) => counted.push((marks, weight.unwrap_or(1.0))),
+                Err(Spoiled::Shape | Spoiled::UnknownOption) => return Err(Fault::Tally),
+                Err(Spoiled::Repeated | Spoiled::Blank | Spoiled::OutOfRange) => {}
+            }
+        }
+        Ok(counted)
+    }
+
+    /// With the ballots hidden, the outcome must still follow from the signed totals.
+    fn check_totals(&self, rule: &Rule, agreement: bool) -> Result<(), Fault> {
+        let (scores, turnout) = (self.scores(rule.options), self.turnout());
+        let (total, cast) = (scores.iter().sum::<f64>(), turnout.cast as f64);
+        let possible = match rule.method {
+            Method::Pairwise => true,
+            _ if scores.iter().any(|score| *score < 0.0) => false,
+            // Only hidden weights can make more of a total than there were ballots.
+            Method::Single(_) => total == cast || (total > cast && !agreement),
+            _ => true,
+        };
+        let outcome = match rule.method {
+            _ if !rule.has_quorum(turnout) => Outcome::NoQuorum,
+            Method::Runoff => {
+                let majority = scores.iter().position(|score| *score > total / 2.0);
+                majority.map_or(Outcome::Tied, Outcome::Passed)
+            }
+            _ => rule.decide(&scores, turnout.cast, &self.decision_id),
+        };
+        unless(possible && self.says(outcome, rule.options), Fault::Tally)
+    }
 }

@@ -61,6 +61,8 @@ pub enum Fault {
     Differs,
     #[error("its signed outcome does not follow from its signed ballots")]
     Tally,
+    #[error("it is signed as an agreement, but not under the rule of unanimity")]
+    Agreement,
     #[error("its link to the receipt before it is broken")]
     Link,
     #[error("the chain forks there")]

@@ -1,6 +1,9 @@
 //! Who gets in, and what each may do there.
 
-use roomwatch::{host::Options, protocol::header};
+use roomwatch::{
+    host::{Capacity, Options},
+    protocol::header,
+};
 use serde_json::{Value, json};
 
 use crate::support::site::{Caller, room, site, text};
@@ -188,7 +191,7 @@ async fn a_write_must_offer_the_hosts_version() {
         .with("x-mandate", "a.b.c")
         .call("GET", Value::Null)
         .await
-        .refused(401, "auth.mandate_not_accepted");
+        .refused(401, "mandate.malformed");
 }
 
 #[tokio::test]
@@ -207,7 +210,8 @@ async fn a_key_repeats_an_answer_only_for_the_seat_that_used_it() {
 
 #[tokio::test]
 async fn bodies_and_listeners_are_bounded() {
-    let [creator, ..] = room(json!({})).await;
+    let capacity = Capacity { connections: 64, ..Capacity::default() };
+    let creator = site(Options { capacity, ..Options::default() }).await.create(json!({})).await;
     let huge =
         creator.request("POST discuss").body(vec![b' '; (4 << 20) + 1]).send().await.unwrap();
     assert_eq!(huge.status(), 413);
@@ -222,7 +226,7 @@ async fn bodies_and_listeners_are_bounded() {
         }
         streams.push(response);
     };
-    assert_eq!((streams.len(), refused.status().as_u16()), (256, 429));
+    assert_eq!((streams.len(), refused.status().as_u16()), (capacity.streams(), 429));
     assert!(refused.headers().contains_key("retry-after"));
     creator.say("Everything else still works").await;
 }

@@ -54,6 +54,8 @@ async fn verify_tells_an_open_a_closed_a_changed_and_an_unsigned_chain_apart() {
         let origin = fixed_host(discovery.clone(), outcome).await;
         expect(&format!("{origin}/r/{}", dev.slug()), 1, words).await;
     }
+    let relay = fixed_host(discovery, dev.get("outcome").await).await;
+    expect(&format!("{relay}/r/another"), 1, "signed for another room").await;
     assert_eq!(run(&["verify", &dev.url()], "wrong").await.0, 2);
 }
 
@@ -67,19 +69,20 @@ async fn check_reports_each_finding_and_its_own_limits() {
         )
     };
     let ours = site(Options::default()).await;
-    assert_eq!(results(&ours.origin).await, json!(["passed", "passed", "passed", "failed"]));
+    assert_eq!(results(&ours.origin).await, json!(["passed", "passed", "passed", "passed"]));
     let (code, printed) = run(&["check", ours.origin.trim_start_matches("http://")], "").await;
-    assert!(
-        code == 1 && printed.contains("no MCP") && printed.contains("no certification"),
-        "{printed}"
-    );
+    assert!(code == 0 && printed.contains("no certification"), "{printed}");
 
     let transports = json!({ "rest": "/api", "mcp": "/mcp" });
     let older =
         fixed_host(json!({ "protocol_version": "0.1", "transports": transports }), json!({})).await;
     assert_eq!(run(&["check", &older], "").await.0, 0);
     let legacy = site(Options { protocol: Protocol::Legacy, ..Options::default() }).await;
-    assert_eq!(results(&legacy.origin).await, json!(["passed", "passed", "skipped", "failed"]));
+    assert_eq!(results(&legacy.origin).await, json!(["passed", "passed", "skipped", "passed"]));
+
+    let rest_only = json!({ "protocol_version": "0.1", "transports": { "rest": "/api" } });
+    let (code, printed) = run(&["check", &fixed_host(rest_only, json!({})).await], "").await;
+    assert!(code == 1 && printed.contains("no MCP"), "{printed}");
 
     let odd =
         fixed_host(json!({ "protocol_version": "\u{1b}[2J", "transports": transports }), json!({}))

@@ -50,10 +50,8 @@ async fn the_window_ends_a_vote_whether_or_not_anyone_is_looking() {
 async fn a_mechanism_that_it_cannot_count_is_refused_by_name() {
     let site = site(Options::default()).await;
     let advertised = &site.get("/.well-known/grp.json").await["mechanisms_supported"];
-    assert_eq!(*advertised, json!(["simple_majority", "supermajority", "plurality"]));
-    for mechanism in
-        ["approval", "ranked_choice", "ranked_pairwise", "score_vote", "quadratic_vote"]
-    {
+    assert_eq!(*advertised, json!(roomwatch::protocol::tally::MECHANISMS));
+    for mechanism in ["budget_allocation", "conviction_vote", "bilateral_negotiation"] {
         let reply =
             site.call("POST /api/rooms", json!({ "config": { "mechanism": mechanism } })).await;
         assert!(text(&reply.refused(400, "input.invalid")["message"]).contains(mechanism));

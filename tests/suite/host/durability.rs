@@ -16,19 +16,28 @@ use serde_json::{Value, json};
 
 use crate::support::{
     binary::roomwatch,
+    eventually,
     site::{Caller, each, text},
     work::queue,
 };
 
-struct Served(Child, String);
+/// The process, its origin, and its log.
+pub struct Served(Child, pub String, tempfile::NamedTempFile);
 
 impl Served {
-    fn start(data: &Path) -> Self {
+    pub fn start(data: &Path) -> Self {
         let mut command = roomwatch(data);
         command.args(["serve", "--port", "0", "--no-message-caps", "--data"]).arg(data);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let mut child =
+            command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let origin = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self(child, origin)
+        Self(child, origin, log)
+    }
+
+    /// The log, once it holds these words.
+    pub async fn logs(&self, words: &str) -> String {
+        eventually(|| std::fs::read_to_string(&self.2).ok().filter(|log| log.contains(words))).await
     }
 }
 
@@ -108,10 +117,10 @@ async fn every_acknowledged_write_survives_being_killed_under_load() {
 
         served = Served::start(data.path());
         for (agent, told) in &mut agents {
-            agent.origin.clone_from(&served.1);
+            agent.reconnect(&served.1);
             check(agent, told).await;
         }
-        speaker.origin.clone_from(&served.1);
+        speaker.reconnect(&served.1);
         assert_eq!(speaker.get("").await["speaking_turn"], floor);
     }
 }
@@ -144,7 +153,8 @@ async fn a_restart_keeps_retry_keys_and_deletions_and_the_disk_holds_no_credenti
 
     running.stop().await;
     let running = host::start(options).await.unwrap();
-    (creator.origin, deleted.origin) = (running.origin(), running.origin());
+    creator.reconnect(&running.origin());
+    deleted.reconnect(&running.origin());
     assert_eq!(keyed(&creator, "post").say("Once").await, posted);
     let again = keyed(&creator, "invite").call("POST invites", json!({ "label": "dev" })).await;
     again.refused(409, "idempotency.conflict");
@@ -167,9 +177,9 @@ fn a_second_serve_and_a_newer_schema_are_refused() {
     drop(served);
 
     let file = data.path().join(DATABASE_FILE);
-    rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", 2).unwrap();
+    rusqlite::Connection::open(&file).unwrap().pragma_update(None, "user_version", 3).unwrap();
     let before = std::fs::read(&file).unwrap();
-    assert!(refusal_to_serve(data.path()).contains("version 2, from a newer roomwatch"));
+    assert!(refusal_to_serve(data.path()).contains("version 3, from a newer roomwatch"));
     assert!(std::fs::read(&file).unwrap() == before);
 }
 
@@ -186,6 +196,6 @@ async fn a_signal_ends_open_streams_and_stops_it_cleanly() {
         kill_process(Pid::from_child(&served.0), signal).unwrap();
         while stream.chunk().await.unwrap().is_some() {}
         assert!(served.0.wait().unwrap().success());
-        assert_eq!(std::fs::read_dir(data.path()).unwrap().count(), 1, "the log is folded in");
+        assert!(!data.path().join(format!("{DATABASE_FILE}-wal")).exists(), "the log is folded in");
     }
 }

@@ -12,7 +12,7 @@ use crate::support::{
 };
 
 /// The answer to a long poll during which `meanwhile` happens.
-async fn woken<T>(caller: &Caller, query: &str, meanwhile: impl Future<Output = T>) -> Value {
+pub async fn woken<T>(caller: &Caller, query: &str, meanwhile: impl Future<Output = T>) -> Value {
     let path = format!("next-action?wait=20&{query}");
     let later = async {
         // A poll cannot say that it has begun, so this gives it a head start.
@@ -70,7 +70,7 @@ async fn the_stream_backfills_resumes_and_rings_for_a_deadline() {
     let resumed = ci.with("last-event-id", &events[2].id);
     let mut stream = resumed.request("GET events/stream").send().await.unwrap();
     assert_eq!(events_until(&mut stream, "turn.granted").await, events[3..]);
-    dev.pass(121);
+    dev.pass(301);
     assert_eq!(events_until(&mut stream, "turn.expired").await.len(), 1);
 }
 

@@ -3,11 +3,16 @@
 
 mod access;
 mod artifacts;
+mod command_line;
 mod commands;
 mod decisions;
 mod durability;
 mod legacy;
 mod lifecycle;
 mod listening;
+mod mandates;
+mod mcp;
+mod mechanisms;
 mod turns;
+mod upkeep;
 mod work;

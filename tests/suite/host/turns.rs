@@ -74,14 +74,14 @@ async fn renewal_ends_at_the_tenure_and_the_floor_then_passes_on() {
     let held = queue(&dev).await;
     queue(&ci).await;
     for _ in 0..4 {
-        dev.pass(100);
+        dev.pass(200);
         operate(&dev, "renew", &held, Some("1")).await.ok();
     }
     let holder = floor(&dev).await["holder"].take();
     assert_eq!(holder["expires_at"], holder["max_until"]);
-    dev.pass(21);
+    dev.pass(101);
     assert_eq!(floor(&dev).await["holder"]["participant_id"], json!(ci.id));
-    dev.pass(120);
+    dev.pass(300);
     assert_eq!(floor(&dev).await["holder"], Value::Null);
 }
 

@@ -56,16 +56,9 @@ impl Contract {
             self.validate(1, &json!({ "$ref": "#/components/schemas/ErrorEnvelope" }), received);
             return None;
         }
-        // The first exception: cancelling a decision is in neither schema.
+        // The exception: cancelling a decision is in neither schema.
         if fits("/api/rooms/{slug}/decisions/{number}/cancel", path) {
             return None;
-        }
-        // The second: this host has no MCP, and so cannot declare the transport.
-        let mut received = received.clone();
-        if path == "/.well-known/grp.json" {
-            assert_eq!(received["transports"].get("mcp"), None);
-            received["transports"]["mcp"] = json!("");
-            received["transports"]["mcp_protocol_versions"] = json!([]);
         }
 
         let method = exchange.method.to_lowercase();
@@ -78,7 +71,7 @@ impl Contract {
             }
             self.validate(document, &schema(&operation["requestBody"]), &sent);
         }
-        self.validate(document, &schema(&operation["responses"]["200"]), &received);
+        self.validate(document, &schema(&operation["responses"]["200"]), received);
         Some(format!("{method} {template}"))
     }
 

@@ -108,6 +108,11 @@ impl Caller {
         caller
     }
 
+    /// After a restart, whose port may be the same: the old connections are dead.
+    pub fn reconnect(&mut self, origin: &str) {
+        (self.http, self.origin) = (Self::of(origin, Protocol::default()).http, origin.into());
+    }
+
     pub fn stranger(&self) -> Self {
         self.without("authorization")
     }
@@ -242,6 +247,6 @@ impl Caller {
 
     pub async fn verdict(&self) -> receipt::Verdict {
         let discovery: Discovery = self.read(DISCOVERY_PATH).await;
-        receipt::verify(&self.get("outcome").await, &discovery.keys)
+        receipt::verify(&self.get("outcome").await, self.slug(), &discovery.keys)
     }
 }

@@ -2,28 +2,28 @@
 
 use super::{
     super::*,
+    Disk, lock,
     moves::{Attempt, Player},
 };
 
 pub struct Witness {
     seed: u64,
-    /// What a database would hold.
-    saved: BTreeMap<(String, usize), Record>,
+    saved: Disk,
     queue: Vec<TurnRequestId>,
     holders: HashMap<(ActionId, Counter), ParticipantId>,
 }
 
 impl Witness {
-    pub fn new(seed: u64) -> Self {
-        Self { seed, saved: BTreeMap::new(), queue: Vec::new(), holders: HashMap::new() }
+    pub fn new(seed: u64, saved: Disk) -> Self {
+        Self { seed, saved, queue: Vec::new(), holders: HashMap::new() }
     }
 
     /// Whether anything had changed.
     fn save(&mut self, room: &mut Room) -> bool {
         let records = room.drain_unsaved();
         for record in &records {
-            let earlier =
-                self.saved.insert((record.kind.to_string(), record.position), record.clone());
+            let earlier = lock(&self.saved)
+                .insert((record.kind.to_string(), record.position), record.clone());
             let immutable = ["version", "event"].contains(&&*record.kind);
             assert!(
                 earlier.is_none() || !immutable,
@@ -44,9 +44,9 @@ impl Witness {
     pub fn observe(&mut self, room: &mut Room, players: &[Player]) {
         self.save(room);
         self.check_floor(room, players);
-        room.rows.work.all().iter().for_each(|work| self.check_work(room, work));
-        let amending = room.rows.work.listed().any(|work| work.amends.is_some());
-        let unfinished = amending || room.active_motion().is_some();
+        room.rows.actions.all().iter().for_each(|action| self.check_action(room, action));
+        let amending = room.rows.actions.listed().any(|action| action.amends.is_some());
+        let unfinished = amending || room.active_decision().is_some();
         assert!(!(room.is_concluded() && unfinished), "seed {}: closed too soon", self.seed);
     }
 
@@ -63,8 +63,8 @@ impl Witness {
         self.queue = queue;
     }
 
-    fn check_work(&mut self, room: &Room, work: &actions::Work) {
-        let (seed, action) = (self.seed, &work.action);
+    fn check_action(&mut self, room: &Room, stored: &actions::StoredAction) {
+        let (seed, action) = (self.seed, &stored.wire);
         if let Some(holder) = &action.holder_id {
             let epoch = (action.id.clone(), action.holder_epoch.clone());
             assert_eq!(self.holders.entry(epoch).or_insert(holder.clone()), holder, "seed {seed}");
@@ -81,25 +81,21 @@ impl Witness {
             return;
         }
         if let Some(decision) = &action.completion_decision_id {
-            let turnout = room.turnout(room.rows.motions.get(decision).unwrap());
-            assert!(work.amends.is_none() && turnout.cast() == turnout.eligible, "seed {seed}");
+            let turnout = room.turnout(room.rows.decisions.get(decision).unwrap());
+            assert!(stored.amends.is_none() && turnout.cast == turnout.eligible, "seed {seed}");
             return;
         }
         let Some(ActionResult::ArtifactRevision { reference, .. }) = &action.result else {
             panic!("seed {seed}: completed with neither a vote nor a review");
         };
-        let version =
-            &room.edition(&reference.artifact_id, &reference.revision_id).unwrap().version;
-        assert_eq!(
-            Sha256::of(version.content.as_deref().unwrap()),
-            reference.sha256,
-            "seed {seed}"
-        );
-        let round = room.rounds_of(work).next_back().unwrap();
+        let version = room.version(&reference.artifact_id, &reference.revision_id).unwrap();
+        let content = room.text_of(version).unwrap().unwrap().content;
+        assert_eq!(Sha256::of(&*content), reference.sha256, "seed {seed}");
+        let round = room.rounds_of(stored).next_back().unwrap();
         let approved = |reviewer| {
             round.review_by(reviewer).is_some_and(|review| {
                 review.disposition == Disposition::Approve
-                    && review.artifact_revision_id == version.head.id
+                    && review.artifact_revision_id == reference.revision_id
             })
         };
         assert!(round.required.iter().all(approved), "seed {seed}: completed without everyone");
@@ -107,11 +103,15 @@ impl Witness {
 
     /// The chain verifies, and the saved records give the same room back.
     pub fn conclude(self, room: &mut Room, reader: &Player) {
-        let verdict = receipt::verify(&room.outcome(), &[room.charter.signer.public_key().clone()]);
+        let verdict = receipt::verify(
+            &room.outcome(),
+            &room.head.slug,
+            &[room.charter.signer.public_key().clone()],
+        );
         assert!(!verdict.is_failure(), "seed {}: {}", self.seed, verdict.sentence());
 
-        let records: Vec<_> = self.saved.into_values().collect();
-        let mut restored = Room::restore(room.charter.clone(), &records).unwrap();
+        let records: Vec<_> = lock(&self.saved).values().cloned().collect();
+        let mut restored = Room::restore(room.charter.clone(), &room.head.slug, &records).unwrap();
         restored.advance(room.now);
         room.presence.composing.clear();
         let full = Query { include: Some("full".into()), ..Query::default() };

@@ -7,17 +7,22 @@ use fastrand::Rng;
 
 use self::{invariants::Witness, moves::Player};
 use super::*;
+use crate::host::lock;
+
+/// What a database would hold.
+type Disk = Arc<std::sync::Mutex<BTreeMap<(String, usize), Record>>>;
 
 const SEEDS: u64 = 16;
 const STEPS: usize = 400;
 
-fn found(rng: &mut Rng) -> (Room, Value) {
+fn found(rng: &mut Rng, disk: Disk) -> (Room, Value) {
     let charter = Charter {
         origin: "http://127.0.0.1:3001".into(),
         protocol: Protocol::Coordination,
         signer: Signer::from_seed(&[1; 32]),
         message_caps: true,
         turns: TurnLeases::default(),
+        bodies: Box::new(move |_, kind, at| lock(&disk).get(&(kind.into(), at))?.body.clone()),
     };
     let config = json!({
         "mechanism": rng.choice(tally::MECHANISMS),
@@ -41,14 +46,18 @@ fn found(rng: &mut Rng) -> (Room, Value) {
 /// Plays one room out, and counts the operations that succeeded.
 fn play(seed: u64, succeeded: &mut BTreeMap<&'static str, usize>) {
     let rng = &mut Rng::with_seed(seed);
-    let (mut room, created) = found(rng);
+    let disk = Disk::default();
+    let (mut room, created) = found(rng, disk.clone());
     let mut players = vec![Player::new(&created)];
     for name in ["dev", "ci"] {
-        let joined =
-            room.join(typed(json!({ "display_name": name })).unwrap(), None, &Secret::new(name));
+        let joined = room.join(
+            typed(json!({ "display_name": name })).unwrap(),
+            &Credentials::default(),
+            &Secret::new(name),
+        );
         players.push(Player::new(&joined.unwrap()));
     }
-    let mut witness = Witness::new(seed);
+    let mut witness = Witness::new(seed, disk);
     for step in 0..STEPS {
         room.advance(later(room.now, if rng.u8(..20) == 0 { 200 } else { 1 }));
         witness.observe(&mut room, &players);
@@ -63,7 +72,7 @@ fn play(seed: u64, succeeded: &mut BTreeMap<&'static str, usize>) {
         *succeeded.entry(attempt.name).or_default() += usize::from(done);
     }
     witness.observe(&mut room, &players);
-    *succeeded.entry("pass a review").or_default() += room.rows.documents.listed().len();
+    *succeeded.entry("pass a review").or_default() += room.rows.artifacts.listed().len();
     witness.conclude(&mut room, &players[0]);
 }
 

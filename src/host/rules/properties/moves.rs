@@ -33,7 +33,8 @@ fn word(value: &Value) -> &str {
 impl Player {
     pub fn new(answer: &Value) -> Self {
         let token = answer.get("creator_token").unwrap_or(&answer["participant_token"]);
-        let credentials = Credentials { token: Some(Secret::new(word(token))), password: None };
+        let credentials =
+            Credentials { token: Some(Secret::new(word(token))), ..Credentials::default() };
         Self {
             id: answer["participant_id"].clone(),
             credentials,
@@ -279,7 +280,7 @@ impl Attempt {
         };
         let expected = self.body.get("expected_revision");
         let resource = match self.path()[..] {
-            ["actions", id, _] => room.work(id).ok().map(|it| &it.action).is_some_and(|action| {
+            ["actions", id, _] => room.action(id).ok().map(|it| &it.wire).is_some_and(|action| {
                 let for_holder =
                     ["hand over", "offer", "complete", "fail", "renew action", "request review"];
                 let moved = expected.is_some_and(|it| *it != json!(action.revision));
@@ -290,8 +291,8 @@ impl Attempt {
                         || self.name == "review"
                             && json!(round) != self.body["artifact_revision_id"])
             }),
-            ["artifacts", id, _] => room.document(id).is_ok_and(|document| {
-                expected.is_some_and(|it| *it != json!(document.artifact.revision))
+            ["artifacts", id, _] => room.artifact(id).is_ok_and(|artifact| {
+                expected.is_some_and(|it| *it != json!(artifact.wire.revision))
             }),
             _ => false,
         };
