@@ -160,9 +160,12 @@ impl Room {
         let (proposing, fluid) =
             (decision.phase == Phase::Proposing, decision.phase != Phase::Frozen);
         let named = || self.electorate(decision).map(|member| &member.name).collect::<Vec<_>>();
+        // 0.1 has no `settle_until`, and its command line tells an agent to wait until `closes_at`.
+        let settles = !self.coordinates() && !proposing;
+        let closes_at = if settles { decision.next_deadline() } else { decision.closes_at };
         let own = json!({
-            "closes_at": decision.closes_at,
-            "seconds_left": self.seconds_until(decision.closes_at),
+            "closes_at": closes_at,
+            "seconds_left": self.seconds_until(closes_at),
             "can_propose_more": fluid && may(&settings.option_proposal_authority),
             "can_start_choosing": proposing && may(&settings.decision_opening_authority),
             "eligible": decision.eligible.as_ref().map(|_| named()),

@@ -129,6 +129,7 @@ impl Room {
         require!(
             self.head.settings.auth != Auth::TokenOnly,
             Refusal::unauthorized("auth.mandate_not_accepted", "this room takes only tokens")
+                .hint("its operator can set the room's auth to either or mandate_required")
         );
         let holds = |agent: &Agent| agent.did == mandate.sub && agent.issuer == mandate.iss;
         Ok(self.rows.members.all().iter().find(|member| member.agent.as_ref().is_some_and(holds)))

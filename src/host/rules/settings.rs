@@ -75,7 +75,7 @@ impl Default for Settings {
             option_proposal_authority: authority(AuthorityKind::AnyParticipant),
             decision_opening_authority: authority(AuthorityKind::AnyParticipant),
             conclusion_authority: authority(AuthorityKind::Operator),
-            auth: Auth::Either,
+            auth: Auth::TokenOnly,
             quorum: None,
             threshold: None,
             voting_window: 3600,

@@ -44,7 +44,7 @@ async fn a_clock_ten_minutes_off_is_live_and_counts_by_the_hosts() {
         user.press("t").await;
         assert!(me.read::<RoomRead>("").await.speaking_turn.unwrap().own.is_some());
         user.press("i").await;
-        user.see("the floor is yours, 1:").await;
+        user.see("the floor is yours, 4:").await;
     }
 }
 

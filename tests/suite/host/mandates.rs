@@ -94,7 +94,7 @@ async fn a_mandate_is_the_whole_credential_and_the_receipt_names_it() {
 
 #[tokio::test]
 async fn each_check_refuses_by_name() {
-    let [creator, ..] = room(json!({ "mechanism": "quadratic_vote" })).await;
+    let [creator, ..] = room(json!({ "auth": "either", "mechanism": "quadratic_vote" })).await;
     let principal = Principal::new(1);
     let with = |changes| principal.agent(&creator, changes);
     with(json!({})).post("join", json!({})).await;
@@ -134,7 +134,7 @@ async fn each_check_refuses_by_name() {
 
 #[tokio::test]
 async fn a_mandate_opens_no_coordination_write_and_is_asked_for_none() {
-    let [creator, dev, ci] = room(json!({})).await;
+    let [creator, dev, ci] = room(json!({ "auth": "either" })).await;
     let principal = Principal::new(1);
     let agent = principal.agent(&creator, json!({}));
     agent.post("join", json!({})).await;
@@ -161,7 +161,8 @@ async fn a_mandate_opens_no_coordination_write_and_is_asked_for_none() {
 #[tokio::test]
 async fn a_private_room_still_needs_an_invite_which_can_be_bound_to_a_principal() {
     let site = site(Options::default()).await;
-    let creator = site.create(json!({ "config": { "visibility": "private" } })).await;
+    let creator =
+        site.create(json!({ "config": { "auth": "either", "visibility": "private" } })).await;
     let [right, wrong] = [1, 2].map(Principal::new);
     let binding = json!({ "kind": "principal", "value": right.iss });
     let invite = creator.post("invites", json!({ "label": "dev", "binding": binding })).await;
@@ -197,7 +198,8 @@ async fn only_an_issuer_that_the_operator_named_is_fetched_and_it_can_revoke() {
     let [elsewhere, ..] = room(json!({})).await;
     is_refused(principal.agent(&elsewhere, json!({})), 401, "mandate.issuer_untrusted").await;
     let issuers = vec![Issuer::new(&principal.iss.parse().unwrap()).unwrap()];
-    let creator = site(Options { issuers, ..Options::default() }).await.create(json!({})).await;
+    let site = site(Options { issuers, ..Options::default() }).await;
+    let creator = site.create(json!({ "config": { "auth": "either" } })).await;
     let below = json!({ "/iss": format!("{}/other", principal.iss) });
     is_refused(principal.agent(&creator, below), 401, "mandate.issuer_untrusted").await;
     assert_eq!(state.lock().unwrap().1, 0);

@@ -40,6 +40,7 @@ pub async fn rewriting(seat: &Caller, old: &'static str, new: &str) -> Caller {
         (*response.status_mut(), *response.headers_mut()) =
             (answer.status(), answer.headers().clone());
         response.headers_mut().remove("content-length");
+        response.headers_mut().remove("transfer-encoding");
         *response.body_mut() = match head.uri.path().ends_with("/stream") {
             true => Body::from_stream(answer.bytes_stream()),
             false => answer.text().await.unwrap().replace(old, &new).into(),

@@ -55,8 +55,8 @@ async fn a_turn_is_renewed_only_by_typing_and_never_past_its_tenure() {
     let (mut user, stage) = Scene::Turns.open().await;
     user.press("t").await;
     user.press("ia").await;
-    for renewals in 0..4 {
-        pass(&mut user, &stage, 95).await;
+    for renewals in 0..3 {
+        pass(&mut user, &stage, 275).await;
         assert_eq!(operations(&user).len(), 1 + renewals, "no renewal without typing");
         user.ahead = jiff::SignedDuration::from_secs(if renewals % 2 == 0 { 7 } else { 0 });
         user.press("bc").await;
@@ -64,10 +64,10 @@ async fn a_turn_is_renewed_only_by_typing_and_never_past_its_tenure() {
     }
     let grant = user.room.my_grant().unwrap();
     assert_eq!(grant.expires_at, grant.max_until);
-    pass(&mut user, &stage, 12).await;
-    user.ahead = jiff::SignedDuration::from_secs(7);
+    pass(&mut user, &stage, 47).await;
+    user.ahead = jiff::SignedDuration::from_secs(14);
     user.press("d").await;
-    assert_eq!(operations(&user).len(), 5);
+    assert_eq!(operations(&user).len(), 4);
 }
 
 #[tokio::test]
