@@ -1,5 +1,6 @@
 //! Pane geometry and wrapped rows: what is on screen. No I/O.
 
+pub mod dashboard;
 pub mod geometry;
 pub mod list;
 pub mod panes;
