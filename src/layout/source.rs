@@ -79,7 +79,7 @@ impl Source for Vec<Item> {
     }
 
     fn contains(&self, index: usize, needle: &Needle) -> bool {
-        self[index].lines.iter().any(|line| needle.is_in(&line.text()))
+        self[index].lines.iter().any(|line| line.contains(needle))
     }
 
     fn passes(&self, index: usize, filter: &Filter) -> bool {

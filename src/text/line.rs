@@ -1,6 +1,6 @@
 //! A row of styled text that is always safe to draw.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use super::hidden::{hidden, mark};
 use super::wrap::{break_rows, cells, width};
@@ -17,11 +17,42 @@ pub struct Span {
     pub wash: Wash,
     /// Somebody's own words, which ASCII mode must not alter.
     pub verbatim: bool,
+    passage: Option<Passage>,
+}
+
+/// The whole text that a span was cut from, and where in it the span starts. With it, a search
+/// finds what wrapping has parted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Passage {
+    text: Arc<str>,
+    at: usize,
+}
+
+impl Passage {
+    /// Makes some lines one passage, and returns its text.
+    pub(super) fn of<'a>(lines: impl Iterator<Item = &'a mut Line>) -> Arc<str> {
+        let (mut text, mut spans) = (String::new(), Vec::new());
+        for line in lines {
+            for span in &mut line.spans {
+                let at = text.len();
+                text.push_str(&span.text);
+                spans.push((at, span));
+            }
+            text.push('\n');
+        }
+        let text = Arc::<str>::from(text);
+        for (at, span) in spans {
+            span.passage = Some(Passage { text: text.clone(), at });
+        }
+        text
+    }
 }
 
 impl Span {
     fn part(&self, range: Range<usize>) -> Span {
-        Span { text: self.text[range].to_owned(), ..*self }
+        let passage =
+            self.passage.clone().map(|whole| Passage { at: whole.at + range.start, ..whole });
+        Span { text: self.text[range].to_owned(), passage, ..*self }
     }
 }
 
@@ -45,6 +76,13 @@ impl Line {
 
     pub fn of(text: impl AsRef<str>, tone: Tone) -> Line {
         Line::new().with(text, tone)
+    }
+
+    /// Somebody's own words with nothing expanded: a tab is shown as a mark.
+    pub fn exact(text: &str, tone: Tone) -> Line {
+        let mut line = Line::new();
+        line.push_span(text, tone, Wash::None, true);
+        line
     }
 
     #[must_use]
@@ -74,7 +112,13 @@ impl Line {
     pub fn push_span(&mut self, text: &str, tone: Tone, wash: Wash, verbatim: bool) {
         let mut add = |text: &str, tone, verbatim| {
             if !text.is_empty() {
-                self.spans.push(Span { text: text.to_owned(), tone, wash, verbatim });
+                self.spans.push(Span {
+                    text: text.to_owned(),
+                    tone,
+                    wash,
+                    verbatim,
+                    passage: None,
+                });
             }
         };
         let mut done = 0;
@@ -170,7 +214,12 @@ impl Line {
     pub fn wrap_at(&self, width: usize) -> Vec<(usize, Line)> {
         let indent = self.indent.min(width.saturating_sub(2) * 2 / 3);
         let ranges = break_rows(self.cells(), width, width - indent);
-        let rows = self.slices(ranges.iter().cloned());
+        let is_parted = ranges.len() > 1 && self.spans.iter().all(|span| span.passage.is_none());
+        let mut parted = is_parted.then(|| self.clone());
+        if let Some(line) = &mut parted {
+            Passage::of([line].into_iter());
+        }
+        let rows = parted.as_ref().unwrap_or(self).slices(ranges.iter().cloned());
         let margin = Line::of(" ".repeat(indent), Tone::Plain).spans.pop();
         let indented = |(range, mut row): (&Range<usize>, Line)| {
             if let Some(margin) = margin.as_ref().filter(|_| range.start > 0) {
@@ -184,8 +233,7 @@ impl Line {
     /// Puts [`Wash::Match`] behind every grapheme that a match touches.
     #[must_use]
     pub fn highlighted(&self, needle: &Needle) -> Line {
-        let text = self.text();
-        let mut matches = needle.matches(&text).peekable();
+        let mut matches = self.matches(needle).into_iter().peekable();
         if matches.peek().is_none() {
             return self.clone();
         }
@@ -193,18 +241,44 @@ impl Line {
         let mut at = 0;
         for span in &self.spans {
             let first = line.spans.len();
+            let start = at;
             for (grapheme, _) in cells(&span.text) {
+                let within = at - start..at - start + grapheme.len();
                 while matches.next_if(|found| found.end <= at).is_some() {}
                 at += grapheme.len();
                 let is_hit = matches.peek().is_some_and(|found| found.start < at);
                 let wash = if is_hit { Wash::Match } else { span.wash };
                 match line.spans[first..].last_mut() {
                     Some(last) if last.wash == wash => last.text.push_str(grapheme),
-                    _ => line.spans.push(Span { text: grapheme.to_owned(), wash, ..*span }),
+                    _ => line.spans.push(Span { wash, ..span.part(within) }),
                 }
             }
         }
         line
+    }
+
+    /// Whether a match touches this row, though it may begin or end on another.
+    pub fn contains(&self, needle: &Needle) -> bool {
+        !self.matches(needle).is_empty()
+    }
+
+    /// The bytes of [`Line::text`] that matches touch, in the order of their starts.
+    fn matches(&self, needle: &Needle) -> Vec<Range<usize>> {
+        let mut matches: Vec<_> = needle.matches(&self.text()).collect();
+        let mut start = 0;
+        for span in &self.spans {
+            if let Some(Passage { text, at }) = &span.passage {
+                let own = *at..at + span.text.len();
+                let here = |offset: usize| start + offset.clamp(own.start, own.end) - at;
+                let near = needle.matches_near(text, &own);
+                matches.extend(
+                    near.map(|it| here(it.start)..here(it.end)).filter(|it| !it.is_empty()),
+                );
+            }
+            start += span.text.len();
+        }
+        matches.sort_by_key(|found| found.start);
+        matches
     }
 
     fn cells(&self) -> impl Iterator<Item = (&str, usize)> {

@@ -6,8 +6,19 @@ use ratatui::style::Style;
 
 use super::*;
 
-fn texts(lines: &[Line]) -> Vec<String> {
+pub fn texts(lines: &[Line]) -> Vec<String> {
     lines.iter().map(|line| line.text().trim_end().to_owned()).collect()
+}
+
+/// What a search highlights in some rows.
+pub fn hits(rows: &[Line], needle: &Needle) -> Vec<String> {
+    let spans = rows.iter().flat_map(|row| row.highlighted(needle).spans().to_vec());
+    spans.filter(|span| span.wash == Wash::Match).map(|span| span.text).collect()
+}
+
+pub fn seeded() -> ProptestConfig {
+    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1), None);
+    ProptestConfig { rng_seed, failure_persistence, cases: 1000, ..ProptestConfig::default() }
 }
 
 #[test]
@@ -71,31 +82,21 @@ fn spread_cuts_the_left_first() {
 fn a_search_is_literal_with_smart_case_and_crosses_spans() {
     let needle = |text| Needle::new(text).unwrap();
     assert!(needle("é.").is_in("CAFÉ.") && !needle("É").is_in("café") && !needle("a.").is_in("ab"));
-    let line =
-        Line::of("roll", Tone::Plain).with("back now", Tone::Code).highlighted(&needle("llb"));
-    let hits: Vec<_> = line
-        .spans()
-        .iter()
-        .filter(|span| span.wash == Wash::Match)
-        .map(|span| &span.text)
-        .collect();
-    assert_eq!(hits, ["ll", "b"]);
+    let line = Line::of("roll", Tone::Plain).with("back now", Tone::Code);
+    assert_eq!(hits(&[line], &needle("llb")), ["ll", "b"]);
 }
 
 #[test]
-fn markdown_keeps_targets_html_and_line_breaks() {
-    let source = "# Plan\nsee [the *docs*](http://x.test \"t\")\nand <b>this</b>\n\n- one\n- two and more words that wrap round to here\n\n\
-        > quoted\n\n```sh\nrm  -rf\n\nls\n```\n\n| a | b |\n|---|---|\n| 1 | two | extra |\n\n[unused]: http://y.test\n";
-    let shown = "Plan\nsee the docs (http://x.test \"t\")\nand <b>this</b>\n\n\
-        • one\n• two and more words that wrap round\n  to here\n\n▌ quoted\n\n│ sh\n│ rm  -rf\n│\n│ ls\n\n\
-        a │ b\n──┼─────┼──────\n1 │ two │ extra\n[unused]: http://y.test";
-    assert_eq!(texts(&markdown(source, 36)).join("\n"), shown);
-}
-
-#[test]
-fn markdown_survives_deep_nesting() {
-    let source = format!("{} deep", ">".repeat(10_000));
-    assert!(texts(&markdown(&source, 80)).concat().ends_with("deep"));
+fn a_search_crosses_the_rows_of_a_wrapped_line() {
+    let needle = Needle::new("two three").unwrap();
+    let rows = Line::of("one two three four five", Tone::Plain).wrap(8);
+    let behind_a_bar = |row: &Line| Line::of("│ ", Tone::Faint).join(row.clone());
+    let rows: Vec<_> = rows.iter().map(behind_a_bar).collect();
+    assert_eq!(
+        rows.iter().map(|row| row.contains(&needle)).collect::<Vec<_>>(),
+        [true, true, false, false]
+    );
+    assert_eq!(hits(&rows, &needle), ["two ", "three"]);
 }
 
 #[test]
@@ -113,22 +114,17 @@ fn times_and_counts_read_well() {
     assert_eq!(list(&["a", "b", "c"]), "a, b and c");
 }
 
-fn made_of(parts: &'static [&'static str]) -> impl Strategy<Value = String> {
+pub fn made_of(parts: &'static [&'static str]) -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(parts), 0..40).prop_map(|parts| parts.concat())
 }
 
-const AWKWARD: &[&str] = &[
+pub const AWKWARD: &[&str] = &[
     "a", "word", " ", " ", "日", "。", "👩", "\u{200D}", "\u{FE0F}", "❤", "🇯", "\u{301}",
     "\u{1161}", "\u{600}", "ﾞ", "لا", "\x1b", "\r", "\t", "\u{202E}",
 ];
 
-const MARKUP: &[&str] = &[
-    "Q", "Q", " ", "\n", "\n\n", "*", "_", "`", "```", "> ", "- ", "1. ", "#", "[", "]", "(", ")",
-    "[Q]: Q", "![", "<", ">", "|", "\n|-|\n", "    ", "\t", "~~", "---", "\\", "é", "\r\n",
-];
-
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 1000, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn ratatui_draws_all_of_visible_text_at_the_measured_width(text in made_of(AWKWARD)) {
@@ -146,12 +142,5 @@ proptest! {
         prop_assert_eq!(texts(&rows).concat().replace(' ', ""), line.text().replace(' ', ""));
         prop_assert!(rows.iter().all(|row| row.width() <= width || cells(row.text().trim()).count() <= 2));
         prop_assert!(line.truncated(width).width() <= width);
-    }
-
-    #[test]
-    fn markdown_fits_and_loses_no_word(source in made_of(MARKUP), width in 2..40usize) {
-        let rows = markdown(&source, width);
-        prop_assert_eq!(texts(&rows).concat().matches('Q').count(), source.matches('Q').count());
-        prop_assert!(rows.iter().all(|row| row.width() <= width));
     }
 }

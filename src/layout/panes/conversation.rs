@@ -66,6 +66,15 @@ impl Conversation {
         self.room.history.get(index).map(|logged| &*logged.entry)
     }
 
+    /// The time, and then a message's byline or all of an event.
+    fn heading(&self, entry: &Entry) -> Line {
+        let time = Line::of(clock(entry.at, &self.zone), Tone::Faint);
+        match entry.is_message() && entry.said.is_some() {
+            true => time.join(byline(&self.room, entry)),
+            false => time.with(" · ", Tone::Faint).with(self.room.narrate(entry), Tone::Muted),
+        }
+    }
+
     /// What stands between an entry and the one before it.
     fn dividers(&self, index: usize, entry: &Entry, width: usize) -> Vec<Line> {
         let rule = |label: String, tone| {
@@ -113,15 +122,8 @@ impl Source for Conversation {
     fn rows(&self, index: usize, width: usize) -> Vec<Line> {
         let Some(entry) = self.at(index) else { return vec![Line::new()] };
         let mut rows = self.dividers(index, entry, width);
-        let time = Line::of(clock(entry.at, &self.zone), Tone::Faint);
-        let Some(said) = entry.said.as_deref().filter(|_| entry.is_message()) else {
-            let line = time.with(" · ", Tone::Faint).with(self.room.narrate(entry), Tone::Muted);
-            rows.extend(line.truncated(width * 3).hanging(INDENT).wrap(width));
-            return rows;
-        };
-        rows.extend(
-            time.join(byline(&self.room, entry)).truncated(width * 3).hanging(INDENT).wrap(width),
-        );
+        rows.extend(self.heading(entry).truncated(width * 3).hanging(INDENT).wrap(width));
+        let Some(said) = entry.said.as_deref().filter(|_| entry.is_message()) else { return rows };
 
         let start = &said[..said.floor_char_boundary(FOLDED_BYTES)];
         let room = width.saturating_sub(INDENT).max(1);
@@ -142,11 +144,9 @@ impl Source for Conversation {
     }
 
     fn contains(&self, index: usize, needle: &Needle) -> bool {
-        self.at(index).is_some_and(|entry| match entry.said.as_deref() {
-            Some(said) => {
-                needle.is_in(said) || entry.who.as_deref().is_some_and(|who| needle.is_in(who))
-            }
-            None => needle.is_in(&self.room.narrate(entry)),
+        self.at(index).is_some_and(|entry| {
+            entry.said.as_deref().is_some_and(|said| text::markdown_contains(said, needle))
+                || needle.is_in(&self.heading(entry).text())
         })
     }
 
