@@ -22,7 +22,7 @@ pub fn edit(text: &str) -> anyhow::Result<String> {
     let status = status.with_context(|| format!("cannot run the editor `{editor}`"))?;
     let failure = match status.code() {
         Some(126 | 127) => format!("cannot run the editor `{editor}`, so the text is as it was"),
-        _ => format!("the editor `{editor}` ended with {status}, so the text is as it was"),
+        _ => format!("the editor ended with {status}, so the text is as it was"),
     };
     match store::read_text(&path, TEXT_LIMIT) {
         Ok(edited) if status.success() => Ok(edited),
