@@ -81,6 +81,8 @@ impl Database {
         );
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;
+        // On macOS, a plain fsync leaves the data in the drive's cache.
+        connection.pragma_update(None, "fullfsync", true)?;
         connection.pragma_update(None, "secure_delete", "ON")?;
         // Or else the log would keep the size of the largest burst for as long as the host runs.
         connection.pragma_update(None, "journal_size_limit", 16 << 20)?;
