@@ -1,16 +1,18 @@
 //! One room from creation to deletion, through the client's own writes and every published operation.
 
+use std::collections::BTreeSet;
+
 use roomwatch::{host::Options, protocol::*};
 use serde_json::{Value, json};
 
 use crate::support::{
-    contract::CONTRACT,
+    contract::Contract,
     site::{Caller, site, text},
     work::{done, native, titled},
 };
 
-#[tokio::test]
-async fn a_whole_lifecycle_keeps_to_the_schemas() {
+/// Returns the operations that were checked against the schemas, which takes having them.
+async fn live_a_whole_life() -> BTreeSet<String> {
     let site = site(Options::default()).await;
     let create = Write::CreateRoom {
         about: "Prepare the release".into(),
@@ -39,13 +41,18 @@ async fn a_whole_lifecycle_keeps_to_the_schemas() {
     read_everything(&agent).await;
     assert!(matches!(agent.verdict().await, receipt::Verdict::Closed(_)));
     owner.with("x-confirm-delete", owner.slug()).call("DELETE", Value::Null).await.ok();
+    owner.checked.lock().unwrap().clone()
+}
 
-    let Some(contract) = &*CONTRACT else {
-        return eprintln!(
-            "GRP_SCHEMAS is not set, so the lifecycle was not checked against the schemas"
-        );
-    };
-    let checked = owner.checked.lock().unwrap().clone();
+#[tokio::test]
+async fn the_client_can_write_and_read_a_whole_lifecycle() {
+    live_a_whole_life().await;
+}
+
+#[tokio::test]
+#[ignore = "needs ../shared"]
+async fn every_exchange_of_a_whole_lifecycle_keeps_to_the_schemas() {
+    let (contract, checked) = (Contract::required(), live_a_whole_life().await);
     // The host has neither OAuth nor webhooks, and its stream is no JSON document.
     let expected = |operation: &String| {
         !["oauth", "webhooks", "stream"].iter().any(|it| operation.contains(it))
@@ -258,12 +265,9 @@ async fn take_turns(owner: &Caller, agent: &Caller) {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn the_ballots_of_all_eight_mechanisms_keep_to_the_schema() {
-    let Some(contract) = &*CONTRACT else {
-        return eprintln!(
-            "GRP_SCHEMAS is not set, so the ballots were not checked against the schemas"
-        );
-    };
+    let contract = Contract::required();
     let one = || Ballot::One("a".into());
     let several = || Ballot::Several(vec!["b".into(), "a".into()]);
     let weighted = |weights: Value| Ballot::Weighted(serde_json::from_value(weights).unwrap());

@@ -39,6 +39,11 @@ fn fits(template: &str, path: &str) -> bool {
 }
 
 impl Contract {
+    /// For a test that checks nothing without it.
+    pub fn required() -> &'static Self {
+        CONTRACT.as_ref().expect("GRP_SCHEMAS must name the folder of the schemas")
+    }
+
     /// Every operation, as in "post /api/rooms".
     pub fn operations(&self) -> BTreeSet<String> {
         let paths = self.documents.iter().flat_map(|it| it["paths"].as_object().unwrap());

@@ -13,18 +13,16 @@ struct PlainHost {
 }
 
 impl PlainHost {
-    fn watched(mode: &str) -> Option<(Self, Window)> {
-        let Some(path) = std::env::var_os("GRP_PLAIN_HOST") else {
-            eprintln!("skipped: GRP_PLAIN_HOST does not name plain_host.py");
-            return None;
-        };
+    fn watched(mode: &str) -> (Self, Window) {
+        let path =
+            std::env::var_os("GRP_PLAIN_HOST").expect("GRP_PLAIN_HOST must name plain_host.py");
         let mut python = Command::new("python3");
         python.args(["-c", include_str!("plain_host.py")]).arg(path).arg(mode);
         let mut child = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
         let greeting = answers.next().expect("the plain host did not start").unwrap();
         let (url, token) = greeting.split_once(' ').unwrap();
-        Some((Self { child, answers }, User::new().with("GRP_TOKEN", token).run(&[url], WIDE)))
+        (Self { child, answers }, User::new().with("GRP_TOKEN", token).run(&[url], WIDE))
     }
 
     #[track_caller]
@@ -41,7 +39,7 @@ impl Drop for PlainHost {
 }
 
 fn watch_speak_and_approve(mode: &str, link: &str) {
-    let Some((mut host, mut app)) = PlainHost::watched(mode) else { return };
+    let (mut host, mut app) = PlainHost::watched(mode);
     app.sees(link).sees("supervisor (participant)").sees("You owe a review: Release plan v2");
     app.sees("Note 40:").sees_no("earlier messages").press("g").sees("Note 1:").press("G");
     app.sees_row(&["in review", "Write the release plan"]);
@@ -69,11 +67,13 @@ fn watch_speak_and_approve(mode: &str, link: &str) {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn with_a_stream() {
     watch_speak_and_approve("stream", "● live");
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn without_a_stream() {
     watch_speak_and_approve("no-stream", "polling");
 }
