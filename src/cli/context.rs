@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 
+use super::{output, progress};
 use crate::{
-    client::{Client, Follower, RoomClient, Seat, SeatSource},
+    client::{Archive, Client, Follower, RoomClient, Seat, SeatSource},
     config::Config,
     protocol::*,
     room::{Focus, Room},
@@ -66,20 +67,42 @@ impl Context {
         Ok(seat.unwrap_or_else(|| Seat::anonymous(address)))
     }
 
-    /// A client for one room that can only read, as every headless command but `join` wants.
+    /// A client for one room that can only read, and that rides out a passing failure.
     pub fn reader(&self, room: &str) -> anyhow::Result<RoomClient> {
         let client = self.client.room(Seat { read_only: true, ..self.seat(room, true)? })?;
-        client.remote.lift_budget();
-        Ok(client)
+        Ok(client.patient(output::note))
+    }
+
+    /// Where the seat's room is kept on disk, if it is.
+    pub fn archive(&self, seat: &Seat) -> Option<Box<dyn Archive>> {
+        self.store.archive(seat).filter(|_| self.config.keep_rooms)
+    }
+
+    /// Starts from what is kept of the room, and reads only what is new.
+    pub fn follow(&self, seat: Seat, focus: Focus) -> anyhow::Result<Follower> {
+        let (archive, mut client) = (self.archive(&seat), self.client.room(seat)?);
+        // A command that goes on watching reports trouble as it comes.
+        if !focus.on_screen {
+            client = client.patient(output::note);
+        }
+        Ok(self.reminded(Follower::start(client, focus, archive)))
     }
 
     /// Follows a room until all that `focus` calls for has been read.
     pub async fn read(&self, room: &str, focus: Focus) -> anyhow::Result<(Follower, Arc<Room>)> {
-        let client = self.reader(room)?;
-        let remembered = self.store.recall(&client.seat.address).memory.actions;
-        let follower = Follower::start(client, focus, None);
-        follower.remember(remembered);
-        let room = follower.settled().await.map_err(|why| anyhow!(why))?;
-        Ok((follower, room))
+        progress::settle(self.follow(Seat { read_only: true, ..self.seat(room, true)? }, focus)?)
+            .await
+    }
+
+    /// Reads all of a room from the host itself, and lets none of it go.
+    pub async fn read_all(&self, room: &str) -> anyhow::Result<(Follower, Arc<Room>)> {
+        let (client, focus) = (self.reader(room)?, Focus { history: true, ..Focus::default() });
+        let room = client.unread_room().keeping_all();
+        progress::settle(self.reminded(Follower::resume(client, room, focus, None))).await
+    }
+
+    fn reminded(&self, follower: Follower) -> Follower {
+        follower.remember(self.store.recall(&follower.client.seat.address).memory.actions);
+        follower
     }
 }

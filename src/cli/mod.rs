@@ -10,6 +10,7 @@ mod inbox;
 mod join;
 mod organization;
 mod output;
+mod progress;
 mod recap;
 mod record;
 mod rooms;
@@ -89,9 +90,10 @@ enum Command {
     Show(show::Args),
     /// Follow a room, and append what happens to a file
     Record(record::Args),
-    /// Open the app on a recording, with no network
+    /// Open the app on a saved room's past, or on a recording, with no network
     Replay {
-        /// A file that `roomwatch record` wrote
+        /// A saved room, or a file that `roomwatch record` wrote
+        #[arg(value_name = "ROOM|FILE")]
         file: PathBuf,
     },
     /// Print an account of a room in Markdown

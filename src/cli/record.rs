@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 
 use super::{context::Context, output, signal, versions};
 use crate::{
-    client::Follower,
+    client::{Follower, Seat},
     room::{Focus, Update},
     store::Recorder,
 };
@@ -25,9 +25,11 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let client = context.reader(&args.room)?;
+    let client =
+        context.client.room(Seat { read_only: true, ..context.seat(&args.room, true)? })?;
     // A room that cannot be read leaves no file behind.
-    let (discovery, read) = tokio::join!(client.remote.discovery(), client.snapshot());
+    let patient = client.clone().patient(output::note);
+    let (discovery, read) = tokio::join!(patient.discovery(), patient.snapshot());
     discovery.ok().map(|discovery| discovery.negotiate()).transpose()?;
     read?;
 
@@ -87,7 +89,7 @@ impl Session {
                     self.troubled = true;
                     output::note(format!("{why}; trying again"));
                 }
-                Update::Delta { .. } | Update::Opened(_) if self.troubled => {
+                Update::Delta { .. } | Update::Unchanged | Update::Opened(_) if self.troubled => {
                     self.troubled = false;
                     output::note("reading the room again");
                 }

@@ -5,7 +5,7 @@ use std::{process::ExitCode, sync::Arc};
 use anyhow::{Context as _, bail};
 use futures::{StreamExt, stream};
 
-use super::{context::Context, output};
+use super::{context::Context, output, progress::Progress};
 use crate::{
     client::RoomClient,
     protocol::*,
@@ -25,7 +25,7 @@ impl Found {
     pub async fn find(room: &str, wanted: &str) -> anyhow::Result<Self> {
         let context = Context::load()?;
         let (client, id) = (context.reader(room)?, ArtifactId::new(wanted));
-        let (discovery, by_id) = tokio::join!(client.remote.discovery(), client.artifact(&id));
+        let (discovery, by_id) = tokio::join!(client.discovery(), client.artifact(&id));
         discovery.ok().map(|discovery| discovery.negotiate()).transpose()?;
         let artifact = match by_id {
             Ok(read) => read.artifact,
@@ -104,21 +104,42 @@ fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
 }
 
 /// Reads into `room` those of these versions whose number and hash it does not know.
-pub async fn learn(client: &RoomClient, room: &mut Room, mut wanted: Vec<(ArtifactId, Pick)>) {
-    wanted.sort();
-    wanted.dedup();
+pub async fn learn(
+    client: &RoomClient,
+    room: &mut Room,
+    mut wanted: Vec<(ArtifactId, Pick)>,
+) -> anyhow::Result<()> {
     wanted.retain(|(id, pick)| {
         room.artifacts.get(id).is_none_or(|it| !it.heads.values().any(|head| pick.matches(head)))
     });
+    read(client, room, wanted).await
+}
+
+/// Reads these versions into `room`. One that the host says it does not have is noted there.
+pub async fn read(
+    client: &RoomClient,
+    room: &mut Room,
+    mut wanted: Vec<(ArtifactId, Pick)>,
+) -> anyhow::Result<()> {
+    wanted.sort();
+    wanted.dedup();
+    let (mut progress, all) = (Progress::default(), wanted.len());
     let read =
         |(id, pick)| async move { (client.version(&id, &pick).await, Want::Version(id, pick)) };
-    let mut reads = stream::iter(wanted).map(read).buffer_unordered(AT_ONCE);
-    while let Some((read, want)) = reads.next().await {
+    let mut reads = stream::iter(wanted).map(read).buffer_unordered(AT_ONCE).enumerate();
+    while let Some((done, (read, want))) = reads.next().await {
+        progress.tell(|| format!("reading versions: {done} of {all}…"));
         match read {
             Ok(read) => room.apply(client.remote.now(), Update::Artifact(read.into())),
-            Err(failure) => room.note_failure(want, Some(failure.to_string())),
+            Err(failure) => {
+                room.note_failure(want.clone(), Some(failure.to_string()));
+                if let Some(why) = room.failure_of(&want).filter(|_| failure.is_passing()) {
+                    bail!(why);
+                }
+            }
         }
     }
+    Ok(())
 }
 
 /// The newest version of each artifact, and each authoritative one.

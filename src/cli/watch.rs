@@ -7,7 +7,7 @@ use anyhow::anyhow;
 use super::{context::Context, output};
 use crate::{
     app::{Setup, commands::Keymap},
-    client::{Follower, Seat},
+    client::{Archive, Follower, Seat},
     demo::{self, Scene},
     room::Focus,
     store,
@@ -32,13 +32,19 @@ fn prepare(context: &Context, read_only: bool) -> anyhow::Result<Launch> {
     })
 }
 
-/// Reads a lone room before the screen is taken, so that a wrong address or token is one plain message.
-async fn open(launch: &mut Launch, seat: Seat) -> anyhow::Result<()> {
+/// Reads a lone room before the screen is taken, so that a wrong address or token is one plain
+/// message. A room that is on disk is shown at once.
+async fn open(
+    launch: &mut Launch,
+    seat: Seat,
+    archive: Option<Box<dyn Archive>>,
+) -> anyhow::Result<()> {
     let origin = seat.address.origin.clone();
     let client = launch.client.room(Seat { read_only: launch.setup.read_only, ..seat })?;
-    let follower = Follower::start(client, Focus { on_screen: true, ..Focus::default() }, None);
+    let focus = Focus { on_screen: true, history: true, ..Focus::default() };
+    let follower = Follower::start(client, focus, archive);
     {
-        let mut first_read = pin!(follower.until(|_| true));
+        let mut first_read = pin!(follower.known());
         let room = match tokio::time::timeout(PATIENCE, &mut first_read).await {
             Ok(room) => room,
             Err(_) => {
@@ -77,7 +83,8 @@ pub async fn rooms(rooms: &[String], read_only: bool) -> anyhow::Result<ExitCode
     }
     if rooms.len() == 1 {
         let seat = launch.others.remove(0);
-        open(&mut launch, seat).await?;
+        let archive = context.archive(&seat);
+        open(&mut launch, seat, archive).await?;
     }
     launch.store = Some(context.store);
     match terminal::run(launch).await? {
@@ -90,15 +97,25 @@ pub async fn demo(scene: Scene, read_only: bool) -> anyhow::Result<ExitCode> {
     let mut launch = prepare(&Context::load()?, read_only)?;
     let demo = demo::start(scene).await?;
     match &demo.seats[..] {
-        [seat] => open(&mut launch, seat.clone()).await?,
+        [seat] => open(&mut launch, seat.clone(), None).await?,
         seats => launch.others = seats.to_vec(),
     }
     Ok(finish(terminal::run(launch).await?))
 }
 
 pub async fn replay(file: &Path) -> anyhow::Result<ExitCode> {
-    let replay = store::read_recording(file)?;
-    let mut launch = prepare(&Context::load()?, true)?;
+    let context = Context::load()?;
+    let replay = match file.to_str().filter(|_| !file.is_file()).map(|room| context.address(room)) {
+        Some(Ok((address, _))) => context.store.replay_of(&address)?,
+        // A URL is not repeated, since it may hold a secret.
+        Some(Err(error))
+            if file.extension().is_none() || file.to_string_lossy().contains("://") =>
+        {
+            return Err(error.context("there is no such file, and no such room"));
+        }
+        _ => store::read_recording(file)?,
+    };
+    let mut launch = prepare(&context, true)?;
     launch.problems.extend(
         replay.cut_off.then(|| "The recording is cut off; it is shown up to there.".to_owned()),
     );

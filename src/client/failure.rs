@@ -37,19 +37,32 @@ impl Failure {
         }
     }
 
-    /// Whether the same read may work later.
-    pub fn is_passing(&self) -> bool {
+    pub(super) fn status(&self) -> Option<StatusCode> {
         match self {
-            Self::Unreadable(_) => true,
-            Self::Host(status, _) | Self::NotGrp(status, _) => {
-                status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS
-            }
-            _ => self.is_transport(),
+            Self::Host(status, _) | Self::NotGrp(status, _) => Some(*status),
+            _ => None,
         }
     }
 
-    pub(super) fn is_transport(&self) -> bool {
+    /// Whether the same read may work later.
+    pub fn is_passing(&self) -> bool {
+        self.is_outage() || matches!(self, Self::Unreadable(_))
+    }
+
+    /// The network failed, or the host could not or would not answer just now.
+    pub(super) fn is_outage(&self) -> bool {
         matches!(self, Self::Unreachable(..) | Self::Dropped(..) | Self::TimedOut(_))
+            || self.is_rate_limit()
+            || self.status().is_some_and(|status| status.is_server_error())
+    }
+
+    pub(super) fn is_rate_limit(&self) -> bool {
+        self.status() == Some(StatusCode::TOO_MANY_REQUESTS)
+    }
+
+    /// The host itself turns the credential away, which asking again will not change.
+    pub(super) fn is_shut_out(&self) -> bool {
+        matches!(self, Self::Host(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _))
     }
 
     pub(super) fn of_transport(origin: &Origin, error: &reqwest::Error) -> Self {

@@ -1,12 +1,15 @@
 //! HTTP and the event stream; following a room; writes.
 
+mod budget;
+mod connections;
 mod failure;
 mod follow;
+mod members;
 mod pace;
+mod patience;
 mod remote;
 mod room_client;
 mod seat;
-mod side_reads;
 mod stream;
 mod wire;
 mod writes;
@@ -18,7 +21,7 @@ use std::{
 
 pub use self::{
     failure::Failure,
-    follow::{Follower, Tap},
+    follow::{Archive, Follower, Tap},
     remote::{Remote, Reply, Timeouts},
     room_client::RoomClient,
     seat::{Seat, SeatSource},
@@ -27,7 +30,7 @@ pub use self::{
 };
 use crate::protocol::Origin;
 
-/// The way to every host. Rooms on one host share its connections, backoff and budget.
+/// The way to every host. Rooms on one host share its connections and its clock.
 #[derive(Clone, Default)]
 pub struct Client {
     remotes: Arc<Mutex<HashMap<Origin, Arc<Remote>>>>,
@@ -58,7 +61,7 @@ impl Client {
         let trusted = origin.is_encrypted()
             || origin.is_loopback()
             || self.plain_http_hosts.iter().any(named);
-        let remote = Arc::new(Remote::new(origin.clone(), trusted, self)?);
+        let remote = Arc::new(Remote::new(origin.clone(), trusted, self));
         remotes.insert(origin.clone(), remote.clone());
         Ok(remote)
     }

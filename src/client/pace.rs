@@ -26,13 +26,17 @@ impl Pacer {
 
 #[derive(Default)]
 pub(super) struct Backoff {
-    failures: u32,
+    pub failures: u32,
     pub until: Option<Instant>,
 }
 
 impl Backoff {
     const FIRST: Duration = Duration::from_millis(500);
     const LONGEST: Duration = Duration::from_secs(16);
+
+    pub fn is_waiting(&self) -> bool {
+        self.until.is_some_and(|until| until > Instant::now())
+    }
 
     /// Calls that fail together count once.
     pub fn fail(&mut self) -> Instant {

@@ -1,6 +1,7 @@
-//! One host: its connections, clock, discovery document, backoff and budget.
+//! One host: its clock, its discovery document, and one exchange with it.
 
 use std::{
+    collections::HashMap,
     sync::{Arc, Mutex},
     time::{Duration, SystemTime},
 };
@@ -8,24 +9,28 @@ use std::{
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header as http_header};
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
-use tokio::time::Instant;
+use tokio::{sync::Semaphore, time::Instant};
 use url::Url;
 
 use super::{
-    Call, Client, Failure, WireLog, lock,
-    pace::{Backoff, Pacer, wait_until},
+    Call, Client, Failure, Seat, WireLog,
+    budget::{Budget, Budgets},
+    connections::{Connections, Lane},
+    lock,
+    members::Members,
     wire,
 };
 use crate::protocol::*;
 
 const RESPONSE_LIMIT: usize = 128 << 20;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// With the room on screen at 12 a minute, this keeps a host under 120.
-const BACKGROUND_INTERVAL: Duration = Duration::from_millis(580);
-const BACKGROUND_BURST: u32 = 24;
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
+/// Bytes a second. Sending shows no progress, so a body is given the time that it takes at this rate.
+const SLOWEST_UPLOAD: u64 = 8 << 10;
+/// Leaving an answer unread costs its connection, which less than this is not worth.
+const WORTH_CUTTING: usize = 32 << 10;
+const BACKGROUND_READS: usize = 32;
 
-/// How long a whole call may take.
+/// How long a call may go without a byte from the host.
 #[derive(Clone, Copy, Debug)]
 pub struct Timeouts {
     pub read: Duration,
@@ -42,21 +47,27 @@ pub struct Remote {
     pub origin: Origin,
     /// Whether credentials may go there.
     pub(super) trusted: bool,
-    pub(super) http: reqwest::Client,
+    pub(super) connections: Connections,
     pub(super) log: WireLog,
+    /// For the calls that are made from no seat.
+    pub(super) budget: Budget,
+    /// Bounds what the rooms off screen read at once, other than in answer to an event.
+    pub(super) background: Semaphore,
     timeouts: Arc<Mutex<Timeouts>>,
     state: Mutex<State>,
     discovering: tokio::sync::Mutex<()>,
 }
 
+#[derive(Default)]
 struct State {
     discovery: Option<Arc<Discovery>>,
     /// The host has shown another version since discovery was read.
     doubted: bool,
-    backoff: Backoff,
-    retry_after: Option<Instant>,
-    budget: Pacer,
+    has_answered: bool,
     clock_offset: SignedDuration,
+    /// By room, and by the hash of the token.
+    budgets: HashMap<(String, Option<Sha256>), Arc<Budgets>>,
+    followed: usize,
 }
 
 pub(super) struct Request<'a> {
@@ -65,10 +76,13 @@ pub(super) struct Request<'a> {
     pub headers: HeaderMap,
     pub body: Option<String>,
     pub room: Option<&'a Address>,
+    pub budget: &'a Budget,
     /// To be kept out of the log and of errors.
     pub secrets: Vec<Secret>,
     /// A successful answer holds a new credential, in fields that a host may add to.
     pub grants_secret: bool,
+    /// If any are named, the answer is read only until these members of it have come.
+    pub enough: &'static [&'static str],
 }
 
 pub struct Reply {
@@ -89,38 +103,38 @@ impl Reply {
 }
 
 impl Remote {
-    pub(super) fn new(origin: Origin, trusted: bool, client: &Client) -> Result<Self, Failure> {
-        let mut builder = reqwest::Client::builder()
-            .user_agent(concat!("roomwatch/", env!("CARGO_PKG_VERSION")))
-            // A redirect or a retry would send a write again, or send its headers elsewhere.
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .connect_timeout(CONNECT_TIMEOUT);
-        if origin.is_loopback() {
-            builder = builder.no_proxy();
-        }
-        if !origin.is_encrypted() {
-            // Loading the system's roots is most of the start-up time, and no use without TLS.
-            builder = builder.tls_certs_only([]);
-        }
-        let http = builder.build().map_err(|error| Failure::of_transport(&origin, &error))?;
-        let state = State {
-            discovery: None,
-            doubted: false,
-            backoff: Backoff::default(),
-            retry_after: None,
-            budget: Pacer::new(BACKGROUND_INTERVAL, BACKGROUND_BURST),
-            clock_offset: SignedDuration::ZERO,
-        };
-        Ok(Self {
+    pub(super) fn new(origin: Origin, trusted: bool, client: &Client) -> Self {
+        Self {
             origin,
             trusted,
-            http,
+            connections: Connections::default(),
             log: client.log.clone(),
+            budget: Budget::default(),
+            background: Semaphore::new(BACKGROUND_READS),
             timeouts: client.timeouts.clone(),
-            state: Mutex::new(state),
+            state: Mutex::default(),
             discovering: Default::default(),
-        })
+        }
+    }
+
+    pub(super) fn budgets_of(&self, seat: &Seat) -> Arc<Budgets> {
+        let token = seat.token.as_ref().map(|token| Sha256::of(token.expose()));
+        lock(&self.state).budgets.entry((seat.address.slug.clone(), token)).or_default().clone()
+    }
+
+    /// Counts one more followed room, and gives the lane for its stream.
+    pub(super) fn follow(&self) -> Lane {
+        let mut state = lock(&self.state);
+        state.followed += 1;
+        Lane::of_stream(state.followed)
+    }
+
+    pub(super) fn followed(&self) -> usize {
+        lock(&self.state).followed
+    }
+
+    pub(super) fn has_answered(&self) -> bool {
+        lock(&self.state).has_answered
     }
 
     pub(super) fn timeouts(&self) -> Timeouts {
@@ -151,6 +165,7 @@ impl Remote {
         if let Some(known) = self.known_discovery() {
             return Ok(known);
         }
+        self.budget.hurry()?;
         let discovery = Arc::new(self.get(DISCOVERY_PATH, ACCEPTED).await?.parse::<Discovery>()?);
         let mut state = lock(&self.state);
         (state.discovery, state.doubted) = (Some(discovery.clone()), false);
@@ -169,8 +184,10 @@ impl Remote {
             headers,
             body: None,
             room: None,
+            budget: &self.budget,
             secrets: Vec::new(),
             grants_secret: false,
+            enough: &[],
         })
         .await
     }
@@ -181,37 +198,14 @@ impl Remote {
             .ok_or_else(|| Failure::NotSent("that id cannot be part of a URL".to_owned()))
     }
 
-    /// Waits out the host's backoff, and for a room that is not on screen, its budget.
-    pub(super) async fn wait_to_read(&self, background: bool) {
-        if background {
-            let place = lock(&self.state).budget.reserve();
-            wait_until(place).await;
-        }
-        while let Some(until) = self.paused_until() {
-            wait_until(until).await;
-        }
-    }
-
-    /// The budget is for many rooms in the background, not for the one that a command waits on.
-    pub fn lift_budget(&self) {
-        lock(&self.state).budget = Pacer::new(Duration::ZERO, 1);
-    }
-
-    fn paused_until(&self) -> Option<Instant> {
-        let state = lock(&self.state);
-        state.backoff.until.max(state.retry_after).filter(|until| *until > Instant::now())
-    }
-
-    /// How much longer the host has asked to be left alone.
-    pub(super) fn retry_after(&self) -> Option<Duration> {
-        lock(&self.state).retry_after?.checked_duration_since(Instant::now())
-    }
-
     /// Sends once. Anything but a 2xx is a failure.
     pub(super) async fn send(&self, request: Request<'_>) -> Result<Reply, Failure> {
-        let Request { method, url, headers, body, room, secrets, grants_secret } = request;
+        let Request { method, url, headers, body, room, budget, secrets, grants_secret, enough } =
+            request;
         let Timeouts { read, write } = self.timeouts();
-        let timeout = if method == Method::GET { read } else { write };
+        let upload = body.as_ref().map_or(0, |body| body.len() as u64 / SLOWEST_UPLOAD);
+        let patience =
+            if method == Method::GET { read } else { write + Duration::from_secs(upload) };
         let request_id = format!("{:016x}", fastrand::u64(..));
         let below =
             room.and_then(|room| url.path().strip_prefix(&format!("/api/rooms/{}", room.slug)));
@@ -222,14 +216,15 @@ impl Remote {
             sent: body.as_ref().map(|body| wire::excerpt(body, &secrets)),
             ..Call::default()
         };
-        let mut builder = self.http.request(method, url).headers(headers).timeout(timeout);
+        let http = self.connections.lane(&self.origin, Lane::CALLS)?;
+        let mut builder = http.request(method, url).headers(headers);
         builder = builder.header(header::CORRELATION_ID, &request_id);
         if let Some(body) = body {
             builder = builder.header(http_header::CONTENT_TYPE, "application/json").body(body);
         }
 
         let started = Instant::now();
-        let result = self.exchange(builder).await.and_then(|reply| {
+        let result = self.exchange(builder, budget, patience, enough).await.and_then(|reply| {
             call.status = Some(reply.status.as_u16());
             call.revision = wire::revision_in(&reply.body);
             call.received = Some(match grants_secret && reply.status.is_success() {
@@ -243,51 +238,81 @@ impl Remote {
         });
         (call.latency, call.request_id) = (Some(started.elapsed()), Some(request_id));
         call.trouble = result.as_ref().err().map(ToString::to_string);
-        let overloaded = matches!(call.status, Some(429 | 503));
         self.log.add(call);
 
-        let mut state = lock(&self.state);
         match &result {
-            Err(failure)
-                if overloaded || failure.is_transport() || *failure == Failure::TooLarge =>
-            {
-                state.backoff.fail();
+            Ok(_) => budget.succeeded(),
+            Err(failure) => {
+                budget.failed(failure);
+                lock(&self.state).doubted |= failure.code() == Some(code::VERSION_UNSUPPORTED);
             }
-            Err(failure) => state.doubted |= failure.code() == Some(code::VERSION_UNSUPPORTED),
-            Ok(_) => state.backoff = Backoff::default(),
         }
         result
     }
 
-    async fn exchange(&self, request: reqwest::RequestBuilder) -> Result<Reply, Failure> {
-        let broken = |error| Failure::of_transport(&self.origin, &error);
-        let sent = Timestamp::now();
-        let mut response = request.send().await.map_err(broken)?;
+    async fn exchange(
+        &self,
+        request: reqwest::RequestBuilder,
+        budget: &Budget,
+        patience: Duration,
+        enough: &[&'static str],
+    ) -> Result<Reply, Failure> {
+        let mut response = self.head(request, budget, patience).await?;
         let (status, version) = (response.status(), version_in(response.headers()));
-        self.note_headers(response.headers(), sent);
-
-        let announced = response.content_length().unwrap_or(0);
-        if announced > RESPONSE_LIMIT as u64 {
+        let mut members = (!enough.is_empty()).then(|| Members::new(enough));
+        if response.content_length() > Some(RESPONSE_LIMIT as u64) && members.is_none() {
             return Err(Failure::TooLarge);
         }
-        let mut body = Vec::with_capacity(announced as usize);
-        while let Some(chunk) = response.chunk().await.map_err(broken)? {
+        let mut body = Vec::new();
+        while let Some(chunk) = self.within(patience, response.chunk()).await? {
             if body.len() + chunk.len() > RESPONSE_LIMIT {
                 return Err(Failure::TooLarge);
             }
             body.extend_from_slice(&chunk);
+            let members = members.as_mut().filter(|_| body.len() > WORTH_CUTTING);
+            if let Some(end) = members.and_then(|members| members.end_in(&body)) {
+                body.truncate(end);
+                body.push(b'}');
+                break;
+            }
         }
         let body = String::from_utf8(body)
             .map_err(|_| Failure::NotGrp(status, "bytes that are not UTF-8"))?;
         Ok(Reply { status, version, body })
     }
 
+    /// Sends a request, and waits for the head of its answer.
+    pub(super) async fn head(
+        &self,
+        request: reqwest::RequestBuilder,
+        budget: &Budget,
+        patience: Duration,
+    ) -> Result<reqwest::Response, Failure> {
+        let sent = Timestamp::now();
+        let response = self.within(patience, request.send()).await?;
+        self.note_headers(response.headers(), sent, budget);
+        Ok(response)
+    }
+
+    async fn within<T>(
+        &self,
+        patience: Duration,
+        step: impl Future<Output = reqwest::Result<T>>,
+    ) -> Result<T, Failure> {
+        let Ok(result) = tokio::time::timeout(patience, step).await else {
+            self.connections.renew();
+            return Err(Failure::TimedOut(self.origin.clone()));
+        };
+        result.map_err(|error| Failure::of_transport(&self.origin, &error))
+    }
+
     /// Takes in what any answer says of the host: its version, its clock and a wish for a pause.
-    pub(super) fn note_headers(&self, headers: &HeaderMap, sent: Timestamp) {
+    fn note_headers(&self, headers: &HeaderMap, sent: Timestamp, budget: &Budget) {
         let text = |name| headers.get(name)?.to_str().ok();
         let moment = |name| httpdate::parse_http_date(text(name)?).ok();
         let date = moment(http_header::DATE);
         let mut state = lock(&self.state);
+        state.has_answered = true;
         state.doubted |= version_in(headers).is_some_and(|it| !VERSIONS.contains(&it.as_str()));
         if let Some(date) = date.and_then(|date| Timestamp::try_from(date).ok()) {
             // The header is rounded down, may be a second old, and was written some time during
@@ -306,7 +331,7 @@ impl Remote {
                 .ok()
         };
         if let Some(wait) = seconds.map(Duration::from_secs).or_else(by_date) {
-            state.retry_after = Some(Instant::now() + wait.min(LONGEST_RETRY_AFTER));
+            budget.pause(wait.min(LONGEST_RETRY_AFTER));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use http::{HeaderMap, HeaderValue, Method, header::AUTHORIZATION};
 use serde::de::DeserializeOwned;
 
-use super::{Failure, Remote, Reply, Seat, remote::Request};
+use super::{Failure, Remote, Reply, Seat, budget::Budgets, remote::Request};
 use crate::protocol::*;
 
 /// Below the timeout of a read, and the default of the contract.
@@ -16,6 +16,8 @@ pub struct RoomClient {
     pub remote: Arc<Remote>,
     pub seat: Arc<Seat>,
     pub(super) headers: HeaderMap,
+    pub(super) budgets: Arc<Budgets>,
+    pub(super) patience: Option<fn(String)>,
 }
 
 impl RoomClient {
@@ -30,7 +32,8 @@ impl RoomClient {
         } else if let Some(password) = &seat.password {
             headers.insert(header::PASSWORD, header_value("password", password.expose())?);
         }
-        let client = Self { remote, seat: Arc::new(seat), headers };
+        let budgets = remote.budgets_of(&seat);
+        let client = Self { remote, seat: Arc::new(seat), headers, budgets, patience: None };
         if !client.seat.secrets().is_empty() {
             client.may_carry_credentials()?;
         }
@@ -54,6 +57,8 @@ impl RoomClient {
             .url(&[&["api".into(), "rooms".into(), address.slug.clone()], below].concat())?;
         let (headers, secrets) = (self.headers.clone(), self.seat.secrets());
         Ok(Request {
+            budget: if method == Method::GET { &self.budgets.read } else { &self.budgets.write },
+            enough: &[],
             method,
             url,
             headers,
@@ -66,12 +71,38 @@ impl RoomClient {
 
     /// Reads a path below the room.
     pub async fn fetch(&self, below: &[&str], query: &[(&str, &str)]) -> Result<Reply, Failure> {
+        self.fetch_until(below, query, &[]).await
+    }
+
+    /// Stops once the members of the answer that are `enough` have come.
+    pub(super) async fn fetch_until(
+        &self,
+        below: &[&str],
+        query: &[(&str, &str)],
+        enough: &'static [&'static str],
+    ) -> Result<Reply, Failure> {
+        let read = || async {
+            self.budgets.read.place().await;
+            self.remote.send(Request { enough, ..self.reading(below, query)? }).await
+        };
+        self.persist(&self.budgets.read, read).await
+    }
+
+    pub(super) fn reading(
+        &self,
+        below: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<Request<'_>, Failure> {
         let below: Vec<_> = below.iter().map(|&segment| segment.to_owned()).collect();
         let mut request = self.request(Method::GET, &below)?;
         if !query.is_empty() {
             request.url.query_pairs_mut().extend_pairs(query);
         }
-        self.remote.send(request).await
+        Ok(request)
+    }
+
+    pub async fn discovery(&self) -> Result<Arc<Discovery>, Failure> {
+        self.persist(&self.remote.budget, || self.remote.discovery()).await
     }
 
     pub async fn get<T: DeserializeOwned>(
@@ -83,12 +114,24 @@ impl RoomClient {
     }
 
     pub async fn snapshot(&self) -> Result<RoomRead, Failure> {
-        self.get(&[], &[]).await
+        self.room_read(&[]).await
+    }
+
+    pub(super) async fn room_read(&self, query: &[(&str, &str)]) -> Result<RoomRead, Failure> {
+        Ok(RoomRead { since_last_read: None, ..self.get(&[], query).await? })
     }
 
     /// One page, and where the next starts if there is one.
     pub async fn delta(&self, since: Seq) -> Result<(RoomRead, Option<Seq>), Failure> {
-        let read: RoomRead = self.get(&[], &[("since", &since.to_string())]).await?;
+        self.page(since, &[]).await
+    }
+
+    pub(super) async fn page(
+        &self,
+        since: Seq,
+        more: &[(&str, &str)],
+    ) -> Result<(RoomRead, Option<Seq>), Failure> {
+        let read = self.room_read(&[&[("since", &*since.to_string())], more].concat()).await?;
         let next = read.next_since(since);
         let head = read.page.as_ref().and_then(|page| page.room_event);
         if next.is_some_and(|next| next <= since || head.is_some_and(|head| next > head)) {
@@ -104,7 +147,7 @@ impl RoomClient {
 
     pub async fn rounds(&self, id: &ActionId) -> Result<ReviewHistory, Failure> {
         let read: ReviewHistory = self.get(&["actions", id.as_str()], &[("reviews", "1")]).await?;
-        as_asked(read.action.id == *id, read)
+        as_asked(read.action.id == *id, ReviewHistory { rounds_before: None, ..read })
     }
 
     pub async fn version(&self, id: &ArtifactId, pick: &Pick) -> Result<ArtifactRead, Failure> {
@@ -133,8 +176,7 @@ impl RoomClient {
 
     /// The keys come from the room's own origin, wherever the outcome says that they are.
     pub async fn verify_receipts(&self) -> Result<receipt::Verdict, Failure> {
-        let (discovery, outcome) =
-            tokio::try_join!(self.remote.discovery(), self.get(&["outcome"], &[]))?;
+        let (discovery, outcome) = tokio::try_join!(self.discovery(), self.get(&["outcome"], &[]))?;
         discovery.negotiate()?;
         Ok(receipt::verify(&outcome, &self.seat.address.slug, &discovery.keys))
     }
@@ -152,7 +194,9 @@ impl RoomClient {
             ("since_seq", &since),
             ("wait", LONG_POLL_SECONDS),
         ];
-        self.fetch(&["next-action"], &query).await
+        let budget = &self.budgets.watch;
+        budget.place().await;
+        self.remote.send(Request { budget, ..self.reading(&["next-action"], &query)? }).await
     }
 }
 

@@ -11,56 +11,66 @@ use std::{
 use bytes::Bytes;
 use eventsource_client::{Client as _, ClientBuilder, Error, ReconnectOptions, SSE};
 use futures::StreamExt;
-use http::Method;
 use launchdarkly_sdk_transport::{ByteStream, HttpTransport, ResponseFuture, TransportError};
 use tokio::{sync::watch, time::Instant};
 
-use super::{Call, RoomClient, pace::Backoff, wire};
+use super::{Call, RoomClient, connections::Lane, wire};
 use crate::protocol::*;
 
 const EVENT_LIMIT: usize = 2 << 20;
 /// A connection that lasted this long was a good one, so the backoff starts again.
 const STEADY: Duration = Duration::from_secs(10);
 
+/// The waits between connections double from the first to the longest.
+const FIRST_WAIT: Duration = Duration::from_millis(500);
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
+
 /// Every change of this is a ring.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Bell {
-    pub connected: bool,
+    /// The open connection, by when it was made.
+    pub connected: Option<Instant>,
     pub heard: Seq,
 }
 
 /// Listens for ever. `cursor` tells each new connection where the reads have got to.
 pub(super) async fn listen(
     client: RoomClient,
+    lane: Lane,
     cursor: watch::Receiver<Seq>,
     bell: watch::Sender<Bell>,
 ) {
-    let mut backoff = Backoff::default();
+    let mut wait = FIRST_WAIT;
     loop {
-        client.remote.wait_to_read(false).await;
+        client.budgets.watch.rested().await;
         let (since, started) = (*cursor.borrow(), Instant::now());
-        let trouble = connect(&client, since, &bell).await;
-        bell.send_if_modified(|bell| std::mem::take(&mut bell.connected));
+        let trouble = connect(&client, lane, since, &bell).await;
+        let was_open = bell.send_if_modified(|bell| bell.connected.take().is_some());
         client.log(Call {
             what: "stream lost".to_owned(),
             trouble: Some(trouble),
             ..Call::default()
         });
-        if started.elapsed() > STEADY {
-            backoff = Backoff::default();
+        if was_open && started.elapsed() > STEADY {
+            wait = FIRST_WAIT;
         }
-        tokio::time::sleep_until(backoff.fail()).await;
+        tokio::time::sleep(wait.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+        wait = LONGEST_WAIT.min(wait * 2);
     }
 }
 
 /// One connection, to its end. The library's own reconnecting retries a 401 for ever and its
 /// redirects forward the token, so both are off.
-async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) -> String {
-    let mut url = match client.request(Method::GET, &["events".into(), "stream".into()]) {
+async fn connect(
+    client: &RoomClient,
+    lane: Lane,
+    since: Seq,
+    bell: &watch::Sender<Bell>,
+) -> String {
+    let url = match client.reading(&["events", "stream"], &[("since_seq", &since.to_string())]) {
         Ok(request) => request.url,
         Err(failure) => return failure.to_string(),
     };
-    url.query_pairs_mut().append_pair("since_seq", &since.to_string());
     let builder = match ClientBuilder::for_url(url.as_str()) {
         Ok(builder) => {
             builder.redirect_limit(0).reconnect(ReconnectOptions::reconnect(false).build())
@@ -69,7 +79,7 @@ async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) ->
     };
     let pending = Arc::new(AtomicUsize::new(0));
     let mut events = builder
-        .build_with_transport(Transport { client: client.clone(), pending: pending.clone() })
+        .build_with_transport(Transport { client: client.clone(), lane, pending: pending.clone() })
         .stream();
     let secrets = client.seat.secrets();
     loop {
@@ -79,7 +89,7 @@ async fn connect(client: &RoomClient, since: Seq, bell: &watch::Sender<Bell>) ->
                     what: format!("stream open from event {since}"),
                     ..Call::default()
                 });
-                bell.send_replace(Bell { connected: true, heard: since });
+                bell.send_replace(Bell { connected: Some(Instant::now()), heard: since });
             }
             Some(Ok(SSE::Event(event))) => {
                 // Not at a comment, which may stand in the middle of an event.
@@ -125,21 +135,23 @@ impl RoomClient {
 #[derive(Clone)]
 struct Transport {
     client: RoomClient,
+    lane: Lane,
     /// Bytes since the last whole event.
     pending: Arc<AtomicUsize>,
 }
 
 impl HttpTransport for Transport {
     fn request(&self, request: http::Request<Option<Bytes>>) -> ResponseFuture {
-        let Self { client, pending } = self.clone();
-        let builder = client.remote.http.get(request.uri().to_string());
-        let sending = builder.headers(request.headers().clone()).headers(client.headers).send();
+        let Self { client, lane, pending } = self.clone();
         Box::pin(async move {
+            let RoomClient { remote, headers, budgets, .. } = client;
+            let http =
+                remote.connections.lane(&remote.origin, lane).map_err(TransportError::new)?;
+            let request = http.get(request.uri().to_string()).headers(request.headers().clone());
             // Only the head of the answer has a time limit; the body lasts as long as it likes.
-            let (remote, sent) = (client.remote, jiff::Timestamp::now());
-            let answered = tokio::time::timeout(remote.timeouts().read, sending).await;
-            let response = answered.map_err(TransportError::new)?.map_err(TransportError::new)?;
-            remote.note_headers(response.headers(), sent);
+            let head =
+                remote.head(request.headers(headers), &budgets.watch, remote.timeouts().read);
+            let response = head.await.map_err(TransportError::new)?;
             let status = response.status();
             let body: ByteStream = Box::pin(response.bytes_stream().map(move |chunk| {
                 let chunk = chunk.map_err(TransportError::new)?;

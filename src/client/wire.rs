@@ -16,7 +16,7 @@ use crate::protocol::*;
 const CALL_LIMIT: usize = 300;
 /// Bytes kept of each body.
 const BODY_LIMIT: usize = 6 * 1024;
-const HIDDEN: &str = "(hidden)";
+const HIDDEN: &str = Secret::HIDDEN;
 
 #[derive(Clone, Debug, Default)]
 pub struct Call {

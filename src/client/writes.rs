@@ -71,9 +71,7 @@ impl RoomClient {
         if matches!(write, Write::CreateRoom { .. } | Write::Join { .. }) {
             self.may_carry_credentials()?;
         }
-        if let Some(wait) = self.remote.retry_after() {
-            return stop(format!("the host asked for a pause of {}s more", wait.as_secs() + 1));
-        }
+        self.budgets.write.hurry()?;
         let doubted = self.remote.is_doubted();
         match self.remote.discovery().await?.negotiate()? {
             Support::ReadOnly(why) => stop(why),

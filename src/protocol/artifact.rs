@@ -104,7 +104,7 @@ pub struct ArtifactRead {
 }
 
 /// Which version of an artifact to read.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Pick {
     Id(VersionId),
     Number(Ordinal),

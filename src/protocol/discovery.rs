@@ -44,7 +44,7 @@ pub fn coordination_declaration() -> Value {
 /// The key in `metadata` under which roomwatch's own host lists what it adds to the contract.
 pub const EXTENSIONS_KEY: &str = "roomwatch_extensions";
 
-open_enum!(Extension { TurnSwitch = "turn_switch", CallLog = "call_log", Reseat = "reseat" });
+open_enum!(Extension { TurnSwitch = "turn_switch", CallLog = "call_log", Reseat = "reseat", SlimReads = "slim_reads" });
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Support {
@@ -63,6 +63,10 @@ pub enum Support {
 pub struct UnknownVersion(pub String);
 
 impl Discovery {
+    pub fn has_slim_reads(&self) -> bool {
+        matches!(self.negotiate(), Ok(Support::Extended(all)) if all.contains(&Extension::SlimReads))
+    }
+
     pub fn negotiate(&self) -> Result<Support, UnknownVersion> {
         if !VERSIONS.contains(&self.protocol_version.as_str()) {
             return Err(UnknownVersion(self.protocol_version.clone()));

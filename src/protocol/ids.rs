@@ -124,6 +124,9 @@ numbered!(
 pub struct Secret(secrecy::SecretString);
 
 impl Secret {
+    /// What stands in its place in a log or a recording.
+    pub const HIDDEN: &str = "(hidden)";
+
     pub fn new(text: impl Into<String>) -> Self {
         Self(text.into().into())
     }

@@ -12,6 +12,12 @@ pub struct Lenient<T> {
     pub unreadable: usize,
 }
 
+impl<T> Lenient<T> {
+    pub fn is_nothing(&self) -> bool {
+        self.items.is_empty() && self.unreadable == 0
+    }
+}
+
 impl<T> Default for Lenient<T> {
     fn default() -> Self {
         Vec::new().into()

@@ -15,6 +15,7 @@ mod lenient;
 mod read;
 pub mod receipt;
 mod review;
+pub mod slim;
 pub mod tally;
 mod turn;
 mod write;

@@ -26,9 +26,9 @@ pub struct RoomRead {
     pub state_revision: Option<Counter>,
     pub actions: Option<Lenient<Action>>,
     pub artifacts: Option<Lenient<Artifact>>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub composing: Lenient<Composing>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub authoritative_results: Lenient<AuthoritativeResult>,
     pub speaking_turn: Option<SpeakingTurn>,
     /// Present only in the phased experiment, which is outside 0.2.
@@ -38,24 +38,43 @@ pub struct RoomRead {
     pub roomwatch_calls: Option<Box<CallsPage>>,
 
     /// Deltas only.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub new: Lenient<Entry>,
+    /// How many messages the room holds, which roomwatch's own host adds to a complete delta.
+    pub roomwatch_messages: Option<usize>,
+    /// Never from a host. If present, the three lists hold only what is new or has changed.
+    pub since_last_read: Option<ListChanges>,
     /// Present only when the reader owes a choice.
     pub your_status: Option<String>,
 
     /// This and the rest: plain reads only.
     pub about: Option<String>,
     /// Only when there are several.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub decisions_open: Lenient<OpenDecision>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub discussion: Lenient<Said>,
     pub discussion_earlier: Option<usize>,
     pub roster: Option<Roster>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub choices: Lenient<Choice>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub abstentions: Lenient<Abstention>,
+}
+
+/// What a read's lists say beyond their changed items.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ListChanges {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub actions_left: Vec<ActionId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub artifacts_left: Vec<ArtifactId>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub results_left: Vec<ArtifactId>,
+    /// How long the whole lists were.
+    pub actions: usize,
+    pub artifacts: usize,
 }
 
 impl RoomRead {

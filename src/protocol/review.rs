@@ -73,6 +73,8 @@ pub struct ReviewHistory {
     pub review_presentation: Option<Presentation>,
     /// Oldest first.
     pub rounds: Vec<Round>,
+    /// Never from a host. This many rounds, known already, are left out before the first.
+    pub rounds_before: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,14 +1,17 @@
 //! The actions of a room, listed by the host or found by their ids.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
-use super::Room;
+use serde::{Deserialize, Serialize};
+
+use super::{Room, Want};
 use crate::protocol::*;
 
 /// Finished actions kept; the oldest go first.
-pub(super) const FINISHED_LIMIT: usize = 500;
+pub(super) const FINISHED_LIMIT: usize = 5_000;
+const TRIM_BATCH: usize = 256;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KnownAction {
     pub action: Action,
     pub listing: Listing,
@@ -16,7 +19,7 @@ pub struct KnownAction {
     pub reviews: Option<Arc<ReviewHistory>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Listing {
     /// In the last room read.
     Listed,
@@ -88,14 +91,29 @@ impl Room {
         self.open_actions().find(|action| action.target_artifact_id.as_ref() == Some(artifact))
     }
 
-    pub(super) fn list_actions(&mut self, listed: Vec<Action>) {
-        for (id, work) in &mut self.actions {
-            if work.listing == Listing::Listed && !listed.iter().any(|action| action.id == *id) {
-                Arc::make_mut(work).listing = Listing::Left;
+    /// Without `left`, `listed` is the whole list.
+    pub(super) fn list_actions(&mut self, listed: Vec<Action>, left: Option<Vec<ActionId>>) {
+        let left = left.unwrap_or_else(|| {
+            let ids: HashSet<_> = listed.iter().map(|action| &action.id).collect();
+            let gone = |it: &&Arc<KnownAction>| {
+                it.listing == Listing::Listed && !ids.contains(&it.action.id)
+            };
+            self.actions.values().filter(gone).map(|it| it.action.id.clone()).collect()
+        });
+        for id in left {
+            if let Some(known) = self.actions.get_mut(&id) {
+                Arc::make_mut(known).listing = Listing::Left;
+                self.suspect_action(id, false, self.leads.now.clone());
             }
         }
         for action in listed {
+            let (id, known) = (action.id.clone(), self.action(&action.id));
+            let moved = known.is_none_or(|known| known.revision != action.revision);
             self.keep_action(action, Listing::Listed);
+            if moved {
+                self.leads.due.remove(&Want::Action(id.clone()));
+                self.suspect_action(id, false, self.leads.now.clone());
+            }
         }
     }
 
@@ -117,24 +135,34 @@ impl Room {
         }
         let (successor, reviews) =
             known.map(|work| (work.successor.clone(), work.reviews.clone())).unwrap_or_default();
-        self.leads.follow_action(&action, &self.people);
-        self.journal.note_action(&action);
+        self.journal.note_action(&action, known.map(|known| &known.action));
+        self.follow_action(&action);
         self.actions.insert(
             action.id.clone(),
             Arc::new(KnownAction { action, listing, successor, reviews }),
         );
-        if self.actions.len() > FINISHED_LIMIT + limit::WORKING_SET {
-            let finished = self.actions.values().filter(|work| work.action.status.is_finished());
-            if let Some(oldest) = finished.min_by_key(|work| work.action.updated_at).cloned() {
-                self.actions.remove(&oldest.action.id);
-                self.leads.forget(&oldest.action.id);
-            }
+        if !self.keeps_all && self.actions.len().is_multiple_of(TRIM_BATCH) {
+            self.trim_actions();
+        }
+    }
+
+    fn trim_actions(&mut self) {
+        if self.actions.len() <= FINISHED_LIMIT {
+            return;
+        }
+        let all = self.actions_in_order().into_iter().map(|known| &known.action);
+        let oldest = all.filter(|action| action.status.is_finished()).skip(FINISHED_LIMIT);
+        for id in oldest.map(|action| action.id.clone()).collect::<Vec<_>>() {
+            self.actions.remove(&id);
+            self.leads.trimmed = true;
         }
     }
 
     /// Whether there may be finished work that is not here. No host lists it, so this is false
     /// only when every action was seen to start.
     pub fn may_lack_work(&self) -> bool {
-        self.has_work() && (!self.history.is_whole() || self.leads.may_have_missed())
+        let leads = &self.leads;
+        let missed = leads.missed_action || leads.trimmed || !leads.gaps.is_empty();
+        self.has_work() && (!self.history.is_whole() || missed)
     }
 }

@@ -1,23 +1,29 @@
 //! The artifacts of a room, and the versions of them that have been read.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
-use super::{Denied, Room, require};
+use serde::{Deserialize, Serialize};
+
+use super::{Denied, Room, Want, require};
 use crate::protocol::*;
 
 /// Versions whose content is kept, in a whole room: 16 MiB at the most.
 const CONTENT_LIMIT: usize = 64;
 /// Past this, the artifacts that the host no longer lists go, the oldest first.
-const ARTIFACT_LIMIT: usize = 1_000;
+const ARTIFACT_LIMIT: usize = 5_000;
 /// Versions of one artifact whose number and hash are remembered.
 const HEAD_LIMIT: usize = 1_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KnownArtifact {
     pub artifact: Artifact,
     pub listed: bool,
     /// The versions known of, from rounds and from reads.
     pub heads: BTreeMap<Ordinal, VersionHead>,
+    #[serde(skip)]
     contents: Vec<Arc<KnownVersion>>,
 }
 
@@ -108,34 +114,51 @@ impl Room {
         all
     }
 
-    pub(super) fn list_artifacts(&mut self, listed: Vec<Artifact>) {
-        for (id, document) in &mut self.artifacts {
-            if document.listed && !listed.iter().any(|artifact| artifact.id == *id) {
-                Arc::make_mut(document).listed = false;
+    /// Without `left`, `listed` is the whole list.
+    pub(super) fn list_artifacts(&mut self, listed: Vec<Artifact>, left: Option<Vec<ArtifactId>>) {
+        let left = left.unwrap_or_else(|| {
+            let ids: HashSet<_> = listed.iter().map(|artifact| &artifact.id).collect();
+            let gone = |it: &&Arc<KnownArtifact>| it.listed && !ids.contains(&it.artifact.id);
+            self.artifacts.values().filter(gone).map(|it| it.artifact.id.clone()).collect()
+        });
+        for id in left {
+            if let Some(known) = self.artifacts.get_mut(&id) {
+                Arc::make_mut(known).listed = false;
+                self.leads.raise(Want::Artifact(id));
             }
         }
         for artifact in listed {
             let known = self.artifacts.get(&artifact.id);
-            if !known.is_some_and(|known| known.listed && known.artifact == artifact) {
-                let document = self.find_artifact(artifact.clone());
-                (document.artifact, document.listed) = (artifact, true);
+            if known.is_some_and(|known| known.listed && known.artifact == artifact) {
+                continue;
             }
+            // Changing an answer is sure to move the artifact's counter, but not the action's.
+            let moved = known.is_some_and(|known| known.artifact.revision != artifact.revision);
+            let reviewed = moved.then(|| self.action_on(&artifact.id)).flatten();
+            if let Some(action) = reviewed.filter(|action| action.open_round().is_some()) {
+                self.leads.raise(Want::Rounds(action.id.clone()));
+            }
+            self.leads.due.remove(&Want::Artifact(artifact.id.clone()));
+            let known = self.find_artifact(artifact.clone());
+            (known.artifact, known.listed) = (artifact, true);
         }
-        if self.artifacts.len() > ARTIFACT_LIMIT {
-            let spare = |it: &&Arc<KnownArtifact>| {
-                !it.listed && it.contents.is_empty() && self.result_of(&it.artifact.id).is_none()
-            };
-            let oldest =
-                self.artifacts.values().filter(spare).min_by_key(|it| it.artifact.updated_at);
-            if let Some(id) = oldest.map(|it| it.artifact.id.clone()) {
-                self.artifacts.remove(&id);
-                self.leads.forget_artifact(&id);
+        if !self.keeps_all && self.artifacts.len() > ARTIFACT_LIMIT + ARTIFACT_LIMIT / 4 {
+            let spare = self.artifacts.values().filter(|it| !it.listed && it.contents.is_empty());
+            let mut spare: Vec<_> =
+                spare.map(|it| (it.artifact.updated_at, it.artifact.id.clone())).collect();
+            spare.sort();
+            for (_, id) in spare.iter().take(self.artifacts.len() - ARTIFACT_LIMIT) {
+                self.artifacts.remove(id);
             }
+            self.leads.trimmed = true;
         }
     }
 
     /// Takes an artifact from a side read; while it is listed, the room reads speak for it.
     pub(super) fn find_artifact(&mut self, artifact: Artifact) -> &mut KnownArtifact {
+        if !self.artifacts.contains_key(&artifact.id) {
+            self.leads.due.remove(&Want::Artifact(artifact.id.clone()));
+        }
         let document = self.artifacts.entry(artifact.id.clone()).or_insert_with(|| {
             let artifact = artifact.clone();
             Arc::new(KnownArtifact {
@@ -162,7 +185,7 @@ impl Room {
         }
         document.learn(&version.head);
         document.contents.push(Arc::new(KnownVersion::new(version, read.reviews)));
-        self.leads.contents.extend((!self.keeps_all_contents).then_some(id));
+        self.leads.contents.extend((!self.keeps_all).then_some(id));
         if self.leads.contents.len() > CONTENT_LIMIT
             && let Some(oldest) = self.leads.contents.pop_front()
             && let Some(document) = self.artifacts.get_mut(&oldest)

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Room;
 use crate::protocol::*;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KnownDecision {
     pub decision: Decision,
     /// Only what the host shows: empty where ballots are hidden.

@@ -19,6 +19,12 @@ pub struct Link {
     pub settled: bool,
     /// A write has ended since the last complete read began.
     pub behind_write: bool,
+    /// All of this came from the disk, and the host has not confirmed it yet.
+    pub from_disk: bool,
+    /// Why a read that the focus calls for has failed, if that leaves the room less than whole.
+    pub setback: Option<Arc<str>>,
+    /// Why the room cannot be kept on disk.
+    pub unkept: Option<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +50,9 @@ impl Default for Link {
             clock_offset: SignedDuration::ZERO,
             settled: false,
             behind_write: false,
+            from_disk: false,
+            setback: None,
+            unkept: None,
         }
     }
 }
@@ -65,7 +74,9 @@ impl super::Room {
             None => LinkState::Connecting,
             Some(_) if self.concluded => LinkState::Concluded,
             Some(since)
-                if link.trouble.is_some() || now.duration_since(since).abs() > link.period * 3 =>
+                if link.from_disk
+                    || link.trouble.is_some()
+                    || now.duration_since(since).abs() > link.period * 3 =>
             {
                 LinkState::Stale { since }
             }

@@ -13,15 +13,19 @@ mod evidence;
 mod floor;
 mod history;
 mod journal;
+mod leads;
 mod link;
+mod listed;
 mod name;
 mod narrate;
+mod news;
 mod people;
 mod replay;
 mod rights;
 mod rounds;
 pub mod settings;
 pub mod stalls;
+mod standing;
 mod subject;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -41,7 +45,7 @@ pub use self::{
     decisions::KnownDecision,
     duties::{Duty, Owed, Task, Who, time_left},
     floor::Tenure,
-    history::{EntryKey, History, Logged},
+    history::{EntryKey, History, Logged, Rewrite},
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
     name::RoomName,
@@ -49,6 +53,7 @@ pub use self::{
     replay::{Recorded, Replay},
     rights::{Act, Denied, Instead, cancellers, require},
     rounds::{Answer, RoundView},
+    standing::Standing,
     update::Update,
     wants::{Focus, Stamp, Want},
 };
@@ -75,7 +80,7 @@ pub struct Room {
     pub history: History,
     pub actions: BTreeMap<ActionId, Arc<KnownAction>>,
     pub artifacts: BTreeMap<ArtifactId, Arc<KnownArtifact>>,
-    pub results: Vec<AuthoritativeResult>,
+    pub results: Arc<Vec<AuthoritativeResult>>,
     pub decisions: BTreeMap<DecisionNumber, Arc<KnownDecision>>,
     /// What checking the receipts found, once they have been asked for.
     pub verdict: Option<Arc<receipt::Verdict>>,
@@ -96,9 +101,11 @@ pub struct Room {
     lists_work: bool,
     /// The last complete read's fence, which waits while messages may be missing.
     offered_fence: Fence,
-    leads: wants::Leads,
-    /// A replay holds every version anyway, and could not read one again.
-    keeps_all_contents: bool,
+    leads: leads::Leads,
+    /// What the last read said besides its lists, if it was complete.
+    last_frame: Option<Arc<RoomRead>>,
+    /// Nothing is let go to bound memory.
+    keeps_all: bool,
 }
 
 /// Something in a room that the screen can go to.
@@ -135,7 +142,7 @@ impl Room {
             history: History::default(),
             actions: BTreeMap::new(),
             artifacts: BTreeMap::new(),
-            results: Vec::new(),
+            results: Arc::default(),
             decisions: BTreeMap::new(),
             verdict: None,
             turn: None,
@@ -150,9 +157,15 @@ impl Room {
             failures: BTreeMap::new(),
             lists_work: false,
             offered_fence: Fence::default(),
-            leads: wants::Leads::default(),
-            keeps_all_contents: false,
+            leads: leads::Leads::default(),
+            last_frame: None,
+            keeps_all: false,
         }
+    }
+
+    /// For an account that has to be whole, and for a replay, which could read nothing again.
+    pub fn keeping_all(self) -> Self {
+        Self { keeps_all: true, ..self }
     }
 
     pub fn is_loaded(&self) -> bool {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::protocol::*;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct People {
     me: Option<ParticipantId>,
     my_role: Option<Role>,
@@ -86,22 +88,18 @@ impl People {
         }
     }
 
+    pub(super) fn has_news_in(&self, read: &RoomRead) -> bool {
+        read.you.as_ref().is_some_and(|you| !self.is_me(&you.participant_id))
+            || self.my_role.as_ref() != role_in(read)
+            || names_in(read).any(|(id, name)| self.given_name(id) != Some(name))
+    }
+
     pub(super) fn learn_from_read(&mut self, read: &RoomRead) {
         if let Some(you) = &read.you {
             self.me = Some(you.participant_id.clone());
-            self.learn(&you.participant_id, Some(&you.name));
         }
-        self.my_role = read.you.as_ref().map(|you| you.role.clone()).or(read.role.clone());
-        for signal in read.composing.iter() {
-            self.learn(&signal.participant_id, signal.display_name.as_deref());
-        }
-        for artifact in read.artifacts.iter().flat_map(|list| list.iter()) {
-            for review in
-                artifact.review_status.current.iter().chain(&artifact.review_status.superseded)
-            {
-                self.learn(&review.reviewer_id, review.display_name.as_deref());
-            }
-        }
+        self.my_role = role_in(read).cloned();
+        names_in(read).for_each(|(id, name)| self.learn(id, Some(name)));
     }
 
     pub(super) fn learn_from_full(&mut self, members: Vec<Participant>, invites: Vec<Invite>) {
@@ -110,4 +108,18 @@ impl People {
         }
         (self.members, self.invites) = (members, invites);
     }
+}
+
+fn role_in(read: &RoomRead) -> Option<&Role> {
+    read.you.as_ref().map(|you| &you.role).or(read.role.as_ref())
+}
+
+fn names_in(read: &RoomRead) -> impl Iterator<Item = (&ParticipantId, &str)> {
+    let you = read.you.iter().map(|you| (&you.participant_id, Some(&*you.name)));
+    let composing =
+        read.composing.iter().map(|it| (&it.participant_id, it.display_name.as_deref()));
+    let statuses = read.artifacts.iter().flat_map(|list| list.iter()).map(|it| &it.review_status);
+    let reviews = statuses.flat_map(|status| status.current.iter().chain(&status.superseded));
+    let reviewers = reviews.map(|it| (&it.reviewer_id, it.display_name.as_deref()));
+    you.chain(composing).chain(reviewers).filter_map(|(id, name)| Some((id, name?)))
 }

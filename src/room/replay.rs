@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Listing, Room, Update};
 
 /// Steps between two kept rooms, and so the most that a seek has to apply.
-const CHECKPOINT_EVERY: usize = 32;
+const CHECKPOINT_EVERY: usize = 64;
 
 /// One line of a recording.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,17 +16,17 @@ pub struct Recorded {
     /// By the host's clock.
     pub at: Timestamp,
     pub update: Update,
-    /// A delta's actions and artifacts are left out, being those of the read before.
+    /// Only in format 1: a delta's actions and artifacts are left out, being those of the read before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub same_work: bool,
 }
 
 impl Recorded {
-    pub fn apply_to(&self, room: &mut Room) {
-        let mut update = self.update.clone();
+    pub fn apply_to(self, room: &mut Room) {
+        let mut update = self.update;
         if let (Update::Delta { read, .. }, true) = (&mut update, self.same_work) {
-            let actions = room.actions.values().filter(|work| work.listing == Listing::Listed);
-            let artifacts = room.artifacts.values().filter(|document| document.listed);
+            let actions = room.actions.values().filter(|it| it.listing == Listing::Listed);
+            let artifacts = room.artifacts.values().filter(|it| it.listed);
             read.actions = Some(actions.map(|it| it.action.clone()).collect::<Vec<_>>().into());
             read.artifacts =
                 Some(artifacts.map(|it| it.artifact.clone()).collect::<Vec<_>>().into());
@@ -67,11 +67,18 @@ struct Step {
 
 impl Replay {
     /// `None` if the records hold no read of the room.
-    pub fn new(mut room: Room, records: Vec<Recorded>, cut_off: bool) -> Option<Self> {
-        room.keeps_all_contents = true;
+    pub fn new(room: Room, mut records: Vec<Recorded>, cut_off: bool) -> Option<Self> {
+        let mut room = room.keeping_all();
+        // A room that is known at the start is a step of its own.
+        let start = room.link.last_read.map(|at| Recorded {
+            at,
+            update: Update::Unchanged,
+            same_work: false,
+        });
+        records.splice(..0, start);
         let (mut steps, mut checkpoints) = (Vec::<Step>::new(), Vec::new());
         for (index, record) in records.iter().enumerate() {
-            record.apply_to(&mut room);
+            record.clone().apply_to(&mut room);
             if record.begins_a_step() && room.is_loaded() {
                 let at = steps.last().map_or(record.at, |last| last.at.max(record.at));
                 steps.push(Step { at, end: index, watched: true });
@@ -98,7 +105,7 @@ impl Replay {
         let (kept, step) = (index / CHECKPOINT_EVERY, self.steps[index]);
         let mut room = self.checkpoints[kept].clone();
         for record in &self.records[self.steps[kept * CHECKPOINT_EVERY].end..step.end] {
-            record.apply_to(&mut room);
+            record.clone().apply_to(&mut room);
         }
         // Reads that found no change were not recorded, so the room is current until the next step.
         if let Some(next) = self.steps.get(index + 1).filter(|_| step.watched) {

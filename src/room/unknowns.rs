@@ -1,43 +1,91 @@
 //! What could not be found out about a room.
 
-use super::{Room, Want};
+use jiff::Timestamp;
+
+use super::{LinkState, Room, Want};
 use crate::{protocol::*, text};
 
 impl Room {
-    /// A sentence for each way in which this account may be incomplete.
-    pub fn unknowns(&self) -> Vec<String> {
+    /// Why something that needs the reader could be out of sight. No all-clear is given meanwhile.
+    pub fn partial_view(&self, now: Timestamp) -> Option<String> {
+        let unreadable = self.unreadable_actions + self.unreadable_decisions;
+        Some(match self.link_state(now) {
+            LinkState::Concluded => return None,
+            LinkState::Connecting | LinkState::Unreachable => {
+                "the room has not been read".to_owned()
+            }
+            LinkState::Stale { .. } => "the room has not been read lately".to_owned(),
+            _ if self.may_lack_open_work() => format!(
+                "the host lists {} open actions at most, and there may be more",
+                limit::WORKING_SET
+            ),
+            _ if unreadable > 0 => {
+                format!("{} from the host could not be read", text::count(unreadable, "item"))
+            }
+            _ if !self.leads.decisions_read || self.failures.contains_key(&Want::Decisions) => {
+                "the decisions have not been read".to_owned()
+            }
+            _ => return None,
+        })
+    }
+
+    /// The host's list is full, and the history has not led to every action beyond it.
+    pub fn may_lack_open_work(&self) -> bool {
+        self.actions_at_cap
+            && (self.history.backfilled.is_some()
+                || self.history.unreadable > 0
+                || self.leads.missed_action
+                || !self.leads.gaps.is_empty()
+                || !self.is_swept()
+                || self.unsure_actions().next().is_some())
+    }
+
+    /// A sentence for each thing that the host has, and that is known not to be here.
+    pub fn lacks(&self) -> Vec<String> {
         let unreadable = self.unreadable_actions
             + self.unreadable_artifacts
             + self.unreadable_decisions
             + self.history.unreadable;
-        let general = [
-            self.may_lack_work()
-                .then(|| "Finished work may be missing: no host lists it.".to_owned()),
-            (self.actions_at_cap || self.artifacts_at_cap).then(|| {
-                format!(
-                    "The host lists {} actions or artifacts at most, and the list is full.",
-                    limit::WORKING_SET
-                )
-            }),
-            self.history.trimmed.then(|| "The oldest work events were left out.".to_owned()),
-            Some(self.history.shortfall()).filter(|count| *count > 0).map(|count| {
-                format!(
-                    "The host counts {} that it did not deliver.",
-                    text::count(count, "message")
-                )
+        let shortfall = self.history.shortfall();
+        let lacks = [
+            (shortfall > 0).then(|| {
+                let messages = text::count(shortfall, "message");
+                format!("The host counts {messages} that it did not deliver.")
             }),
             (unreadable > 0).then(|| {
                 format!("{} from the host could not be read.", text::count(unreadable, "item"))
             }),
+            (self.may_lack_open_work() || (self.artifacts_at_cap && self.may_lack_work())).then(
+                || {
+                    format!(
+                        "The host lists {} actions or artifacts at most, and the list is full.",
+                        limit::WORKING_SET
+                    )
+                },
+            ),
         ];
-        let unknown = self.actions.values().filter(|work| work.is_unknown());
+        lacks.into_iter().flatten().collect()
+    }
+
+    /// A sentence for each way in which this account may be incomplete.
+    pub fn unknowns(&self) -> Vec<String> {
+        let rewrite = self.history.rewrite;
+        let general = [
+            rewrite.map(|it| format!("{it} That was noticed at {}.", it.at.strftime("%F %T UTC"))),
+            self.may_lack_work()
+                .then(|| "Finished work may be missing: no host lists it.".to_owned()),
+            self.history.trimmed.then(|| "The oldest work events were left out.".to_owned()),
+        ];
+        let unknown = self.actions.values().filter(|known| known.is_unknown());
         let endings =
-            unknown.map(|work| format!("How \"{}\" ended is not known.", work.action.title));
-        let failures = self
-            .failures
-            .iter()
-            .map(|(want, why)| format!("Could not read {}: {why}", self.wanted(want)));
-        general.into_iter().flatten().chain(endings).chain(failures).collect()
+            unknown.map(|known| format!("How \"{}\" ended is not known.", known.action.title));
+        let failures = self.failures.keys().filter_map(|want| self.failure_of(want));
+        general.into_iter().flatten().chain(self.lacks()).chain(endings).chain(failures).collect()
+    }
+
+    /// What could not be read, and why.
+    pub fn failure_of(&self, want: &Want) -> Option<String> {
+        Some(format!("Could not read {}: {}", self.wanted(want), self.failures.get(want)?))
     }
 
     fn wanted(&self, want: &Want) -> String {
@@ -50,7 +98,7 @@ impl Room {
             Want::Action(id) => self.action_title(id),
             Want::Artifact(id) => self.artifact_name(id),
             Want::Discovery => "the host's discovery document".to_owned(),
-            Want::Snapshot | Want::Full => "the members and settings".to_owned(),
+            Want::Snapshot | Want::Full | Want::Config => "the members and settings".to_owned(),
             Want::Backfill | Want::Events | Want::Repair => "the history".to_owned(),
             Want::Decisions | Want::Receipts => "the decisions".to_owned(),
         }

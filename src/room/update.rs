@@ -1,17 +1,19 @@
 //! The things that a follower can learn, and how each changes a [`Room`].
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Listing, Room, Want, decisions::Options};
+use super::{Journal, Listing, Room, Stamp, Want, decisions::Options, news::frame_of};
 use crate::protocol::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Update {
     Discovered(Support),
+    /// The host has another past than the one that was read. The room is opened again next.
+    PastChanged,
     /// The first plain read, from which the room starts afresh.
     Opened(Box<RoomRead>),
     /// A live page. Only a complete one's revision counts as read.
@@ -34,6 +36,7 @@ pub enum Update {
         through: Seq,
     },
     Full(Box<FullRead>),
+    Config(Box<RoomConfig>),
     Repair(FullDiscussion),
     Decisions(Lenient<Decision>),
     Receipts(receipt::Verdict),
@@ -46,6 +49,8 @@ pub enum Update {
     Answered(Box<Answered>),
     /// Action ids remembered from an earlier run.
     Remembered(Vec<ActionId>),
+    /// A side read that was due has been made, having begun when the room stood at this stamp.
+    Read(Want, Stamp),
     /// Reading stopped for a while, with the reason if a read failed.
     Interrupted(Option<String>),
 }
@@ -55,88 +60,66 @@ impl Room {
     pub fn apply(&mut self, at: Timestamp, update: Update) {
         match update {
             Update::Discovered(support) => self.support = Some(support),
-            Update::Opened(read) => {
-                let fresh = Self::new(self.address.clone(), self.people.me().cloned());
-                *self = Self {
-                    name: self.name.take(),
-                    support: self.support.take(),
-                    link: self.link.clone(),
-                    keeps_all_contents: self.keeps_all_contents,
-                    ..fresh
-                };
-                self.history.open(&read);
-                self.take_snapshot(&read);
-                self.leads.open(&read, at);
-                self.take_working_set(*read, at, true);
-            }
-            Update::Delta { mut read, complete } => {
-                let entries = std::mem::take(&mut read.new);
-                let newest = entries.iter().map(|entry| entry.seq).max();
-                let through = read.current_through.or(newest).unwrap_or_default();
-                self.leads.follow_delta(&entries, self.history.cursor, through);
-                self.notice_silent_change(&read, through, entries.unreadable > 0, at);
-                let people = &self.people;
-                self.journal.note_speech(|holder| {
-                    let by_holder = |entry: &Entry| {
-                        entry.who.as_deref().and_then(|name| people.id_of(name)) == Some(holder)
-                    };
-                    entries.iter().any(|entry| entry.kind.is_speech() && by_holder(entry))
-                });
-                self.history.extend(entries, through);
-                let owes_a_choice = read.your_status.is_some();
-                self.take_working_set(*read, at, complete);
-                self.flag_only_decision(owes_a_choice);
-            }
+            Update::PastChanged => self.history.note_rewrite(at),
+            Update::Opened(read) => self.open(*read, at),
+            Update::Delta { read, complete } => self.take_delta(*read, at, complete),
             Update::Unchanged => {
                 self.take_turn(self.turn.clone(), at);
                 self.note_read(at);
+                self.look_back(false, at);
             }
             Update::Snapshot(read) => {
-                self.history.count(&read);
-                self.leads.recounted(read.state_revision.clone(), at);
+                // A delta may have brought a later count meanwhile.
+                if read.current_through.is_none_or(|at| at >= self.history.counted_through()) {
+                    self.history.count(&read);
+                    self.leads.recounted(read.state_revision.clone(), at);
+                }
                 self.take_snapshot(&read);
             }
             Update::Backfill { entries, next } => {
                 let from = self.history.backfilled.unwrap_or_default();
                 let through = next.unwrap_or(self.history.opened_at).min(self.history.opened_at);
-                self.leads.follow_backfill(&entries, from, through);
+                self.leads.note_gaps(&entries, from, through);
+                self.follow_entries(&entries[..entries.partition_point(|it| it.seq <= through)]);
                 self.history.backfill(entries, next);
             }
             Update::Events { entries, through } => {
-                let entries = self.leads.follow_events(entries, through, self.history.opened_at);
+                let entries = self.follow_events(entries, through);
                 self.history.insert_all(super::narrate::fold_bare_events(entries));
             }
             Update::Full(full) => {
                 Arc::make_mut(&mut self.people)
                     .learn_from_full(full.participants.items, full.invites.items);
                 (self.config, self.created_at) = (Some(Arc::new(full.config)), full.created_at);
-                self.take_decisions(full.decisions);
+                self.take_decisions(full.decisions.items);
             }
+            Update::Config(config) => self.config = Some(config.into()),
             Update::Repair(full) => {
                 self.leads.repaired_at = Some(self.history.counted_through());
                 self.history.offer_repair(full);
             }
-            Update::Decisions(decisions) => self.take_decisions(decisions),
+            Update::Decisions(decisions) => {
+                (self.unreadable_decisions, self.leads.decisions_read) =
+                    (decisions.unreadable, true);
+                self.take_decisions(decisions.items);
+            }
             Update::Calls(page) => self.calls.take(page),
             Update::Receipts(verdict) => self.verdict = Some(Arc::new(verdict)),
-            Update::Action(read) => {
-                self.leads.suspect_action(read.superseded_by.as_ref().map(|next| &next.action_id));
-                if let Some(work) = self.find_action(read.action) {
-                    work.successor = read.superseded_by;
-                }
-            }
+            Update::Action(read) => self.take_action(*read),
             Update::Rounds(history) => self.take_rounds(*history),
             Update::Artifact(read) => self.keep_artifact(*read),
             Update::Answered(answer) => self.take_answer(*answer, at),
-            Update::Remembered(ids) => {
-                ids.iter().for_each(|id| self.leads.suspect_action(Some(id)))
-            }
+            Update::Remembered(ids) => ids.iter().for_each(|id| self.hear_of(id, false)),
+            Update::Read(want, stamp) => self.leads.settle(&want, &stamp),
             Update::Interrupted(why) => {
                 self.link.trouble = why.map(Arc::from);
                 self.journal.note_gap();
             }
         }
         self.history.repair(&self.people);
+        if !self.keeps_all {
+            self.history.trim();
+        }
         self.settle_fence();
     }
 
@@ -152,35 +135,95 @@ impl Room {
     /// A revision may stand for a message whose event was dropped. Until that is ruled out or
     /// repaired, or cannot be, no write may claim to have seen it.
     fn settle_fence(&mut self) {
-        let failed = |want| self.failures.contains_key(&want);
-        let counting = self.leads.unexplained && !failed(Want::Snapshot);
-        let tried = self.leads.repaired_at == Some(self.history.counted_through())
-            && !self.history.is_repair_waiting();
-        let repairing = self.history.shortfall() > 0 && !tried && !failed(Want::Repair);
-        if !counting && !repairing {
+        if !self.leads.unexplained && !self.lacks_messages() {
             self.fence = self.offered_fence.clone();
         }
     }
 
-    /// `garbled`: an entry could not be read, and may have been a message.
-    fn notice_silent_change(
-        &mut self,
-        read: &RoomRead,
-        through: Seq,
-        garbled: bool,
-        at: Timestamp,
-    ) {
+    pub(super) fn is_repair_due(&self) -> bool {
+        self.history.shortfall() > 0
+            && self.leads.repaired_at != Some(self.history.counted_through())
+    }
+
+    /// The host has messages that are not here yet, though the reads have passed them.
+    pub fn lacks_messages(&self) -> bool {
+        self.is_repair_due() || self.history.is_repair_waiting() || self.history.is_comparing()
+    }
+
+    /// Whether the messages have been counted at the revision that was last read.
+    pub fn is_counted(&self) -> bool {
+        let counted = self.leads.counted.as_ref().map(|(revision, _)| revision);
+        counted == Some(&self.revision) && self.history.counted_through() <= self.history.cursor
+    }
+
+    fn open(&mut self, read: RoomRead, at: Timestamp) {
+        let fresh = Self::new(self.address.clone(), self.people.me().cloned());
+        let Self { name, support, link, keeps_all, history, journal, fence, .. } =
+            std::mem::replace(self, fresh);
+        // Who had the floor was seen, whatever the host says now. Holdings come with their actions.
+        self.journal = Journal::of_turns(journal);
+        (self.support, self.link, self.keeps_all) = (support, link, keeps_all);
+        (self.name, self.history, self.fence) = (name, history, fence);
+        self.history.open(&read);
+        self.leads.now = Stamp(self.history.cursor, read.state_revision.clone());
+        self.leads.recounted(read.state_revision.clone(), at);
+        [Want::Full, Want::Decisions].into_iter().for_each(|want| self.leads.raise(want));
+        self.take_snapshot(&read);
+        self.take_working_set(read, at, true);
+    }
+
+    fn take_delta(&mut self, mut read: RoomRead, at: Timestamp, complete: bool) {
+        let (mut entries, cursor) = (std::mem::take(&mut read.new), self.history.cursor);
+        let newest = entries.iter().map(|entry| entry.seq).max();
+        let through = read.current_through.or(newest).unwrap_or_default();
+        self.leads.now = Stamp(through.max(cursor), read.state_revision.clone());
+        let silent = through <= cursor && self.has_silently_changed(&read);
+        // An entry that could not be read may have been a message.
+        let doubtful = silent || entries.unreadable > 0 || self.history.has_latecomer(&entries);
+        if silent {
+            self.leads.unplaced = Some(self.leads.now.clone());
+        }
+        if read.roomwatch_messages.is_some() {
+            self.history.count(&read);
+            self.leads.recounted(read.state_revision.clone(), at);
+        }
+        let active = self.open_decisions().next().map(|known| known.decision.seq);
+        if read.page.is_some() && active != read.decision.as_ref().map(|decision| decision.seq) {
+            self.leads.decisions_moved();
+        }
+        entries.items.sort_by_key(|entry| entry.seq);
+        let news = &entries[entries.partition_point(|entry| entry.seq <= cursor)..];
+        let people = &self.people;
+        self.journal.note_speech(|holder| {
+            let by_holder = |entry: &Entry| {
+                entry.who.as_deref().and_then(|name| people.id_of(name)) == Some(holder)
+            };
+            news.iter().any(|entry| entry.kind.is_speech() && by_holder(entry))
+        });
+        let owes_a_choice = read.your_status.is_some();
+        self.take_working_set(read, at, complete);
+        self.flag_only_decision(owes_a_choice);
+        self.leads.note_gaps(news, cursor, through);
+        self.follow_entries(news);
+        self.history.extend(entries, through);
+        self.look_back(doubtful, at);
+    }
+
+    /// Whether the revision has moved, and not for a change in who has or wants the floor.
+    fn has_silently_changed(&self, read: &RoomRead) -> bool {
         fn places(turn: Option<&SpeakingTurn>) -> impl PartialEq {
             turn.map(|turn| (&turn.holder, &turn.own, &turn.roomwatch_queue))
         }
-        let unexplained = read.state_revision != self.revision
-            && through <= self.history.cursor
-            && places(read.speaking_turn.as_ref()) == places(self.turn.as_ref());
-        self.leads.recount_if_due(read.state_revision.as_ref(), unexplained || garbled, at);
-        let active = self.open_decisions().next().map(|known| known.decision.seq);
-        if read.page.is_some() && active != read.decision.as_ref().map(|decision| decision.seq) {
-            self.leads.decisions_moved_to(read.state_revision.as_ref());
+        read.state_revision != self.revision
+            && places(read.speaking_turn.as_ref()) == places(self.turn.as_ref())
+    }
+
+    /// From time to time, looks for what changed with no event to say so.
+    fn look_back(&mut self, at_once: bool, at: Timestamp) {
+        if self.leads.recount_if_due(at_once, at) {
+            self.leads.unplaced = Some(self.leads.now.clone());
         }
+        self.sweep_if_due(at);
     }
 
     fn take_snapshot(&mut self, read: &RoomRead) {
@@ -199,7 +242,10 @@ impl Room {
     }
 
     fn take_working_set(&mut self, read: RoomRead, at: Timestamp, complete: bool) {
-        Arc::make_mut(&mut self.people).learn_from_read(&read);
+        self.last_frame = complete.then(|| Arc::new(frame_of(&read)));
+        if self.people.has_news_in(&read) {
+            Arc::make_mut(&mut self.people).learn_from_read(&read);
+        }
         self.concluded = read.status == "concluded";
         self.phased = read.foreground.is_some();
         self.lists_work = read.actions.is_some();
@@ -207,12 +253,18 @@ impl Room {
             (read.actions.unwrap_or_default(), read.artifacts.unwrap_or_default());
         self.unreadable_actions = actions.unreadable;
         self.unreadable_artifacts = artifacts.unreadable + read.authoritative_results.unreadable;
-        self.actions_at_cap = actions.len() + actions.unreadable >= limit::WORKING_SET;
-        self.artifacts_at_cap = artifacts.len() + artifacts.unreadable >= limit::WORKING_SET;
-        self.list_actions(actions.items);
-        self.list_artifacts(artifacts.items);
-        self.results = read.authoritative_results.items;
-        self.leads.follow_results(&self.results);
+        let changes = read.since_last_read;
+        let whole = (actions.len() + actions.unreadable, artifacts.len() + artifacts.unreadable);
+        let lengths = changes.as_ref().map_or(whole, |it| (it.actions, it.artifacts));
+        self.actions_at_cap = lengths.0 >= limit::WORKING_SET;
+        self.artifacts_at_cap = lengths.1 >= limit::WORKING_SET;
+        let (actions_left, artifacts_left, results_left) = changes
+            .map_or_else(Default::default, |it| {
+                (Some(it.actions_left), Some(it.artifacts_left), Some(it.results_left))
+            });
+        self.list_actions(actions.items, actions_left);
+        self.list_artifacts(artifacts.items, artifacts_left);
+        self.list_results(read.authoritative_results.items, results_left);
         self.composing = read.composing.items;
         if let Some(decision) = read.decision {
             self.keep_decision(decision, Options::Clipped);
@@ -231,31 +283,70 @@ impl Room {
         self.journal.note_read(at);
     }
 
-    fn take_decisions(&mut self, decisions: Lenient<Decision>) {
-        self.unreadable_decisions = decisions.unreadable;
-        for decision in decisions.items {
-            self.leads.follow_decision(&decision);
+    /// Without `left`, `listed` is the whole list.
+    fn list_results(&mut self, listed: Vec<AuthoritativeResult>, left: Option<Vec<ArtifactId>>) {
+        listed.iter().for_each(|result| self.hear_of(&result.action_id, true));
+        match left {
+            None if *self.results != listed => self.results = Arc::new(listed),
+            Some(left) if !(left.is_empty() && listed.is_empty()) => {
+                let replaced: HashSet<_> =
+                    listed.iter().map(|it| &it.artifact_id).chain(&left).collect();
+                let results = Arc::make_mut(&mut self.results);
+                results.retain(|result| !replaced.contains(&result.artifact_id));
+                results.extend(listed);
+            }
+            _ => {}
+        }
+    }
+
+    fn take_decisions(&mut self, decisions: Vec<Decision>) {
+        for decision in decisions {
+            decision.action_completion.iter().for_each(|it| self.hear_of(&it.action_id, false));
             self.keep_decision(decision, Options::Whole);
+        }
+        // What the next delta says of a choice that is owed may now be about another decision.
+        self.last_frame = None;
+    }
+
+    fn take_action(&mut self, ActionRead { action, superseded_by }: ActionRead) {
+        superseded_by.iter().for_each(|next| self.hear_of(&next.action_id, false));
+        let Some(known) = self.find_action(action) else { return };
+        known.successor = superseded_by;
+        let read_at = known.reviews.as_ref().map(|history| &history.action.revision);
+        if known.action.review.is_some() && read_at != Some(&known.action.revision) {
+            let id = known.action.id.clone();
+            self.leads.raise(Want::Rounds(id));
         }
     }
 
     fn take_turn(&mut self, turn: Option<SpeakingTurn>, at: Timestamp) {
         let holder = turn.as_ref().and_then(|turn| turn.holder.as_ref());
-        self.leads.meet(holder.map(|holder| &holder.participant_id), &self.people);
+        self.meet(holder.map(|holder| &holder.participant_id));
         self.journal.note_turn(holder, at);
         self.turn = turn;
     }
 
-    fn take_rounds(&mut self, history: ReviewHistory) {
-        let people = Arc::make_mut(&mut self.people);
+    fn take_rounds(&mut self, mut history: ReviewHistory) {
         for reviewer in history.review_presentation.iter().flat_map(|shown| &shown.roster) {
-            people.learn(&reviewer.participant_id, Some(&reviewer.display_name));
+            let (id, name) = (&reviewer.participant_id, Some(&*reviewer.display_name));
+            if self.people.given_name(id) != name {
+                Arc::make_mut(&mut self.people).learn(id, name);
+            }
         }
         for round in &history.rounds {
             self.find_artifact(round.artifact.clone()).learn(&round.revision);
         }
-        if let Some(work) = self.find_action(history.action.clone()) {
-            work.reviews = Some(Arc::new(history));
+        let (id, before) = (history.action.id.clone(), history.rounds_before.take().unwrap_or(0));
+        // Where events name no action, only this one's own read leads to its successor.
+        if self.leads.missed_action && !self.actions.contains_key(&id) {
+            self.leads.raise(Want::Action(id));
+        }
+        let Some(known) = self.find_action(history.action.clone()) else { return };
+        let earlier = known.reviews.as_ref().map_or(&[][..], |known| &known.rounds);
+        // The earlier rounds of finished work may be shelved.
+        if let Some(earlier) = earlier.get(..before) {
+            history.rounds.splice(..0, earlier.iter().cloned());
+            known.reviews = Some(Arc::new(history));
         }
     }
 
@@ -268,7 +359,9 @@ impl Room {
             if !known.is_some_and(|work| newer(&work.action)) {
                 let listing =
                     if action.status.is_finished() { Listing::ReadById } else { Listing::Listed };
+                let id = action.id.clone();
                 self.keep_action(action, listing);
+                self.suspect_action(id, false, self.leads.now.clone());
             }
         }
         if let Some(artifact) = answer.artifact {
@@ -285,6 +378,7 @@ impl Room {
         if let Some(review) = answer.review {
             self.keep_review(review);
         }
+        self.last_frame = None;
         // A finished grant is left to the next read, which also tells whether it was used.
         if answer.speaking_turn.as_ref().is_some_and(|turn| turn.own.is_some()) {
             self.take_turn(answer.speaking_turn, at);

@@ -204,8 +204,10 @@ impl Session {
 
     fn follow(&mut self, seat: Seat, show: bool) {
         let address = seat.address.clone();
+        let store = self.store.as_ref().filter(|_| self.config.keep_rooms);
+        let archive = store.and_then(|store| store.archive(&seat));
         match self.client.room(Seat { read_only: self.read_only, ..seat }) {
-            Ok(client) => self.add(Follower::start(client, Focus::default(), None), show),
+            Ok(client) => self.add(Follower::start(client, Focus::default(), archive), show),
             Err(failure) => self.tell(Msg::Trouble(format!("{address}: {failure}"))),
         }
     }

@@ -1,5 +1,6 @@
 //! `roomwatch export`: an account of a room in Markdown.
 
+mod approvals;
 mod markdown;
 
 use std::{process::ExitCode, sync::Arc};
@@ -10,7 +11,7 @@ use self::markdown::Markdown;
 use super::{context::Context, output, versions};
 use crate::{
     protocol::*,
-    room::{Answer, Focus, KnownAction, Room, RoundView},
+    room::{Answer, KnownAction, Room, RoundView},
 };
 
 #[derive(clap::Args)]
@@ -20,15 +21,22 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let focus = Focus { history: true, ..Focus::default() };
-    let (follower, room) = Context::load()?.read(&args.room, focus).await?;
+    let (follower, room) = Context::load()?.read_all(&args.room).await?;
     let (client, mut room) = (follower.client, Arc::unwrap_or_clone(room));
+    let approved = approvals::pinned(&room);
+    let to_check =
+        approved.iter().map(|it| (it.artifact_id.clone(), Pick::Id(it.revision_id.clone())));
+    versions::read(&client, &mut room, to_check.collect()).await?;
     for wanted in [versions::current, versions::earlier] {
         let wanted = wanted(&room);
-        versions::learn(&client, &mut room, wanted).await;
+        versions::learn(&client, &mut room, wanted).await?;
     }
+    let faults = approvals::faults(&room, &approved);
     let mut account = Account { room: &room, out: Markdown::default() };
     account.opening();
+    if !faults.is_empty() {
+        account.section("Approved versions that fail their check", "", faults.clone());
+    }
     account.section("Still owed", "Nothing that the host shows.", owed(&room));
     account.work();
     account.artifacts();
@@ -36,7 +44,10 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     account.section("What could not be found out", "", unknowns(&room));
     account.history();
     output::print(account.out.as_str())?;
-    Ok(ExitCode::SUCCESS)
+    let lacks = room.lacks();
+    faults.iter().for_each(output::note);
+    lacks.iter().for_each(|lack| output::note(format!("the account is not whole. {lack}")));
+    Ok(ExitCode::from(u8::from(!faults.is_empty() || !lacks.is_empty())))
 }
 
 fn time(at: Timestamp) -> String {

@@ -28,11 +28,13 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let focus = Focus { history: args.all, ..Focus::default() };
-    let (follower, room) = context.read(&args.room, focus).await?;
+    let (follower, room) = match args.all {
+        true => context.read_all(&args.room).await?,
+        false => context.read(&args.room, Focus::default()).await?,
+    };
     let (client, mut room) = (follower.client, Arc::unwrap_or_clone(room));
     let current = versions::current(&room);
-    versions::learn(&client, &mut room, current).await;
+    versions::learn(&client, &mut room, current).await?;
 
     let (seat, now) = (client.seat.describe_credential(), client.remote.now());
     let mut unknowns = room.unknowns();

@@ -32,6 +32,8 @@ pub struct Query {
     pub r#for: Option<waits::Purpose>,
     pub turn_request: Option<TurnRequestId>,
     pub stop_on_conclusion: Option<String>,
+    pub roomwatch_omit: Option<String>,
+    pub roomwatch_from: Option<u64>,
 }
 
 impl Room {
@@ -43,10 +45,10 @@ impl Room {
         let reader = reader.as_ref();
         self.check_served(path)?;
         match path {
-            [] => Ok(self.read_room(reader, query)),
+            [] => Ok(query.trim(self.read_room(reader, query))),
             ["events"] => self.event_list(query),
-            ["decisions"] => Ok(self.decision_list(reader)),
-            ["outcome"] => Ok(self.outcome()),
+            ["decisions"] => Ok(query.trim(self.decision_list(reader))),
+            ["outcome"] => Ok(query.trim(self.outcome())),
             ["actions", id] if query.reviews.as_deref() == Some("1") => {
                 self.review_history(reader, id)
             }

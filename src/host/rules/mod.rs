@@ -30,6 +30,7 @@ mod review_views;
 mod reviews;
 mod sealing;
 mod settings;
+mod slim;
 mod speech;
 mod table;
 mod turns;

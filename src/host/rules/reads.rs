@@ -21,7 +21,7 @@ impl Room {
             self.presence.last_seen.insert(reader.id.clone(), self.now);
         }
         let (read, page) = match query.since {
-            _ if query.include.as_deref() == Some("full") => self.full(reader),
+            _ if query.include.as_deref() == Some("full") => self.full(reader, query),
             Some(since) => self.delta(reader, since),
             None => self.plain(reader),
         };
@@ -153,10 +153,12 @@ impl Room {
                 break;
             }
         }
+        let is_counted = self.coordinates() && through == self.last_seq();
         let mut own = json!({
             "state": self.brief(),
             "your_status": reader.and_then(|reader| self.your_status(reader)),
             "current_through": through,
+            "roomwatch_messages": is_counted.then(|| self.rows.log.listed().len()),
         });
         own["new"] = entries.into();
         (merged(self.anchor(reader), present(own)), self.page(shown, through))
@@ -267,7 +269,7 @@ impl Room {
         }))
     }
 
-    fn full(&self, reader: Option<&Member>) -> (Value, Value) {
+    fn full(&self, reader: Option<&Member>, query: &Query) -> (Value, Value) {
         let settings = &self.head.settings;
         let participants = self.rows.members.all().iter().map(|member| {
             let seen = self.presence.last_seen.get(&member.id).filter(|_| settings.read_receipts);
@@ -284,11 +286,12 @@ impl Room {
             })
         });
         let messages: Vec<_> = self.rows.log.listed().collect();
-        let discussion = messages.iter().filter_map(|logged| {
-            let Entry { said, about_action_id, .. } = logged.entry.as_ref()?;
-            let own = present(json!({ "body": said, "about_action_id": about_action_id }));
-            Some(merged(json!(logged.event.data), own))
-        });
+        let discussion =
+            messages.iter().take_while(|_| !query.omits("discussion")).filter_map(|logged| {
+                let Entry { said, about_action_id, .. } = logged.entry.as_ref()?;
+                let own = present(json!({ "body": said, "about_action_id": about_action_id }));
+                Some(merged(json!(logged.event.data), own))
+            });
         let invites = self.rows.invites.all().iter().map(invites::StoredInvite::to_wire);
         let conclusion = self.head.conclusion.as_ref();
         let mut own = json!({

@@ -13,7 +13,7 @@ pub fn contents(view: View, duties: &[Duty]) -> Contents {
     let items = room.actions_in_order().into_iter().map(|work| item(view, work, duties)).collect();
     Contents::of(items, view.no_work("No action is under way."))
         .lacking(room.unreadable_actions)
-        .noting(room.actions_at_cap, super::AT_CAP)
+        .noting(room.may_lack_open_work(), super::AT_CAP)
         .noting(room.may_lack_work(), "Earlier work may be missing: no host lists it.")
 }
 
@@ -57,9 +57,9 @@ fn state(work: &KnownAction) -> Line {
 fn summary(view: View, work: &KnownAction) -> Vec<Line> {
     let action = &work.action;
     if work.is_unknown() {
+        let want = if action.review.is_some() { Want::Rounds } else { Want::Action };
         return vec![
-            muted("it left the host's list: ")
-                .join(view.awaiting(&Want::Action(action.id.clone()))),
+            muted("it left the host's list: ").join(view.awaiting(&want(action.id.clone()))),
         ];
     }
     let holder =

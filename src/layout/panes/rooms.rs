@@ -102,6 +102,11 @@ pub fn link(view: View) -> Line {
         LinkState::Unreachable => Line::of("✗ not read", Tone::Bad),
         LinkState::Live => Line::of("● live", Tone::Good),
         LinkState::Polling => Line::of("◐ polling", Tone::Muted),
+        LinkState::Stale { since }
+            if view.room.link.from_disk && view.room.link.trouble.is_none() =>
+        {
+            Line::of(format!("○ as saved at {}, not live yet", view.clock(since)), Tone::Warn)
+        }
         LinkState::Stale { since } => Line::of(
             format!("▲ stale since {} ({})", view.clock(since), view.since(since)),
             Tone::Bad,

@@ -133,7 +133,7 @@ pub(super) fn deadline_passed(q: &mut Inquiry) {
 
 pub(super) fn open_amendment(q: &mut Inquiry) {
     let room = q.room;
-    for result in &room.results {
+    for result in room.results.iter() {
         let Some(id) = &result.open_successor_action_id else { continue };
         let Some(action) = room.open_actions().find(|action| action.id == *id) else {
             q.cannot_judge("the host names an open amendment that has not been read");

@@ -92,7 +92,7 @@ fn quiet_reads_cost_nothing_and_yet_watched_time_is_told_from_unwatched() {
     let replay = read_recording(&tape.path).unwrap();
     let watched = [(0, 600), (700, 800), (2000, 2101)];
     let watched = watched.map(|(from, until)| Period { from: at(from), until: at(until) });
-    assert_eq!(replay.room_at(usize::MAX).journal.observed, watched);
+    assert_eq!(replay.room_at(usize::MAX).journal.observed, watched.into_iter().collect());
     let is_stale = |time| {
         matches!(
             replay.room_at(replay.step_at(at(time))).link_state(at(time)),
@@ -145,7 +145,7 @@ fn any_other_file_is_refused_by_name_and_left_alone() {
     let whole = tape.text();
     for (text, why) in [
         ("my notes".to_owned(), "not a roomwatch recording"),
-        (whole.replace("recording\":1", "recording\":2"), "has format 2"),
+        (whole.replace("recording\":2", "recording\":3"), "has format 3"),
         (whole.replace("\"opened\"", "opened"), "line 2 is damaged"),
         (whole.replace("/r/release", "/r/other"), "another room"),
     ] {

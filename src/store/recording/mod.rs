@@ -1,6 +1,9 @@
-//! Recordings: a header line, then a line of JSON for each thing that was learned.
+//! Recordings: a header line, then a line of JSON for each thing that was learned. A saved room is
+//! one too, which roomwatch makes by itself.
 
 mod recorder;
+mod saved;
+mod writing;
 
 use std::{
     fs::File,
@@ -14,26 +17,56 @@ use serde::{Deserialize, Serialize};
 pub use self::recorder::Recorder;
 use crate::{
     protocol::*,
-    room::{Recorded, Replay, Room},
+    room::{Recorded, Replay, Room, Standing},
 };
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const HEADER_LIMIT: u64 = 8 << 10;
 /// A line holds one response, which may have 128 MiB.
 const LINE_LIMIT: u64 = 129 << 20;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Header {
     roomwatch_recording: u32,
     room: String,
     /// The seat, for hosts whose reads do not say.
     me: Option<ParticipantId>,
+    /// Only in a saved room.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    saved: Option<Saved>,
+}
+
+/// In a saved room each line after the first ends with a checksum.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Saved {
+    /// Tells this file from the one that it replaced.
+    id: u64,
+    /// The length of the second line, if that is a [`Standing`], from which the rest goes on.
+    standing: Option<u64>,
+    /// In a brief: how many bytes of the room's file it stands for.
+    through: Option<u64>,
+}
+
+impl Header {
+    fn of(address: &Address, me: Option<ParticipantId>) -> Self {
+        Self { roomwatch_recording: FORMAT, room: address.to_string(), me, saved: None }
+    }
+
+    fn line(&self) -> serde_json::Result<String> {
+        Ok(serde_json::to_string(self)? + "\n")
+    }
+
+    fn unread_room(&self) -> anyhow::Result<Room> {
+        let (address, _) = Address::parse(&self.room).context("its first line names no room")?;
+        Ok(Room::new(address, self.me.clone()))
+    }
 }
 
 pub fn read_recording(path: &Path) -> anyhow::Result<Replay> {
     let read = || {
         let mut lines = Lines::new(File::open(path)?);
-        let room = lines.header()?;
+        let header = lines.header()?;
+        let room = lines.start(&header, header.unread_room()?)?;
         let records =
             std::iter::from_fn(|| lines.record().transpose()).collect::<anyhow::Result<_>>()?;
         Replay::new(room, records, lines.cut_off)
@@ -49,16 +82,18 @@ struct Lines<R> {
     cut_off: bool,
     /// The last line read had no line end.
     unterminated: bool,
+    checksums: bool,
 }
 
 impl<R: Read> Lines<R> {
     fn new(source: R) -> Self {
         Self {
-            reader: BufReader::new(source),
+            reader: BufReader::with_capacity(64 << 10, source),
             line: Vec::new(),
             number: 0,
             cut_off: false,
             unterminated: false,
+            checksums: false,
         }
     }
 
@@ -70,25 +105,36 @@ impl<R: Read> Lines<R> {
         Ok(length)
     }
 
-    /// The recorded room, with nothing known of it yet.
-    fn header(&mut self) -> anyhow::Result<Room> {
+    fn header(&mut self) -> anyhow::Result<Header> {
         self.advance(HEADER_LIMIT)?;
         let line = self.line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.line);
         let header: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
         match header["roomwatch_recording"].as_u64() {
             None => bail!("it is not a roomwatch recording"),
-            Some(format) if format != u64::from(FORMAT) => {
-                bail!("it has format {format}, and this roomwatch reads format {FORMAT}")
+            Some(format) if !(1..=u64::from(FORMAT)).contains(&format) => {
+                bail!("it has format {format}, and this roomwatch reads formats 1 to {FORMAT}")
             }
             Some(_) => {}
         }
         let header: Header = serde_json::from_value(header).context("its first line is damaged")?;
-        let (address, _) = Address::parse(&header.room).context("its first line names no room")?;
-        Ok(Room::new(address, header.me))
+        self.checksums = header.saved.is_some();
+        Ok(header)
+    }
+
+    /// The room before the first update.
+    fn start(&mut self, header: &Header, unread: Room) -> anyhow::Result<Room> {
+        if header.saved.as_ref().is_none_or(|saved| saved.standing.is_none()) {
+            return Ok(unread);
+        }
+        Ok(unread.restored(self.next::<Standing>()?.context("its second line is cut off")?))
     }
 
     /// `None` at the end, which may come in mid-line.
     fn record(&mut self) -> anyhow::Result<Option<Recorded>> {
+        self.next()
+    }
+
+    fn next<T: serde::de::DeserializeOwned>(&mut self) -> anyhow::Result<Option<T>> {
         loop {
             match self.advance(LINE_LIMIT)? as u64 {
                 0 => return Ok(None),
@@ -97,6 +143,9 @@ impl<R: Read> Lines<R> {
                 _ => {}
             }
             return match serde_json::from_slice(&self.line) {
+                Ok(_) if self.checksums && !writing::has_its_checksum(&self.line) => {
+                    bail!("line {} is damaged", self.number)
+                }
                 Ok(record) => Ok(Some(record)),
                 Err(_) if self.unterminated => {
                     self.cut_off = true;

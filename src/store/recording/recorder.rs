@@ -1,42 +1,28 @@
-//! Appending to a recording only what is new.
+//! A recording in a file that the user names.
 
 use std::{
-    collections::{HashMap, HashSet},
     fs::{File, OpenOptions, TryLockError},
-    io::Write,
-    mem::{Discriminant, discriminant},
+    io::{Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, bail, ensure};
 use jiff::Timestamp;
 
-use super::{FORMAT, Header, Lines};
+use super::{FORMAT, Header, Lines, writing::Writing};
 use crate::{
-    client::{scrub, scrub_fields},
     protocol::*,
-    room::{Recorded, Room, Update},
+    room::{Room, Update},
+    store::files,
 };
 
 pub struct Recorder {
     file: File,
     path: PathBuf,
-    secrets: Vec<Secret>,
-    held: Held,
-    /// The last read that found nothing new. It is written only if the watch ends there.
-    quiet_until: Option<Timestamp>,
-}
-
-/// What the file already says.
-#[derive(Default)]
-struct Held {
-    /// The last room read, less its entries, if that read was complete.
-    standing: Option<RoomRead>,
-    /// The hash of the last side read of each thing.
-    side_reads: HashMap<(Discriminant<Update>, String), Sha256>,
-    versions: HashSet<(ArtifactId, Pick)>,
-    /// Whether the last thing said is that watching stopped, and if so whether a read failed.
-    gap: Option<bool>,
+    writing: Writing,
+    /// The room as the file leaves it.
+    room: Room,
+    versions: std::collections::HashSet<(ArtifactId, Pick)>,
 }
 
 impl Recorder {
@@ -48,43 +34,42 @@ impl Recorder {
         me: Option<ParticipantId>,
         secrets: Vec<Secret>,
     ) -> anyhow::Result<(Self, Room)> {
-        let secrets = secrets.iter().filter_map(as_in_json).collect();
         let open = || {
-            let mut options = OpenOptions::new();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let file = options.read(true).append(true).create(true).open(path)?;
+            let file = files::private_options().read(true).append(true).create(true).open(path)?;
             ensure!(file.metadata()?.is_file(), "it is not an ordinary file");
             match file.try_lock() {
                 Err(TryLockError::WouldBlock) => bail!("another roomwatch is recording to it"),
                 result => result?,
             }
-            let (path, held) = (path.to_owned(), Held::default());
-            let mut recorder = Self { file, path, secrets, held, quiet_until: None };
-            let room = match recorder.file.metadata()?.len() {
-                0 => recorder.begin(address, me)?,
+            let (header, writing) = (Header::of(address, me), Writing::new(&secrets, false));
+            let (path, room) = (path.to_owned(), header.unread_room()?);
+            let mut recorder = Self { file, path, writing, room, versions: Default::default() };
+            match recorder.file.metadata()?.len() {
+                0 => recorder.file.write_all(header.line()?.as_bytes())?,
                 _ => recorder.catch_up(address)?,
-            };
+            }
             #[cfg(unix)]
             recorder.file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+            let room = recorder.room.clone();
             Ok((recorder, room))
         };
         open().with_context(|| format!("cannot record to {}", path.display()))
     }
 
-    fn begin(&mut self, address: &Address, me: Option<ParticipantId>) -> anyhow::Result<Room> {
-        let header = Header { roomwatch_recording: FORMAT, room: address.to_string(), me };
-        self.write_line(serde_json::to_string(&header)?)?;
-        Ok(Room::new(address.clone(), header.me))
-    }
-
-    fn catch_up(&mut self, address: &Address) -> anyhow::Result<Room> {
-        let mut lines = Lines::new(&self.file);
-        let mut room = lines.header()?;
-        ensure!(room.address == *address, "it is a recording of another room, {}", room.address);
+    fn catch_up(&mut self, address: &Address) -> anyhow::Result<()> {
+        let mut lines = Lines::new(self.file.try_clone()?);
+        let header = lines.header()?;
+        let first_line = lines.line.clone();
+        self.room = header.unread_room()?;
+        ensure!(
+            self.room.address == *address,
+            "it is a recording of another room, {}",
+            header.room
+        );
+        ensure!(header.saved.is_none(), "it is a saved room, which roomwatch keeps by itself");
         while let Some(record) = lines.record()? {
-            self.held.note(&record)?;
-            record.apply_to(&mut room);
+            self.is_new(&record.update);
+            record.apply_to(&mut self.room);
         }
         // Half a line can be of no use, and would spoil the next.
         if lines.cut_off {
@@ -92,138 +77,52 @@ impl Recorder {
         } else if lines.unterminated {
             self.file.write_all(b"\n")?;
         }
-        if let Some(last) = room.link.last_read {
-            self.record(last, Update::Interrupted(None))?;
-            room.apply(last, Update::Interrupted(None));
+        if header.roomwatch_recording != FORMAT {
+            self.raise_format(&first_line)?;
         }
-        Ok(room)
+        self.room.link.last_read.map_or(Ok(()), |last| self.record(last, Update::Interrupted(None)))
+    }
+
+    /// Every line of an earlier format is one of this format too, so only the number changes.
+    fn raise_format(&self, first_line: &[u8]) -> anyhow::Result<()> {
+        let key = b"roomwatch_recording";
+        let after = first_line.windows(key.len()).position(|it| it == key).unwrap_or_default();
+        let digit = first_line[after..].iter().position(u8::is_ascii_digit).context("no format")?;
+        let mut file = OpenOptions::new().write(true).open(&self.path)?;
+        file.seek(SeekFrom::Start((after + digit) as u64))?;
+        Ok(write!(file, "{FORMAT}")?)
     }
 
     pub fn holds(&self, artifact: &ArtifactId, pick: &Pick) -> bool {
-        self.held.versions.contains(&(artifact.clone(), pick.clone()))
+        self.versions.contains(&(artifact.clone(), pick.clone()))
     }
 
-    pub fn record(&mut self, at: Timestamp, mut update: Update) -> anyhow::Result<()> {
-        let mut same_work = false;
-        match &mut update {
-            Update::Delta { read, complete } => {
-                let (now, before) = (standing(read), self.held.standing.as_ref());
-                let nothing_new =
-                    *complete && read.new == Lenient::default() && before == Some(&now);
-                same_work =
-                    !nothing_new && before.is_some_and(|before| has_same_work(before, &now));
-                if same_work {
-                    (read.actions, read.artifacts) = (None, None);
-                }
-                self.quiet_until = (nothing_new && self.held.gap.is_none()).then_some(at);
-                match self.quiet_until {
-                    Some(_) => return Ok(()),
-                    None if nothing_new => update = Update::Unchanged,
-                    None => {}
-                }
-            }
-            Update::Interrupted(why) if self.held.gap >= Some(why.is_some()) => return Ok(()),
-            Update::Interrupted(_) | Update::Opened(_) => self.write_quiet_time()?,
-            _ => {}
-        }
-        let record = Recorded { at, update, same_work };
-        if self.held.note(&record)? {
-            self.write_line(serde_json::to_string(&record)?)?;
-        }
-        Ok(())
+    /// The room lets the content of old versions go, but the file needs each only once.
+    fn is_new(&mut self, update: &Update) -> bool {
+        let Update::Artifact(read) = update else { return true };
+        let Some(Version { head, .. }) = &read.revision else { return true };
+        self.versions.insert((read.artifact.id.clone(), Pick::Number(head.ordinal)));
+        self.versions.insert((read.artifact.id.clone(), Pick::Id(head.id.clone())))
+    }
+
+    pub fn record(&mut self, at: Timestamp, update: Update) -> anyhow::Result<()> {
+        let Some(update) = self.room.news(update).filter(|it| self.is_new(it)) else {
+            return Ok(());
+        };
+        self.writing.add(at, &update)?;
+        self.room.apply(at, update);
+        self.write()
     }
 
     /// Notes until when the room was watched, and waits for the disk.
     pub fn finish(mut self) -> anyhow::Result<()> {
-        self.write_quiet_time()?;
+        self.writing.add_quiet_time()?;
+        self.write()?;
         self.file.sync_all().with_context(|| format!("cannot write {}", self.path.display()))
     }
 
-    fn write_quiet_time(&mut self) -> anyhow::Result<()> {
-        self.quiet_until.take().map_or(Ok(()), |at| self.record(at, Update::Unchanged))
-    }
-
-    fn write_line(&mut self, line: String) -> anyhow::Result<()> {
-        // The fields that a host adds to an entry or an action could hold anything.
-        let line = scrub_fields(&scrub(&line, &self.secrets)).into_owned() + "\n";
-        let written = self.file.write_all(line.as_bytes());
+    fn write(&mut self) -> anyhow::Result<()> {
+        let written = self.file.write_all(std::mem::take(&mut self.writing.ready).as_bytes());
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
-}
-
-impl Held {
-    /// Returns whether the record says anything new.
-    fn note(&mut self, record: &Recorded) -> serde_json::Result<bool> {
-        let thing = match &record.update {
-            Update::Opened(read) => {
-                *self = Self { standing: Some(standing(read)), ..Self::default() };
-                return Ok(true);
-            }
-            Update::Delta { read, complete } => {
-                let mut now = standing(read);
-                if let Some(before) = self.standing.take().filter(|_| record.same_work) {
-                    (now.actions, now.artifacts) = (before.actions, before.artifacts);
-                }
-                (self.standing, self.gap) = (complete.then_some(now), None);
-                return Ok(true);
-            }
-            Update::Unchanged => {
-                self.gap = None;
-                return Ok(true);
-            }
-            Update::Interrupted(why) => {
-                self.gap = Some(why.is_some());
-                return Ok(true);
-            }
-            Update::Artifact(read) => match &read.revision {
-                Some(Version { head, .. }) => {
-                    self.versions.insert((read.artifact.id.clone(), Pick::Number(head.ordinal)));
-                    return Ok(self
-                        .versions
-                        .insert((read.artifact.id.clone(), Pick::Id(head.id.clone()))));
-                }
-                None => read.artifact.id.to_string(),
-            },
-            Update::Action(read) => read.action.id.to_string(),
-            Update::Rounds(read) => read.action.id.to_string(),
-            _ => String::new(),
-        };
-        let hash = Sha256::of(serde_json::to_vec(&record.update)?);
-        Ok(self.side_reads.insert((discriminant(&record.update), thing), hash.clone())
-            != Some(hash))
-    }
-}
-
-/// A secret as a line would hold it, unless it is so short that it could be part of the format.
-fn as_in_json(secret: &Secret) -> Option<Secret> {
-    let quoted = serde_json::to_string(secret).ok()?;
-    let bare = quoted.strip_prefix('"')?.strip_suffix('"')?;
-    (bare.len() >= 12).then(|| Secret::new(bare))
-}
-
-/// The part of a read that a plain read and a delta share.
-fn standing(read: &RoomRead) -> RoomRead {
-    let turn = read.speaking_turn.clone();
-    RoomRead {
-        status: read.status.clone(),
-        you: read.you.clone(),
-        role: read.role.clone(),
-        current_through: read.current_through,
-        decision: read.decision.clone(),
-        state_revision: read.state_revision.clone(),
-        actions: read.actions.clone(),
-        artifacts: read.artifacts.clone(),
-        composing: read.composing.clone(),
-        authoritative_results: read.authoritative_results.clone(),
-        speaking_turn: turn.map(|turn| SpeakingTurn { observation: None, ..turn }),
-        foreground: read.foreground.clone(),
-        ..RoomRead::default()
-    }
-}
-
-/// Whether a replay can take the lists over from the read before, losing nothing.
-fn has_same_work(before: &RoomRead, now: &RoomRead) -> bool {
-    now.actions.as_ref().is_some_and(|list| list.unreadable == 0)
-        && now.artifacts.as_ref().is_some_and(|list| list.unreadable == 0)
-        && (&before.actions, &before.artifacts) == (&now.actions, &now.artifacts)
 }

@@ -111,14 +111,16 @@ async fn pages_are_followed_through_an_empty_one_and_only_the_last_moves_the_fen
     user.settle().await;
     let (cursor, fence) = (user.room.history.cursor, user.room.fence.clone());
     let next = cursor.0 + 1;
-    let last_page = user.proxy.hold(&format!("{DELTA}{next}"));
+    let (last_page, waiting) = tokio::sync::watch::channel(false);
+    let rules = user.proxy.rules();
     let first_page = move |read: &mut Value| {
         if read["current_through"].as_u64() >= Some(next) {
-            (read["new"], read["current_through"]) = (json!([]), json!(next));
+            read["new"].as_array_mut().unwrap().retain(|entry| entry["seq"].as_u64() < Some(next));
             (read["page"]["complete"], read["page"]["next_since"]) = (json!(false), json!(next));
+            rules.replace(DELTA, Fault::Hold(waiting.clone()));
         }
     };
-    user.proxy.always(&format!("{DELTA}{cursor}"), Fault::rewrite(first_page));
+    user.proxy.always(DELTA, Fault::rewrite(first_page));
     dev.start(titled("Task")).await;
     user.until("the first page", |user| user.room.history.cursor == Seq(next)).await;
     assert_eq!(user.room.fence, fence);

@@ -10,7 +10,7 @@ use roomwatch::{
 };
 
 use super::*;
-use crate::support::{site::site, user::seat_of};
+use crate::support::site::site;
 
 #[tokio::test]
 async fn the_first_frame_after_a_sleep_is_not_live() {
@@ -48,35 +48,42 @@ async fn a_clock_ten_minutes_off_is_live_and_counts_by_the_hosts() {
     }
 }
 
-#[tokio::test]
-async fn retry_after_stops_reads_and_writes_alike() {
-    let pause = || {
-        Fault::Answer(
-            "429 Slow down\r\nretry-after: 600".into(),
-            json!({ "error": "rate_limited" }).to_string(),
-        )
-    };
-    let (mut user, dev) = watching([]).await;
-    user.see(LIVE).await;
-    user.proxy.once(DELTA, pause());
-    dev.say("One").await;
-    user.see("▲ stale since").await;
-    let calls = user.proxy.seen(DELTA).len();
-    dev.say("Two").await;
-    let rang = format!("event {}", dev.get("").await["current_through"]);
-    user.until("the ring", |user| logged(user, &rang)).await;
-    user.keys("iHello<enter>");
-    user.see("The host asked for a pause").await;
-    assert_eq!((user.proxy.seen(DELTA).len(), user.proxy.seen("POST").len()), (calls, 0));
+fn pause() -> Fault {
+    let body = json!({ "error": "rate_limited" }).to_string();
+    Fault::Answer("429 Slow down\r\nretry-after: 600".into(), body)
+}
 
-    let [me, ..] = room(json!({})).await;
-    let proxy = Proxy::before(&me.origin).await;
-    proxy.once(STREAM, pause());
-    let seat = seat_of(&me, &proxy.origin);
-    let mut user = User::start(seat, proxy, Default::default());
+#[tokio::test]
+async fn a_pause_of_the_stream_holds_up_no_read_and_no_write() {
+    let (mut user, dev) = watching([(STREAM, pause())]).await;
     user.until("the refusal of the stream", |user| logged(user, "stream lost")).await;
+    hears_everything(&mut user, &dev).await;
     user.keys("iHello<enter>");
-    user.see("The host asked for a pause").await;
+    user.see("✓ Done").await;
+    assert_eq!(user.proxy.seen(STREAM).len(), 1);
+}
+
+#[tokio::test]
+async fn a_pause_holds_up_only_that_kind_of_call_from_that_seat() {
+    let [me, dev, _] = room(json!({})).await;
+    let (proxy, client) = (Proxy::before(&me.origin).await, Client::default());
+    let [mine, theirs] = [&me, &dev].map(|it| client.room(seat_of(it, &proxy.origin)).unwrap());
+    let say = async |client: &roomwatch::client::RoomClient| {
+        let write = Write::Discuss { body: "Hello".into(), stance: None };
+        client.write(&write, &Fence::default(), &IdempotencyKey::fresh()).await.into_result()
+    };
+    proxy.once("GET /api/", pause());
+    mine.snapshot().await.unwrap_err();
+    assert!(tokio::time::timeout(Duration::from_millis(700), mine.snapshot()).await.is_err());
+    assert_eq!(proxy.seen("GET /api/").len(), 1);
+    say(&mine).await.unwrap();
+
+    proxy.once("POST", pause());
+    say(&theirs).await.unwrap_err();
+    assert!(say(&theirs).await.unwrap_err().to_string().contains("asked for a pause"));
+    theirs.snapshot().await.unwrap();
+    say(&mine).await.unwrap();
+    assert_eq!(proxy.writes().len(), 3);
 }
 
 #[tokio::test]

@@ -2,15 +2,26 @@
 
 mod answers;
 mod clocks;
+mod economy;
+mod pasts;
 mod routes;
+mod saved;
 mod streams;
 
+use std::sync::Arc;
+
+use roomwatch::{
+    client::{Client, Follower, Outcome},
+    protocol::{Fence, IdempotencyKey, Write},
+    room::{Focus, Room},
+};
 use serde_json::json;
 
 use crate::support::{
+    eventually,
     proxy::{Fault, Proxy},
     site::{Caller, room},
-    user::User,
+    user::{User, seat_of},
 };
 
 const LIVE: &str = "● live";
@@ -26,7 +37,29 @@ async fn watching(faults: impl IntoIterator<Item = (&'static str, Fault)>) -> (U
 }
 
 fn messages(user: &User) -> Vec<&str> {
-    user.room.history.iter().filter_map(|logged| logged.entry.said.as_deref()).collect()
+    said(&user.room)
+}
+
+fn said(room: &Room) -> Vec<&str> {
+    room.history.iter().filter_map(|logged| logged.entry.said.as_deref()).collect()
+}
+
+fn on_screen() -> Focus {
+    Focus { on_screen: true, history: true, ..Focus::default() }
+}
+
+fn follow(caller: &Caller, proxy: &Proxy, focus: Focus) -> Follower {
+    Follower::start(Client::default().room(seat_of(caller, &proxy.origin)).unwrap(), focus, None)
+}
+
+/// The room once it is `ready`, with nothing left to read.
+async fn once(follower: &Follower, ready: impl Fn(&Room) -> bool) -> Arc<Room> {
+    eventually(|| Some(follower.current()).filter(|room| room.link.settled && ready(room))).await
+}
+
+async fn post(follower: &Follower, fence: &Fence) -> Outcome {
+    let write = Write::Discuss { body: "Go ahead".into(), stance: None };
+    follower.write(&write, fence, &IdempotencyKey::fresh()).await
 }
 
 fn logged(user: &User, words: &str) -> bool {

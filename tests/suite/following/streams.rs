@@ -10,7 +10,7 @@ use roomwatch::{
 use serde_json::json;
 
 use super::*;
-use crate::support::{user::seat_of, work::queue};
+use crate::support::work::queue;
 
 #[tokio::test]
 async fn a_silent_stream_loses_nothing_and_is_replaced() {
@@ -117,18 +117,42 @@ async fn a_restart_is_stale_while_it_lasts_and_loses_nothing() {
 }
 
 #[tokio::test]
-async fn a_host_that_has_lost_its_past_is_read_afresh() {
-    let (mut user, dev) = watching([]).await;
-    dev.say("Kept").await;
-    user.see("Kept").await;
-    user.proxy.once(DELTA, Fault::rewrite(|read| {
-        let ghost = json!({ "seq": 900, "type": "discussion", "at": "2026-01-01T00:00:00Z", "who": "dev", "said": "Lost" });
-        (read["new"], read["current_through"]) = (json!([ghost]), json!(900));
-        read["page"]["room_event"] = json!(900);
-    }));
-    user.see("Lost").await;
-    user.proxy.always("GET ?since=900", Fault::ok(dev.get("?since=1").await));
-    dev.join("ux").await;
-    user.until("the room as the host has it", |user| messages(user) == ["Kept"]).await;
-    hears_everything(&mut user, &dev).await;
+async fn a_room_off_screen_hears_at_once() {
+    let [me, dev, _] = room(json!({})).await;
+    let proxy = Proxy::before(&me.origin).await;
+    let follower = follow(&me, &proxy, Focus::default());
+    once(&follower, |room| room.link.streaming).await;
+    let plan = dev.draft("# Plan").await;
+    dev.submit(&plan).await.ok();
+    // Its timer is slower than the patience of a test.
+    once(&follower, |room| !room.duties(dev.now()).is_empty()).await;
+}
+
+#[tokio::test]
+async fn a_transfer_that_is_moving_is_not_timed_out() {
+    let [me, dev, _] = room(json!({})).await;
+    dev.say("Slowly").await;
+    let (proxy, client) = (Proxy::before(&me.origin).await, Client::default());
+    proxy.always("GET /api/", Fault::Slow(20, Duration::from_millis(150)));
+    client.set_timeouts(Timeouts { read: Duration::from_secs(2), ..Timeouts::default() });
+    let read = client.room(seat_of(&me, &proxy.origin)).unwrap().snapshot().await;
+    assert_eq!(read.unwrap().discussion.len(), 1);
+}
+
+#[tokio::test]
+async fn a_token_that_is_turned_away_is_not_tried_again_until_the_user_comes_back() {
+    let [me, dev, _] = room(json!({})).await;
+    let proxy = Proxy::before(&me.origin).await;
+    let follower = follow(&me, &proxy, on_screen());
+    once(&follower, |room| room.link.streaming).await;
+    proxy.always("GET /api/", Fault::refusal(401, "auth.invalid_token"));
+    dev.say("Unheard").await;
+    eventually(|| follower.current().link.trouble.clone()).await;
+    let asked = proxy.seen("GET").len();
+    tokio::time::sleep(Duration::from_millis(2500)).await;
+    assert_eq!(proxy.seen("GET").len(), asked);
+
+    proxy.heal();
+    [Focus::default(), on_screen()].into_iter().for_each(|focus| follower.focus(focus));
+    once(&follower, |room| said(room) == ["Unheard"]).await;
 }

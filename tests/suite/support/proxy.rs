@@ -61,6 +61,8 @@ pub enum Fault {
     Trickle,
     /// Closes a stream halfway through its first event.
     Cut,
+    /// Passes a body on in this many pieces, with this long before each.
+    Slow(usize, std::time::Duration),
 }
 
 impl Fault {
@@ -98,6 +100,9 @@ struct State {
     host: String,
     rules: Vec<Rule>,
     seen: Vec<Seen>,
+    /// The bytes of the bodies passed on, before any compression.
+    bytes: usize,
+    plain: bool,
 }
 
 pub struct Proxy {
@@ -106,7 +111,21 @@ pub struct Proxy {
     _serving: JoinSet<()>,
 }
 
+/// A way for one fault to put another in its place.
+pub struct Rules(std::sync::Weak<Mutex<State>>);
+
+impl Rules {
+    pub fn replace(&self, pattern: &str, fault: Fault) {
+        let rule = Rule { pattern: pattern.into(), fault, once: false };
+        self.0.upgrade().unwrap().lock().unwrap().rules = vec![rule];
+    }
+}
+
 impl Proxy {
+    pub fn rules(&self) -> Rules {
+        Rules(Arc::downgrade(&self.state))
+    }
+
     pub async fn before(host: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
@@ -139,6 +158,16 @@ impl Proxy {
         let (gate, waiting) = watch::channel(false);
         self.always(pattern, Fault::Hold(waiting));
         gate
+    }
+
+    /// From now on the host seems to give only what is published.
+    pub fn hide_extensions(&self) {
+        self.state.lock().unwrap().plain = true;
+    }
+
+    /// The bytes of the answers since the last call.
+    pub fn take_bytes(&self) -> usize {
+        std::mem::take(&mut self.state.lock().unwrap().bytes)
     }
 
     pub fn heal(&self) {
@@ -181,7 +210,7 @@ async fn serve(
     let mut socket = BufReader::new(socket);
     let (seen, body) = read_request(&mut socket).await?;
     let (host, mut fault) = {
-        let State { host, rules, seen: all } = &mut *state.lock().unwrap();
+        let State { host, rules, seen: all, .. } = &mut *state.lock().unwrap();
         all.push(seen.clone());
         let at = rules.iter().position(|rule| seen.is(&rule.pattern));
         let take = |at: usize| {
@@ -214,13 +243,14 @@ async fn serve(
     let mut headers = seen.headers;
     headers.remove("host");
     let request = http.request(method.parse()?, format!("{host}{target}")).headers(headers);
-    relay(request.body(body).send().await?, fault, socket.into_inner()).await
+    relay(request.body(body).send().await?, fault, socket.into_inner(), &state).await
 }
 
 async fn relay(
     mut answer: reqwest::Response,
     fault: Option<Fault>,
     mut socket: TcpStream,
+    state: &Mutex<State>,
 ) -> anyhow::Result<()> {
     let mut headers = answer.headers().clone();
     match fault {
@@ -236,12 +266,28 @@ async fn relay(
     }
     socket.write_all(format!("{head}\r\n").as_bytes()).await?;
     let streams = head.contains("text/event-stream");
-    if let Some(Fault::Rewrite(change)) = fault.as_ref().filter(|_| !streams) {
+    let plain = state.lock().unwrap().plain;
+    if !streams && (plain || matches!(fault, Some(Fault::Rewrite(_) | Fault::Slow(..)))) {
         let mut body = serde_json::from_slice(&answer.bytes().await?)?;
-        change(&mut body);
-        return Ok(socket.write_all(body.to_string().as_bytes()).await?);
+        if plain {
+            drop_extensions(&mut body);
+        }
+        if let Some(Fault::Rewrite(change)) = &fault {
+            change(&mut body);
+        }
+        let body = body.to_string();
+        state.lock().unwrap().bytes += body.len();
+        let Some(Fault::Slow(pieces, pause)) = fault else {
+            return Ok(socket.write_all(body.as_bytes()).await?);
+        };
+        for piece in body.as_bytes().chunks(body.len().div_ceil(pieces)) {
+            tokio::time::sleep(pause).await;
+            socket.write_all(piece).await?;
+        }
+        return Ok(());
     }
     while let Some(chunk) = answer.chunk().await? {
+        state.lock().unwrap().bytes += chunk.len();
         match fault {
             Some(Fault::Cut) if chunk.contains(&b'{') => {
                 return Ok(socket.write_all(&chunk[..chunk.len() / 2]).await?);
@@ -256,4 +302,11 @@ async fn relay(
         }
     }
     Ok(())
+}
+
+fn drop_extensions(value: &mut Value) {
+    if let Some(members) = value.as_object_mut() {
+        members.retain(|name, _| !name.starts_with("roomwatch_"));
+        members.values_mut().for_each(drop_extensions);
+    }
 }

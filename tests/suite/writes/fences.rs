@@ -116,7 +116,7 @@ async fn a_message_that_could_not_be_read_holds_the_fence_back() {
     stage.dev.say("Garbled on the way").await;
     user.see("could not be read").await;
     user.keys("<enter>");
-    user.see("HTTP 412").await;
+    user.see("a message that had not been shown").await;
     repair.send_replace(true);
     user.see("Garbled on the way").await;
 }

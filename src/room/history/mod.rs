@@ -1,15 +1,21 @@
 //! A room's entries: each once, in order, however they arrived.
 
+mod past;
+
 use std::sync::Arc;
 
 use imbl::Vector;
 use serde::{Deserialize, Serialize};
 
-use super::People;
+pub use self::past::Rewrite;
+use super::{People, listed};
 use crate::protocol::*;
 
 /// Work events kept. Messages are never dropped.
 const QUIET_LIMIT: usize = 4_000;
+/// What is left when the rest is shelved: the newest entries, up to this many and this much text.
+const BRIEF_ENTRIES: usize = 200;
+const BRIEF_BYTES: usize = 160 << 10;
 
 /// An entry's place. Messages known without an event of their own (the stand-ins of the first
 /// read, and repairs) follow the event before them, numbered from 1.
@@ -18,20 +24,22 @@ const QUIET_LIMIT: usize = 4_000;
 )]
 pub struct EntryKey(pub Seq, pub u32);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Logged {
     pub key: EntryKey,
     pub entry: Arc<Entry>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct History {
+    #[serde(with = "listed")]
     entries: Vector<Logged>,
     /// The last event that the live reads have covered.
     pub cursor: Seq,
     /// Where the live reads began. What lies before comes from the backfill.
     pub opened_at: Seq,
     /// The pages of the backfill, held back until it is complete.
+    #[serde(with = "listed")]
     earlier: Vector<Logged>,
     /// How far the backfill has come; `None` once it is done.
     pub backfilled: Option<Seq>,
@@ -46,9 +54,20 @@ pub struct History {
     pub unreadable: usize,
     /// The host's count of messages up to an event.
     counted: (Seq, usize),
+    #[serde(skip)]
     repair: Option<Arc<FullDiscussion>>,
     /// For each repair so far, the entry before the first message that it put in.
+    #[serde(with = "listed")]
     pub repaired_after: Vector<EntryKey>,
+    /// The earlier entries are on disk, and not here.
+    shelved: bool,
+    /// The newest entry that a delta gave. Each read asks for it again, to see that the past stands.
+    anchor: Option<Arc<Entry>>,
+    /// When the host was last found to have another past.
+    pub rewrite: Option<Rewrite>,
+    /// The entries from before then, until the new ones are all here to be compared with them.
+    #[serde(skip)]
+    former: Option<Vector<Logged>>,
 }
 
 impl History {
@@ -77,7 +96,27 @@ impl History {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.backfilled.is_none()
+        self.backfilled.is_none() && !self.shelved
+    }
+
+    pub fn is_shelved(&self) -> bool {
+        self.shelved
+    }
+
+    pub(super) fn shelve(&mut self) {
+        let mut bytes = 0;
+        let fits = |logged: &&Logged| {
+            let before = bytes;
+            bytes += logged.entry.said.as_ref().map_or(0, |said| said.len());
+            before < BRIEF_BYTES
+        };
+        let kept = self.entries.iter().rev().take(BRIEF_ENTRIES).take_while(fits).count();
+        // The count of messages is moved up, since the entries that followed it may be gone.
+        if self.counted.0 <= self.cursor {
+            self.counted = (self.cursor, self.messages + self.shortfall());
+        }
+        self.entries = self.entries.skip(self.len() - kept);
+        (self.earlier, self.quiet, self.shelved) = (Vector::new(), 0, true);
     }
 
     /// Where the entry is (`Ok`) or would be (`Err`).
@@ -100,7 +139,7 @@ impl History {
     /// How many messages the host counts that are not here.
     pub fn shortfall(&self) -> usize {
         let (through, total) = self.counted;
-        if !self.is_whole() || self.cursor < through {
+        if self.backfilled.is_some() || self.cursor < through {
             return 0;
         }
         let later = self.entries.iter().rev().take_while(|logged| logged.key.0 > through);
@@ -119,30 +158,29 @@ impl History {
             key: EntryKey(through, number),
             entry: Arc::new(message(through, said.clone())),
         };
-        *self = Self {
-            entries: read.discussion.iter().zip(1..).map(stand_in).collect(),
-            cursor: through,
-            opened_at: through,
-            backfilled: Some(Seq(0)),
-            messages: read.discussion_total(),
-            ..Self::default()
-        };
+        let Self { repaired_after, rewrite, former, .. } = std::mem::take(self);
+        *self = Self { repaired_after, rewrite, former, ..Self::default() };
         // Without a cursor there is nothing to backfill up to: the live reads start from nothing.
-        if read.current_through.is_none() {
-            *self = Self::default();
+        if read.current_through.is_some() {
+            self.entries = read.discussion.iter().zip(1..).map(stand_in).collect();
+            (self.cursor, self.opened_at, self.backfilled) = (through, through, Some(Seq(0)));
+            self.messages = read.discussion_total();
+        } else {
+            self.former = None;
         }
         self.count(read);
     }
 
     pub(super) fn count(&mut self, read: &RoomRead) {
         if let Some(through) = read.current_through {
-            self.counted = (through, read.discussion_total());
+            self.counted = (through, read.roomwatch_messages.unwrap_or(read.discussion_total()));
         }
     }
 
     pub(super) fn extend(&mut self, entries: Lenient<Entry>, through: Seq) {
         let cursor = self.cursor;
         self.unreadable += entries.unreadable;
+        self.move_anchor(entries.iter());
         self.insert_all(entries.items.into_iter().filter(|entry| entry.seq > cursor));
         self.cursor = through.max(cursor);
     }
@@ -154,19 +192,20 @@ impl History {
                 *(if is_message { &mut self.messages } else { &mut self.quiet }) += 1;
             }
         }
-        self.trim();
     }
 
     pub(super) fn backfill(&mut self, entries: Lenient<Entry>, next: Option<Seq>) {
-        if self.is_whole() {
+        if self.backfilled.is_none() {
             return;
         }
+        let opened_at = self.opened_at;
         self.unreadable += entries.unreadable;
+        self.move_anchor(entries.iter().filter(|entry| entry.seq <= opened_at));
         for entry in entries.items.into_iter().filter(|entry| entry.seq <= self.opened_at) {
             insert(&mut self.earlier, entry);
         }
         self.backfilled = next.filter(|next| *next < self.opened_at);
-        if self.is_whole() {
+        if self.backfilled.is_none() {
             let stand_ins =
                 self.entries.iter().take_while(|logged| logged.key.0 <= self.opened_at).count();
             let mut whole = std::mem::take(&mut self.earlier);
@@ -177,6 +216,7 @@ impl History {
             self.stand_ins = real.into();
             whole.append(self.entries.skip(stand_ins));
             self.replace(whole);
+            self.compare_with_former();
         }
     }
 
@@ -242,11 +282,10 @@ impl History {
         self.messages = entries.iter().filter(|logged| logged.entry.is_message()).count();
         self.quiet = entries.len() - self.messages;
         self.entries = entries;
-        self.trim();
     }
 
     /// Drops the oldest work events, a batch at a time so that the cost per event stays flat.
-    fn trim(&mut self) {
+    pub(super) fn trim(&mut self) {
         if self.quiet > QUIET_LIMIT + QUIET_LIMIT / 4 {
             let mut excess = self.quiet - QUIET_LIMIT;
             let keep = |logged: &&Logged| {

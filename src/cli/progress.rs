@@ -1,0 +1,68 @@
+//! Waiting for a room to be read, with word of how far that has got if it takes a while.
+
+use std::{
+    pin::pin,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::anyhow;
+use jiff::Timestamp;
+
+use super::output;
+use crate::{client::Follower, protocol::Seq, room::Room, text};
+
+const EVERY: Duration = Duration::from_secs(2);
+
+pub struct Progress {
+    at: Instant,
+    said: String,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { at: Instant::now(), said: String::new() }
+    }
+}
+
+impl Progress {
+    /// Says how things stand, if it has been a while and they have moved.
+    pub fn tell(&mut self, words: impl FnOnce() -> String) {
+        if self.at.elapsed() >= EVERY
+            && let Some(said) = Some(words()).filter(|words| *words != self.said)
+        {
+            output::note(&said);
+            *self = Self { at: Instant::now(), said };
+        }
+    }
+}
+
+pub async fn settle(follower: Follower) -> anyhow::Result<(Follower, Arc<Room>)> {
+    let (began, mut progress) = (Timestamp::now(), Progress::default());
+    let room = {
+        let mut settled = pin!(follower.settled());
+        loop {
+            match tokio::time::timeout(EVERY, &mut settled).await {
+                Ok(room) => break room.map_err(|why| anyhow!(why))?,
+                Err(_) => progress.tell(|| how_far(&follower.current())),
+            }
+        }
+    };
+    if let Some(rewrite) = room.history.rewrite.filter(|it| it.at >= room.link.host_time(began)) {
+        output::note(rewrite.to_string());
+    }
+    Ok((follower, room))
+}
+
+fn how_far(room: &Room) -> String {
+    let history = &room.history;
+    match history.backfilled {
+        _ if !room.is_loaded() || room.link.from_disk => {
+            format!("waiting for {}…", room.address.origin)
+        }
+        Some(Seq(0)) | None => {
+            format!("reading the room: {} so far…", text::count(room.actions.len(), "action"))
+        }
+        Some(through) => format!("reading the history: {through} of {} events…", history.opened_at),
+    }
+}

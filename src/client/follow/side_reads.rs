@@ -1,0 +1,173 @@
+//! The reads that a room wants besides its deltas: which to start, and when.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    time::Duration,
+};
+
+use futures::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
+use http::StatusCode;
+use tokio::time::Instant;
+
+use super::reads::{Places, Receipts, read_aside, support};
+use crate::{
+    client::{Failure, RoomClient, pace::wait_until},
+    room::{Focus, Room, Stamp, Update, Want},
+};
+
+const AT_ONCE: usize = 6;
+/// The least time between two reads of the same thing.
+const REPEAT: Duration = Duration::from_millis(300);
+const RETRY: Duration = Duration::from_secs(4);
+/// So that what keeps failing is tried about every two minutes.
+const MOST_DOUBLINGS: u32 = 5;
+
+/// With no update, the host says that there is no such thing.
+pub(super) type Finished = (Want, Stamp, Result<Option<Update>, Failure>);
+
+#[derive(Default)]
+pub(super) struct SideReads {
+    asked: HashMap<Want, Asked>,
+    /// What the last plan found, with the earliest moment for each.
+    waiting: VecDeque<(Want, Stamp, Instant)>,
+    running: FuturesUnordered<BoxFuture<'static, Finished>>,
+    receipts: Receipts,
+    /// When a read that failed is to be tried again.
+    pub retry_at: Option<Instant>,
+}
+
+struct Asked {
+    stamp: Stamp,
+    at: Instant,
+    state: State,
+    retries: u32,
+}
+
+#[derive(PartialEq)]
+enum State {
+    Running,
+    Done,
+    Retry,
+    Refused,
+    /// Too large to read, now or later.
+    Abandoned,
+}
+
+impl SideReads {
+    pub fn is_idle(&self) -> bool {
+        self.running.is_empty() && self.waiting.is_empty()
+    }
+
+    pub fn has_backlog(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Works out what is to be read, which takes longer the more work a room has.
+    pub fn plan(&mut self, client: &RoomClient, room: &mut Room, focus: &Focus) {
+        let mut wants = room.wants(focus);
+        // Another room on this host may have read it, or read it again.
+        if room.support.is_none()
+            || client.remote.known_discovery().as_deref().map(support) != room.support
+        {
+            wants.insert(0, (Want::Discovery, Stamp::default()));
+        }
+        let (wanted, now) = (wants.iter().map(|it| &it.0).collect::<HashSet<_>>(), Instant::now());
+        self.asked.retain(|want, asked| {
+            wanted.contains(want) || asked.state == State::Running || now < asked.at + REPEAT
+        });
+        room.failures.retain(|want, _| wanted.contains(want));
+        room.link.setback = room
+            .failures
+            .keys()
+            .find(|want| self.is_setback(want))
+            .and_then(|want| Some(room.failure_of(want)?.into()));
+
+        (self.waiting, self.retry_at) = (VecDeque::new(), None);
+        for (want, stamp) in wants {
+            let Some(asked) = self.asked.get(&want) else {
+                self.waiting.push_back((want, stamp, now));
+                continue;
+            };
+            let moved = asked.stamp != stamp;
+            let (wait, is_retry) = match asked.state {
+                State::Retry if moved => (RETRY, true),
+                State::Retry => (RETRY * (1 << asked.retries.min(MOST_DOUBLINGS)), true),
+                State::Done if want == Want::Discovery => (RETRY, true),
+                State::Refused if want == Want::Discovery => (RETRY * (1 << MOST_DOUBLINGS), true),
+                State::Done if moved && matches!(want, Want::Backfill | Want::Events) => {
+                    (Duration::ZERO, false)
+                }
+                State::Done if moved || room.is_due(&want) => (REPEAT, false),
+                State::Refused if moved => (REPEAT, false),
+                _ => continue,
+            };
+            // A retry waits outside the queue, so that the room counts as settled meanwhile.
+            match asked.at + wait {
+                at if is_retry && at > now => {
+                    self.retry_at = Some(self.retry_at.map_or(at, |it| it.min(at)))
+                }
+                at => self.waiting.push_back((want, stamp, at)),
+            }
+        }
+    }
+
+    /// A host need not offer every read, but without these an account of the room is not whole.
+    fn is_setback(&self, want: &Want) -> bool {
+        let passing = self.asked.get(want).is_some_and(|asked| asked.state == State::Retry);
+        match want {
+            Want::Discovery | Want::Config | Want::Version(..) => false,
+            Want::Backfill | Want::Repair | Want::Action(_) | Want::Rounds(_) => true,
+            _ => passing,
+        }
+    }
+
+    /// Starts as many of the planned reads as may run at once.
+    pub fn start(&mut self, client: &RoomClient, room: &Room, focus: &Focus) {
+        while self.running.len() < AT_ONCE
+            && let Some((want, stamp, at)) = self.waiting.pop_front()
+        {
+            let failed = self.asked.get(&want).filter(|asked| asked.state == State::Retry);
+            let retries = failed.map_or(0, |asked| asked.retries + 1);
+            let (at, state) = (at.max(Instant::now()), State::Running);
+            self.asked.insert(want.clone(), Asked { stamp: stamp.clone(), at, state, retries });
+            let (client, receipts) = (client.clone(), self.receipts.clone());
+            let (places, background) = (Places::of(room), !focus.on_screen && !focus.history);
+            let read = async move {
+                wait_until(at).await;
+                let _place = client.place_to_read(background).await;
+                let result = match read_aside(&client, &want, places, &receipts).await {
+                    Err(Failure::Host(StatusCode::NOT_FOUND, _)) if want.is_of_work() => Ok(None),
+                    result => result.map(Some),
+                };
+                (want, stamp, result)
+            };
+            self.running.push(read.boxed());
+        }
+    }
+
+    pub async fn next(&mut self) -> Finished {
+        let Some((want, stamp, result)) = self.running.next().await else {
+            return std::future::pending().await;
+        };
+        if let Some(asked) = self.asked.get_mut(&want) {
+            asked.state = match &result {
+                Ok(_) => State::Done,
+                Err(Failure::TooLarge) => State::Abandoned,
+                Err(failure) if failure.is_passing() => State::Retry,
+                Err(_) => State::Refused,
+            };
+        }
+        (want, stamp, result)
+    }
+}
+
+impl RoomClient {
+    /// Waits until the seat may read, and in the `background` for a place among the host's rooms.
+    pub(super) async fn place_to_read(&self, background: bool) -> Option<impl Send + '_> {
+        self.budgets.read.rested().await;
+        match background {
+            true => self.remote.background.acquire().await.ok(),
+            false => None,
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The files of a saved room: its recording, a brief of that for a quick start, and the locks.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Seek, SeekFrom, Write},
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{bail, ensure};
+
+use super::super::{FORMAT, Header, Lines, Saved, writing::Writing};
+use crate::{
+    room::{Room, Standing, Update},
+    store::files,
+};
+
+pub const RECORDING: &str = "room.jsonl";
+const BRIEF: &str = "brief.jsonl";
+const DAMAGED: &str = "room.damaged";
+/// A program that has been stopped while it wrote is waited for this many milliseconds.
+const LOCK_TRIES: u32 = 200;
+
+pub struct Files {
+    pub folder: PathBuf,
+    /// That of a new file.
+    pub header: Header,
+}
+
+/// How a recording ends. Any other writer changes it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct End {
+    pub length: u64,
+    modified: SystemTime,
+}
+
+/// A recording that is being read.
+pub struct Reading {
+    lines: Lines<File>,
+    pub saved: Saved,
+    pub room: Room,
+    /// How far the brief reaches, or zero.
+    pub briefed: u64,
+}
+
+impl Files {
+    /// `None` if another holds it. It is let go when the file is dropped.
+    pub fn try_lock(&self, name: &str) -> io::Result<Option<File>> {
+        let file = files::private_options().create(true).open(self.folder.join(name))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    }
+
+    /// The lock that is held for the moment of each change.
+    pub fn lock_to_write(&self) -> io::Result<Option<File>> {
+        for _ in 0..LOCK_TRIES {
+            if let Some(lock) = self.try_lock("write.lock")? {
+                return Ok(Some(lock));
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        Ok(None)
+    }
+
+    pub fn end(&self) -> Option<End> {
+        let metadata = fs::metadata(self.folder.join(RECORDING)).ok()?;
+        Some(End { length: metadata.len(), modified: metadata.modified().ok()? })
+    }
+
+    pub fn append(&self, lines: &str) -> io::Result<()> {
+        files::private_options()
+            .append(true)
+            .open(self.folder.join(RECORDING))?
+            .write_all(lines.as_bytes())
+    }
+
+    /// Reads as far as the recording goes. `None` if there is none that this seat can go on with.
+    pub fn read(&self, unread: &Room, whole: bool) -> anyhow::Result<Option<Reading>> {
+        let file = match File::open(self.folder.join(RECORDING)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            file => file?,
+        };
+        let (length, mut lines) = (file.metadata()?.len(), Lines::new(file));
+        let header = lines.header()?;
+        let Some(saved) = header.saved.clone() else { bail!("it is not a saved room") };
+        if (header.roomwatch_recording, &header.room, &header.me)
+            != (FORMAT, &self.header.room, &self.header.me)
+        {
+            return Ok(None);
+        }
+        // A brief is only a short cut, so one that is of no use is passed over.
+        let brief =
+            self.read_brief(&saved, unread, whole).ok().filter(|(through, _)| *through <= length);
+        let briefed = brief.as_ref().map_or(0, |(through, _)| *through);
+        let room = match brief.and_then(|(_, room)| room) {
+            Some(room) => lines.reader.seek(SeekFrom::Start(briefed)).map(|_| room)?,
+            None => lines.start(&header, unread.clone())?,
+        };
+        let mut reading = Reading { lines, saved, room, briefed };
+        match reading.read_on() {
+            Ok(true) => Ok(Some(reading)),
+            _ if !whole => self.read(unread, true),
+            result => result.map(|_| None),
+        }
+    }
+
+    fn read_brief(
+        &self,
+        of: &Saved,
+        unread: &Room,
+        whole: bool,
+    ) -> anyhow::Result<(u64, Option<Room>)> {
+        let mut lines = Lines::new(File::open(self.folder.join(BRIEF))?);
+        let header = lines.header()?;
+        let Some(Saved { id, through: Some(through), .. }) = header.saved else {
+            bail!("no brief")
+        };
+        ensure!(id == of.id, "it is the brief of another file");
+        Ok((through, (!whole).then(|| lines.start(&header, unread.clone())).transpose()?))
+    }
+
+    /// Whether the recording is still the file that is being read.
+    pub fn still_holds(&self, reading: &Reading) -> bool {
+        let header = File::open(self.folder.join(RECORDING)).map(|file| Lines::new(file).header());
+        matches!(header, Ok(Ok(header)) if header.saved.as_ref() == Some(&reading.saved))
+    }
+
+    /// Takes away a last line that was never finished.
+    pub fn trim(&self, reading: &mut Reading) -> io::Result<()> {
+        let whole = reading.lines.reader.stream_position()?;
+        let file = files::private_options().open(self.folder.join(RECORDING))?;
+        if file.metadata()?.len() > whole { file.set_len(whole) } else { Ok(()) }
+    }
+
+    /// Puts a new recording in place, which starts from `standing` or from nothing.
+    pub fn begin(&self, standing: Option<&str>) -> anyhow::Result<Saved> {
+        let length = standing.map(|line| line.len() as u64);
+        let saved = Saved { id: fastrand::u64(..) >> 11, standing: length, through: None };
+        self.replace(RECORDING, saved.clone(), standing.unwrap_or_default())?;
+        Ok(saved)
+    }
+
+    /// Returns its length.
+    pub fn write_brief(
+        &self,
+        of: &Saved,
+        through: u64,
+        writing: &Writing,
+        brief: &Standing,
+    ) -> anyhow::Result<u64> {
+        let line = writing.line(brief)?;
+        let length = line.len() as u64;
+        self.replace(
+            BRIEF,
+            Saved { id: of.id, standing: Some(length), through: Some(through) },
+            &line,
+        )?;
+        Ok(length)
+    }
+
+    /// The disk is not waited for: all of this can be read again, and damage is noticed.
+    fn replace(&self, name: &str, saved: Saved, rest: &str) -> anyhow::Result<()> {
+        let (path, header) =
+            (self.folder.join(name), Header { saved: Some(saved), ..self.header.clone() });
+        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        file.write_all(header.line()?.as_bytes())?;
+        file.write_all(rest.as_bytes())?;
+        Ok(file.persist(path).map(drop)?)
+    }
+
+    pub fn set_aside(&self) -> io::Result<()> {
+        fs::rename(self.folder.join(RECORDING), self.folder.join(DAMAGED))
+    }
+}
+
+impl Reading {
+    /// Applies the whole lines that follow. False if one needs a part of the room that is shelved.
+    pub fn read_on(&mut self) -> anyhow::Result<bool> {
+        loop {
+            let record = self.lines.record();
+            // Its writer may be in the middle of it.
+            if std::mem::take(&mut self.lines.unterminated) {
+                self.lines.reader.seek_relative(-(self.lines.line.len() as i64))?;
+                return Ok(true);
+            }
+            let Some(record) = record? else { return Ok(true) };
+            if self.room.history.is_shelved() && needs_the_whole(&record.update) {
+                return Ok(false);
+            }
+            record.apply_to(&mut self.room);
+        }
+    }
+}
+
+pub fn needs_the_whole(update: &Update) -> bool {
+    matches!(update, Update::Backfill { .. } | Update::Repair(_))
+}
