@@ -16,4 +16,5 @@ pub mod store;
 pub mod team;
 pub mod terminal;
 pub mod text;
+pub mod threads;
 pub mod ui;

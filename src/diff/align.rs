@@ -1,120 +1,264 @@
-//! Finds the pieces that two versions share: those that stayed in order, and those that moved.
+//! Pairs the units of two versions: those that stayed in order, and those that moved.
 
-use std::time::{Duration, Instant};
+use std::ops::Range;
+use std::time::Instant;
 
-use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
+use super::links::{self, Link};
+use super::units::Units;
+use super::{Pair, Ranges, Role, Side, Version, sequence, words};
 
-use super::{HashMap, Pair, Side, Version};
-
-/// Up to this many candidate pieces are aligned in full, whatever the deadline.
-const TRIVIAL: usize = 400;
-/// About what each candidate costs before and after the search, where no deadline is checked.
-const OVERHEAD: Duration = Duration::from_nanos(30);
-/// Fewer bytes than this are more likely a coincidence than a move.
-const SHORTEST_MOVE: usize = 20;
+/// Less ink than this is more likely a coincidence than a move.
+const SHORTEST_MOVE: usize = 16;
+/// The percentage of their words that units share, if one is taken for an edit of the other.
+const ALIKE: usize = 45;
+/// Up to this many pairs of units in one gap are tried for their likeness.
+const FEW_PAIRS: usize = 400;
+/// Units that share phrases stop gathering at this much ink, which bounds the cost of their detail.
+const LARGEST_GROUP: usize = 8000;
 
 pub(super) struct Alignment {
-    /// Pieces that are the same in both, ascending on both sides. Blank ones are left out.
-    pub kept: Vec<Pair<usize>>,
-    /// For each piece that moved, its place on the other side.
-    pub moved: Pair<HashMap<usize, usize>>,
-    /// The deadline cut the search short, so some shared pieces were missed.
-    pub coarse: bool,
+    /// The pieces of related units, ascending on both sides.
+    pub related: Vec<Ranges>,
+    pub moves: Vec<Moved>,
+    /// From this new piece on, the deadline cut the search short.
+    pub coarse_from: Option<usize>,
 }
 
-pub(super) fn align(versions: &Pair<Version>, deadline: Option<Instant>) -> Alignment {
-    let (ids, sides) = identify(versions);
-    // Blank lines would tie unrelated paragraphs together, and a piece on one side cannot match.
-    let is_candidate = |id: u32| sides[id as usize] == Pair { old: true, new: true };
-    let candidates = Pair::from_fn(|side| {
-        ids[side].iter().copied().filter(|&id| is_candidate(id)).collect::<Vec<_>>()
-    });
-    let count = candidates.old.len() + candidates.new.len();
-    let deadline = deadline.filter(|_| count > TRIVIAL);
-    let deadline =
-        deadline.map(|deadline| deadline.checked_sub(OVERHEAD * count as u32).unwrap_or(deadline));
-    let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-    let ops = match is_late() {
-        true => Vec::new(),
-        false => capture_diff_slices_deadline(
-            Algorithm::Myers,
-            &candidates.old,
-            &candidates.new,
-            deadline,
-        ),
-    };
-    let coarse = is_late();
-
-    let mut pieces = Pair::from_fn(|side| {
-        let pieces = ids[side].iter().enumerate().filter(|(_, id)| is_candidate(**id));
-        pieces.map(|(piece, _)| piece)
-    });
-    let mut kept = Vec::new();
-    for op in ops {
-        let old = pieces.old.by_ref().take(op.old_range().len());
-        let new = pieces.new.by_ref().take(op.new_range().len());
-        match op {
-            DiffOp::Equal { .. } => kept.extend(old.zip(new).map(|(old, new)| Pair { old, new })),
-            _ => old.chain(new).for_each(drop),
-        }
-    }
-    let moved = if coarse { Pair::default() } else { find_moves(versions, &ids, &kept) };
-    Alignment { kept, moved, coarse }
+pub(super) struct Moved {
+    pub pieces: Ranges,
+    pub related: Vec<Ranges>,
 }
 
-/// Numbers the pieces so that equal ones are equal, and notes the sides on which each number
-/// stands for more than white space.
-fn identify(versions: &Pair<Version>) -> (Pair<Vec<u32>>, Vec<Pair<bool>>) {
-    let mut known = HashMap::default();
-    let mut sides = Vec::new();
-    let ids = Pair::from_fn(|side| {
-        let version = &versions[side];
-        let identify = |piece| {
-            let id = *known.entry(version.piece(piece)).or_insert_with(|| {
-                sides.push(Pair::default());
-                sides.len() - 1
-            });
-            let is_on_side: &mut bool = &mut sides[id][side];
-            *is_on_side = *is_on_side || !version.is_blank(piece);
-            id as u32
-        };
-        (0..version.piece_count()).map(identify).collect()
-    });
-    (ids, sides)
+/// How a unit has been accounted for.
+#[derive(Clone, Copy, PartialEq)]
+enum Claim {
+    None,
+    InOrder,
+    /// It has a link that is out of order, and may turn out to have moved.
+    Astray,
+    Moved,
 }
 
-/// Pairs runs of removed pieces with equal runs of added ones.
-fn find_moves(
+struct Aligner<'a> {
+    versions: &'a Pair<Version>,
+    units: &'a Pair<Units>,
+    ids: Pair<Vec<u32>>,
+    claims: Pair<Vec<Claim>>,
+    deadline: Option<Instant>,
+    coarse_from: Option<usize>,
+}
+
+pub(super) fn align(
     versions: &Pair<Version>,
-    ids: &Pair<Vec<u32>>,
-    kept: &[Pair<usize>],
-) -> Pair<HashMap<usize, usize>> {
-    let mut free = Pair::from_fn(|side| vec![true; ids[side].len()]);
-    for (pair, side) in kept.iter().flat_map(|pair| Side::BOTH.map(|side| (pair, side))) {
-        free[side][pair[side]] = false;
-    }
-    let added: HashMap<u32, usize> = (0..ids.new.len())
-        .rev()
-        .filter(|&piece| free.new[piece])
-        .map(|piece| (ids.new[piece], piece))
-        .collect();
-    let mut moved: Pair<HashMap<usize, usize>> = Pair::default();
-    for from in (0..ids.old.len()).filter(|&piece| !versions.old.is_blank(piece)) {
-        let Some(&to) = added.get(&ids.old[from]) else { continue };
-        let pairs = (from..ids.old.len()).zip(to..ids.new.len());
-        let run = pairs.take_while(|&(old, new)| {
-            free.old[old] && free.new[new] && ids.old[old] == ids.new[new]
-        });
-        let Some((last, _)) = run.filter(|&(old, _)| !versions.old.is_blank(old)).last() else {
-            continue;
-        };
-        if versions.old.bytes(&(from..last + 1)).len() >= SHORTEST_MOVE {
-            for (old, new) in (from..=last).zip(to..) {
-                (free.old[old], free.new[new]) = (false, false);
-                moved.old.insert(old, new);
-                moved.new.insert(new, old);
+    units: &Pair<Units>,
+    deadline: Option<Instant>,
+) -> Alignment {
+    let inks = |side: Side| (0..units[side].len()).map(move |unit| units[side].ink(unit));
+    let ids = sequence::numbered(Pair::from_fn(inks));
+    let links = links::find(units, &ids);
+    let places: Vec<_> = links.iter().map(|link| (link.units.new, link.weight)).collect();
+    let (in_order, astray): (Vec<_>, Vec<_>) =
+        links.into_iter().zip(sequence::heaviest_chain(&places)).partition(|(_, kept)| *kept);
+    let [in_order, astray] =
+        [in_order, astray].map(|links| links.into_iter().map(|(link, _)| link).collect::<Vec<_>>());
+
+    let claims = Pair::from_fn(|side| vec![Claim::None; units[side].len()]);
+    let mut aligner = Aligner { versions, units, ids, claims, deadline, coarse_from: None };
+    let groups = aligner.groups(&in_order);
+    groups.iter().for_each(|group| aligner.claim(group, Claim::InOrder));
+    let moves = aligner.moves(astray);
+    let related = aligner.pair_up(&Pair::from_fn(|side| 0..units[side].len()), &groups);
+    Alignment { related, moves, coarse_from: aligner.coarse_from }
+}
+
+fn alone(units: Pair<usize>) -> Ranges {
+    Pair::from_fn(|side| units[side]..units[side] + 1)
+}
+
+impl Aligner<'_> {
+    /// Ascending links as runs of units. Links that share a unit are one run, as after a split.
+    fn groups(&self, links: &[Link]) -> Vec<Ranges> {
+        let mut groups: Vec<Ranges> = Vec::with_capacity(links.len());
+        for &Link { units, .. } in links {
+            match groups.last_mut() {
+                Some(group) if units.old < group.old.end || units.new < group.new.end => {
+                    let grown = Pair::from_fn(|side| group[side].start..units[side] + 1);
+                    if Side::BOTH.iter().all(|&side| self.ink(side, &grown[side]) <= LARGEST_GROUP)
+                    {
+                        *group = grown;
+                    }
+                }
+                _ => groups.push(alone(units)),
             }
         }
+        groups
     }
-    moved
+
+    fn moves(&mut self, mut astray: Vec<Link>) -> Vec<Moved> {
+        astray.retain(|link| self.all_are(&alone(link.units), &[Claim::None]));
+        astray.iter().for_each(|link| self.claim(&alone(link.units), Claim::Astray));
+        let follows = |a: &Link, b: &Link| {
+            let between =
+                Pair::from_fn(|side| (a.units[side] + 1).min(b.units[side])..b.units[side]);
+            a.units.new <= b.units.new && self.all_are(&between, &[Claim::None])
+        };
+        let runs: Vec<&[Link]> = astray.chunk_by(follows).collect();
+
+        let mut moves = Vec::new();
+        for run in runs {
+            let (first, last) = (run[0].units, run[run.len() - 1].units);
+            let mut units = Pair::from_fn(|side| first[side]..last[side] + 1);
+            let is_exact = run.iter().any(|link| link.is_exact);
+            if !self.all_are(&units, &[Claim::None, Claim::Astray])
+                || !is_exact && self.likeness(&units) < ALIKE
+            {
+                continue;
+            }
+            self.widen(&mut units, is_exact);
+            if self.ink(Side::New, &units.new) >= SHORTEST_MOVE {
+                let related = self.pair_up(&units, &self.groups(run));
+                self.claim(&units, Claim::Moved);
+                moves.push(Moved { pieces: self.pieces(&units), related });
+            }
+        }
+        moves
+    }
+
+    /// Takes in the neighbours that went along with a move, such as a heading or a closing fence.
+    fn widen(&self, units: &mut Ranges, is_exact: bool) {
+        let is_free = |side: Side, unit: usize| self.claims[side].get(unit) == Some(&Claim::None);
+        let went_along = |next: Pair<usize>| {
+            Side::BOTH.iter().all(|&side| is_free(side, next[side]))
+                && (self.ids.old[next.old] == self.ids.new[next.new]
+                    || self.likeness(&alone(next)) >= ALIKE)
+        };
+        // A re-wrapped paragraph's first or last line may be too short to have a link.
+        for side in Side::BOTH.into_iter().filter(|_| !is_exact) {
+            let carries_on =
+                |unit| self.versions[side].role(self.first_piece(side, unit)) == Role::Wrapped;
+            let Range { start, end } = units[side];
+            units[side].start -=
+                usize::from(carries_on(start) && is_free(side, start.wrapping_sub(1)));
+            units[side].end += usize::from(is_free(side, end) && carries_on(end));
+        }
+        while went_along(Pair::from_fn(|side| units[side].start.wrapping_sub(1))) {
+            Side::BOTH.into_iter().for_each(|side| units[side].start -= 1);
+        }
+        while went_along(Pair::from_fn(|side| units[side].end)) {
+            Side::BOTH.into_iter().for_each(|side| units[side].end += 1);
+        }
+    }
+
+    /// The pieces of `groups`, and of whatever can be paired between them.
+    fn pair_up(&mut self, within: &Ranges, groups: &[Ranges]) -> Vec<Ranges> {
+        let (mut related, mut at) = (Vec::new(), Pair::from_fn(|side| within[side].start));
+        for group in groups {
+            self.cross_gap(&Pair::from_fn(|side| at[side]..group[side].start), &mut related);
+            related.push(self.pieces(group));
+            at = Pair::from_fn(|side| group[side].end);
+        }
+        self.cross_gap(&Pair::from_fn(|side| at[side]..within[side].end), &mut related);
+        related
+    }
+
+    /// Pairs equal units that occur more than once, and then those that are alike.
+    fn cross_gap(&mut self, gap: &Ranges, related: &mut Vec<Ranges>) {
+        if gap.old.is_empty() || gap.new.is_empty() {
+            return;
+        }
+        let free: Pair<Vec<usize>> = Pair::from_fn(|side| {
+            gap[side].clone().filter(|&unit| self.claims[side][unit] != Claim::Moved).collect()
+        });
+        let ids: Pair<Vec<u32>> =
+            Pair::from_fn(|side| free[side].iter().map(|&unit| self.ids[side][unit]).collect());
+        let common = sequence::common(Pair { old: &ids.old, new: &ids.new }, self.deadline);
+        let coarse_from = common.coarse_from.map(|at| self.first_piece(Side::New, free.new[at]));
+        self.coarse_from = self.coarse_from.into_iter().chain(coarse_from).min();
+
+        let mut at: Pair<usize> = Pair::default();
+        for equal in common.pairs {
+            self.pair_alike(Pair::from_fn(|side| &free[side][at[side]..equal[side]]), related);
+            related.push(self.pieces(&alone(Pair::from_fn(|side| free[side][equal[side]]))));
+            at = Pair::from_fn(|side| equal[side] + 1);
+        }
+        self.pair_alike(Pair::from_fn(|side| &free[side][at[side]..]), related);
+    }
+
+    /// Pairs the two units that are most alike, then those before them and those after.
+    fn pair_alike(&self, units: Pair<&[usize]>, related: &mut Vec<Ranges>) {
+        let mut pair = |at: Pair<usize>| {
+            related.push(self.pieces(&alone(Pair::from_fn(|side| units[side][at[side]]))))
+        };
+        let pairs = units.old.len() * units.new.len();
+        let are_rows = |side: Side| {
+            units[side]
+                .iter()
+                .all(|&unit| self.versions[side].role(self.first_piece(side, unit)) == Role::Row)
+        };
+        if pairs == 0 || pairs > FEW_PAIRS {
+            if units.old.len() == units.new.len() && Side::BOTH.into_iter().all(are_rows) {
+                (0..units.old.len()).for_each(|at| pair(Pair { old: at, new: at }));
+            }
+            return;
+        }
+        let words: Pair<Vec<_>> = Pair::from_fn(|side| {
+            units[side]
+                .iter()
+                .map(|&unit| words::sorted(self.text(side, &(unit..unit + 1))))
+                .collect()
+        });
+        let likeness = |at: Pair<usize>| {
+            words::likeness(Pair { old: &words.old[at.old], new: &words.new[at.new] })
+        };
+        let mut found = Vec::new();
+        let mut gaps = vec![Pair::from_fn(|side| 0..units[side].len())];
+        while let Some(gap) = gaps.pop() {
+            let all =
+                gap.old.clone().flat_map(|old| gap.new.clone().map(move |new| Pair { old, new }));
+            let best = all
+                .map(|at| (likeness(at), at))
+                .filter(|it| it.0 >= ALIKE)
+                .min_by_key(|it| 100 - it.0);
+            if let Some((_, at)) = best {
+                found.push(at);
+                gaps.push(Pair::from_fn(|side| gap[side].start..at[side]));
+                gaps.push(Pair::from_fn(|side| at[side] + 1..gap[side].end));
+            } else if gap.old.len() == gap.new.len() && Side::BOTH.into_iter().all(are_rows) {
+                found.extend(gap.old.zip(gap.new).map(|(old, new)| Pair { old, new }));
+            }
+        }
+        found.sort_unstable_by_key(|at| at.old);
+        found.into_iter().for_each(pair);
+    }
+
+    fn likeness(&self, units: &Ranges) -> usize {
+        let words = Pair::from_fn(|side| words::sorted(self.text(side, &units[side])));
+        words::likeness(Pair { old: &words.old, new: &words.new })
+    }
+
+    fn claim(&mut self, units: &Ranges, claim: Claim) {
+        Side::BOTH.into_iter().for_each(|side| self.claims[side][units[side].clone()].fill(claim));
+    }
+
+    fn all_are(&self, units: &Ranges, claims: &[Claim]) -> bool {
+        Side::BOTH.iter().all(|&side| {
+            self.claims[side][units[side].clone()].iter().all(|it| claims.contains(it))
+        })
+    }
+
+    fn pieces(&self, units: &Ranges) -> Ranges {
+        Pair::from_fn(|side| self.units[side].pieces(&units[side]))
+    }
+
+    fn first_piece(&self, side: Side, unit: usize) -> usize {
+        self.units[side].pieces(&(unit..unit + 1)).start
+    }
+
+    fn text(&self, side: Side, units: &Range<usize>) -> &str {
+        self.versions[side].slice(&self.units[side].pieces(units))
+    }
+
+    fn ink(&self, side: Side, units: &Range<usize>) -> usize {
+        self.units[side].ink_of(&self.units[side].pieces(units)).len()
+    }
 }

@@ -3,89 +3,139 @@
 use std::ops::Range;
 
 use super::align::Alignment;
-use super::{Pair, Side, Version, anchors};
+use super::units::Units;
+use super::{HashMap, Pair, Ranges, Side, Version, sequence, spacing};
 
 /// Neighbouring edits are one change up to this many bytes a side, and unrelated text is
 /// paired off in slices of about this size.
-const ONE_CHANGE: usize = 1000;
+pub(super) const ONE_CHANGE: usize = 1000;
+/// Re-wrapped lines are kept together until both sides end a line at one word, or reach this size.
+const LARGEST_REWRAP: usize = 16 * 1024;
+/// This much equal ink shows that both sides are at the same word.
+const IN_STEP: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Same,
+    /// Different only in white space that means nothing: wrapping, or padding.
+    Cosmetic,
     /// Added, removed or replaced.
     Changed,
-    /// Text on one side that stands unchanged at this piece of the other.
-    Moved {
-        side: Side,
-        counterpart: usize,
-    },
+    /// Holds no text. It marks the place on this side where its move starts.
+    Marker(Side),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Block {
     pub kind: Kind,
-    pub pieces: Pair<Range<usize>>,
+    /// Blocks are in the new order, and only those of a move are out of the old one.
+    pub pieces: Ranges,
+    /// The move that it is part of.
+    pub moved: Option<usize>,
 }
 
-pub(super) fn build(versions: &Pair<Version>, alignment: &Alignment) -> Vec<Block> {
-    let mut builder = Builder { versions, alignment, blocks: Vec::new(), at: Pair::default() };
-    for &kept in &alignment.kept {
-        builder.cross_gap(kept);
-        builder.add(Kind::Same, Pair::from_fn(|side| kept[side] + 1));
+/// Text that stands elsewhere now, with or without edits.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub pieces: Ranges,
+    /// The block that marks it on each side.
+    pub markers: Pair<usize>,
+}
+
+pub(super) fn build(
+    versions: &Pair<Version>,
+    units: &Pair<Units>,
+    alignment: &Alignment,
+) -> Vec<Block> {
+    let starts = Pair::from_fn(|side| {
+        alignment.moves.iter().zip(0..).map(|(it, index)| (it.pieces[side].start, index)).collect()
+    });
+    let mut builder = Builder {
+        versions,
+        units,
+        alignment,
+        starts,
+        blocks: Vec::new(),
+        at: Pair::default(),
+        moved: None,
+        last_is_related: false,
+    };
+    builder.cover(&alignment.related, Pair::from_fn(|side| versions[side].piece_count()));
+
+    let mut blocks = builder.blocks;
+    for block in blocks.iter_mut().filter(|block| block.kind == Kind::Changed) {
+        if spacing::only(versions, &Pair::from_fn(|side| versions[side].bytes(&block.pieces[side])))
+            .is_some()
+        {
+            block.kind = Kind::Cosmetic;
+        }
     }
-    builder.cross_gap(Pair::from_fn(|side| versions[side].piece_count()));
-    builder.blocks
+    blocks
 }
 
 struct Builder<'a> {
     versions: &'a Pair<Version>,
+    units: &'a Pair<Units>,
     alignment: &'a Alignment,
+    /// The move that starts at a piece.
+    starts: Pair<HashMap<usize, usize>>,
     blocks: Vec<Block>,
     /// The first pieces that are not yet in a block.
     at: Pair<usize>,
+    /// The move that is being covered.
+    moved: Option<usize>,
+    last_is_related: bool,
 }
 
 impl Builder<'_> {
-    /// Covers everything up to `end`, pairing first the pieces that are plainly related.
-    fn cross_gap(&mut self, end: Pair<usize>) {
-        self.add_same(end);
-        let gap = Pair::from_fn(|side| self.at[side]..end[side]);
-        if gap.old.len() * gap.new.len() > 1 && !self.alignment.coarse {
-            for group in anchors::related(self.versions, &gap, |side, piece| {
-                self.moved(side, piece).is_none()
-            }) {
-                self.pair_in_order(Pair::from_fn(|side| group[side].start));
-                let end = Pair::from_fn(|side| group[side].end);
-                self.add_same(end);
-                self.add(Kind::Changed, end);
+    fn cover(&mut self, related: &[Ranges], end: Pair<usize>) {
+        for pieces in related {
+            self.add_unrelated(Pair::from_fn(|side| pieces[side].start));
+            self.add_related(pieces);
+        }
+        self.add_unrelated(end);
+    }
+
+    /// Covers a unit and what it became, keeping apart the lines that are as they were.
+    fn add_related(&mut self, pieces: &Ranges) {
+        let end = Pair::from_fn(|side| pieces[side].end);
+        self.add_same(end, true);
+        let until = self.before_same(end);
+        let rest = Pair::from_fn(|side| self.at[side]..until[side]);
+        if rest.old.len().min(rest.new.len()) > 1 && !self.has_same_ink(&rest) {
+            let versions = self.versions;
+            let lines =
+                |side: Side| rest[side].clone().map(move |piece| versions[side].piece(piece));
+            let ids = sequence::numbered(Pair::from_fn(lines));
+            for same in sequence::common(Pair { old: &ids.old, new: &ids.new }, None).pairs {
+                let same = Pair::from_fn(|side| rest[side].start + same[side]);
+                self.add(Kind::Changed, same, true);
+                self.add(Kind::Same, Pair::from_fn(|side| same[side] + 1), true);
             }
         }
-        self.pair_in_order(end);
+        self.add(Kind::Changed, until, true);
+        self.add(Kind::Same, end, true);
     }
 
     /// Covers everything up to `end`, pairing paragraphs as they come.
-    fn pair_in_order(&mut self, end: Pair<usize>) {
-        self.add_same(end);
-        let mut until = end;
-        while self.has_both(until) && self.is_same(Pair::from_fn(|side| until[side] - 1)) {
-            until = Pair::from_fn(|side| until[side] - 1);
-        }
-        while self.at != until {
-            if !Side::BOTH.into_iter().any(|side| self.add_moved(side, until[side])) {
-                self.add(Kind::Changed, self.next_change(until));
+    fn add_unrelated(&mut self, end: Pair<usize>) {
+        self.add_same(end, false);
+        while self.at != end {
+            if !Side::BOTH.into_iter().any(|side| self.add_move(side, end[side])) {
+                self.add(Kind::Changed, self.next_change(end), false);
             }
-            self.add_same(until);
+            self.add_same(end, false);
         }
-        self.add(Kind::Same, end);
     }
 
     fn next_change(&self, end: Pair<usize>) -> Pair<usize> {
-        if self.alignment.coarse {
-            let slice_end = |side: Side| {
-                self.versions[side].piece_at(self.versions[side].start(self.at[side]) + ONE_CHANGE)
-                    + 1
-            };
-            return Pair::from_fn(|side| slice_end(side).min(end[side]));
+        let is_coarse = self.alignment.coarse_from.is_some_and(|from| self.at.new > from);
+        if is_coarse && self.alignment.moves.is_empty() {
+            let slice_end =
+                |version: &Version, at| version.piece_at(version.start(at) + ONE_CHANGE) + 1;
+            return Pair::from_fn(|side| {
+                slice_end(&self.versions[side], self.at[side]).min(end[side])
+            });
         }
         let is_blank =
             |side: Side| self.at[side] < end[side] && self.versions[side].is_blank(self.at[side]);
@@ -95,7 +145,7 @@ impl Builder<'_> {
         let goes_on = |side: Side, piece: usize| {
             piece < end[side]
                 && !self.versions[side].is_blank(piece)
-                && self.moved(side, piece).is_none()
+                && self.move_at(side, piece).is_none()
         };
         // Both sides advance together, so that a table whose every row changed stays in step.
         let mut next = self.at;
@@ -109,86 +159,133 @@ impl Builder<'_> {
         next
     }
 
-    fn add_same(&mut self, end: Pair<usize>) {
-        while self.has_both(end) && self.is_same(self.at) {
-            self.add(Kind::Same, Pair::from_fn(|side| self.at[side] + 1));
+    fn add_same(&mut self, end: Pair<usize>, is_related: bool) {
+        let mut next = self.at;
+        while next.old < end.old
+            && next.new < end.new
+            && self.is_same(next)
+            && (is_related
+                || Side::BOTH.iter().all(|&side| self.move_at(side, next[side]).is_none()))
+        {
+            next = Pair::from_fn(|side| next[side] + 1);
         }
+        self.add(Kind::Same, next, is_related);
     }
 
-    /// Adds the moved run that comes next on a side, with the empty line that sets it off.
-    fn add_moved(&mut self, side: Side, end: usize) -> bool {
-        let start = self.at[side]
-            + usize::from(self.at[side] < end && self.is_empty_line(side, self.at[side]));
-        let Some(counterpart) = self.moved(side, start).filter(|_| start < end) else {
-            return false;
-        };
-        let run = (start..end)
-            .zip(counterpart..)
-            .take_while(|&(piece, other)| self.moved(side, piece) == Some(other));
-        let mut next = self.at;
-        next[side] = start + run.count();
-        self.add(Kind::Moved { side, counterpart }, next);
+    /// Where the equal pieces start that run up to `end`.
+    fn before_same(&self, mut end: Pair<usize>) -> Pair<usize> {
+        while self.at.old < end.old
+            && self.at.new < end.new
+            && self.is_same(Pair::from_fn(|side| end[side] - 1))
+        {
+            end = Pair::from_fn(|side| end[side] - 1);
+        }
+        end
+    }
+
+    /// Adds the move that comes next on a side, with the blank lines that only set it off.
+    fn add_move(&mut self, side: Side, end: usize) -> bool {
+        let version = &self.versions[side];
+        let is_empty = |piece: usize| piece < end && matches!(version.piece(piece), "\n" | "\r\n");
+        let start = self.at[side] + usize::from(is_empty(self.at[side]));
+        let Some(index) = self.move_at(side, start).filter(|_| start < end) else { return false };
+        let moved = &self.alignment.moves[index];
+        let is_set_off = start > self.at[side];
+
+        self.moved = Some(index);
+        self.add_blank(side, start);
+        let pieces = Pair::from_fn(|side| self.at[side]..self.at[side]);
+        self.blocks.push(Block { kind: Kind::Marker(side), pieces, moved: self.moved });
+        if side == Side::New {
+            let resume = std::mem::replace(&mut self.at.old, moved.pieces.old.start);
+            self.cover(&moved.related, Pair::from_fn(|side| moved.pieces[side].end));
+            self.at.old = resume;
+        }
+        self.at[side] = moved.pieces[side].end;
+        // Unless the other side has a blank line here too, it came and went with the move.
+        let other = side.other();
+        let is_matched = self.at[other] < self.versions[other].piece_count()
+            && self.versions[other].is_blank(self.at[other]);
+        self.add_blank(
+            side,
+            self.at[side] + usize::from(!is_set_off && !is_matched && is_empty(self.at[side])),
+        );
+        self.moved = None;
         true
     }
 
-    fn add(&mut self, kind: Kind, end: Pair<usize>) {
+    fn add_blank(&mut self, side: Side, end: usize) {
+        let mut next = self.at;
+        next[side] = end;
+        self.add(Kind::Cosmetic, next, false);
+    }
+
+    fn add(&mut self, kind: Kind, end: Pair<usize>, is_related: bool) {
         if end == self.at {
             return;
         }
-        let block = Block { kind, pieces: Pair::from_fn(|side| self.at[side]..end[side]) };
-        self.at = end;
-        let merged = self.blocks.last().and_then(|last| self.merged_kind(last, &block));
-        match (merged, self.blocks.last_mut()) {
-            (Some(kind), Some(last)) => {
-                *last = Block {
-                    kind,
-                    pieces: Pair::from_fn(|side| last.pieces[side].start..end[side]),
-                };
-            }
-            _ => self.blocks.push(block),
-        }
-    }
-
-    /// What two neighbouring blocks are as one, if they read as one.
-    fn merged_kind(&self, first: &Block, second: &Block) -> Option<Kind> {
-        let both = Pair::from_fn(|side| first.pieces[side].start..second.pieces[side].end);
-        let is_padding = |side: Side| {
-            both[side.other()].is_empty()
-                && second.pieces[side].clone().all(|piece| self.is_empty_line(side, piece))
+        let block = Block {
+            kind,
+            pieces: Pair::from_fn(|side| self.at[side]..end[side]),
+            moved: self.moved,
         };
-        match (first.kind, second.kind) {
-            (Kind::Same, Kind::Same) => Some(Kind::Same),
-            (Kind::Changed, Kind::Changed) => {
-                let is_small = Side::BOTH
-                    .iter()
-                    .all(|&side| self.size(side, both[side].clone()) <= ONE_CHANGE);
-                // The parts of a long line are large enough as they are.
-                let starts_line = Side::BOTH
-                    .iter()
-                    .any(|&side| self.versions[side].starts_line(second.pieces[side].start));
-                (is_small && starts_line || both.old.is_empty() || both.new.is_empty())
-                    .then_some(Kind::Changed)
+        self.at = end;
+        let joins =
+            self.blocks.last().is_some_and(|last| self.read_as_one(last, &block, is_related));
+        match self.blocks.last_mut().filter(|_| joins) {
+            Some(last) => {
+                Side::BOTH.into_iter().for_each(|side| last.pieces[side].end = end[side]);
+                self.last_is_related |= is_related;
             }
-            (Kind::Moved { side, .. }, Kind::Changed) if is_padding(side) => Some(first.kind),
-            _ => None,
+            None => {
+                self.blocks.push(block);
+                self.last_is_related = is_related;
+            }
         }
     }
 
-    fn is_empty_line(&self, side: Side, piece: usize) -> bool {
-        matches!(self.versions[side].piece(piece), "\n" | "\r\n")
+    fn read_as_one(&self, first: &Block, second: &Block, is_related: bool) -> bool {
+        if (first.kind, first.moved) != (second.kind, second.moved) || first.kind != Kind::Changed {
+            return (first.kind, second.kind, first.moved)
+                == (Kind::Same, Kind::Same, second.moved);
+        }
+        let both = Pair::from_fn(|side| first.pieces[side].start..second.pieces[side].end);
+        let size = |pieces: &Ranges| {
+            self.size(Side::Old, pieces.old.clone()).max(self.size(Side::New, pieces.new.clone()))
+        };
+        let border = Pair::from_fn(|side| second.pieces[side].start);
+        let on_a_side = |test: fn(&Version, usize) -> bool| {
+            Side::BOTH.iter().any(|&side| test(&self.versions[side], border[side]))
+        };
+        if !self.last_is_related && !is_related {
+            // The parts of a long line are large enough as they are.
+            return size(&both) <= ONE_CHANGE && on_a_side(Version::starts_line)
+                || both.old.is_empty()
+                || both.new.is_empty();
+        }
+        if self.has_same_ink(&first.pieces) && self.has_same_ink(&second.pieces) {
+            return size(&both) <= ONE_CHANGE;
+        }
+        let around = Pair::from_fn(|side| self.units[side].around(border[side], IN_STEP));
+        let unrelated =
+            [(first, self.last_is_related), (second, is_related)].into_iter().filter(|it| !it.1);
+        on_a_side(Version::carries_on)
+            && around.old[0] != around.new[0]
+            && around.old[1] != around.new[1]
+            && size(&both) <= LARGEST_REWRAP
+            && unrelated.into_iter().all(|(block, _)| size(&block.pieces) < ONE_CHANGE)
     }
 
-    fn has_both(&self, end: Pair<usize>) -> bool {
-        self.at.old < end.old && self.at.new < end.new
+    fn has_same_ink(&self, pieces: &Ranges) -> bool {
+        self.units.old.ink_of(&pieces.old) == self.units.new.ink_of(&pieces.new)
     }
 
     fn is_same(&self, pieces: Pair<usize>) -> bool {
         self.versions.old.piece(pieces.old) == self.versions.new.piece(pieces.new)
-            && Side::BOTH.iter().all(|&side| self.moved(side, pieces[side]).is_none())
     }
 
-    fn moved(&self, side: Side, piece: usize) -> Option<usize> {
-        self.alignment.moved[side].get(&piece).copied()
+    fn move_at(&self, side: Side, piece: usize) -> Option<usize> {
+        self.starts[side].get(&piece).copied().filter(|_| self.moved.is_none())
     }
 
     fn size(&self, side: Side, pieces: Range<usize>) -> usize {

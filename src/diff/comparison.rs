@@ -5,7 +5,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::align::align;
-use super::{Block, Kind, Pair, Side, Version, blocks, names, words};
+use super::blocks::{self, ONE_CHANGE};
+use super::units::Units;
+use super::{Block, Detail, Format, Kind, Move, Pair, Ranges, Role, Side, Version};
 use crate::text::count_hidden;
 
 /// The detail of a block of more bytes than this is too slow to work out while drawing.
@@ -15,59 +17,142 @@ const LARGE_BLOCK: usize = 16 * 1024;
 #[derive(Debug)]
 pub struct Comparison {
     versions: Pair<Version>,
+    format: Format,
     has_old: bool,
     blocks: Vec<Block>,
-    /// The blocks that are not the same on both sides, in order.
-    changes: Vec<usize>,
+    /// The blocks that hold old text, in its order.
+    in_old_order: Vec<usize>,
+    moves: Vec<Move>,
+    /// The blocks of each edit or move: where a reader stops.
+    changes: Vec<Range<usize>>,
+    /// The blocks of each place where only wrapping or padding differs.
+    cosmetic: Vec<Range<usize>>,
     details: Vec<OnceLock<Box<Detail>>>,
-    coarse: bool,
+    coarse_from: Option<usize>,
     hidden: usize,
 }
 
-/// What differs within one change.
-#[derive(Debug, Default)]
-pub struct Detail {
-    /// The bytes of each version that differ, or `None` if the sides have too little in common.
-    pub edits: Option<Vec<Pair<Range<usize>>>>,
-    /// The differences that are hard to see, in words.
-    pub names: Vec<String>,
-    /// Whether one of them is in the line endings.
-    pub line_endings: bool,
-}
-
 impl Comparison {
-    /// Compares `new` with `old`, or holds `new` alone. The search for shared lines stops when
-    /// most of `budget` is spent, and the result is then [coarse](Comparison::is_coarse).
+    /// Like [`Comparison::of`], for prose.
     pub fn new(old: Option<Arc<str>>, new: Arc<str>, budget: Duration) -> Comparison {
+        Comparison::of(Format::Prose, old, new, budget)
+    }
+
+    /// Compares `new` with `old`, or holds `new` alone. The search for shared lines stops when
+    /// most of `budget` is spent, and the result is then [coarse](Comparison::coarse_from).
+    pub fn of(
+        format: Format,
+        old: Option<Arc<str>>,
+        new: Arc<str>,
+        budget: Duration,
+    ) -> Comparison {
         let deadline = Instant::now().checked_add(budget / 4 * 3);
         let has_old = old.is_some();
-        let versions =
-            Pair { old: Version::in_pieces(old.unwrap_or_default()), new: Version::in_pieces(new) };
-        let (blocks, coarse) = if has_old {
-            let alignment = align(&versions, deadline);
-            (blocks::build(&versions, &alignment), alignment.coarse)
-        } else {
-            let whole = Block {
-                kind: Kind::Same,
-                pieces: Pair::from_fn(|side| 0..versions[side].piece_count()),
-            };
-            (Some(whole).filter(|whole| !whole.pieces.new.is_empty()).into_iter().collect(), false)
+        let read = |text| {
+            let version = Version::new(text, format);
+            (has_old.then(|| Units::of(&version)), version)
         };
-        let changes = (0..blocks.len()).filter(|&block| blocks[block].kind != Kind::Same).collect();
-        let details = blocks.iter().map(|_| OnceLock::new()).collect();
-        let hidden = count_hidden(versions.new.text());
-        let comparison = Comparison { versions, has_old, blocks, changes, details, coarse, hidden };
-        for &block in &comparison.changes {
-            if Side::BOTH.iter().any(|&side| comparison.bytes(block, side).len() > LARGE_BLOCK) {
-                comparison.detail(block);
+        let ((old_units, old), (new_units, new)) = (read(old.unwrap_or_default()), read(new));
+        let versions = Pair { old, new };
+        let (blocks, moves, coarse_from) = match old_units.zip(new_units) {
+            Some((old, new)) => {
+                let units = Pair { old, new };
+                let alignment = align(&versions, &units, deadline);
+                let blocks = blocks::build(&versions, &units, &alignment);
+                let moves = alignment
+                    .moves
+                    .into_iter()
+                    .map(|it| Move { pieces: it.pieces, markers: Pair::default() });
+                (blocks, moves.collect(), alignment.coarse_from)
             }
-        }
+            None => {
+                let pieces = Pair::from_fn(|side| 0..versions[side].piece_count());
+                let whole = (!pieces.new.is_empty()).then_some(Block {
+                    kind: Kind::Same,
+                    pieces,
+                    moved: None,
+                });
+                (Vec::from_iter(whole), Vec::new(), None)
+            }
+        };
+        let mut in_old_order: Vec<_> =
+            (0..blocks.len()).filter(|&block| !blocks[block].pieces.old.is_empty()).collect();
+        in_old_order.sort_by_key(|&block| blocks[block].pieces.old.start);
+        let mut comparison = Comparison {
+            details: blocks.iter().map(|_| OnceLock::new()).collect(),
+            hidden: count_hidden(versions.new.text()),
+            changes: Vec::new(),
+            cosmetic: Vec::new(),
+            versions,
+            format,
+            has_old,
+            blocks,
+            in_old_order,
+            moves,
+            coarse_from,
+        };
+        (0..comparison.blocks.len()).for_each(|block| comparison.take_stock(block));
         comparison
     }
 
-    /// Whether the budget ran out, so that some unchanged lines are shown as changed.
+    /// Counts a block into the moves, changes and cosmetic places.
+    fn take_stock(&mut self, index: usize) {
+        let Block { kind, moved, .. } = self.blocks[index];
+        let size = |first: usize, side: Side| {
+            (first..=index).map(|block| self.bytes(block, side).len()).sum::<usize>()
+        };
+        let is_one_with = |change: &Range<usize>| {
+            let first = &self.blocks[change.start];
+            first.moved == moved
+                && (change.end == index || first.kind == Kind::Marker(Side::New))
+                && Side::BOTH.iter().all(|&side| size(change.start, side) <= 2 * ONE_CHANGE)
+        };
+        match (kind, moved) {
+            (Kind::Marker(side), Some(moved)) => {
+                self.moves[moved].markers[side] = index;
+                self.changes.extend((side == Side::New).then_some(index..index + 1));
+            }
+            (Kind::Changed, _)
+                if self.is_stretched_rule(index) && self.table_changes_after(index) => {}
+            (Kind::Changed, _) => {
+                if Side::BOTH.iter().any(|&side| size(index, side) > LARGE_BLOCK) {
+                    self.detail(index);
+                }
+                let joins = self.changes.last().is_some_and(is_one_with);
+                extend(&mut self.changes, index, joins);
+            }
+            (Kind::Cosmetic, _) if !self.sets_off_move(index) => {
+                let joins = self.cosmetic.last().is_some_and(|last| last.end == index);
+                extend(&mut self.cosmetic, index, joins);
+            }
+            _ => {}
+        }
+    }
+
+    fn table_changes_after(&self, block: usize) -> bool {
+        let is_row = |block: &&Block| {
+            Side::BOTH
+                .iter()
+                .any(|&side| self.versions[side].role(block.pieces[side].start) == Role::Row)
+        };
+        self.blocks[block + 1..].iter().take_while(is_row).any(|row| row.kind == Kind::Changed)
+    }
+
+    /// Whether a block is a blank line that came or went with a move.
+    pub fn sets_off_move(&self, block: usize) -> bool {
+        let Block { kind, pieces, moved } = &self.blocks[block];
+        *kind == Kind::Cosmetic
+            && moved.is_some()
+            && (pieces.old.is_empty() || pieces.new.is_empty())
+    }
+
+    /// If the budget ran out, the new piece from which some unchanged lines are shown as changed.
+    pub fn coarse_from(&self) -> Option<usize> {
+        self.coarse_from
+    }
+
     pub fn is_coarse(&self) -> bool {
-        self.coarse
+        self.coarse_from.is_some()
     }
 
     pub fn change_count(&self) -> usize {
@@ -83,6 +168,10 @@ impl Comparison {
         self.has_old
     }
 
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     /// A side's text. With no old version, that side is empty.
     pub fn version(&self, side: Side) -> &Version {
         &self.versions[side]
@@ -92,58 +181,65 @@ impl Comparison {
         &self.blocks
     }
 
-    /// The indices of the blocks that are changes, in order.
-    pub fn changes(&self) -> &[usize] {
+    pub fn moves(&self) -> &[Move] {
+        &self.moves
+    }
+
+    /// The blocks of each edit or move, in order.
+    pub fn changes(&self) -> &[Range<usize>] {
         &self.changes
+    }
+
+    /// The blocks of each place where only wrapping or padding differs, in order.
+    pub fn cosmetic(&self) -> &[Range<usize>] {
+        &self.cosmetic
     }
 
     /// The block that holds a piece; past the end, the last.
     pub fn block_at(&self, side: Side, piece: usize) -> usize {
-        let after = self.blocks.partition_point(|block| block.pieces[side].end <= piece);
-        after.min(self.blocks.len().saturating_sub(1))
+        let is_before = |block: &Block| block.pieces[side].end <= piece;
+        let found = match side {
+            Side::New => Some(self.blocks.partition_point(is_before)),
+            Side::Old => self.blocks_from_old(piece).next(),
+        };
+        found.unwrap_or(usize::MAX).min(self.blocks.len().saturating_sub(1))
+    }
+
+    /// The block that holds an old piece, and those that hold the old text after it.
+    pub(super) fn blocks_from_old(&self, piece: usize) -> impl Iterator<Item = usize> {
+        let first =
+            self.in_old_order.partition_point(|&block| self.blocks[block].pieces.old.end <= piece);
+        self.in_old_order[first..].iter().copied()
     }
 
     pub fn bytes(&self, block: usize, side: Side) -> Range<usize> {
         self.versions[side].bytes(&self.blocks[block].pieces[side])
     }
 
-    /// Worked out when first asked for, and empty unless the block is [`Kind::Changed`].
-    pub fn detail(&self, block: usize) -> &Detail {
-        self.details[block].get_or_init(|| match self.blocks[block].kind {
-            Kind::Changed => Box::new(self.examine(&Pair::from_fn(|side| self.bytes(block, side)))),
-            _ => Box::default(),
-        })
+    pub fn texts(&self, bytes: &Ranges) -> Pair<&str> {
+        Pair::from_fn(|side| &self.versions[side].text()[bytes[side].clone()])
     }
 
-    fn examine(&self, change: &Pair<Range<usize>>) -> Detail {
-        let texts = Pair::from_fn(|side| self.versions[side].text());
-        let parts = Pair::from_fn(|side| &texts[side][change[side].clone()]);
-        let in_text = |edit: Pair<Range<usize>>| {
-            Pair::from_fn(|side| {
-                change[side].start + edit[side].start..change[side].start + edit[side].end
+    /// Worked out when first asked for.
+    pub fn detail(&self, block: usize) -> &Detail {
+        self.details[block].get_or_init(|| {
+            Box::new(match self.blocks[block].kind {
+                Kind::Changed => Detail::of_change(&self.versions, &self.blocks[block].pieces),
+                Kind::Cosmetic => Detail::of_cosmetic(
+                    &self.versions,
+                    &Pair::from_fn(|side| self.bytes(block, side)),
+                ),
+                Kind::Same | Kind::Marker(_) => {
+                    Detail { edits: Some(Vec::new()), ..Detail::default() }
+                }
             })
-        };
-        let is_replacement = !parts.old.is_empty() && !parts.new.is_empty();
-        let edits = is_replacement.then(|| words::edits(parts)).flatten();
-        let edits: Option<Vec<_>> = edits.map(|edits| edits.into_iter().map(in_text).collect());
+        })
+    }
+}
 
-        let mut names = Vec::from_iter(names::line_endings(texts, change));
-        let line_endings = !names.is_empty();
-        // What was hard to see in words that are now gone altogether is beside the point.
-        let is_removal = parts.new.is_empty() && !parts.old.trim().is_empty();
-        let stretches =
-            edits.as_deref().unwrap_or(if is_removal { &[] } else { std::slice::from_ref(change) });
-        for name in stretches
-            .iter()
-            .flat_map(|edit| names::in_edit(texts, edit))
-            .chain(names::final_newline(texts, change))
-        {
-            if !names.iter().any(|other| other == name) {
-                names.push(name.to_owned());
-            }
-        }
-        let edits =
-            edits.map(|edits| edits.iter().map(|edit| words::tightened(texts, edit)).collect());
-        Detail { edits, names, line_endings }
+fn extend(runs: &mut Vec<Range<usize>>, block: usize, joins: bool) {
+    match runs.last_mut().filter(|_| joins) {
+        Some(last) => last.end = block + 1,
+        None => runs.push(block..block + 1),
     }
 }

@@ -7,6 +7,9 @@ use unicode_normalization::is_nfc;
 use super::{Pair, Side};
 use crate::text::count_hidden;
 
+pub(super) const LINE_BREAKS: &str = "line breaks changed";
+pub(super) const SPACING: &str = "spacing changed";
+
 /// How often something occurs in a range of a text.
 type Counter = fn(&str, Range<usize>) -> usize;
 
@@ -65,9 +68,16 @@ pub(super) fn in_edit(texts: Pair<&str>, edit: &Pair<Range<usize>>) -> Vec<&'sta
             if lacks_newline { spacing + "\n" } else { spacing }
         });
         if spacing.old.matches('\n').count() != spacing.new.matches('\n').count() {
-            names.push("line breaks changed");
+            names.push(LINE_BREAKS);
         } else if spacing.old != spacing.new {
-            names.push("spacing changed");
+            let before = &texts.new[..edit.new.start];
+            let indents =
+                before.trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n');
+            names.push(if indents || parts.new.contains('\n') {
+                "indentation changed"
+            } else {
+                SPACING
+            });
         }
     }
     names

@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{DiffOp, group_diff_ops};
 
-use super::align::align;
-use super::{Block, Kind, Pair, Side, Version, blocks};
+use super::{Pair, Side, sequence};
 use crate::text::visible;
 
 const CONTEXT: usize = 3;
@@ -21,12 +20,12 @@ pub fn patch(name: &str, old: &str, new: &str) -> String {
     if old == new {
         return String::new();
     }
-    let versions = Pair { old: Version::in_lines(old.into()), new: Version::in_lines(new.into()) };
-    let blocks = blocks::build(&versions, &align(&versions, Some(Instant::now() + BUDGET)));
-    let ops = blocks
-        .chunk_by(|a, b| a.kind != Kind::Same && b.kind != Kind::Same)
-        .filter_map(as_op)
-        .collect();
+    let texts = Pair { old, new };
+    let lines = Pair::from_fn(|side| texts[side].split_inclusive('\n').collect::<Vec<_>>());
+    let ids = sequence::numbered(Pair::from_fn(|side| lines[side].iter()));
+    let kept =
+        sequence::common(Pair { old: &ids.old, new: &ids.new }, Some(Instant::now() + BUDGET));
+    let ops = as_ops(&kept.pairs, Pair::from_fn(|side| lines[side].len()));
 
     let name = file_name(name);
     let mut patch = format!("--- a/{name}\n+++ b/{name}\n");
@@ -35,8 +34,8 @@ pub fn patch(name: &str, old: &str, new: &str) -> String {
         let old = extent(first.old_range().start..last.old_range().end);
         let new = extent(first.new_range().start..last.new_range().end);
         patch += &format!("@@ -{old} +{new} @@\n");
-        let mut write = |sign: char, side: Side, lines: Range<usize>| {
-            for line in lines.map(|line| versions[side].piece(line)) {
+        let mut write = |sign: char, side: Side, range: Range<usize>| {
+            for line in &lines[side][range] {
                 patch.push(sign);
                 patch.push_str(line);
                 if !line.ends_with('\n') {
@@ -67,14 +66,22 @@ pub fn file_name(name: &str) -> String {
     if name.is_empty() { "artifact" } else { name }.to_owned()
 }
 
-fn as_op(run: &[Block]) -> Option<DiffOp> {
-    let (first, last) = (run.first()?, run.last()?);
-    let (old_index, new_index) = (first.pieces.old.start, first.pieces.new.start);
-    let (old_len, new_len) = (last.pieces.old.end - old_index, last.pieces.new.end - new_index);
-    Some(match first.kind {
-        Kind::Same => DiffOp::Equal { old_index, new_index, len: old_len },
-        _ => DiffOp::Replace { old_index, old_len, new_index, new_len },
-    })
+fn as_ops(kept: &[Pair<usize>], end: Pair<usize>) -> Vec<DiffOp> {
+    let (mut ops, mut at) = (Vec::new(), Pair::default());
+    let runs = kept.chunk_by(|a, b| (a.old + 1, a.new + 1) == (b.old, b.new));
+    for (start, len) in runs.map(|run| (run[0], run.len())).chain([(end, 0)]) {
+        if start != at {
+            let (old_len, new_len) = (start.old - at.old, start.new - at.new);
+            ops.push(DiffOp::Replace { old_index: at.old, old_len, new_index: at.new, new_len });
+        }
+        ops.extend((len > 0).then_some(DiffOp::Equal {
+            old_index: start.old,
+            new_index: start.new,
+            len,
+        }));
+        at = Pair::from_fn(|side| start[side] + len);
+    }
+    ops
 }
 
 /// Lines as a hunk header gives them. An empty range names the line before it.

@@ -21,6 +21,38 @@ pub(crate) fn prose(seed: u64, words: usize) -> String {
     (0..words).map(word).collect::<String>() + "end"
 }
 
+/// The text with each paragraph and list item filled to a width.
+pub(crate) fn wrapped(text: &str, width: usize) -> String {
+    let (version, mut out) = (Version::new(text.into(), Format::Prose), String::new());
+    let mut indent = 0;
+    for piece in 0..version.piece_count() {
+        let (line, role) = (version.piece(piece), version.role(piece));
+        if !matches!(role, Role::Opening | Role::Wrapped) {
+            out += line;
+            continue;
+        }
+        let mut words = line.split_ascii_whitespace();
+        if role == Role::Opening {
+            let margin = line.len() - line.trim_start().len();
+            let marker = roles::marker_length(line.trim_start());
+            indent = margin + marker.map_or(0, |length| length + 1);
+            out += &line[..indent];
+            out += words.nth(usize::from(marker.is_some())).unwrap_or_default();
+        }
+        for word in words {
+            let is_full = out.len() - out.rfind('\n').map_or(0, |at| at + 1) + word.len() >= width;
+            let may_start = word.starts_with(char::is_alphabetic);
+            out += &if is_full && may_start {
+                format!("\n{:indent$}{word}", "")
+            } else {
+                format!(" {word}")
+            };
+        }
+        out.extend((version.role(piece + 1) != Role::Wrapped).then_some('\n'));
+    }
+    out
+}
+
 /// A document and an edit of it, made of the things that are easy to get wrong.
 pub(crate) fn versions() -> impl Strategy<Value = (String, String)> {
     let short = [
@@ -31,6 +63,7 @@ pub(crate) fn versions() -> impl Strategy<Value = (String, String)> {
         "# A heading that is long enough to move\n",
         "- a list item, *also* long enough to move\n",
         "```\n",
+        "| a cell | and another |\n",
     ];
     let long = [prose(1, 40), prose(2, 260), "語".repeat(450)];
     let parts: Vec<String> =
@@ -59,33 +92,40 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
 
 /// The marked words of every change, old and new.
 fn marked(comparison: &Comparison) -> Vec<(&str, &str)> {
-    let edits = comparison
-        .changes()
-        .iter()
-        .flat_map(|&block| comparison.detail(block).edits.iter().flatten());
+    let edits = (0..comparison.blocks().len())
+        .flat_map(|block| comparison.detail(block).edits.iter().flatten());
     let texts = edits
         .map(|edit| Pair::from_fn(|side| &comparison.version(side).text()[edit[side].clone()]));
     texts.map(|texts| (texts.old, texts.new)).collect()
 }
 
-fn assert_exact(comparison: &Comparison) {
+fn captions(comparison: &Comparison) -> Vec<String> {
+    (0..comparison.blocks().len()).filter_map(|block| comparison.caption(block)).collect()
+}
+
+/// Every byte is in one block, and whatever is not marked is the same on both sides.
+pub(super) fn assert_exact(comparison: &Comparison) {
     for side in Side::BOTH {
         let text = comparison.version(side).text();
-        let blocks =
-            (0..comparison.blocks().len()).map(|block| &text[comparison.bytes(block, side)]);
-        assert_eq!(blocks.collect::<String>(), text);
+        let mut blocks: Vec<_> =
+            (0..comparison.blocks().len()).map(|block| comparison.bytes(block, side)).collect();
+        blocks.sort_by_key(|bytes| if side == Side::Old { bytes.start } else { 0 });
+        assert_eq!(blocks.into_iter().map(|bytes| &text[bytes]).collect::<String>(), text);
     }
     for (index, block) in comparison.blocks().iter().enumerate() {
         let texts = Pair::from_fn(|side| comparison.version(side).slice(&block.pieces[side]));
-        assert_eq!(block.kind == Kind::Same, texts.old == texts.new);
-        let Some(edits) = &comparison.detail(index).edits else { continue };
-        let unmarked = Pair::from_fn(|side| {
-            let bytes = comparison
-                .bytes(index, side)
-                .filter(|at| !edits.iter().any(|edit| edit[side].contains(at)));
-            bytes.map(|at| comparison.version(side).text().as_bytes()[at]).collect::<Vec<_>>()
-        });
-        assert_eq!(unmarked.old, unmarked.new);
+        assert!(block.kind != Kind::Same || texts.old == texts.new);
+        assert!(block.kind != Kind::Changed || texts.old != texts.new, "{texts:?}");
+        for gap in &comparison.detail(index).spacing {
+            let texts = comparison.texts(gap);
+            assert!(
+                texts.old.trim_ascii().is_empty() && texts.new.trim_ascii().is_empty(),
+                "{texts:?}"
+            );
+        }
+        for same in comparison.same_within(index) {
+            assert_eq!(comparison.texts(&same).old, comparison.texts(&same).new);
+        }
     }
 }
 
@@ -95,7 +135,7 @@ fn words_are_marked_as_phrases() {
         "Revert the tag by noon today.\n",
         "Revert the tag and rotate keys by ten tomorrow.\n",
     );
-    assert_eq!(marked(&comparison), [("", "and rotate keys "), ("noon today", "ten tomorrow")]);
+    assert_eq!(marked(&comparison), [("", " and rotate keys"), ("noon today", "ten tomorrow")]);
     assert_eq!(marked(&compare("Nothing alike here.\n", "Quite different words!\n")), []);
 }
 
@@ -126,12 +166,108 @@ fn every_edit_in_one_long_line_is_marked_and_little_else() {
 }
 
 #[test]
-fn a_moved_paragraph_is_marked_at_both_ends() {
-    let [a, b, c] = [1, 2, 3].map(|seed| prose(seed, 9));
-    let comparison = compare(&format!("{a}\n\n{b}\n\n{c}\n"), &format!("{b}\n\n{c}\n\n{a}\n"));
-    let kinds: Vec<_> = comparison.blocks().iter().map(|block| block.kind).collect();
-    let moved = |side, counterpart| Kind::Moved { side, counterpart };
-    assert_eq!(kinds, [moved(Side::Old, 4), Kind::Same, moved(Side::New, 0)]);
+fn a_section_that_moved_is_one_move_with_its_edits_marked() {
+    let [a, b, c, d] = [1, 2, 3, 4].map(|seed| prose(seed, 40));
+    let section = format!("## Keys\n\n{a} one\n\n```\nmake\n```\n\n{b}\n");
+    let rest = format!("## Rest\n\n{c} {d}\n\n{}\n", prose(5, 90));
+    let new = format!("{rest}\n{}", wrapped(&section.replace(" one\n", " two\n"), 50));
+    let comparison = compare(&format!("{section}\n{rest}"), &new);
+    assert_eq!((comparison.change_count(), comparison.moves().len()), (1, 1));
+    assert_eq!(marked(&comparison), [("one", "two")]);
+}
+
+#[test]
+fn a_caption_says_only_when_it_is_only_that() {
+    let old = "Every mirror MUST verify the signature before it serves a file.\n";
+    let harmless = compare(old, &wrapped(old, 30));
+    assert_eq!((harmless.change_count(), harmless.cosmetic().len()), (0, 1));
+    assert_eq!(captions(&harmless), ["only line breaks changed"]);
+    let weakened = compare(old, &wrapped(&old.replace("MUST", "SHOULD"), 30));
+    assert_eq!(captions(&weakened), ["“MUST” → “SHOULD” · line breaks changed"]);
+}
+
+#[test]
+fn wrapping_and_padding_are_cosmetic() {
+    for (old, new) in [
+        ("a b\r\nc\r\n", "a\r\nb c\r\n"),
+        ("\u{FEFF}- a b\n  c\n", "\u{FEFF}- a\n  b c\n"),
+        ("a.  b\n", "a. b \n"),
+        ("a\n\nb\n", "a\n\n\nb\n"),
+        ("|a|b|\n|-|-|\n|1|2|\n", "| a   | b |\n| - | - |\n| 1   | 2 |\n"),
+        ("run `a b` now\n", "run `a\nb` now\n"),
+        ("これは長い\n文章です。\n", "これは\n長い文章です。\n"),
+    ] {
+        let comparison = compare(old, new);
+        assert_eq!(
+            (comparison.change_count(), comparison.cosmetic().len()),
+            (0, 1),
+            "{old:?} {new:?}"
+        );
+    }
+}
+
+#[test]
+fn white_space_that_means_something_is_a_change() {
+    for (old, new) in [
+        ("```\na b\n```\n", "```\na\nb\n```\n"),
+        ("````\n```\na b\n````\n", "````\n```\na  b\n````\n"),
+        ("- x\n  ```\n  a\n\n  b\n  ```\n", "- x\n  ```\n  a\n\n\n  b\n  ```\n"),
+        ("x\n\n    a b\n", "x\n\n    a\n    b\n"),
+        ("---\na: 1\nb: 2\n---\n", "---\na: 1 b: 2\n---\n"),
+        ("<pre>\na b\n</pre>\n", "<pre>\na  b\n</pre>\n"),
+        ("> ```\n> a b\n", "> ```\n> a  b\n"),
+        ("run `a b`\n", "run `a  b`\n"),
+        ("- a\n- b\n", "- a\n  - b\n"),
+        ("if a:\n  b\n  c\n", "if a:\n  b\nc\n"),
+        ("a  \nb\n", "a\nb\n"),
+        ("a  \nb\n", "a b\n"),
+        ("a\\\nb\n", "a\\ b\n"),
+        ("a\nb\n", "a\n\nb\n"),
+        ("1 - 2\n", "1\n- 2\n"),
+        ("# a b\n", "# a\nb\n"),
+        ("now here\n", "nowhere\n"),
+    ] {
+        assert!(compare(old, new).change_count() > 0, "{old:?} {new:?}");
+    }
+    let code = Comparison::of(
+        Format::of("ci/deploy.yaml"),
+        Some("a b\n".into()),
+        "a\nb\n".into(),
+        Duration::MAX,
+    );
+    assert_eq!(code.change_count(), 1);
+    assert_eq!(["Plan v1.2", "README.MD", "a.rs notes"].map(Format::of), [Format::Prose; 3]);
+}
+
+#[test]
+fn tables_are_compared_cell_by_cell() {
+    let old = "|Plan|Price|Seats|\n|---|---|---|\n|Basic|10|5|\n|Team|40|yes|\n";
+    let new = "| Plan  | Price | Seats |\n|-------|-------|-------|\n| Basic | 10    | 5     |\n| Team  | 45    | no    |\n";
+    let comparison = compare(old, new);
+    assert_eq!(comparison.change_count(), 1);
+    assert_eq!(captions(&comparison).pop().unwrap(), "Price: “40” → “45” · Seats: “yes” → “no”");
+}
+
+#[test]
+fn blame_credits_words_and_not_wrapping() {
+    let first = "one two three four five six seven eight nine ten eleven twelve\n";
+    let second = first.replace("two", "TWO");
+    let third = wrapped(&second.replace(" eleven", ""), 24);
+    let mut blame = Blame::new(Format::Prose);
+    [first, &second, &third].into_iter().for_each(|text| blame.add(text.into()));
+    assert_eq!((third.lines().count(), blame.lines()), (3, vec![1, 0, 2]));
+}
+
+#[test]
+fn out_of_time_the_first_lines_are_still_compared_finely() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut lines: Vec<_> = (0..5000).map(|_| format!("{}\n", random.alphanumeric())).collect();
+    let old = format!("starts Monday\n{}", lines.concat());
+    random.shuffle(&mut lines);
+    let new = format!("starts Friday\n{}", lines.concat());
+    let coarse = Comparison::new(Some(old.into()), new.into(), Duration::ZERO);
+    assert!(coarse.coarse_from() > Some(100));
+    assert_eq!(marked(&coarse)[0], ("Monday", "Friday"));
 }
 
 #[test]
@@ -146,15 +282,16 @@ fn differences_that_are_hard_to_see_are_named() {
         ("a \nb\n", "a\nb \n", "trailing spaces removed, trailing spaces added"),
         ("    a\n", "\ta\n", "tabs added"),
         ("a b\n", "a\u{A0}b\n", "no-break spaces added"),
-        ("a b\n", "a  b\n", "spacing changed"),
-        ("a b\n", "a\nb\n", "line breaks changed"),
+        ("`a b`\n", "`a  b`\n", "spacing changed"),
+        ("# a b\n", "# a\nb\n", "line breaks changed"),
+        ("- a\n- b\n", "- a\n  - b\n", "indentation changed"),
         ("café\n", "cafe\u{301}\n", "accents decomposed (NFD)"),
         ("pay them\n", "p\u{430}y them\n", "look-alike letters added"),
         ("a b\n", "a\u{200B} b\n", "hidden characters added"),
     ] {
         let comparison = compare(old, new);
         assert_eq!(
-            comparison.detail(comparison.changes()[0]).names.join(", "),
+            comparison.detail(comparison.changes()[0].start).names.join(", "),
             names,
             "{old:?} {new:?}"
         );
@@ -163,7 +300,7 @@ fn differences_that_are_hard_to_see_are_named() {
 
 #[test]
 fn a_comparison_out_of_time_is_coarse_and_still_exact() {
-    let mut lines: Vec<_> = (0..2000).map(|line| format!("{line}\n")).collect();
+    let mut lines: Vec<_> = (0..2000).map(|line| format!("{}\n", line % 50)).collect();
     let old = lines.concat();
     fastrand::Rng::with_seed(1).shuffle(&mut lines);
     let coarse = Comparison::new(Some(old.as_str().into()), lines.concat().into(), Duration::ZERO);

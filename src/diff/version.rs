@@ -1,9 +1,11 @@
 //! One version's text, split into pieces.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use unicode_segmentation::GraphemeCursor;
+
+use super::roles::{Format, Role, Scanner};
 
 /// A line of more bytes than this is cut into pieces.
 const LONG_LINE: usize = 1200;
@@ -18,37 +20,30 @@ pub struct Version {
     bounds: Vec<usize>,
     /// The pieces that carry on the line before them.
     continuations: Vec<usize>,
-    /// The pieces that open or close a fenced code block.
-    fences: Vec<usize>,
+    roles: Vec<Role>,
+    fenced: Vec<Range<usize>>,
+    /// Found when a change of spacing first has to know.
+    pub(super) code_spans: OnceLock<Vec<Range<usize>>>,
 }
 
 impl Version {
     /// Cuts long lines, so that a change in one can be found, folded round and drawn cheaply.
-    pub(super) fn in_pieces(text: Arc<str>) -> Version {
-        Version::split(text, LONG_LINE)
-    }
-
-    pub(super) fn in_lines(text: Arc<str>) -> Version {
-        Version::split(text, usize::MAX)
-    }
-
-    fn split(text: Arc<str>, long_line: usize) -> Version {
-        let (mut bounds, mut continuations, mut fences) = (vec![0], Vec::new(), Vec::new());
-        let mut start = 0;
-        for line in text.split_inclusive('\n').map(str::as_bytes) {
-            let end = start + line.len();
-            if matches!(line.trim_ascii_start(), [b'`', b'`', b'`', ..] | [b'~', b'~', b'~', ..]) {
-                fences.push(bounds.len() - 1);
-            }
-            while line.len() > long_line && end - start > LONGEST_CUT + SHORTEST_CUT {
+    pub fn new(text: Arc<str>, format: Format) -> Version {
+        let (mut bounds, mut continuations) = (vec![0], Vec::new());
+        let (mut start, mut scanner) = (0, Scanner::default());
+        for line in text.split_inclusive('\n') {
+            let (end, pieces_before) = (start + line.len(), bounds.len());
+            while line.len() > LONG_LINE && end - start > LONGEST_CUT + SHORTEST_CUT {
                 start += best_cut(&text[start..end]);
                 continuations.push(bounds.len());
                 bounds.push(start);
             }
             bounds.push(end);
+            scanner.take(line, bounds.len() - pieces_before, format);
             start = end;
         }
-        Version { text, bounds, continuations, fences }
+        let Scanner { roles, fenced, .. } = scanner;
+        Version { text, bounds, continuations, roles, fenced, code_spans: OnceLock::new() }
     }
 
     pub fn text(&self) -> &str {
@@ -94,12 +89,57 @@ impl Version {
         self.continuations.binary_search(&piece).is_err()
     }
 
-    /// Whether a piece is in a fenced code block, or is one of its fences.
-    pub fn is_code(&self, piece: usize) -> bool {
-        self.fences.binary_search(&piece).err().is_none_or(|fences_before| fences_before % 2 == 1)
+    /// The pieces of a run of lines, numbered from 1, as far as the text has them.
+    pub fn pieces_of(&self, first: usize, last: usize) -> Range<usize> {
+        let start = |line: usize| {
+            let piece = line.saturating_sub(1).min(self.line_count());
+            self.continuations.iter().fold(piece, |piece, &cut| piece + usize::from(cut <= piece))
+        };
+        start(first)..start(last.max(first).saturating_add(1))
     }
 
-    pub(super) fn is_blank(&self, piece: usize) -> bool {
+    /// The number of the line that holds a byte.
+    pub fn line_at(&self, byte: usize) -> usize {
+        self.line(self.piece_at(byte))
+    }
+
+    /// Past the end, a blank line.
+    pub fn role(&self, piece: usize) -> Role {
+        self.roles.get(piece).copied().unwrap_or(Role::Blank)
+    }
+
+    /// The pieces of each fenced code block, its fences included.
+    pub fn fenced(&self) -> &[Range<usize>] {
+        &self.fenced
+    }
+
+    /// Whether a piece goes on with the paragraph or the line of the piece before it.
+    pub fn carries_on(&self, piece: usize) -> bool {
+        match self.role(piece) {
+            Role::Wrapped => true,
+            Role::Blank | Role::Opening => false,
+            Role::Quote if piece > 0 && self.role(piece - 1) == Role::Quote => true,
+            _ => !self.starts_line(piece),
+        }
+    }
+
+    /// The level and the words of the heading that starts at a piece.
+    pub fn heading(&self, piece: usize) -> Option<(usize, &str)> {
+        match self.role(piece) {
+            Role::Heading if self.starts_line(piece) => {
+                let text = self.piece(piece).trim_start_matches('\u{FEFF}').trim();
+                let words = text.trim_start_matches('#');
+                Some(((text.len() - words.len()).max(1), words.trim()))
+            }
+            Role::Opening if self.role(piece + 1) == Role::Underline => Some((
+                if self.piece(piece + 1).contains('=') { 1 } else { 2 },
+                self.piece(piece).trim(),
+            )),
+            _ => None,
+        }
+    }
+
+    pub fn is_blank(&self, piece: usize) -> bool {
         self.text.as_bytes()[self.bytes(&(piece..piece + 1))].iter().all(u8::is_ascii_whitespace)
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{HashMap, Pair};
+use super::{Pair, sequence};
 
 /// With less than this percentage of the shorter side kept, marks would only be confetti.
 const LEAST_KEPT: usize = 35;
@@ -46,13 +46,7 @@ fn by_words(texts: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
     let (starts, words) =
         (Pair::from_fn(|side| &words[side].0), Pair::from_fn(|side| &words[side].1));
 
-    // Numbers compare much faster than words.
-    let mut known = HashMap::default();
-    let mut number = |word| {
-        let next = known.len() as u32;
-        *known.entry(word).or_insert(next)
-    };
-    let ids = Pair::from_fn(|side| words[side].iter().map(&mut number).collect::<Vec<_>>());
+    let ids = sequence::numbered(Pair::from_fn(|side| words[side].iter()));
     if ids.old.len().max(ids.new.len()) >= MANY_WORDS && !share_phrases(&ids) {
         return None;
     }
@@ -98,16 +92,45 @@ fn size<'a>(words: impl IntoIterator<Item = &'a &'a str>) -> usize {
     words.into_iter().map(|word| word.len()).sum()
 }
 
-/// An edit without the white space that both of its sides begin or end with.
-pub(super) fn tightened(texts: Pair<&str>, edit: &Pair<Range<usize>>) -> Pair<Range<usize>> {
-    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
-        pairs
-            .take_while(|(old, new)| old == new && old.is_whitespace())
-            .map(|(c, _)| c.len_utf8())
-            .sum()
+/// How much of their words two texts share, as a percentage.
+pub(super) fn likeness(words: Pair<&[&str]>) -> usize {
+    let (mut new, mut shared) = (words.new.iter().peekable(), 0);
+    for word in words.old {
+        while new.next_if(|other| *other < word).is_some() {}
+        shared += new.next_if_eq(&word).map_or(0, |word| word.len());
     }
-    let (old, new) = (&texts.old[edit.old.clone()], &texts.new[edit.new.clone()]);
-    let before = shared(old.chars().zip(new.chars()));
-    let after = shared(old[before..].chars().rev().zip(new[before..].chars().rev()));
-    Pair::from_fn(|side| edit[side].start + before..edit[side].end - after)
+    200 * shared / (size(words.old) + size(words.new)).max(1)
+}
+
+/// The words of a text, as [`likeness`] takes them.
+pub(super) fn sorted(text: &str) -> Vec<&str> {
+    let mut words: Vec<_> = text.unicode_words().collect();
+    words.sort_unstable();
+    words
+}
+
+/// The edits of a table's row, cell by cell. `None` if the number of cells differs.
+pub(super) fn by_cells(rows: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
+    let cells = Pair::from_fn(|side| cells(rows[side]));
+    let in_cell = |index: usize| {
+        let cell = Pair::from_fn(|side| cells[side][index].clone());
+        let texts = Pair::from_fn(|side| &rows[side][cell[side].clone()]);
+        let whole = || vec![Pair::from_fn(|side| 0..texts[side].len())];
+        let found =
+            if texts.old == texts.new { Vec::new() } else { edits(texts).unwrap_or_else(whole) };
+        found.into_iter().map(move |edit| within(&cell, &edit))
+    };
+    (cells.old.len() == cells.new.len()).then(|| (0..cells.old.len()).flat_map(in_cell).collect())
+}
+
+/// What lies before, between and after the bars of a row.
+pub(super) fn cells(row: &str) -> Vec<Range<usize>> {
+    let bars = row.match_indices('|').map(|(at, _)| at).filter(|&at| !row[..at].ends_with('\\'));
+    let mut start = 0;
+    bars.chain([row.len()]).map(|end| std::mem::replace(&mut start, end + 1)..end).collect()
+}
+
+/// Turns offsets within `outer` into offsets of the text that it is part of.
+pub(super) fn within(outer: &Pair<Range<usize>>, inner: &Pair<Range<usize>>) -> Pair<Range<usize>> {
+    Pair::from_fn(|side| outer[side].start + inner[side].start..outer[side].start + inner[side].end)
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod files;
+mod git;
 mod grp_cli;
 mod marks;
 mod memory;
@@ -17,6 +18,7 @@ use etcetera::BaseStrategy;
 pub use self::{
     changes::{Change, Changes},
     files::read_text,
+    git::{Clones, Unread},
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
     organization::read_organization,

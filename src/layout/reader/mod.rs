@@ -1,16 +1,20 @@
 //! The document reader: a comparison, a view of it, and a cursor.
 //!
-//! Nothing is laid out ahead of time. The cursor is a place in the text, and each frame wraps
+//! Nothing is wrapped ahead of time. The cursor is a place in the text, and each frame wraps
 //! only the pieces around it, so the cost does not depend on the size of the document.
 
+mod colours;
 mod gutter;
 mod motion;
 mod outline;
 mod quote;
+mod remarks;
+mod rendered;
 mod rows;
 mod search;
 mod seen;
 mod source;
+mod stretches;
 #[cfg(test)]
 mod tests;
 
@@ -18,40 +22,54 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::diff::{Comparison, Kind, Pair, Side};
+use serde::{Deserialize, Serialize};
+
+use crate::diff::{Comparison, Format, Side};
 use crate::text::{Line, Needle};
+pub use colours::Colours;
+pub use gutter::Origins;
 use gutter::{Columns, Marks};
 pub use motion::Motion;
-use outline::Outline;
+pub use outline::Heading;
 pub use quote::Quote;
-use rows::{Content, Row, Sheet, Spot};
-use seen::Seen;
+pub use remarks::Remark;
+use rows::{Row, Sheet, Spot};
+pub use seen::{Bookmark, Shown};
+use stretches::{Shape, Stretch};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum View {
+    /// The new text, with what was removed set into it.
     #[default]
-    Unified,
+    Inline,
     /// Drawn as unified where there is no room for two columns.
     SideBySide,
-    /// The new text, unfolded, with its changes marked and what was removed noted below each.
+    Unified,
+    /// Like `Inline`, with nothing folded.
     Full,
+    Rendered,
 }
 
 impl View {
     #[must_use]
     pub fn next(self) -> View {
         match self {
-            View::Unified => View::SideBySide,
-            View::SideBySide => View::Full,
-            View::Full => View::Unified,
+            View::Inline => View::SideBySide,
+            View::SideBySide => View::Unified,
+            View::Unified => View::Full,
+            View::Full => View::Rendered,
+            View::Rendered => View::Inline,
         }
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            View::Unified => "unified",
+            View::Inline => "inline",
             View::SideBySide => "side by side",
+            View::Unified => "unified",
             View::Full => "full text",
+            View::Rendered => "rendered",
         }
     }
 }
@@ -60,21 +78,28 @@ impl View {
 pub struct Reader {
     comparison: Arc<Comparison>,
     view: View,
-    /// Whether unchanged text is unfolded, but for the blocks in `toggled`.
+    /// Whether changes of wrapping or padding alone are shown as changes.
+    shows_cosmetic: bool,
+    /// Whether unchanged text is unfolded, but for the runs of it that hold a piece in `toggled`.
     unfolded: bool,
     toggled: BTreeSet<usize>,
+    remarks: Vec<Remark>,
+    /// What the fields above come to. [`Reader::arrange`] keeps them so.
+    stretches: Vec<Stretch>,
+    stops: Vec<Range<usize>>,
+
+    colours: Option<Arc<Colours>>,
+    origins: Option<Origins>,
     cursor: Spot,
     /// The screen row on which the cursor would like to be.
     cursor_row: usize,
-    /// Until the user moves, each lay-out frames the first change for its size.
+    /// Until the user moves, each fitting frames the first change for its size.
     opening: bool,
     range_start: Option<Spot>,
     needle: Option<Needle>,
     /// The match that `find` last went to.
     hit: Option<Spot>,
-    /// Bytes of each side.
-    commented: Pair<Vec<Range<usize>>>,
-    seen: Pair<Seen>,
+    seen: Shown,
     width: usize,
     height: usize,
     shows_cursor: bool,
@@ -83,23 +108,30 @@ pub struct Reader {
 impl Reader {
     /// Opens on the first change with context folded, or on the full text if there is no old one.
     pub fn new(comparison: Arc<Comparison>) -> Reader {
-        Reader {
-            view: if comparison.has_old() { View::Unified } else { View::Full },
+        let mut reader = Reader {
+            view: if comparison.has_old() { View::Inline } else { View::Full },
+            shows_cosmetic: false,
             unfolded: comparison.change_count() == 0,
             comparison,
             toggled: BTreeSet::new(),
+            remarks: Vec::new(),
+            stretches: Vec::new(),
+            stops: Vec::new(),
+            colours: None,
+            origins: None,
             cursor: Spot::at(Side::New, 0),
             cursor_row: 0,
             opening: true,
             range_start: None,
             needle: None,
             hit: None,
-            commented: Pair::default(),
-            seen: Pair::default(),
+            seen: Shown::default(),
             width: 80,
             height: 24,
             shows_cursor: true,
-        }
+        };
+        reader.arrange();
+        reader
     }
 
     /// Takes a finer comparison of the same two texts, keeping the position and what was seen.
@@ -111,11 +143,8 @@ impl Reader {
         {
             return *self = Reader::new(comparison);
         }
-        let before = std::mem::replace(&mut self.comparison, comparison);
-        let same_block = |&block: &usize| {
-            self.comparison.block_at(Side::New, before.blocks()[block].pieces.new.start)
-        };
-        self.toggled = self.toggled.iter().map(same_block).collect();
+        self.comparison = comparison;
+        self.arrange();
         if !self.opening {
             self.reveal(self.cursor);
         }
@@ -129,70 +158,73 @@ impl Reader {
         self.view
     }
 
-    /// A text with no old version has only the full view.
-    pub fn set_view(&mut self, view: View) {
-        if self.comparison.has_old() {
-            self.view = view;
-        }
-    }
-
-    /// Folds or unfolds the unchanged text at the cursor; on a change, the text on both sides.
-    pub fn toggle_fold(&mut self) {
-        self.settle();
-        let Some(at) = self.sheet().locate(self.cursor) else { return };
-        let blocks = self.comparison.blocks();
-        let is_same =
-            |block: &usize| blocks.get(*block).is_some_and(|block| block.kind == Kind::Same);
-        let around = if is_same(&at.block) {
-            vec![at.block]
-        } else {
-            vec![at.block.wrapping_sub(1), at.block + 1]
+    /// Takes this view, or the first after it that the text has.
+    pub fn set_view(&mut self, mut view: View) {
+        let suits = |view| match view {
+            View::Full => true,
+            View::Rendered => self.comparison.format() == Format::Prose,
+            _ => self.comparison.has_old(),
         };
-        let around: Vec<_> = around.into_iter().filter(is_same).collect();
-        let unfold = around.iter().any(|&block| self.sheet().outline.folded(block).is_some());
-        around.into_iter().for_each(|block| self.set_unfolded(block, unfold));
+        while !suits(view) {
+            view = view.next();
+        }
+        self.view = view;
+        self.arrange();
     }
 
-    pub fn toggle_all_folds(&mut self) {
-        self.unfolded = !self.unfolded;
-        self.toggled.clear();
+    pub fn shows_cosmetic(&self) -> bool {
+        self.shows_cosmetic
     }
 
-    /// The rows on screen: at most `height`, each at most `width` wide. They count as seen.
-    pub fn lay_out(&mut self, width: u16, height: u16, cursor: bool) -> Vec<Line> {
+    pub fn toggle_cosmetic(&mut self) {
+        self.shows_cosmetic ^= true;
+        self.arrange();
+    }
+
+    pub fn set_colours(&mut self, colours: Arc<Colours>) {
+        self.colours = Some(colours);
+    }
+
+    /// Sets the margin that says who wrote each line, or takes it away.
+    pub fn set_origins(&mut self, origins: Option<Origins>) {
+        self.origins = origins;
+    }
+
+    /// Takes the size of the frames to come.
+    pub fn fit(&mut self, width: u16, height: u16, cursor: bool) {
         (self.width, self.height, self.shows_cursor) = (width.into(), height.into(), cursor);
         if self.opening {
             self.frame_first_change();
         }
-        let sheet = self.sheet();
-        let rows = self.screen();
-        let here = sheet.locate(self.cursor).filter(|_| cursor);
-        let range = here.zip(self.range_start.and_then(|start| sheet.locate(start)));
+    }
+
+    /// The rows on screen, and what they show, which [`Reader::record`] takes as seen.
+    pub fn draw(&self) -> (Vec<Line>, Shown) {
+        let (sheet, rows) = (self.sheet(), self.screen());
+        let here = sheet.locate(self.cursor).filter(|_| self.shows_cursor);
+        let selected = self.range_start.and_then(|_| self.selection());
         let draw = |row: &Row| {
+            let is_selected = |(side, bytes): &(Side, Range<usize>)| {
+                row.part(*side).is_some_and(|part| bytes.contains(&part.bytes.start))
+            };
             let marks = Marks {
                 cursor: Some(row.at) == here,
-                in_range: range.is_some_and(|(a, b)| (a.min(b)..=a.max(b)).contains(&row.at)),
-                commented: &self.commented,
+                in_range: selected.as_ref().is_some_and(is_selected),
+                remarked: row.part(Side::New).is_some_and(|part| self.is_remarked(&part.bytes)),
             };
-            sheet.columns.draw(&self.comparison, row, &marks).truncated(width.into())
+            sheet.columns.draw(row, &marks, self.origins.as_ref()).truncated(self.width)
         };
-        let lines = rows.iter().map(draw).collect();
         // One cell cannot show a wide character.
-        if sheet.columns.text > 1 {
-            rows.iter().for_each(|row| self.record_seen(row));
-        }
+        let legible = rows.iter().filter(|_| sheet.columns.text > 1);
+        (rows.iter().map(draw).collect(), Shown::of(legible))
+    }
+
+    /// Fits, draws and records in one step.
+    pub fn lay_out(&mut self, width: u16, height: u16, cursor: bool) -> Vec<Line> {
+        self.fit(width, height, cursor);
+        let (lines, shown) = self.draw();
+        self.record(shown);
         lines
-    }
-
-    /// How many changes have not yet been wholly on screen.
-    pub fn unseen_changes(&self) -> usize {
-        self.comparison.changes().iter().filter(|&&block| !self.has_seen(block)).count()
-    }
-
-    /// How many lines of the new text have not yet been wholly on screen.
-    pub fn unseen_lines(&self) -> usize {
-        let version = self.comparison.version(Side::New);
-        version.line_count() - self.seen.new.whole_lines(version)
     }
 
     /// Such as `change 2 of 5 · 40%`. The percentage is of the new text, down to the last row shown.
@@ -201,40 +233,37 @@ impl Reader {
         let (Some(at), Some(bottom)) = (sheet.locate(self.cursor), self.screen().pop()) else {
             return "empty".into();
         };
-        let percent = match sheet.down_from(bottom.at).nth(1) {
-            None => 100,
-            Some(below) => {
-                (self.in_new_text(below.spot) * 100 / version.text().len().max(1)).min(99)
-            }
-        };
-        let changes = self.comparison.changes();
+        let below = sheet.down_from(bottom.at).nth(1).map(|below| self.in_new_text(below.spot));
+        let percent =
+            below.map_or(100, |below| (below * 100 / version.text().len().max(1)).min(99));
         let place = if !self.comparison.has_old() {
-            format!(
-                "line {} of {}",
-                version.line(version.piece_at(self.cursor.byte)),
-                version.line_count()
-            )
-        } else if changes.is_empty() {
-            "no changes".to_owned()
+            format!("line {} of {}", version.line_at(self.cursor.byte), version.line_count())
+        } else if self.stops.is_empty() {
+            if self.comparison.cosmetic().is_empty() { "no changes" } else { "no word changed" }
+                .to_owned()
         } else {
-            format!(
-                "change {} of {}",
-                changes.partition_point(|&block| block <= at.block).max(1),
-                changes.len()
-            )
+            let block = self.stretches[at.stretch].block;
+            let reached = self.stops.partition_point(|stop| stop.start <= block).max(1);
+            let more = if self.comparison.is_coarse() { "+" } else { "" };
+            format!("change {reached} of {}{more}", self.stops.len())
         };
         format!("{place} · {percent}%")
     }
 
-    fn sheet(&self) -> Sheet<'_> {
-        let columns = Columns::new(&self.comparison, self.view, self.width);
-        let outline = Outline {
-            comparison: &self.comparison,
-            view: columns.view,
-            unfolded: self.unfolded,
-            toggled: &self.toggled,
+    /// Whether the screen reaches the part of a comparison that is still being refined.
+    pub fn shows_coarse(&self) -> bool {
+        let reaches = |from| {
+            self.screen().last().is_some_and(|row| self.stretches[row.at.stretch].pieces.end > from)
         };
-        Sheet { outline, columns, needle: self.needle.as_ref() }
+        self.comparison.coarse_from().is_some_and(reaches)
+    }
+
+    fn sheet(&self) -> Sheet<'_> {
+        let margin = self.origins.as_ref().map_or(0, Origins::width);
+        Sheet {
+            reader: self,
+            columns: Columns::new(&self.comparison, self.view, self.width, margin),
+        }
     }
 
     /// The rows around the cursor that fill the screen.
@@ -259,37 +288,19 @@ impl Reader {
         }
     }
 
-    fn set_unfolded(&mut self, block: usize, unfolded: bool) {
-        if unfolded == self.unfolded {
-            self.toggled.remove(&block);
-        } else {
-            self.toggled.insert(block);
-        }
-    }
-
     /// Unfolds the text that hides a place, if any does.
     fn reveal(&mut self, spot: Spot) {
-        let sheet = self.sheet();
-        let row = sheet.locate(spot).and_then(|at| sheet.down_from(at).next());
-        if let Some(Row { at, content: Content::Fold(_), .. }) = row {
-            self.set_unfolded(at.block, true);
+        let stretch = self.sheet().locate(spot).map(|at| &self.stretches[at.stretch]);
+        if let Some(Stretch { shape: Shape::Fold, pieces, .. }) = stretch {
+            self.set_unfolded(pieces.start, true);
         }
     }
 
-    fn record_seen(&mut self, row: &Row) {
-        for side in Side::BOTH {
-            if let Some(bytes) = row.shows(side) {
-                self.seen[side].add(bytes);
-            }
-        }
-        // Where words were only added, the full view has no note, and the new text holds all the old.
-        let outline = self.sheet().outline;
-        if outline.is_summarised(row.at.block) && outline.note(row.at.block).is_empty() {
-            self.seen.old.add(self.comparison.bytes(row.at.block, Side::Old));
-        }
-    }
-
-    fn has_seen(&self, block: usize) -> bool {
-        Side::BOTH.iter().all(|&side| self.seen[side].covers(&self.comparison.bytes(block, side)))
+    /// Puts the cursor at a place, without scrolling if it is in view.
+    fn go_to(&mut self, spot: Spot) {
+        self.settle();
+        self.reveal(spot);
+        self.cursor_row = self.row_on_screen(spot).unwrap_or(self.height / 3);
+        self.cursor = spot;
     }
 }

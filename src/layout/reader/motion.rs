@@ -1,8 +1,10 @@
 //! Moving the cursor, and keeping what matters on screen.
 
+use std::ops::Range;
+
 use super::Reader;
-use super::rows::{At, Row, Spot};
-use crate::diff::Side;
+use super::rows::{At, On, Row, Spot};
+use crate::diff::{Kind, Side};
 
 /// The rows kept in view beyond the cursor, and above a change, where there is room.
 const MARGIN: usize = 3;
@@ -32,7 +34,7 @@ impl Reader {
         let Some(at) = self.sheet().locate(self.cursor) else { return };
         // One row of the last page stays, for the eye to find its place.
         let page = self.height.saturating_sub(1).max(1) as isize;
-        let changes = self.comparison.changes();
+        let block = self.stretches[at.stretch].block;
         match motion {
             Motion::Up if self.shows_cursor => self.step(at, -1),
             Motion::Down if self.shows_cursor => self.step(at, 1),
@@ -42,29 +44,30 @@ impl Reader {
             Motion::PageUp => self.cursor = self.walk(at, -page).0,
             Motion::PageDown => self.cursor = self.walk(at, page).0,
             Motion::Top => {
-                let side = if self.comparison.bytes(0, Side::Old).is_empty() {
-                    Side::New
-                } else {
-                    Side::Old
-                };
-                self.cursor = Spot::at(side, 0);
+                self.cursor = self
+                    .sheet()
+                    .down_from(At::default())
+                    .next()
+                    .map_or(self.cursor, |row| row.spot);
             }
             Motion::Bottom => {
-                let last = self.sheet().up_from(At { block: usize::MAX, ..at }).next();
+                let last = self.sheet().up_from(At { stretch: usize::MAX, ..at }).next();
                 self.cursor = last.map_or(self.cursor, |row| row.spot);
             }
             Motion::NextChange => {
-                let next = changes.get(changes.partition_point(|&block| block <= at.block));
+                let (passed, ahead) =
+                    self.stops.split_at(self.stops.partition_point(|it| it.start <= block));
+                let is_below =
+                    |stop: &&Range<usize>| self.start_of(stop).is_some_and(|start| start > at);
                 let unseen =
-                    || changes.iter().find(|&&block| block < at.block && !self.has_seen(block));
-                next.or_else(unseen)
-                    .copied()
-                    .into_iter()
-                    .for_each(|block| self.go_to_change(block));
+                    || passed.iter().find(|stop| stop.end <= block && !self.has_seen(stop));
+                let next = ahead.iter().find(is_below).or_else(unseen).cloned();
+                next.into_iter().for_each(|stop| self.go_to_change(&stop));
             }
             Motion::PreviousChange => {
-                let previous = changes[..changes.partition_point(|&block| block < at.block)].last();
-                previous.copied().into_iter().for_each(|block| self.go_to_change(block));
+                let previous =
+                    self.stops[..self.stops.partition_point(|it| it.end <= block)].last().cloned();
+                previous.into_iter().for_each(|stop| self.go_to_change(&stop));
             }
             Motion::Click(y) => {
                 if let Some(row) = self.screen().get(usize::from(y)) {
@@ -89,53 +92,92 @@ impl Reader {
     }
 
     pub(super) fn frame_first_change(&mut self) {
-        if let Some(&block) = self.comparison.changes().first() {
-            self.frame(block);
+        if let Some(stop) = self.stops.first().cloned() {
+            self.frame(&stop);
         }
     }
 
     /// Goes to a change, without scrolling if all of it is in view.
-    fn go_to_change(&mut self, block: usize) {
-        let screen = self.screen();
-        let goes_on = |row: &Row| {
-            self.sheet().down_from(row.at).nth(1).is_some_and(|next| next.at.block == block)
-        };
-        let first = screen.iter().position(|row| row.at == At { block, item: 0, row: 0 });
-        match first.filter(|_| !screen.last().is_some_and(goes_on)) {
-            Some(y) => (self.cursor, self.cursor_row) = (screen[y].spot, y),
-            None => self.frame(block),
+    fn go_to_change(&mut self, stop: &Range<usize>) {
+        let (screen, rows) = (self.screen(), self.rows_of(stop));
+        self.frame(stop);
+        let place = |at: At| screen.iter().position(|row| row.at == at);
+        if rows.iter().all(|row| place(row.at).is_some()) {
+            self.cursor_row =
+                self.sheet().locate(self.cursor).and_then(place).unwrap_or(self.cursor_row);
         }
     }
 
-    /// Shows a whole change if it fits, and otherwise starts at its first changed word.
-    fn frame(&mut self, block: usize) {
-        let rows = self
-            .sheet()
-            .down_from(At { block, item: 0, row: 0 })
-            .take_while(|row| row.at.block == block);
-        let rows: Vec<Row> = rows.take(self.height + 1).collect();
-        let Some(first) = rows.first() else { return };
-        let first_edit = self.comparison.detail(block).edits.iter().flatten().next();
-        (self.cursor, self.cursor_row) = match (self.height.checked_sub(rows.len()), first_edit) {
-            (Some(spare), _) => (first.spot, spare.min((MARGIN + 1).max(self.height / 4))),
-            (None, Some(edit)) => {
-                let side = if edit.old.is_empty() || first.spot.side == Side::New {
-                    Side::New
-                } else {
-                    Side::Old
-                };
-                let last_byte = self.comparison.bytes(block, side).end - 1;
-                (Spot::at(side, edit[side].start.min(last_byte)), self.margin().min(1))
+    /// Puts the cursor on a change's first new words, with as much of the change in view as fits.
+    fn frame(&mut self, stop: &Range<usize>) {
+        let rows = self.rows_of(stop);
+        self.cursor = self.first_words(stop);
+        let at = self.sheet().locate(self.cursor);
+        let above = rows.iter().position(|row| Some(row.at) == at);
+        self.cursor_row = match (above, self.height.checked_sub(rows.len())) {
+            (Some(above), Some(spare)) => above + spare.min((MARGIN + 1).max(self.height / 4)),
+            (Some(above), None) if above + 2 * self.margin() < self.height => {
+                above + self.margin().min(1)
             }
-            (None, None) => (first.spot, self.margin()),
+            _ => self.height / 2,
         };
+    }
+
+    fn first_words(&self, stop: &Range<usize>) -> Spot {
+        let comparison = &self.comparison;
+        let bytes = |block, side| comparison.bytes(block, side);
+        if comparison.blocks()[stop.start].kind == Kind::Marker(Side::New) {
+            return Spot {
+                on: On::Marker,
+                ..Spot::at(Side::New, bytes(stop.start, Side::New).start)
+            };
+        }
+        let inked = [Side::New, Side::Old].into_iter().find_map(|side| {
+            let version = comparison.version(side);
+            let mut pieces = stop.clone().flat_map(|block| {
+                comparison.blocks()[block].pieces[side].clone().map(move |it| (block, it))
+            });
+            pieces
+                .find(|(_, piece)| !version.is_blank(*piece))
+                .map(|(block, piece)| (block, side, version.start(piece)))
+        });
+        let side = if bytes(stop.start, Side::New).is_empty() { Side::Old } else { Side::New };
+        let (block, side, start) =
+            inked.unwrap_or((stop.start, side, bytes(stop.start, side).start));
+        let edit = comparison.detail(block).edits.iter().flatten().next();
+        let byte = edit.map_or(start, |edit| {
+            let words = comparison.texts(edit)[side];
+            edit[side].start + words.find(|c: char| !c.is_whitespace()).unwrap_or(0)
+        });
+        Spot::at(side, byte.min(bytes(block, side).end - 1))
+    }
+
+    /// The first row of a change, or of the text that holds it.
+    fn start_of(&self, stop: &Range<usize>) -> Option<At> {
+        let stretch = self.stretches.partition_point(|stretch| stretch.block < stop.start);
+        match self.view {
+            super::View::Rendered => self.sheet().locate(self.first_words(stop)),
+            _ => Some(At { stretch, ..At::default() }),
+        }
+    }
+
+    /// A change's rows, up to one more than fit.
+    fn rows_of(&self, stop: &Range<usize>) -> Vec<Row> {
+        let rows = self.start_of(stop).into_iter().flat_map(|start| self.sheet().down_from(start));
+        rows.take_while(|row| self.stretches[row.at.stretch].block < stop.end)
+            .take(self.height + 1)
+            .collect()
     }
 
     fn step(&mut self, at: At, rows: isize) {
         let lowest = self.height.saturating_sub(1 + self.margin()).max(self.cursor_row);
         let highest = self.margin().min(self.cursor_row);
-        self.cursor = self.walk(at, rows).0;
-        self.cursor_row = self.cursor_row.saturating_add_signed(rows).clamp(highest, lowest);
+        let line = self.range_start.and_then(|_| self.line_beside_cursor(rows > 0));
+        line.into_iter().for_each(|line| self.reveal(line));
+        let beside = self.cursor_row.saturating_add_signed(rows);
+        let row = line.and_then(|line| self.row_on_screen(line)).unwrap_or(beside);
+        self.cursor = line.unwrap_or_else(|| self.walk(at, rows).0);
+        self.cursor_row = row.clamp(highest, lowest);
     }
 
     /// Moves the text under the cursor, which is pushed along by the edge of the screen.

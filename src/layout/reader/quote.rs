@@ -1,7 +1,10 @@
 //! Choosing the lines that a comment is about.
 
+use std::ops::Range;
+
 use super::Reader;
-use super::rows::Spot;
+use super::rows::{On, Spot};
+use super::stretches::Shape;
 use crate::diff::Side;
 
 /// Lines of one version, for a comment to cite.
@@ -26,48 +29,58 @@ impl Reader {
         self.range_start.is_some()
     }
 
+    /// Ends the range that was quoted.
+    pub fn mark_commented(&mut self, _: &Quote) {
+        self.range_start = None;
+    }
+
     /// The lines in the range, or the one under the cursor. `None` on a fold.
-    ///
-    /// They are the new version's, unless both ends are on removed text.
     pub fn quote(&self) -> Option<Quote> {
-        let sheet = self.sheet();
-        let row = |spot| sheet.down_from(sheet.locate(spot)?).next();
-        let mut ends = [row(self.range_start.unwrap_or(self.cursor))?, row(self.cursor)?];
-        ends.sort_by_key(|row| row.at);
-        if ends[0].at == ends[1].at && matches!(ends[0].content, super::Content::Fold(_)) {
-            return None;
-        }
-        let side = ends[0].spot.side.max(ends[1].spot.side);
+        let (side, bytes) = self.selection()?;
         let version = self.comparison.version(side);
-        // An end on removed text stands just before the new text that replaced it.
-        let bounds = |spot: Spot| {
-            let piece = version.piece_at(spot.byte);
-            let next = self.comparison.blocks()[spot.block(&self.comparison)].pieces.new.start;
-            if spot.side == side { piece..piece + 1 } else { next..next }
-        };
-        let [a, b] = ends.map(|row| bounds(row.spot));
-        let pieces = a.start.min(b.start)..a.end.max(b.end);
-        let text = version.slice(&pieces);
+        let text = &version.text()[bytes.clone()];
         Some(Quote {
             old_side: side == Side::Old,
-            first: version.line(pieces.start),
-            last: version.line(pieces.end - 1),
+            first: version.line_at(bytes.start),
+            last: version.line_at(bytes.end - 1),
             text: text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text).to_owned(),
         })
     }
 
-    /// Marks quoted lines in the gutter, and ends the range.
-    pub fn mark_commented(&mut self, quote: &Quote) {
-        self.range_start = None;
-        let side = if quote.old_side { Side::Old } else { Side::New };
+    /// Whole pieces: the new version's, unless both ends are on removed text.
+    pub(super) fn selection(&self) -> Option<(Side, Range<usize>)> {
+        let sheet = self.sheet();
+        let row = |spot| sheet.down_from(sheet.locate(spot)?).next();
+        let ends = [row(self.range_start.unwrap_or(self.cursor))?, row(self.cursor)?];
+        let stretch = |end: usize| &self.stretches[ends[end].at.stretch];
+        if ends[0].at == ends[1].at && stretch(0).shape == Shape::Fold {
+            return None;
+        }
+        let side = ends[0].spot.side.max(ends[1].spot.side);
         let version = self.comparison.version(side);
-        let pieces = quote.first.saturating_sub(1)..version.piece_count();
-        let in_lines = pieces.skip_while(|&piece| version.line(piece) < quote.first);
-        let mut in_lines = in_lines.take_while(|&piece| version.line(piece) <= quote.last);
-        let Some(first) = in_lines.next() else { return };
-        let lines = version.bytes(&(first..in_lines.last().unwrap_or(first) + 1));
-        let quoted = version.text()[lines.clone()].find(&quote.text).map(|at| lines.start + at);
-        self.commented[side]
-            .push(quoted.map_or(lines, |start| start..start + quote.text.len().max(1)));
+        let [a, b] = [0, 1].map(|end| {
+            let (spot, stretch) = (ends[end].spot, stretch(end));
+            match spot.piece(&self.comparison) {
+                // An end on removed text stands just before the new text that replaced it.
+                _ if spot.side != side => stretch.pieces.start..stretch.pieces.start,
+                _ if stretch.shape == Shape::Rendered => stretch.pieces.clone(),
+                piece => piece..piece + 1,
+            }
+        });
+        Some((side, version.bytes(&(a.start.min(b.start)..a.end.max(b.end)))))
+    }
+
+    /// With a range open, moves its end by one line of the text, however that is wrapped.
+    pub(super) fn line_beside_cursor(&self, forward: bool) -> Option<Spot> {
+        let (side, piece) = (self.cursor.side, self.cursor.piece(&self.comparison));
+        let version = self.comparison.version(side);
+        let next = piece
+            .checked_add_signed(if forward { 1 } else { -1 })
+            .filter(|&next| next < version.piece_count())?;
+        let spot = Spot::at(side, version.start(next));
+        let shown = self.sheet().down_from(self.sheet().locate(spot)?).next()?;
+        let is_there = side == Side::New
+            || shown.spot.on == On::Text && shown.part(side).is_some_and(|it| !it.bytes.is_empty());
+        (is_there && self.view != super::View::Rendered).then_some(spot)
     }
 }

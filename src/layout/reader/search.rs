@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Reader;
 use super::rows::Spot;
+use super::{Reader, View};
 use crate::diff::{Kind, Side};
 use crate::text::Needle;
 
@@ -17,9 +17,8 @@ impl Reader {
     pub fn find(&mut self, forward: bool) -> bool {
         self.settle();
         let Some(hit) = self.next_match(forward) else { return false };
-        self.reveal(hit);
-        self.cursor_row = self.row_on_screen(hit).unwrap_or(self.height / 3);
-        (self.cursor, self.hit) = (hit, Some(hit));
+        self.go_to(hit);
+        self.hit = Some(hit);
         true
     }
 
@@ -36,7 +35,9 @@ impl Reader {
         (0..=stretches).find_map(|step| {
             let stretch = (if forward { here + step } else { here + stretches - step }) % stretches;
             let (block, side) = (stretch / 2, Side::BOTH[stretch % 2]);
-            if side == Side::Old && blocks[block].kind == Kind::Same {
+            if side == Side::Old
+                && (blocks[block].kind != Kind::Changed || self.view == View::Rendered)
+            {
                 return None;
             }
             let mut bytes = self.comparison.bytes(block, side);
@@ -45,8 +46,8 @@ impl Reader {
                 (0, false) => bytes.end = split,
                 _ => {}
             }
-            let on_note = || side == Side::Old && self.sheet().outline.is_summarised(block);
-            // Of a change's old side, a note shows only the words that were removed.
+            // Of its old side, a change that is drawn inline shows only the removed words.
+            let is_inline = || side == Side::Old && self.sheet().is_inline(block);
             let is_shown = |start: &usize| {
                 let is_removed = || {
                     self.comparison
@@ -56,12 +57,12 @@ impl Reader {
                         .flatten()
                         .any(|e| e.old.contains(start))
                 };
-                bytes.contains(start) && (!on_note() || is_removed())
+                bytes.contains(start) && (!is_inline() || is_removed())
             };
             let matches = matches_near(needle, self.comparison.version(side).text(), &bytes);
             let mut starts = matches.map(|found| found.start).filter(is_shown);
             let byte = if forward { starts.next() } else { starts.last() }?;
-            Some(Spot { on_note: on_note(), ..Spot::at(side, byte) })
+            Some(Spot::at(side, byte))
         })
     }
 }

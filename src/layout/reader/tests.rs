@@ -3,8 +3,8 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use super::*;
-use crate::diff::tests::{compare, prose, seeded, versions};
-use crate::text::Wash;
+use crate::diff::tests::{compare, prose, seeded, versions, wrapped};
+use crate::text::{Tone, Wash};
 
 const OLD: &str = "# Release plan\n\nThe freeze starts on Monday and lasts a week.\n\n## Steps\n\n1. Tag the commit.\n2. Build.\n\
     3. Sign.\n4. Upload.\n5. Announce.\n\n## Rollback\n\nRevert the tag.\n\n- Tell the mirrors that the old files are the current ones again.\n";
@@ -14,6 +14,25 @@ const NEW: &str = "# Release plan\n\n## Steps\n\n1. Tag the commit.\n2. Build.\n
 
 fn open(old: &str, new: &str) -> Reader {
     Reader::new(Arc::new(compare(old, new)))
+}
+
+fn unified(old: &str, new: &str) -> Reader {
+    let mut reader = open(old, new);
+    reader.set_view(View::Unified);
+    reader
+}
+
+fn remark(bytes: Range<usize>) -> Remark {
+    let (id, head) = (serde_json::from_str("1").unwrap(), Line::of("you", Tone::Plain));
+    Remark {
+        id,
+        bytes,
+        is_open: true,
+        tone: Tone::Warn,
+        head,
+        body: "Why?".into(),
+        foot: Vec::new(),
+    }
 }
 
 fn alone(text: &str) -> Reader {
@@ -41,13 +60,19 @@ fn cursor_row(reader: &mut Reader) -> String {
 }
 
 #[test]
-fn the_three_views() {
+fn the_views() {
     let mut reader = open(OLD, NEW);
     let views =
-        [(View::Unified, 50), (View::SideBySide, 76), (View::Full, 50)].map(|(view, width)| {
-            reader.set_view(view);
-            format!("{} · {}\n{}", view.name(), reader.position(), screen(&mut reader, width, 40))
-        });
+        [(View::Inline, 50), (View::SideBySide, 76), (View::Unified, 50), (View::Rendered, 50)]
+            .map(|(view, width)| {
+                reader.set_view(view);
+                format!(
+                    "{} · {}\n{}",
+                    view.name(),
+                    reader.position(),
+                    screen(&mut reader, width, 40)
+                )
+            });
     insta::assert_snapshot!(views.join("\n\n"));
 }
 
@@ -55,7 +80,7 @@ fn the_three_views() {
 fn what_is_hard_to_see_is_drawn_and_named() {
     let old = "a\r\n=\n\tb c\n==\nd e\n===\npay\n====\nend\n";
     let new = "a\n=\n    b\u{A0}c\n==\nd\ne\n===\npay\u{202E}\x1b\n====\nend";
-    insta::assert_snapshot!(screen(&mut open(old, new), 60, 40));
+    insta::assert_snapshot!(screen(&mut unified(old, new), 60, 40));
 }
 
 #[test]
@@ -68,7 +93,7 @@ fn a_change_at_the_end_of_a_long_line_is_one_key_away() {
     let shown = screen(&mut reader, 78, 18);
     assert!(shown.contains("[Monday]") && shown.contains("[Friday]"), "{shown}");
     let quote = reader.quote().unwrap();
-    assert!(quote.first == 3 && quote.text.len() < 1000 && quote.text.ends_with("Monday"));
+    assert!(quote.first == 3 && quote.text.len() < 1000 && quote.text.ends_with("Friday"));
 }
 
 #[test]
@@ -84,7 +109,7 @@ fn row_70_000_is_reachable() {
 
 #[test]
 fn a_search_unfolds_wraps_round_and_reads_removed_text() {
-    let mut reader = open(&numbered(100), &numbered(100).replace("line 5\n", "five\n"));
+    let mut reader = unified(&numbered(100), &numbered(100).replace("line 5\n", "five\n"));
     reader.search(Needle::new("line 50"));
     assert!(reader.find(true));
     assert_eq!(cursor_row(&mut reader), "▶ 50  50   [line 50]");
@@ -99,7 +124,7 @@ fn a_search_unfolds_wraps_round_and_reads_removed_text() {
 
 #[test]
 fn folds_open_and_close_at_the_cursor() {
-    let mut reader = open(&numbered(30), &(numbered(30) + "more\n"));
+    let mut reader = unified(&numbered(30), &(numbered(30) + "more\n"));
     reader.go(Motion::Top);
     assert!(cursor_row(&mut reader).contains("27 unchanged lines") && reader.quote().is_none());
     reader.toggle_fold();
@@ -112,19 +137,82 @@ fn folds_open_and_close_at_the_cursor() {
 }
 
 #[test]
-fn a_range_is_quoted_from_the_new_text_and_marked() {
-    let mut reader = open("a\nold\nc\n", "a\nnew\r\nc\n");
-    reader.settle();
+fn a_change_is_entered_at_its_new_text_and_a_range_grows_by_lines() {
+    let long = prose(1, 30);
+    let mut reader = open("a\n\nold\n\nc\n", &format!("a\n\n{long}\r\n\nc\n"));
+    screen(&mut reader, 60, 20);
     assert_eq!(
         reader.quote(),
-        Some(Quote { old_side: true, first: 2, last: 2, text: "old".into() })
+        Some(Quote { old_side: false, first: 3, last: 3, text: long.clone() })
     );
     reader.toggle_range();
-    reader.go(Motion::Bottom);
-    let quote = reader.quote().unwrap();
-    assert_eq!(quote, Quote { old_side: false, first: 2, last: 3, text: "new\r\nc".into() });
-    reader.mark_commented(&quote);
-    assert_eq!((cursor_row(&mut reader).as_str(), reader.has_range()), ("▶ 3  3●  c", false));
+    reader.go(Motion::Down);
+    reader.go(Motion::Down);
+    assert_eq!(
+        reader.quote(),
+        Some(Quote { old_side: false, first: 3, last: 5, text: format!("{long}\r\n\nc") })
+    );
+}
+
+#[test]
+fn wrapping_is_folded_and_counted_until_it_is_asked_for() {
+    let old: String =
+        (1..9).map(|seed| prose(seed, 30) + "\n\n").collect::<String>() + "It MUST hold.\n";
+    let mut reader = open(&old, &wrapped(&old.replace("MUST", "SHOULD"), 40));
+    let shown = screen(&mut reader, 70, 12);
+    assert!(shown.contains("only wrapping or padding changed in 8 places"), "{shown}");
+    assert!(shown.contains("~ It [-[MUST]-]{+[SHOULD]+} hold."), "{shown}");
+    assert_eq!((reader.position().as_str(), reader.unseen_changes()), ("change 1 of 1 · 100%", 0));
+    reader.toggle_cosmetic();
+    assert!(screen(&mut reader, 70, 30).contains("only line breaks changed"));
+}
+
+#[test]
+fn no_fold_hides_an_open_remark() {
+    let new = numbered(100) + "more\n";
+    let (mut reader, at) = (open(&numbered(100), &new), new.find("line 50").unwrap());
+    reader.set_remarks(vec![remark(at..at + 7)]);
+    assert!(screen(&mut reader, 40, 20).contains(" 50●  line 50\n       ┃ you\n       ┃ Why?\n"));
+    reader.set_remarks(vec![Remark { is_open: false, ..remark(at..at + 7) }]);
+    assert!(!screen(&mut reader, 40, 20).contains("line 50"));
+}
+
+#[test]
+fn a_bookmark_brings_back_the_place_and_what_was_seen() {
+    let new = numbered(300).replace("line 5\n", "five\n").replace("line 290\n", "late\n");
+    let mut reader = open(&numbered(300), &new);
+    screen(&mut reader, 60, 6);
+    reader.go_to_line(150);
+    let mut again = open(&numbered(300), &new);
+    again.resume(serde_json::from_value(serde_json::json!(reader.bookmark())).unwrap());
+    assert_eq!((cursor_row(&mut again).as_str(), again.unseen_changes()), ("▶150   line 150", 1));
+}
+
+#[test]
+fn the_rendered_view_says_what_a_page_would_hide() {
+    let mut reader =
+        alone("Pay **now**\nat [the bank](https://elsewhere.example).\n\n<!-- approve this -->\n");
+    reader.set_view(View::Rendered);
+    let shown = screen(&mut reader, 80, 10);
+    for part in [
+        "Pay now at",
+        "elsewhere.example",
+        "hides where a link leads",
+        "approve this",
+        "hides an HTML comment",
+    ] {
+        assert!(shown.contains(part), "{shown}");
+    }
+}
+
+#[test]
+fn code_is_coloured_by_its_language() {
+    let mut reader = alone("```json\n{\"a\": 12}\n```\n");
+    reader.set_colours(Arc::new(Colours::of(reader.comparison(), "Plan")));
+    let rows = reader.lay_out(40, 5, false);
+    assert!(
+        rows[1].spans().iter().any(|span| (span.text.as_str(), span.tone) == ("12", Tone::Warn))
+    );
 }
 
 #[test]
@@ -138,7 +226,7 @@ fn a_finer_comparison_keeps_the_place_and_other_texts_forget_what_was_seen() {
     reader.search(Needle::new("line 450"));
     reader.find(true);
     reader.refine(Arc::new(compare(&old, &new)));
-    assert_eq!(cursor_row(&mut reader), "▶450 451   [line 450]");
+    assert_eq!(cursor_row(&mut reader), "▶451   [line 450]");
 
     let mut reader = open("a\n", "b\n");
     screen(&mut reader, 60, 10);
@@ -147,7 +235,13 @@ fn a_finer_comparison_keeps_the_place_and_other_texts_forget_what_was_seen() {
 }
 
 fn views() -> impl Strategy<Value = View> {
-    prop::sample::select(&[View::Unified, View::SideBySide, View::Full])
+    prop::sample::select(&[
+        View::Inline,
+        View::Unified,
+        View::SideBySide,
+        View::Full,
+        View::Rendered,
+    ])
 }
 
 fn motions() -> impl Strategy<Value = Vec<Motion>> {
@@ -189,7 +283,7 @@ proptest! {
             reader.go(Motion::PageDown);
             top += height - 1;
         }
-        prop_assert_eq!(reader.unseen_changes(), 0);
+        prop_assert!(view == View::Rendered || reader.unseen_changes() == 0);
         prop_assert!(old == new || reader.unseen_lines() == 0);
     }
 
@@ -207,11 +301,12 @@ proptest! {
         reader.search(Needle::new("a"));
         for (turn, motion) in motions.into_iter().enumerate() {
             reader.go(motion);
+            reader.quote();
             match turn % 4 {
                 0 => reader.toggle_range(),
                 1 => reader.toggle_fold(),
                 2 => _ = reader.find(turn < 4),
-                _ => reader.quote().iter().for_each(|quote| reader.mark_commented(quote)),
+                _ => reader.set_remarks(vec![remark(new.len() / 3..new.len() / 2)]),
             }
             let rows = reader.lay_out(width, height, true);
             prop_assert!(rows.len() <= height.into() && rows.iter().all(|row| row.width() <= width.into()));

@@ -1,0 +1,127 @@
+//! What is said under a change. It says "only" when no word differs, and otherwise leads with the words.
+
+use super::roles::is_table_rule;
+use super::{Comparison, Kind, Pair, Ranges, Role, Side, names, words};
+use crate::text::count;
+
+/// A caption quotes this many edits, each up to this many characters.
+const QUOTED_EDITS: usize = 3;
+const QUOTED_CHARACTERS: usize = 32;
+
+impl Comparison {
+    /// `None` where the marked words say it all.
+    pub fn caption(&self, block: usize) -> Option<String> {
+        let (whole, detail) = (&self.blocks()[block], self.detail(block));
+        let wraps =
+            |gap: &Ranges| Side::BOTH.iter().any(|&side| self.texts(gap)[side].contains('\n'));
+        let spacing = match &detail.spacing[..] {
+            [] => None,
+            gaps if gaps.iter().any(wraps) => Some(names::LINE_BREAKS),
+            _ => Some(names::SPACING),
+        };
+        match whole.kind {
+            Kind::Same => return None,
+            Kind::Cosmetic => return spacing.map(|what| format!("only {what}")),
+            Kind::Marker(side) => {
+                return Some(self.move_caption(&self.moves()[whole.moved?].pieces, side));
+            }
+            Kind::Changed if self.is_stretched_rule(block) => {
+                return Some("only the dashes under the table's header".to_owned());
+            }
+            Kind::Changed => {}
+        }
+
+        let bytes = Pair::from_fn(|side| self.bytes(block, side));
+        let edits = detail.edits.as_deref().unwrap_or(std::slice::from_ref(&bytes));
+        let edits: Vec<_> = edits.iter().filter(|edit| !self.is_blank(edit)).collect();
+        let is_cell = detail.edits.is_some()
+            && self.version(Side::New).role(whole.pieces.new.start) == Role::Row;
+        let mut names: Vec<&str> = detail.names.iter().map(String::as_str).collect();
+        names.extend(spacing.filter(|what| !is_cell && !names.contains(what)));
+        if edits.is_empty() {
+            return (!names.is_empty()).then(|| format!("only white space: {}", names.join(" · ")));
+        }
+        if names.is_empty() && !is_cell {
+            return None;
+        }
+        let mut parts: Vec<_> =
+            edits.iter().take(QUOTED_EDITS).map(|edit| self.in_words(edit)).collect();
+        parts.extend(
+            (edits.len() > QUOTED_EDITS).then(|| count(edits.len() - QUOTED_EDITS, "more edit")),
+        );
+        parts.extend(names.into_iter().map(str::to_owned));
+        Some(parts.join(" · "))
+    }
+
+    /// Such as `“MUST” → “SHOULD”`, after the column's name if it is in a table.
+    pub fn in_words(&self, edit: &Ranges) -> String {
+        let quoted = Pair::from_fn(|side| {
+            let words = self.texts(edit)[side].split_ascii_whitespace().take(QUOTED_CHARACTERS);
+            let words = words.collect::<Vec<_>>().join(" ");
+            match words.char_indices().nth(QUOTED_CHARACTERS) {
+                Some((end, _)) => format!("{}…", &words[..end]),
+                None => words,
+            }
+        });
+        let column =
+            self.column_at(edit.new.start).map(|name| format!("{name}: ")).unwrap_or_default();
+        match (quoted.old.is_empty(), quoted.new.is_empty()) {
+            (true, true) => "white space changed".to_owned(),
+            (true, false) => format!("{column}added “{}”", quoted.new),
+            (false, true) => format!("{column}removed “{}”", quoted.old),
+            (false, false) => format!("{column}“{}” → “{}”", quoted.old, quoted.new),
+        }
+    }
+
+    fn move_caption(&self, pieces: &Ranges, side: Side) -> String {
+        let lines = Pair::from_fn(|side| {
+            self.version(side).line(pieces[side].start)
+                ..self.version(side).line(pieces[side].end - 1) + 1
+        });
+        let size = count(lines[side].len(), "line");
+        let first = self.block_at(Side::New, pieces.new.start);
+        let inside = first..=self.block_at(Side::New, pieces.new.end - 1);
+        let edits = inside.filter(|&block| self.blocks()[block].kind == Kind::Changed);
+        let state =
+            match edits.map(|block| self.detail(block).edits.as_ref().map_or(1, Vec::len)).sum() {
+                0 => "no word changed".to_owned(),
+                edits => format!("with {}", count(edits, "edit")),
+            };
+        match side {
+            Side::Old => format!("{size} moved from here to line {}, {state}", lines.new.start),
+            Side::New => format!("{size} moved here from old line {}, {state}", lines.old.start),
+        }
+    }
+
+    /// The header of the table column that a byte of the new text is in.
+    fn column_at(&self, byte: usize) -> Option<&str> {
+        let version = self.version(Side::New);
+        let piece = version.piece_at(byte);
+        let header = (0..=piece).rev().take_while(|&row| version.role(row) == Role::Row).last()?;
+        let cells = words::cells(version.piece(piece));
+        let column = cells.iter().position(|cell| byte - version.start(piece) <= cell.end)?;
+        let name =
+            version.piece(header)[words::cells(version.piece(header)).get(column)?.clone()].trim();
+        (header < piece && !name.is_empty()).then_some(name)
+    }
+
+    /// Whether a block is the rule under a table's header, with only its dashes made to fit.
+    pub(super) fn is_stretched_rule(&self, block: usize) -> bool {
+        let pieces = &self.blocks()[block].pieces;
+        let shape = |side: Side| {
+            let version = self.version(side);
+            let is_row = pieces[side].len() == 1 && version.role(pieces[side].start) == Role::Row;
+            let text =
+                Some(version.slice(&pieces[side])).filter(|text| is_row && is_table_rule(text))?;
+            let mut marks: Vec<u8> = text.bytes().filter(|&byte| byte != b' ').collect();
+            marks.dedup();
+            Some(marks)
+        };
+        shape(Side::Old).is_some_and(|old| Some(old) == shape(Side::New))
+    }
+
+    fn is_blank(&self, edit: &Ranges) -> bool {
+        let ink = |side: Side| self.texts(edit)[side].chars().filter(|c| !c.is_whitespace());
+        ink(Side::Old).eq(ink(Side::New))
+    }
+}

@@ -1,0 +1,200 @@
+//! Which white space means nothing. A *gap* is a run of white space between ink, and may be empty.
+
+use std::ops::Range;
+
+use super::roles::marker_length;
+use super::{Pair, Ranges, Role, Side, Version};
+
+/// The gaps in which two stretches of text differ, if they differ in nothing that has a meaning.
+pub(super) fn only(versions: &Pair<Version>, bytes: &Ranges) -> Option<Vec<Ranges>> {
+    let texts = Pair::from_fn(|side| &versions[side].text().as_bytes()[..bytes[side].end]);
+    let (mut at, mut gaps) = (Pair::from_fn(|side| bytes[side].start), Vec::new());
+    loop {
+        let pairs = texts.old[at.old..].iter().zip(&texts.new[at.new..]);
+        let same = pairs.take_while(|(old, new)| old == new).count();
+        let differ = Pair::from_fn(|side| at[side] + same);
+        if differ.old == bytes.old.end && differ.new == bytes.new.end {
+            return Some(gaps);
+        }
+        let shared = trailing(&texts.old[at.old..differ.old]);
+        let gap = Pair::from_fn(|side| {
+            differ[side] - shared..differ[side] + leading(&texts[side][differ[side]..])
+        });
+        if (gap.old.end, gap.new.end) == (differ.old, differ.new) || !are_alike(versions, &gap) {
+            return None;
+        }
+        at = Pair::from_fn(|side| gap[side].end);
+        gaps.push(gap);
+    }
+}
+
+/// Takes from both ends of an edit the white space that is the same, or as good as the same.
+/// Gives what is left, and the gaps that were taken though they differ.
+pub(super) fn trimmed(versions: &Pair<Version>, edit: &Ranges) -> (Ranges, Vec<Ranges>) {
+    let (mut edit, mut gaps) = (edit.clone(), Vec::new());
+    let text = |side: Side, bytes: &Range<usize>| &versions[side].text().as_bytes()[bytes.clone()];
+    let mut take = |gap: Ranges, from_end: bool| {
+        let texts = Pair::from_fn(|side| text(side, &gap[side]));
+        if texts.old != texts.new
+            && !texts.old.is_empty()
+            && !texts.new.is_empty()
+            && are_alike(versions, &gap)
+        {
+            gaps.push(gap);
+            return Pair::from_fn(|side| texts[side].len());
+        }
+        let same = |(old, new): &(&u8, &u8)| old == new;
+        let shared = match from_end {
+            true => texts.old.iter().rev().zip(texts.new.iter().rev()).take_while(same).count(),
+            false => texts.old.iter().zip(texts.new).take_while(same).count(),
+        };
+        Pair { old: shared, new: shared }
+    };
+    // Of white space that stands alone, the end is what a line's ending is compared with.
+    for from_end in [true, false] {
+        let gap = Pair::from_fn(|side| {
+            let Range { start, end } = edit[side];
+            match from_end {
+                true => end - trailing(text(side, &edit[side]))..end,
+                false => start..start + leading(text(side, &edit[side])),
+            }
+        });
+        let taken = take(gap, from_end);
+        for side in Side::BOTH {
+            match from_end {
+                true => edit[side].end -= taken[side],
+                false => edit[side].start += taken[side],
+            }
+        }
+    }
+    (edit, gaps)
+}
+
+/// Whether a stretch holds a line break that is more than wrapping.
+pub(super) fn has_break(version: &Version, bytes: &Range<usize>) -> bool {
+    let mut breaks =
+        version.text()[bytes.clone()].match_indices('\n').map(|(at, _)| bytes.start + at);
+    breaks.any(|at| !is_soft(version, &whole(version, &(at..at))))
+}
+
+fn are_alike(versions: &Pair<Version>, gap: &Ranges) -> bool {
+    if Side::BOTH.iter().any(|&side| !versions[side].text().is_char_boundary(gap[side].start)) {
+        return false;
+    }
+    let gap = Pair::from_fn(|side| whole(&versions[side], &gap[side]));
+    let texts = Pair::from_fn(|side| &versions[side].text()[gap[side].clone()]);
+    let both = |test: fn(&Version, &Range<usize>) -> bool| {
+        Side::BOTH.iter().all(|&side| test(&versions[side], &gap[side]))
+    };
+    let Some((old, new)) = texts.old.rsplit_once('\n').zip(texts.new.rsplit_once('\n')) else {
+        return both(is_soft);
+    };
+    // The same indent, the same line ending, and a blank line on both sides or on neither.
+    let shape = |(before, indent): (&str, &str)| {
+        (indent.to_owned(), before.ends_with('\r'), before.contains('\n'))
+    };
+    shape(old) == shape(new) && both(ends_line_idly)
+}
+
+/// Whether a gap only parts two words of a paragraph, or pads a cell.
+fn is_soft(version: &Version, gap: &Range<usize>) -> bool {
+    let text = version.text();
+    let (before, after) = (&text[..gap.start], &text[gap.end..]);
+    if before.is_empty() || after.is_empty() || before.ends_with('\\') {
+        return false;
+    }
+    let piece = version.piece_at(gap.start - 1);
+    let line = text[version.start(piece)..gap.start].trim_ascii_start();
+    if version.role(piece) == Role::Opening && marker_length(line) == Some(line.len()) {
+        return false;
+    }
+    let is_spaces = |text: &str| text.bytes().all(|byte| byte == b' ');
+    match (text[gap.clone()].split_once('\n'), version.role(piece)) {
+        (Some((trailing, indent)), _) => {
+            let trailing = trailing.strip_suffix('\r').unwrap_or(trailing);
+            version.role(version.piece_at(gap.end)) == Role::Wrapped
+                && is_spaces(indent)
+                && (trailing.is_empty() || trailing == " " && !is_in_code_span(version, gap.start))
+        }
+        (None, role @ (Role::Opening | Role::Wrapped | Role::Heading | Role::Row)) => {
+            let pads = role == Role::Row && (before.ends_with('|') || after.starts_with('|'));
+            let is_between_ideographs =
+                before.ends_with(is_unspaced) && after.starts_with(is_unspaced);
+            is_spaces(&text[gap.clone()])
+                && (!gap.is_empty() || pads || is_between_ideographs)
+                && (gap.len() == 1 || !is_in_code_span(version, gap.start))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the spaces before a line's end, and the number of blank lines after it, mean nothing.
+fn ends_line_idly(version: &Version, gap: &Range<usize>) -> bool {
+    let text = &version.text()[gap.clone()];
+    let roles =
+        [gap.start.saturating_sub(1), gap.end].map(|byte| version.role(version.piece_at(byte)));
+    let trailing = text.find(['\r', '\n']).unwrap_or(0);
+    let is_literal = |role| matches!(role, Role::Code | Role::Quote | Role::Markup);
+    gap.start > 0
+        && !text.contains(['\t', '\x0C'])
+        && [0, text.matches('\n').count()].contains(&text.matches('\r').count())
+        && !(is_literal(roles[0]) && (trailing > 0 || is_literal(roles[1])))
+        && (trailing < 2 || roles[0] == Role::Row)
+        && !version.text()[..gap.start].ends_with('\\')
+        && !is_in_code_span(version, gap.start)
+}
+
+/// Chinese and Japanese are wrapped between any two characters.
+fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{3001}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{FF01}'..='\u{FF60}')
+}
+
+fn is_in_code_span(version: &Version, byte: usize) -> bool {
+    let spans = version.code_spans.get_or_init(|| code_spans(version));
+    spans.get(spans.partition_point(|span| span.end < byte)).is_some_and(|span| span.start <= byte)
+}
+
+/// What lies between matching runs of backticks. A run with no match reaches to its paragraph's end.
+fn code_spans(version: &Version) -> Vec<Range<usize>> {
+    let (mut spans, mut open): (_, Option<(usize, usize)>) = (Vec::new(), None);
+    for piece in 0..=version.piece_count() {
+        let start = version.start(piece);
+        if let Some((from, _)) = open.take_if(|_| !version.carries_on(piece)) {
+            spans.push(from..start);
+        }
+        if matches!(version.role(piece), Role::Blank | Role::Code) {
+            continue;
+        }
+        let mut at = start;
+        for run in version.piece(piece).as_bytes().chunk_by(|a, b| (*a == b'`') == (*b == b'`')) {
+            match open {
+                _ if run[0] != b'`' => {}
+                None => open = Some((at + run.len(), run.len())),
+                Some((from, length)) if length == run.len() => {
+                    spans.push(from..at);
+                    open = None;
+                }
+                Some(_) => {}
+            }
+            at += run.len();
+        }
+    }
+    spans
+}
+
+/// A gap with the white space that touches it.
+fn whole(version: &Version, gap: &Range<usize>) -> Range<usize> {
+    let text = version.text().as_bytes();
+    gap.start - trailing(&text[..gap.start])..gap.end + leading(&text[gap.end..])
+}
+
+/// A longer gap is looked at only in part, so that no text takes quadratic time.
+const LONGEST_GAP: usize = 4096;
+
+fn leading(text: &[u8]) -> usize {
+    text.iter().take(LONGEST_GAP).take_while(|byte| byte.is_ascii_whitespace()).count()
+}
+
+fn trailing(text: &[u8]) -> usize {
+    text.iter().rev().take(LONGEST_GAP).take_while(|byte| byte.is_ascii_whitespace()).count()
+}
