@@ -1,8 +1,12 @@
-//! `roomwatch diff`: a patch from one version to another.
+//! `roomwatch diff`: what changed from one version to another, as a patch or in words.
 
-use std::process::ExitCode;
+use std::{process::ExitCode, time::Duration};
 
 use super::{output, versions::Found};
+use crate::{diff::{self, Comparison}, text};
+
+/// After this the comparison is still exact, only coarser.
+const BUDGET: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +20,9 @@ pub struct Args {
     /// The version to arrive at [default: the newest]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     to: Option<u64>,
+    /// Print the changes in meaning, word by word, as the review desk shows them
+    #[arg(long)]
+    words: bool,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -34,6 +41,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else if old == new {
         output::note(format!("v{from} and v{to} of {name} are the same"));
     }
-    output::print_exact(&crate::diff::patch(name, &old, &new))?;
+    match args.words {
+        true => {
+            let comparison = Comparison::of(target.format(&found.artifact), Some(old), new, BUDGET);
+            output::print(&text::visible_block(&diff::word_diff(&comparison)))?
+        }
+        false => output::print_exact(&diff::patch(name, &old, &new))?,
+    };
     Ok(ExitCode::SUCCESS)
 }

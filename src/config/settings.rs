@@ -1,6 +1,6 @@
 //! `config.toml`: what can be set, and what holds when it is not.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
@@ -9,7 +9,7 @@ use super::document::{Document, Entry};
 use super::{Key, Mistake, Place, Theme, theme, unknown};
 use crate::room::stalls::{Limit, Thresholds};
 
-const SETTINGS: [&str; 9] = [
+const SETTINGS: [&str; 10] = [
     "theme",
     "ascii",
     "mouse",
@@ -17,8 +17,7 @@ const SETTINGS: [&str; 9] = [
     "plain_http_hosts",
     "keep_rooms",
     "notifications",
-    "stalls",
-    "keys",
+    "stalls", "keys", "clones",
 ];
 
 /// Keeps sums of a time and a threshold far from overflow.
@@ -41,6 +40,8 @@ pub struct Config {
     /// Hosts other than loopback that may be sent credentials over plain HTTP, as a URL's host is spelt.
     pub plain_http_hosts: Vec<String>,
     pub keys: Vec<Rebinding>,
+    /// A repository's URL, and the folder of a clone of it.
+    pub clones: Vec<(String, PathBuf)>,
 }
 
 /// How the app calls for attention.
@@ -81,7 +82,7 @@ impl Default for Config {
             notifications: Notifications::default(),
             stalls: Thresholds::default(),
             plain_http_hosts: Vec::new(),
-            keys: Vec::new(),
+            keys: Vec::new(),clones: Vec::new(),
         }
     }
 }
@@ -138,7 +139,8 @@ impl Config {
                 .iter()
                 .try_for_each(|entry| set_threshold(&mut self.stalls, entry))?,
             "keys" => self.keys = entry.table()?.iter().map(rebinding).collect::<Result<_, _>>()?,
-            _ => return Err(entry.unknown("setting", SETTINGS)),
+            "clones" => self.clones = entry.table()?.iter().map(clone).collect::<Result<_, _>>()?,
+_ => return Err(entry.unknown("setting", SETTINGS)),
         }
         Ok(())
     }
@@ -217,6 +219,15 @@ fn host(name: &str) -> Result<String, String> {
     let host = url::Host::parse(name.trim());
     host.map(|host| host.to_string())
         .map_err(|_| format!("`{name}` is not a host name; leave out scheme, port and path"))
+}
+
+fn clone(entry: &Entry) -> Result<(String, PathBuf), Mistake> {
+    if !entry.written.contains('/') {
+        return Err(entry.expected("a repository's URL in quotes, set to a folder"));
+    }
+    let what = "a folder in quotes, starting at the root or at ~";
+    let folder = Some(Path::new(entry.text(what)?)).filter(|it| it.is_absolute() || it.starts_with("~"));
+    Ok((entry.written.to_owned(), folder.ok_or_else(|| entry.expected(what))?.to_owned()))
 }
 
 fn rebinding(entry: &Entry) -> Result<Rebinding, Mistake> {

@@ -7,7 +7,7 @@ use super::links::{self, Link};
 use super::units::Units;
 use super::{Pair, Ranges, Role, Side, Version, sequence, words};
 
-/// Less ink than this is more likely a coincidence than a move.
+/// Less ink than this is more likely a coincidence than a move. A whole paragraph needs a quarter of it.
 const SHORTEST_MOVE: usize = 16;
 /// The percentage of their words that units share, if one is taken for an edit of the other.
 const ALIKE: usize = 45;
@@ -115,7 +115,9 @@ impl Aligner<'_> {
                 continue;
             }
             self.widen(&mut units, is_exact);
-            if self.ink(Side::New, &units.new) >= SHORTEST_MOVE {
+            let role = self.versions.new.role(self.first_piece(Side::New, units.new.start));
+            let is_whole = is_exact && matches!(role, Role::Heading | Role::Opening | Role::Row);
+            if self.ink(Side::New, &units.new) >= if is_whole { SHORTEST_MOVE / 4 } else { SHORTEST_MOVE } {
                 let related = self.pair_up(&units, &self.groups(run));
                 self.claim(&units, Claim::Moved);
                 moves.push(Moved { pieces: self.pieces(&units), related });

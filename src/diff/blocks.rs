@@ -10,7 +10,7 @@ use super::{HashMap, Pair, Ranges, Side, Version, sequence, spacing};
 /// paired off in slices of about this size.
 pub(super) const ONE_CHANGE: usize = 1000;
 /// Re-wrapped lines are kept together until both sides end a line at one word, or reach this size.
-const LARGEST_REWRAP: usize = 16 * 1024;
+const LARGEST_REWRAP: usize = 64 * 1024;
 /// This much equal ink shows that both sides are at the same word.
 const IN_STEP: usize = 12;
 
@@ -266,14 +266,23 @@ impl Builder<'_> {
         if self.has_same_ink(&first.pieces) && self.has_same_ink(&second.pieces) {
             return size(&both) <= ONE_CHANGE;
         }
-        let around = Pair::from_fn(|side| self.units[side].around(border[side], IN_STEP));
         let unrelated =
             [(first, self.last_is_related), (second, is_related)].into_iter().filter(|it| !it.1);
         on_a_side(Version::carries_on)
-            && around.old[0] != around.new[0]
-            && around.old[1] != around.new[1]
+            
             && size(&both) <= LARGEST_REWRAP
-            && unrelated.into_iter().all(|(block, _)| size(&block.pieces) < ONE_CHANGE)
+            && unrelated.into_iter().all(|(block, _)| size(&block.pieces) < ONE_CHANGE) && self.is_torn(border)
+    }
+
+    /// Whether the words at a border between two blocks stand a little way from it on the other side.
+    fn is_torn(&self, border: Pair<usize>) -> bool {
+        let around = |side: Side, length| self.units[side].around(border[side], length);
+        let words = Pair::from_fn(|side| around(side, IN_STEP));
+        let is_near = |side: Side| {
+            let [before, after] = around(side.other(), ONE_CHANGE);
+            [before, after].concat().windows(IN_STEP).any(|there| words[side].contains(&there))
+        };
+        words.old[0] != words.new[0] && words.old[1] != words.new[1] && Side::BOTH.into_iter().any(is_near)
     }
 
     fn has_same_ink(&self, pieces: &Ranges) -> bool {

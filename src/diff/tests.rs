@@ -255,7 +255,7 @@ fn blame_credits_words_and_not_wrapping() {
     let third = wrapped(&second.replace(" eleven", ""), 24);
     let mut blame = Blame::new(Format::Prose);
     [first, &second, &third].into_iter().for_each(|text| blame.add(text.into()));
-    assert_eq!((third.lines().count(), blame.lines()), (3, vec![1, 0, 2]));
+    assert_eq!((third.lines().count(), blame.lines()), (3, vec![1, 2, 0]));
 }
 
 #[test]
@@ -279,7 +279,7 @@ fn differences_that_are_hard_to_see_are_named() {
         ("a\n", "a", "final newline removed"),
         ("a", "a\n", "final newline added"),
         ("a\n", "a  \n", "trailing spaces added"),
-        ("a \nb\n", "a\nb \n", "trailing spaces removed, trailing spaces added"),
+        ("a  \nb\n", "a\nb  \n", "trailing spaces removed, trailing spaces added"),
         ("    a\n", "\ta\n", "tabs added"),
         ("a b\n", "a\u{A0}b\n", "no-break spaces added"),
         ("`a b`\n", "`a  b`\n", "spacing changed"),

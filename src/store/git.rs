@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::protocol::{ExternalReference, Sha256, Version};
-use crate::room::Content;
+use crate::room::KnownVersion;
 
 const LARGEST_FILE: u64 = 4 << 20;
 
@@ -32,17 +32,17 @@ impl std::fmt::Display for Unread {
 
 impl Clones {
     /// An external version with the file's text, if it is text, and the hash that its bytes really have.
-    pub fn read(&self, content: &Content) -> Result<Content, Unread> {
-        let Some(reference) = &content.version.external else { return Ok(content.clone()) };
+    pub fn read(&self, known: &KnownVersion) -> Result<KnownVersion, Unread> {
+        let Some(reference) = &known.version.external else { return Ok(known.clone()) };
         let bytes = self.file(reference)?;
-        let (stated, hash) = (&content.version.head.sha256, Sha256::of(&bytes));
+        let (stated, hash) = (&known.version.head.sha256, Sha256::of(&bytes));
         let computed =
             if hash.as_str().eq_ignore_ascii_case(stated.as_str()) { stated.clone() } else { hash };
         let version = Version {
             content: String::from_utf8(bytes).ok().map(Into::into),
-            ..content.version.clone()
+            ..known.version.clone()
         };
-        Ok(Content { version, computed: Some(computed), ..content.clone() })
+        Ok(KnownVersion { version, computed: Some(computed), ..known.clone() })
     }
 
     fn file(&self, reference: &ExternalReference) -> Result<Vec<u8>, Unread> {
@@ -54,13 +54,13 @@ impl Clones {
         }
         let path = path.as_deref().ok_or_else(|| unavailable("the reference names no file"))?;
         let named = self.0.iter().filter(|(url, _)| repository(url) == repository(uri));
-        let named: Vec<&Path> = named.map(|(_, folder)| folder.as_path()).collect();
-        for folder in named.iter().copied().chain([Path::new(".")]) {
+        let named: Vec<_> = named.map(|(_, folder)| super::in_home(folder)).collect();
+        for folder in named.iter().map(PathBuf::as_path).chain([Path::new(".")]) {
             if git(folder, &["cat-file", "-t", commit])?.is_some_and(|kind| kind == b"commit\n") {
                 return file_at(folder, commit, path);
             }
         }
-        Err(Unread::Unavailable(how_to_fetch(named.first().copied(), uri, commit)?))
+        Err(Unread::Unavailable(how_to_fetch(named.first().map(PathBuf::as_path), uri, commit)?))
     }
 }
 

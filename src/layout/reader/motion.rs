@@ -44,11 +44,11 @@ impl Reader {
             Motion::PageUp => self.cursor = self.walk(at, -page).0,
             Motion::PageDown => self.cursor = self.walk(at, page).0,
             Motion::Top => {
-                self.cursor = self
-                    .sheet()
-                    .down_from(At::default())
-                    .next()
-                    .map_or(self.cursor, |row| row.spot);
+                let first = self.sheet().down_from(At::default()).next();
+                // At another width, the old side of this row may stand above the new.
+                let old = first.as_ref().and_then(|row| row.part(Side::Old)).filter(|it| !it.bytes.is_empty());
+                let old = old.map(|part| Spot::at(Side::Old, part.bytes.start));
+                self.cursor = old.or(first.map(|row| row.spot)).unwrap_or(self.cursor);
             }
             Motion::Bottom => {
                 let last = self.sheet().up_from(At { stretch: usize::MAX, ..at }).next();
