@@ -3,7 +3,10 @@
 use std::{process::ExitCode, time::Duration};
 
 use super::{output, versions::Found};
-use crate::{diff::{self, Comparison}, text};
+use crate::{
+    diff::{self, Comparison, Format},
+    text,
+};
 
 /// After this the comparison is still exact, only coarser.
 const BUDGET: Duration = Duration::from_secs(5);
@@ -43,7 +46,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     match args.words {
         true => {
-            let comparison = Comparison::of(target.format(&found.artifact), Some(old), new, BUDGET);
+            let comparison =
+                Comparison::of(Format::of(target.version.file_name(name)), Some(old), new, BUDGET);
             output::print(&text::visible_block(&diff::word_diff(&comparison)))?
         }
         false => output::print_exact(&diff::patch(name, &old, &new))?,

@@ -17,7 +17,9 @@ const SETTINGS: [&str; 10] = [
     "plain_http_hosts",
     "keep_rooms",
     "notifications",
-    "stalls", "keys", "clones",
+    "stalls",
+    "keys",
+    "clones",
 ];
 
 /// Keeps sums of a time and a threshold far from overflow.
@@ -82,7 +84,8 @@ impl Default for Config {
             notifications: Notifications::default(),
             stalls: Thresholds::default(),
             plain_http_hosts: Vec::new(),
-            keys: Vec::new(),clones: Vec::new(),
+            keys: Vec::new(),
+            clones: Vec::new(),
         }
     }
 }
@@ -140,7 +143,7 @@ impl Config {
                 .try_for_each(|entry| set_threshold(&mut self.stalls, entry))?,
             "keys" => self.keys = entry.table()?.iter().map(rebinding).collect::<Result<_, _>>()?,
             "clones" => self.clones = entry.table()?.iter().map(clone).collect::<Result<_, _>>()?,
-_ => return Err(entry.unknown("setting", SETTINGS)),
+            _ => return Err(entry.unknown("setting", SETTINGS)),
         }
         Ok(())
     }
@@ -226,7 +229,8 @@ fn clone(entry: &Entry) -> Result<(String, PathBuf), Mistake> {
         return Err(entry.expected("a repository's URL in quotes, set to a folder"));
     }
     let what = "a folder in quotes, starting at the root or at ~";
-    let folder = Some(Path::new(entry.text(what)?)).filter(|it| it.is_absolute() || it.starts_with("~"));
+    let folder =
+        Some(Path::new(entry.text(what)?)).filter(|it| it.is_absolute() || it.starts_with("~"));
     Ok((entry.written.to_owned(), folder.ok_or_else(|| entry.expected(what))?.to_owned()))
 }
 

@@ -117,7 +117,9 @@ impl Aligner<'_> {
             self.widen(&mut units, is_exact);
             let role = self.versions.new.role(self.first_piece(Side::New, units.new.start));
             let is_whole = is_exact && matches!(role, Role::Heading | Role::Opening | Role::Row);
-            if self.ink(Side::New, &units.new) >= if is_whole { SHORTEST_MOVE / 4 } else { SHORTEST_MOVE } {
+            if self.ink(Side::New, &units.new)
+                >= if is_whole { SHORTEST_MOVE / 4 } else { SHORTEST_MOVE }
+            {
                 let related = self.pair_up(&units, &self.groups(run));
                 self.claim(&units, Claim::Moved);
                 moves.push(Moved { pieces: self.pieces(&units), related });

@@ -269,9 +269,9 @@ impl Builder<'_> {
         let unrelated =
             [(first, self.last_is_related), (second, is_related)].into_iter().filter(|it| !it.1);
         on_a_side(Version::carries_on)
-            
             && size(&both) <= LARGEST_REWRAP
-            && unrelated.into_iter().all(|(block, _)| size(&block.pieces) < ONE_CHANGE) && self.is_torn(border)
+            && unrelated.into_iter().all(|(block, _)| size(&block.pieces) < ONE_CHANGE)
+            && self.is_torn(border)
     }
 
     /// Whether the words at a border between two blocks stand a little way from it on the other side.
@@ -282,7 +282,9 @@ impl Builder<'_> {
             let [before, after] = around(side.other(), ONE_CHANGE);
             [before, after].concat().windows(IN_STEP).any(|there| words[side].contains(&there))
         };
-        words.old[0] != words.new[0] && words.old[1] != words.new[1] && Side::BOTH.into_iter().any(is_near)
+        words.old[0] != words.new[0]
+            && words.old[1] != words.new[1]
+            && Side::BOTH.into_iter().any(is_near)
     }
 
     fn has_same_ink(&self, pieces: &Ranges) -> bool {

@@ -84,7 +84,7 @@ impl Comparison {
         let edits = inside.filter(|&block| self.blocks()[block].kind == Kind::Changed);
         let state =
             match edits.map(|block| self.detail(block).edits.as_ref().map_or(1, Vec::len)).sum() {
-                0 => "no word changed".to_owned(),
+                0 => "its words unchanged".to_owned(),
                 edits => format!("with {}", count(edits, "edit")),
             };
         match side {

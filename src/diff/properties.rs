@@ -128,7 +128,8 @@ fn what_is_called_cosmetic_means_the_same_to_a_markdown_parser() {
             let Some(&at) = random.choice(&gaps) else { continue };
             // The parser keeps an indent inside a code span, which CommonMark drops.
             let in_span = paragraph[..at].matches('`').count() % 2 == 1;
-            let gap = if in_span && gap.starts_with('\n') { gap.trim_end_matches(' ') } else { gap };
+            let gap =
+                if in_span && gap.starts_with('\n') { gap.trim_end_matches(' ') } else { gap };
             spaced.replace_range(at..=at, gap);
             if compare(&paragraph, &spaced).change_count() == 0 {
                 assert_eq!(meaning(&paragraph), meaning(&spaced), "{spaced}");

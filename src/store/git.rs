@@ -30,6 +30,13 @@ impl std::fmt::Display for Unread {
     }
 }
 
+impl Version {
+    /// The path of the file that it is, or else the name of its artifact.
+    pub fn file_name<'a>(&'a self, artifact: &'a str) -> &'a str {
+        self.external.as_ref().and_then(|external| external.path.as_deref()).unwrap_or(artifact)
+    }
+}
+
 impl Clones {
     /// An external version with the file's text, if it is text, and the hash that its bytes really have.
     pub fn read(&self, known: &KnownVersion) -> Result<KnownVersion, Unread> {

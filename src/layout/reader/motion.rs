@@ -46,7 +46,10 @@ impl Reader {
             Motion::Top => {
                 let first = self.sheet().down_from(At::default()).next();
                 // At another width, the old side of this row may stand above the new.
-                let old = first.as_ref().and_then(|row| row.part(Side::Old)).filter(|it| !it.bytes.is_empty());
+                let old = first
+                    .as_ref()
+                    .and_then(|row| row.part(Side::Old))
+                    .filter(|it| !it.bytes.is_empty());
                 let old = old.map(|part| Spot::at(Side::Old, part.bytes.start));
                 self.cursor = old.or(first.map(|row| row.spot)).unwrap_or(self.cursor);
             }
