@@ -283,7 +283,11 @@ fn differences_that_are_hard_to_see_are_named() {
         ("    a\n", "\ta\n", "tabs added"),
         ("a b\n", "a\u{A0}b\n", "no-break spaces added"),
         ("`a b`\n", "`a  b`\n", "spacing changed"),
-        ("The first sentence. And a second one.\n", "The first sentence.\n\nAnd a second one.\n", "line breaks changed"),
+        (
+            "The first sentence. And a second one.\n",
+            "The first sentence.\n\nAnd a second one.\n",
+            "line breaks changed",
+        ),
         ("- a\n- b\n", "- a\n  - b\n", "indentation changed"),
         ("café\n", "cafe\u{301}\n", "accents decomposed (NFD)"),
         ("pay them\n", "p\u{430}y them\n", "look-alike letters added"),

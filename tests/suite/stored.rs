@@ -131,7 +131,7 @@ async fn the_seat_the_memory_and_every_draft_come_back() {
         ("2s", &["Check the links", "All of them", "2h", "● handoff"]),
         ("2jp", &["42 of 262144 bytes"]),
         ("3<enter>e", &["Good, but under what load?"]),
-        ("3<enter>jc", &["A comment that is half"]),
+        ("3<enter>c", &["A comment that is half"]),
         ("1i<enter>", &["You sent this before"]),
     ];
     for (keys, texts) in forms {

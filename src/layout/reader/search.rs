@@ -1,7 +1,5 @@
 //! Finding text, in the order in which it is shown.
 
-use std::ops::Range;
-
 use super::rows::Spot;
 use super::{Reader, View};
 use crate::diff::{Kind, Side};
@@ -59,23 +57,10 @@ impl Reader {
                 };
                 bytes.contains(start) && (!is_inline() || is_removed())
             };
-            let matches = matches_near(needle, self.comparison.version(side).text(), &bytes);
+            let matches = needle.matches_near(self.comparison.version(side).text(), &bytes);
             let mut starts = matches.map(|found| found.start).filter(is_shown);
             let byte = if forward { starts.next() } else { starts.last() }?;
             Some(Spot::at(side, byte))
         })
     }
-}
-
-/// The matches in some bytes of a text, and those that reach into them from either side.
-pub(super) fn matches_near(
-    needle: &Needle,
-    text: &str,
-    bytes: &Range<usize>,
-) -> impl Iterator<Item = Range<usize>> {
-    // In another letter case, a character can take up to three times the bytes.
-    let reach = 3 * needle.as_str().len();
-    let from = text.floor_char_boundary(bytes.start.saturating_sub(reach));
-    let to = text.ceil_char_boundary(bytes.end + reach).max(from);
-    needle.matches(&text[from..to]).map(move |found| from + found.start..from + found.end)
 }

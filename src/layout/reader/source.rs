@@ -66,10 +66,7 @@ pub(super) fn wrap(sheet: Sheet, Piece { side, piece, change, sign }: Piece) -> 
     }
     hidden(body).for_each(|(at, _)| inks.bytes[at].hidden = true);
     change.into_iter().for_each(|block| mark_changes(&mut inks, comparison, block, side, body));
-    for found in needle
-        .into_iter()
-        .flat_map(|needle| super::search::matches_near(needle, version.text(), &bytes))
-    {
+    for found in needle.into_iter().flat_map(|needle| needle.matches_near(version.text(), &bytes)) {
         inks.of(found).for_each(|ink| ink.wash = Wash::Match);
     }
     let inline = change.filter(|_| sign == Sign::Edited);
