@@ -37,7 +37,7 @@ impl Units {
             let whole = first as u32..end as u32;
             match (starts[end] - starts[first]) as usize {
                 0 => {}
-                ..=LARGE_PARAGRAPH => pieces.push(whole),
+                1..=LARGE_PARAGRAPH => pieces.push(whole),
                 _ => pieces.extend(whole.map(|piece| piece..piece + 1).filter(is_inked)),
             }
             first = end;
