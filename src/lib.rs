@@ -18,3 +18,4 @@ pub mod terminal;
 pub mod text;
 pub mod threads;
 pub mod ui;
+pub mod writes;

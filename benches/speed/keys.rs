@@ -56,11 +56,12 @@ async fn presses(host: &Served, room: &RoomClient) -> Result<[Times; 7]> {
     let switch = cycle(&mut app, &["2", "3", "4", "5", "6", "7", "8", "9", "0", "1"]);
     app.key("i");
     let typing = cycle(&mut app, &["w", "o", "r", "d", " "]);
-    app.key("\x1b");
+    app.key("\x1b[27u");
     let mut sizes = [(100, 30), (160, 50), (80, 24), WIDE].into_iter().cycle();
     let resize = Times::of(PRESSES, || app.frame(|pty| pty.resize(sizes.next().unwrap_or(WIDE))));
     // A word that is nowhere is the worst case: every message is looked through.
-    let searches = ["/", "z", "e", "b", "r", "a", "\r", "/", "k", "e", "y", "\r", "n", "N", "\x1b"];
+    let searches =
+        ["/", "z", "e", "b", "r", "a", "\r", "/", "k", "e", "y", "\r", "n", "N", "\x1b[27u"];
     let search = Times(
         (searches.iter().cycle().take(PRESSES))
             .map(|key| {
@@ -77,7 +78,7 @@ async fn presses(host: &Served, room: &RoomClient) -> Result<[Times; 7]> {
     app.send("\r");
     let whole = (app.see("Nothing matches") - asked).as_secs_f64() * 1000.0;
     println!("(a search that finds nothing ends after {whole:.0} ms)");
-    app.key("\x1b");
+    app.key("\x1b[27u");
     app.key("3");
     app.key("\r");
     app.see("a approve");

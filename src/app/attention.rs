@@ -39,7 +39,7 @@ impl App {
             .as_ref()
             .and_then(|known| needs.iter().find(|(need, _)| !known.contains(need)));
         if let Some((_, what)) = new.filter(|_| !looking && self.playback.is_none()) {
-            self.effects.push(Effect::Notify(format!("{}: {what}", view.room.address.slug)));
+            self.effects.push(Effect::Notify(format!("{}: {what}", view.room.name())));
         }
         // A choice made among older rounds must not stand between `3`, `Enter` and a new review.
         let is_new_review = |(need, _): &(Need, _)| {
@@ -65,8 +65,7 @@ impl App {
         let count: usize =
             self.rooms.iter().map(|view| view.duties.len() + view.stalls.groups.len()).sum();
         let count = if count > 0 { format!("({count}) ") } else { String::new() };
-        let room =
-            self.view().map(|view| format!("{} · ", view.room.address.slug)).unwrap_or_default();
+        let room = self.view().map(|view| format!("{} · ", view.room.name())).unwrap_or_default();
         let title = format!("{count}{room}roomwatch");
         if title != self.title {
             self.effects.push(Effect::Title(title.clone()));

@@ -1,10 +1,11 @@
-//! Which items each pane and page holds, and the list that scrolls them.
+//! Which items each pane holds, and the list that scrolls them.
 
-use std::rc::Rc;
+use std::borrow::Cow;
 
 use super::{
-    App, commands,
-    overlay::{Overlay, Topic},
+    App,
+    commands::Name,
+    overlays::{Scroller, detail},
     plans,
     room_view::RoomView,
 };
@@ -12,8 +13,8 @@ use crate::{
     layout::{
         geometry::Pane,
         list::{Kind, List},
-        panes::{self, Contents, View, muted},
-        source::{Item, ItemKey, Source},
+        panes::{self, Contents, View},
+        source::{ItemKey, Source},
     },
     room::Subject,
     text::{Line, Tone},
@@ -96,7 +97,7 @@ impl App {
             Pane::Stalls => panes::stalls::contents(view, &room_view.stalls, |finding| {
                 let (title, _) = plans::remedy(self, finding).ok()?;
                 Some(
-                    Line::of(self.keymap.key_of("remedy"), Tone::Key)
+                    Line::of(self.keymap.key_of(Name::Remedy), Tone::Key)
                         .with(format!(" {title}"), Tone::Accent),
                 )
             }),
@@ -104,23 +105,14 @@ impl App {
         }
     }
 
-    /// A page's title and lines.
-    pub(super) fn page(&self, topic: &Topic, width: usize) -> (&'static str, Vec<Line>) {
-        let view = self.view().map(|view| self.looking_at(view, width));
-        let made = match topic {
-            Topic::Help(scopes) => Some(("Help", commands::help(self, scopes, width))),
-            Topic::Invite { address, label, token } => {
-                Some(("New invite", plans::room::invite_page(self, address, label, token)))
-            }
-            Topic::Members => view.map(|view| ("Roster", panes::members::lines(view))),
-            Topic::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),
-            Topic::Subject(subject) => view.and_then(|view| detail(view, subject)),
-        };
-        made.unwrap_or_else(|| ("Gone", vec![muted("This is no longer in the room.")]))
-    }
-
     fn list_key(&self, pane: Pane) -> (Option<usize>, Pane) {
         (self.current.filter(|_| pane != Pane::Rooms), pane)
+    }
+
+    pub(super) fn list(&self, pane: Pane) -> Cow<'_, List> {
+        self.lists
+            .get(&self.list_key(pane))
+            .map_or_else(|| Cow::Owned(new_list(pane)), Cow::Borrowed)
     }
 
     pub(super) fn list_mut(&mut self, pane: Pane) -> &mut List {
@@ -142,37 +134,22 @@ impl App {
         &mut self,
         act: impl FnOnce(&mut List, &dyn Source) -> T,
     ) -> Option<T> {
-        let source = match self.body() {
-            None if self.pane == Pane::Timeline => return None,
-            None => return Some(self.with_pane(self.pane, act)),
-            Some(Overlay::Page(page)) => match &page.made {
-                Some(made) => made.items.clone(),
-                // Keys can come ahead of the page's first frame.
-                None => Rc::new(Item::each_of(self.page(&page.topic, page.list.width()).1)),
-            },
-            Some(_) => return None,
-        };
-        let Some(Overlay::Page(page)) = self.body_mut() else { return None };
-        Some(act(&mut page.list, &*source))
+        if self.body().is_none() {
+            return (self.pane != Pane::Timeline).then(|| self.with_pane(self.pane, act));
+        }
+        let Scroller::List(list, source) = self.body_mut()?.scroller()? else { return None };
+        Some(act(list, &*source))
     }
 
     pub(super) fn selection(&self, pane: Pane) -> Option<ItemKey> {
-        let fresh = new_list(pane);
-        let list = self.lists.get(&self.list_key(pane)).unwrap_or(&fresh);
+        let list = self.list(pane);
         list.selection(|| self.contents(pane, list.width()).source)
     }
 
     /// What a command would act on.
     pub(super) fn subject(&self) -> Option<Subject> {
         match self.body() {
-            Some(Overlay::Desk(desk)) => Some(desk.subject()),
-            Some(Overlay::Page(page)) => {
-                if let Topic::Subject(subject) = &page.topic {
-                    Some(subject.clone())
-                } else {
-                    None
-                }
-            }
+            Some(body) => body.subject(),
             _ if self.pane == Pane::Timeline => self.view()?.timeline.selected(),
             _ => self.selected_subject(self.pane),
         }
@@ -184,22 +161,4 @@ impl App {
             _ => None,
         }
     }
-}
-
-fn detail(view: View, subject: &Subject) -> Option<(&'static str, Vec<Line>)> {
-    let room = view.room;
-    Some(match subject {
-        Subject::Entry(key) => (
-            "Message",
-            panes::conversation::detail(view, room.history.get(room.history.position(*key).ok()?)?),
-        ),
-        Subject::Action(id) => ("Action", panes::actions::detail(view, room.actions.get(id)?)),
-        Subject::Round(id, version) => {
-            ("Answers", panes::reviews::with_previous(view, &room.round(id, version)?, usize::MAX))
-        }
-        Subject::Decision(number) => {
-            ("Decision", panes::decisions::lines(view, room.decisions.get(number)?, true))
-        }
-        _ => return None,
-    })
 }

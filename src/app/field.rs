@@ -3,21 +3,25 @@
 use crossterm::event::{KeyCode, KeyEvent};
 use ratatui_textarea::{CursorMove, TextArea};
 
+use super::form::Label;
 use crate::text;
+
+/// For a text whose parts have limits of their own.
+pub const UNLIMITED: usize = usize::MAX;
 
 /// Options that fit on a line are shown side by side.
 const INLINE_WIDTH: usize = 56;
 
 #[derive(Clone, Debug)]
 pub struct Field {
-    pub label: String,
+    pub label: Label,
     pub kind: Kind,
     /// Shown while it is empty.
     pub hint: &'static str,
     pub required: bool,
     pub initial: String,
     /// Shown only while another field has one of these options picked.
-    pub only_if: Option<(&'static str, &'static [usize])>,
+    pub only_if: Option<(Label, &'static [usize])>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,18 +44,11 @@ pub enum Picking {
 }
 
 impl Field {
-    pub fn new(label: impl Into<String>, kind: Kind) -> Self {
-        Self {
-            label: label.into(),
-            kind,
-            hint: "",
-            required: true,
-            initial: String::new(),
-            only_if: None,
-        }
+    pub fn new(label: Label, kind: Kind) -> Self {
+        Self { label, kind, hint: "", required: true, initial: String::new(), only_if: None }
     }
 
-    pub fn one_of(label: &str, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    pub fn one_of(label: Label, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self::new(label, Kind::Pick(Picking::One, options.into_iter().map(Into::into).collect()))
     }
 
@@ -67,12 +64,13 @@ impl Field {
         Self { initial: initial.into(), ..self }
     }
 
-    pub fn only_if(self, label: &'static str, options: &'static [usize]) -> Self {
+    pub fn only_if(self, label: Label, options: &'static [usize]) -> Self {
         Self { only_if: Some((label, options)), ..self }
     }
 
     pub fn limit(&self) -> Option<usize> {
-        if let Kind::Line(limit) | Kind::Text(limit) = self.kind { Some(limit) } else { None }
+        let (Kind::Line(limit) | Kind::Text(limit)) = self.kind else { return None };
+        (limit != UNLIMITED).then_some(limit)
     }
 
     pub fn is_inline(&self) -> bool {
@@ -81,7 +79,7 @@ impl Field {
     }
 }
 
-/// Text being typed. The library edits it; `compose` draws it, so that it passes through `text`.
+/// Text being typed. The library edits it; the form draws it, so that it passes through `text`.
 pub struct Typed(TextArea<'static>);
 
 impl Typed {
@@ -199,7 +197,7 @@ impl Value {
                     KeyCode::Char(digit @ '1'..='9') => {
                         *cursor = (digit as usize - '1' as usize).min(count - 1)
                     }
-                    _ => {}
+                    _ => return false,
                 }
                 if *picking == Picking::One {
                     *picked = vec![*cursor];

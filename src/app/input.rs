@@ -1,22 +1,32 @@
-//! Terminal events, routed to commands. A held key, a key release and pasted text run none that writes.
+//! Keys and the mouse, routed to commands, and the rules by which prose confirms nothing.
+//!
+//! The terminal says when the keys have rested for [`PAUSE`]. Keys between two rests are a run.
+//! - A question takes its yes only after a rest.
+//! - A letter lets a write go only if the next key does not make a word of it.
+//! - Once a run reads as words, it is put in a form, where the rest of it is only text.
+//! - What was opened in the middle of a word asks before it sends.
 
-use crossterm::event::{Event, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
-use jiff::{SignedDuration, Timestamp};
+use std::time::Duration;
+
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::layout::Position;
 
 use super::{
-    App,
-    commands::{Command, Scope},
+    App, Effect,
+    commands::{Command, Name, Scope},
+    overlays::{Confirm, Edit},
+    plans,
 };
 use crate::{
     config::Key,
     layout::{geometry::Pane, reader::Motion},
-    room::Subject,
 };
 
-/// Keyboards wait up to about this long before they repeat a held key, then repeat within `REPEAT`.
-const FIRST_REPEAT: SignedDuration = SignedDuration::from_millis(1000);
-const REPEAT: SignedDuration = SignedDuration::from_millis(150);
+/// Twice the time between the keys of a slow typist, longer than a keyboard waits before it
+/// repeats a held key, and less than a second's look.
+pub const PAUSE: Duration = Duration::from_millis(850);
 const WHEEL_ROWS: i32 = 3;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,50 +36,45 @@ pub enum Region {
     Body,
 }
 
-/// Most terminals report a held key as presses. So a second press in a row waits a moment, and
-/// is dropped if a third follows at the pace of a machine.
 #[derive(Default)]
-pub struct Repeats {
-    last: Option<Press>,
-    deferred: Option<(KeyEvent, Aim)>,
-    held: bool,
+pub struct Keys {
+    /// The run's characters that were taken for commands, since its last other key.
+    run: String,
+    last: Option<Key>,
+    /// The last key answered a question or let a write go, so its repeats are the key being held.
+    spent: bool,
+    /// A key of this run did nothing.
+    missed: bool,
+    /// The last command key did nothing, however long ago. The user may think a form is open.
+    astray: bool,
+    /// What is open may have been opened by prose.
+    pub suspect: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Press {
-    key: Key,
-    at: Timestamp,
-    /// It answered a confirmation, so its repeats must not be typed into the form beneath.
-    answered: bool,
-    /// A frame has shown what came of it.
-    shown: bool,
+impl Keys {
+    pub fn miss(&mut self) {
+        (self.missed, self.astray) = (true, true);
+    }
+
+    pub fn could_be_a_word(&self) -> bool {
+        !self.run.is_empty()
+    }
 }
 
-/// What a key is meant for: the room, the number of open overlays, and the selection.
-type Aim = (Option<usize>, usize, Option<Subject>);
-
-impl Repeats {
-    pub fn is_waiting(&self) -> bool {
-        self.deferred.is_some()
-    }
-
-    pub fn note_frame(&mut self) {
-        self.last.iter_mut().for_each(|last| last.shown = true);
-    }
+fn character(key: Key) -> Option<char> {
+    let KeyCode::Char(character) = key.code else { return None };
+    (key.modifiers == KeyModifiers::NONE).then_some(character)
 }
 
 impl App {
     pub(super) fn take_input(&mut self, event: Event) {
         // Keys that came behind the call for the editor could close the form that awaits its text.
-        if self.effects.iter().any(|effect| matches!(effect, super::Effect::Edit(_))) {
+        if self.effects.iter().any(|effect| matches!(effect, Effect::Edit(_))) {
             return;
         }
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key),
-            Event::Paste(text) => {
-                self.repeats = Repeats::default();
-                self.paste(&text);
-            }
+            Event::Paste(text) => self.paste(&text),
             Event::Mouse(mouse) => self.point(mouse),
             Event::FocusGained | Event::FocusLost => {
                 self.terminal_focused = event == Event::FocusGained
@@ -78,55 +83,150 @@ impl App {
         }
     }
 
+    pub(super) fn take_pause(&mut self) {
+        self.fire();
+        self.top_mut::<Confirm>().into_iter().for_each(|confirm| confirm.looked_at = true);
+        // With nothing typed yet in what the run opened, the rest is a look at it.
+        let suspect = self.keys.suspect && self.keys.run.is_empty();
+        self.keys = Keys { astray: self.keys.astray, suspect, ..Keys::default() };
+    }
+
     fn press(&mut self, event: KeyEvent) {
-        let (key, at) = (Key::from(event), self.clock);
-        let gap = |last: &Press| at.duration_since(last.at).abs();
-        let last = self.repeats.last.filter(|last| last.key == key && gap(last) < FIRST_REPEAT);
-        if last.is_none_or(|last| gap(&last) >= REPEAT) {
-            self.run_deferred();
+        let key = Key::from(event);
+        let repeated =
+            self.keys.last.replace(key) == Some(key) || event.kind == KeyEventKind::Repeat;
+        if repeated && self.keys.spent {
+            return;
         }
-        let command = self.keymap.command(key, &self.scopes());
-        let carried = last.is_some_and(|last| last.answered);
-        let answered = carried || command.is_some_and(|it| it.scope == Scope::Confirm);
-        self.repeats.last = Some(Press { key, at, answered, shown: false });
-        self.repeats.held &= last.is_some();
-
-        let guarded = command.map_or(carried, Command::may_write);
-        match last {
-            _ if !guarded => self.act(event),
-            _ if event.kind == KeyEventKind::Repeat => {}
-            None => self.act(event),
-            // A slow line can leave a pause in the repeats, so only a long one ends a hold.
-            Some(_) if self.repeats.deferred.take().is_some() || self.repeats.held => {
-                self.repeats.held = true
+        self.keys.spent = false;
+        if self.armed.is_some() {
+            match character(key).filter(|next| self.goes_on_to_spell(key, *next)) {
+                Some(next) => return self.catch_prose(next),
+                None => (self.fire(), self.keys.run.clear()),
+            };
+        }
+        let scopes = self.scopes();
+        let command = self.keymap.command(key, &scopes);
+        match scopes.contains(&Scope::Typing) {
+            true => self.press_in_text(event, command, repeated),
+            // A slow line delivers Esc and the key after it together, which is how Alt is sent.
+            false if command.is_none() && key.modifiers == KeyModifiers::ALT => {
+                self.press(KeyCode::Esc.into());
+                self.press(key.code.into());
             }
-            Some(last) if last.shown => self.repeats.deferred = Some((event, self.aim())),
-            // It would act, a moment from now, on a frame that had not been drawn when it came.
-            Some(_) => self.repeats.held = true,
+            false => self.press_as_command(key, command, repeated),
         }
     }
 
-    fn act(&mut self, event: KeyEvent) {
-        match self.keymap.command(event.into(), &self.scopes()) {
-            Some(command) => self.run(command),
-            None => self.type_key(event),
+    /// After a yes, moving on and quitting are taken at their word, and so is what begins no word.
+    fn goes_on_to_spell(&self, key: Key, next: char) -> bool {
+        let command = self.keymap.command(key, &[Scope::Global, Scope::Motion]);
+        let moves_on = command.is_some_and(|it| it.scope == Scope::Motion || it.id == Name::Quit);
+        match self.armed.as_ref().is_some_and(|armed| armed.confirmed) {
+            true => (next.is_alphabetic() || " '’-,".contains(next)) && !moves_on,
+            false => !next.is_ascii_digit(),
         }
     }
 
-    fn aim(&self) -> Aim {
-        (self.current, self.overlays.len(), self.subject())
+    fn press_as_command(&mut self, key: Key, command: Option<&'static Command>, repeated: bool) {
+        let moves = command.is_some_and(|it| it.scope == Scope::Motion);
+        let mid_word = self.keys.run.ends_with(char::is_alphabetic) && character(key).is_some();
+        match character(key) {
+            Some(next) if !repeated && !moves && self.reads_as_prose(next, command) => {
+                return self.catch_prose(next);
+            }
+            Some(next) => self.keys.run.push(next),
+            None => (self.keys.run, self.keys.missed) = (String::new(), false),
+        }
+        let Some(command) = command else {
+            self.keys.miss();
+            return self.say_it_does_nothing(key);
+        };
+        if !moves && command.scope != Scope::Confirm {
+            self.keys.suspect = std::mem::take(&mut self.keys.astray) || mid_word;
+        }
+        self.keys.missed &= moves;
+        if !self.run(command) {
+            self.keys.miss();
+        }
+        let answered = command.scope == Scope::Confirm && self.top::<Confirm>().is_none();
+        self.keys.spent = answered || self.armed.is_some();
     }
 
-    pub(super) fn release_deferred_key(&mut self) {
-        if self.repeats.last.is_none_or(|last| self.clock.duration_since(last.at).abs() >= REPEAT) {
-            self.run_deferred();
+    fn reads_as_prose(&self, next: char, command: Option<&Command>) -> bool {
+        match command {
+            None => self.keys.missed || (next == ' ' && !self.keys.run.is_empty()),
+            Some(command) => {
+                self.keys.missed
+                    && !next.is_ascii_digit()
+                    && !matches!(command.id, Name::No | Name::Help)
+            }
         }
     }
 
-    fn run_deferred(&mut self) {
-        if let Some((event, _)) = self.repeats.deferred.take().filter(|(_, aim)| *aim == self.aim())
-        {
-            self.act(event);
+    fn press_in_text(
+        &mut self,
+        event: KeyEvent,
+        command: Option<&'static Command>,
+        repeated: bool,
+    ) {
+        let (key, sending) = (Key::from(event), self.is_form_sending());
+        (self.keys.run, self.keys.missed) = (String::new(), false);
+        let says = self.keymap.command(key, &[Scope::Global]).filter(|it| it.id == Name::Say);
+        match (command, character(key)) {
+            (Some(command), _) if command.may_write() && sending => {}
+            (Some(command), _) if command.may_write() && repeated => {
+                self.add_trouble(&format!("The second {key} came too soon to count."))
+            }
+            (Some(command), _) => _ = self.run(command),
+            // The form's text has gone, so what is typed now is the next message or stray.
+            (None, Some(next)) if sending => match says {
+                Some(say) => {
+                    self.keys.suspect = false;
+                    self.run(say);
+                }
+                None => self.catch_prose(next),
+            },
+            (None, _) if self.edit(Edit::Key(event)) => {}
+            (None, _) => self.say_it_does_nothing(key),
+        }
+    }
+
+    fn say_it_does_nothing(&mut self, key: Key) {
+        let help = format!(" {} lists the keys.", self.keymap.key_of(Name::Help));
+        let help = if self.scopes().contains(&Scope::Global) { &help } else { "" };
+        self.remark(format!("`{key}` does nothing here.{help}"));
+    }
+
+    /// Ends whatever the run had begun, and puts its characters where they are only text.
+    fn catch_prose(&mut self, next: char) {
+        let words = format!("{}{next}", self.keys.run);
+        let asked = self.overlays.pop_if(|overlay| overlay.get::<Confirm>().is_some()).is_some();
+        let stopped = self.armed.take().is_some() || asked;
+        self.keys = Keys { last: self.keys.last, suspect: true, ..Keys::default() };
+        self.take_stray(&words);
+        if stopped {
+            self.remark("Those keys read as words, so nothing was sent.");
+        }
+    }
+
+    fn take_stray(&mut self, words: &str) {
+        if !self.edit(Edit::Text(words)) {
+            self.open_form(plans::speech::stray());
+            let earlier = self.form().is_some_and(|form| !form.draft().fields.is_empty());
+            self.edit(Edit::Text(&format!("{}{words}", if earlier { "\n" } else { "" })));
+            self.notice.take_if(|notice| notice.until.is_some());
+        }
+    }
+
+    /// Pasted text is only ever text.
+    fn paste(&mut self, text: &str) {
+        self.keys.last = None;
+        self.fire();
+        if self.is_form_sending() {
+            self.take_stray(text);
+        } else if !self.edit(Edit::Text(text)) {
+            self.remark("Nothing here takes pasted text.");
         }
     }
 

@@ -9,12 +9,20 @@ use crate::{
     diff::Comparison,
     protocol::*,
     room::{Focus, Room},
-    store::{Keep, Recalled},
+    store::{Keep, Recalled, Unsent},
 };
 
 pub enum Msg {
     Input(crossterm::event::Event),
+    /// No key has come for [`super::PAUSE`].
+    Pause,
     Tick,
+    /// The answer to [`Effect::Recall`].
+    Recalled {
+        room: usize,
+        edits: u64,
+        unsent: Unsent,
+    },
     Added {
         seat: Arc<Seat>,
         room: Arc<Room>,
@@ -39,10 +47,25 @@ pub enum Target {
 
 #[derive(Debug)]
 pub enum Effect {
-    Write { target: Target, write: Box<Write>, fence: Fence, key: IdempotencyKey },
+    Write {
+        target: Target,
+        write: Box<Write>,
+        fence: Fence,
+        key: IdempotencyKey,
+    },
     Focus(usize, Focus),
+    /// A write that comes after it waits until it is on disk.
     Keep(usize, Keep),
-    Compare { pair: Pair, old: Option<Arc<str>>, new: Arc<str> },
+    /// Looks for what other windows have shared or left.
+    Recall {
+        room: usize,
+        edits: u64,
+    },
+    Compare {
+        pair: Pair,
+        old: Option<Arc<str>>,
+        new: Arc<str>,
+    },
     Edit(String),
     ReadFile(PathBuf),
     Copy(String),

@@ -2,26 +2,26 @@
 
 mod attention;
 pub mod commands;
-mod compose;
 mod contents;
 mod desk;
 mod drafts;
+mod drawing;
 mod field;
 mod form;
 mod input;
 mod message;
 mod navigate;
 mod outcomes;
-mod overlay;
+mod overlays;
 mod pickers;
 mod pin;
 mod plan;
 mod plans;
 mod playback;
-mod presence;
 mod quitting;
 mod room_view;
 mod sending;
+mod shown;
 mod typing;
 mod viewer;
 
@@ -31,15 +31,13 @@ use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use ratatui::layout::Rect;
 
 use self::{
-    commands::Keymap,
-    overlay::{Notice, Overlay},
-    playback::Playback,
-    room_view::RoomView,
-    sending::Sending,
-    viewer::Comparisons,
+    commands::Keymap, drafts::Writing, overlays::Overlay, playback::Playback, room_view::RoomView,
+    sending::Armed, viewer::Comparisons,
 };
 pub use self::{
+    input::PAUSE,
     message::{Effect, Msg, Target},
+    shown::{Frame, Shown},
     viewer::Pair,
 };
 use crate::{
@@ -50,6 +48,14 @@ use crate::{
     room::{Replay, Room},
     text::Tone,
 };
+
+struct Notice {
+    tone: Tone,
+    text: String,
+    until: Option<Timestamp>,
+    /// The write whose fate the notice goes on reporting.
+    unknown: Option<IdempotencyKey>,
+}
 
 /// What the app starts with, besides its rooms.
 #[derive(Default)]
@@ -79,18 +85,17 @@ pub struct App {
     searching: bool,
     /// By room, or by `None` for the list of rooms.
     lists: HashMap<(Option<usize>, Pane), List>,
-    overlays: Vec<Overlay>,
+    overlays: Vec<Box<dyn Overlay>>,
     notice: Option<Notice>,
-    loose_drafts: drafts::Drafts,
+    lobby: Writing,
     calls: Vec<Arc<Call>>,
     comparisons: Comparisons,
 
-    sending: Vec<Sending>,
-    /// Writes whose outcome was never learned, oldest first.
-    unknown: Vec<Sending>,
-    /// The renewal of a turn that is under way.
-    renewal: Option<IdempotencyKey>,
-    repeats: input::Repeats,
+    keys: input::Keys,
+    armed: Option<Armed>,
+    panes_shown: Vec<Pane>,
+    /// What the last frame showed has changed what the next would.
+    needs_frame: bool,
     /// Where the last frame put each pane and tab, for the mouse.
     regions: Vec<(Rect, input::Region)>,
     terminal_focused: bool,
@@ -119,13 +124,13 @@ impl App {
             lists: HashMap::new(),
             overlays: Vec::new(),
             notice: None,
-            loose_drafts: drafts::Drafts::default(),
+            lobby: Writing::default(),
             calls: Vec::new(),
             comparisons: Comparisons::default(),
-            sending: Vec::new(),
-            unknown: Vec::new(),
-            renewal: None,
-            repeats: input::Repeats::default(),
+            keys: input::Keys::default(),
+            armed: None,
+            panes_shown: Vec::new(),
+            needs_frame: false,
             regions: Vec::new(),
             terminal_focused: true,
             title: String::new(),
@@ -143,14 +148,21 @@ impl App {
         self.clock = clock;
         match msg {
             Msg::Input(event) => self.take_input(event),
+            Msg::Pause => self.take_pause(),
             Msg::Tick => self.tick(),
+            Msg::Recalled { room, edits, unsent } => {
+                let writing = self.writing_mut(Some(room));
+                if writing.edits == edits {
+                    writing.recall(unsent);
+                }
+            }
             Msg::Added { seat, room, recalled, show } => {
                 recalled.problems.iter().for_each(|problem| self.add_trouble(problem));
                 self.offers.retain(|offer| *offer != seat.address);
                 self.rooms.push(RoomView::new(seat, room.clone(), recalled));
                 self.take_room(self.rooms.len() - 1, room);
                 // Never from under a form, or what is being typed would run as commands.
-                if show && self.overlays.iter().all(Overlay::fills_body) {
+                if show && self.overlays.iter().all(|overlay| overlay.fills_body()) {
                     self.switch_to(self.rooms.len() - 1);
                 }
             }
@@ -174,8 +186,7 @@ impl App {
         if self.searching {
             return SignedDuration::ZERO;
         }
-        let hurried =
-            self.repeats.is_waiting() || self.playback.as_ref().is_some_and(|it| it.playing);
+        let hurried = self.playback.as_ref().is_some_and(|it| it.playing);
         SignedDuration::from_millis(if hurried {
             50
         } else {
@@ -188,7 +199,9 @@ impl App {
     }
 
     fn tick(&mut self) {
-        self.release_deferred_key();
+        let edits = self.writing(self.current).edits;
+        let room = self.current.filter(|_| self.playback.is_none());
+        self.effects.extend(room.map(|room| Effect::Recall { room, edits }));
         self.play();
         self.search_on();
         self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= self.clock));
@@ -233,6 +246,16 @@ impl App {
     fn tell(&mut self, tone: Tone, text: impl Into<String>) {
         let until = self.clock.checked_add(SignedDuration::from_secs(6)).ok();
         self.notice = Some(Notice { tone, text: text.into(), until, unknown: None });
+    }
+
+    /// Says why a key did nothing, without hiding how a write ended.
+    fn remark(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        match self.notice.as_ref().filter(|it| it.tone == Tone::Bad || it.unknown.is_some()) {
+            Some(notice) if notice.text.contains(" · ") => {}
+            Some(_) => self.add_trouble(&text),
+            None => self.tell(Tone::Warn, text),
+        }
     }
 
     /// Joins a warning that is already there, since several can come at once.

@@ -3,19 +3,19 @@
 use super::{
     App, Effect,
     desk::Desk,
-    overlay::{Overlay, Page, Topic},
-    plan::{Planned, locally},
-    plans,
+    field::Typed,
+    overlays::{Prompt, Purpose, Scroller, Topic},
+    plan::{Planned, Scene, locally},
 };
 use crate::{
     layout::{
         geometry::Pane,
         reader::Motion,
-        source::ItemKey,
+        source::{Filter, ItemKey},
         timeline::{Step, Timeline},
     },
     room::Subject,
-    text::Tone,
+    text::{Needle, Tone},
 };
 
 impl App {
@@ -40,10 +40,15 @@ impl App {
         self.list_mut(pane).release();
     }
 
-    /// Round the five of the dashboard, or round the other five.
+    /// Round the panes of the dashboard, or round the others.
     pub(super) fn next_pane(&mut self, forward: bool) {
-        let at = self.pane as usize;
-        self.show(Pane::ALL[at / 5 * 5 + (at + if forward { 1 } else { 4 }) % 5]);
+        let alike = |pane: &Pane| pane.is_on_dashboard() == self.pane.is_on_dashboard();
+        let mut round: Vec<_> = Pane::ALL.into_iter().filter(alike).collect();
+        if !forward {
+            round.reverse();
+        }
+        let after = round.iter().skip_while(|pane| **pane != self.pane).nth(1);
+        after.or(round.first()).into_iter().for_each(|pane| self.show(*pane));
     }
 
     pub(super) fn go_to(&mut self, subject: &Subject) {
@@ -54,7 +59,7 @@ impl App {
             Subject::Turn => Pane::Turns,
             Subject::Artifact(_) => Pane::Artifacts,
             Subject::Decision(_) => Pane::Decisions,
-            Subject::Person(_) => return self.overlays.push(Page::on(Topic::Members)),
+            Subject::Person(_) => return self.open_page(Topic::Members),
         };
         self.show(pane);
         self.with_pane(pane, |list, source| {
@@ -70,15 +75,19 @@ impl App {
     }
 
     pub(super) fn use_desk(&mut self, desk: Desk) {
-        self.overlays.retain(|overlay| overlay.desk().is_none());
-        self.overlays.push(Overlay::Desk(Box::new(desk)));
+        self.overlays.retain(|overlay| overlay.get::<Desk>().is_none());
+        self.open(desk);
+    }
+
+    pub(super) fn desk_mut(&mut self) -> Option<&mut Desk> {
+        self.body_mut()?.get_mut()
     }
 
     /// What `Enter` does with the selection.
     pub(super) fn opening(&self) -> Planned {
-        let page = |topic| locally(move |app| app.overlays.push(Page::on(topic)));
+        let page = |topic| locally(move |app| app.open_page(topic));
         if let Some(body) = self.body() {
-            return match (body.desk(), self.scene()?.document()) {
+            return match (body.get::<Desk>(), self.scene()?.artifact()) {
                 (Some(_), _) => locally(|app| {
                     app.desk_mut()
                         .and_then(Desk::reader_mut)
@@ -89,7 +98,7 @@ impl App {
                     let subject = Subject::Artifact(document.artifact.id.clone());
                     locally(move |app| app.open_desk(&subject))
                 }
-                (None, Err(_)) => Err("there is nothing more to open here".to_owned()),
+                (None, Err(_)) => Err("there is nothing more to open here".into()),
             };
         }
         if self.pane == Pane::Timeline {
@@ -112,7 +121,7 @@ impl App {
                 locally(|app| app.effects.push(Effect::Watch(address)))
             }
             ItemKey::Demo => locally(|app| app.effects.push(Effect::StartDemo)),
-            ItemKey::Line(_) => Err("there is nothing to open here".to_owned()),
+            ItemKey::Line(_) => Err("there is nothing to open here".into()),
         }
     }
 
@@ -151,19 +160,14 @@ impl App {
     }
 
     pub(super) fn go(&mut self, motion: Motion) {
-        if let Some(Overlay::Confirm(confirm)) = self.overlays.last_mut() {
-            let preview = confirm.proposal.previews.get_mut(confirm.preview);
-            return match preview.and_then(|(_, viewer)| viewer.reader.as_mut()) {
-                Some(reader) => reader.go(motion),
-                None => {
-                    confirm.list.go(&crate::layout::source::Item::each_of(confirm.lines()), motion)
-                }
-            };
-        }
-        if self.form().is_some_and(|form| form.over_conversation) {
+        let over_conversation = self.form().is_some_and(|form| form.over_conversation);
+        if over_conversation {
             self.with_pane(Pane::Conversation, |list, source| list.go(source, motion));
-        } else if let Some(desk) = self.desk_mut() {
-            desk.reader_mut().into_iter().for_each(|reader| reader.go(motion));
+        } else if let Some(scroller) = self.overlays.iter_mut().rev().find_map(|it| it.scroller()) {
+            match scroller {
+                Scroller::List(list, source) => list.go(&*source, motion),
+                Scroller::Reader(reader) => reader.go(motion),
+            }
         } else if let Some(timeline) = self.timeline_mut() {
             timeline.go(match motion {
                 Motion::Up | Motion::PageUp | Motion::Scroll(..0) => Step::Up,
@@ -173,6 +177,26 @@ impl App {
             });
         } else {
             self.with_list(|list, source| list.go(source, motion));
+        }
+    }
+
+    pub(super) fn open_prompt(&mut self, purpose: Purpose) {
+        let filter = self.with_list(|list, _| list.filter().map(|it| it.text.clone())).flatten();
+        let text = filter.filter(|_| purpose == Purpose::Filter).unwrap_or_default();
+        self.open(Prompt { purpose, typed: Typed::new(&text) });
+    }
+
+    /// Takes what has been typed at a prompt.
+    pub(super) fn narrow(&mut self, purpose: Purpose, text: &str) {
+        if let Some(desk) = self.desk_mut() {
+            desk.search(Needle::new(text));
+        } else if let Some(timeline) = self.timeline_mut() {
+            timeline.filter(Needle::new(text.trim_start_matches('@')));
+        } else {
+            self.with_list(|list, _| match purpose {
+                Purpose::Search => list.search = Needle::new(text),
+                Purpose::Filter => list.set_filter(Filter::parse(text)),
+            });
         }
     }
 
@@ -201,15 +225,8 @@ impl App {
 
     /// Copies the selection's own text, with anything hidden in it made visible.
     pub(super) fn copying(&self) -> Planned {
-        let text = match self.body() {
-            Some(Overlay::Page(page)) if let Topic::Invite { token, .. } = &page.topic => {
-                Some(token.expose().to_owned())
-            }
-            Some(Overlay::Desk(desk)) => {
-                desk.reader().and_then(|reader| reader.quote()).map(|quote| quote.text)
-            }
-            _ => plans::results::text_of(&self.scene()?),
-        };
+        let own = self.body().and_then(|body| body.selected_text());
+        let text = own.or_else(|| text_of(&self.scene().ok()?));
         let text =
             crate::text::visible_block(&text.ok_or("select something with text in it first")?);
         locally(|app| {
@@ -217,4 +234,21 @@ impl App {
             app.effects.push(Effect::Copy(text));
         })
     }
+}
+
+fn text_of(scene: &Scene) -> Option<String> {
+    let room = scene.room;
+    Some(match scene.subject.as_ref()? {
+        Subject::Entry(key) => {
+            let entry = &room.history.get(room.history.position(*key).ok()?)?.entry;
+            entry.said.as_deref().map_or_else(|| room.narrate(entry), str::to_owned)
+        }
+        Subject::Action(id) => room.action_title(id),
+        Subject::Round(id, version) => {
+            room.round(id, version)?.round()?.revision.sha256.to_string()
+        }
+        Subject::Artifact(id) => room.artifacts.get(id)?.newest()?.sha256.to_string(),
+        Subject::Decision(number) => room.decisions.get(number)?.decision.question.clone(),
+        _ => return None,
+    })
 }

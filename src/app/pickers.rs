@@ -1,18 +1,10 @@
-//! Fuzzy pickers: the command palette, themes, and the versions of an artifact.
-
-use std::rc::Rc;
-
-use nucleo_matcher::{
-    Matcher, Utf32Str,
-    pattern::{CaseMatching, Normalization, Pattern},
-};
+//! What the pickers offer: the command palette, themes, and the versions of an artifact.
 
 use super::{
     App, Effect,
     commands::{COMMANDS, Scope},
     desk::{Base, Desk},
-    field::Typed,
-    overlay::{Choice, Overlay, Picker},
+    overlays::{Choice, Picker},
     plan::{Planned, locally},
 };
 use crate::{
@@ -24,49 +16,7 @@ use crate::{
 /// The most versions offered, newest first.
 const VERSIONS_OFFERED: usize = 2_000;
 
-impl Choice {
-    fn new(label: impl Into<String>, detail: Line, act: impl Fn(&mut App) + 'static) -> Self {
-        Self {
-            label: label.into(),
-            name: String::new(),
-            detail,
-            unavailable: None,
-            act: Rc::new(act),
-        }
-    }
-}
-
-impl Picker {
-    /// What can be done comes first, unless the query is a command's very name.
-    pub fn narrow(&mut self) {
-        let query = self.query.text();
-        let pattern = Pattern::parse(&query, CaseMatching::Ignore, Normalization::Smart);
-        let (mut matcher, mut buffer) = (Matcher::default(), Vec::new());
-        let mut scored = Vec::new();
-        for (at, choice) in self.choices.iter().enumerate() {
-            let words = format!("{} {}", choice.label, choice.name);
-            let exact = !query.is_empty()
-                && [&choice.name, &choice.label]
-                    .iter()
-                    .any(|it| it.eq_ignore_ascii_case(query.trim()));
-            let score = pattern.score(Utf32Str::new(&words, &mut buffer), &mut matcher);
-            scored.extend(score.map(|score| {
-                (std::cmp::Reverse((exact, score, choice.unavailable.is_none())), at)
-            }));
-        }
-        scored.sort();
-        (self.matches, self.cursor) = (scored.into_iter().map(|(_, at)| at).collect(), 0);
-    }
-}
-
 impl App {
-    fn pick(&mut self, title: &'static str, choices: Vec<Choice>) {
-        let mut picker =
-            Picker { title, query: Typed::new(""), choices, matches: Vec::new(), cursor: 0 };
-        picker.narrow();
-        self.overlays.push(Overlay::Picker(Box::new(picker)));
-    }
-
     pub(super) fn open_palette(&mut self) {
         let scopes = self.scopes();
         let mut commands: Vec<_> = COMMANDS
@@ -78,15 +28,15 @@ impl App {
         });
         let choice = |command: &'static super::commands::Command| Choice {
             name: command.name.to_owned(),
-            unavailable: self.plan(command).err(),
+            unavailable: self.plan(command).err().map(|denied| self.explain(denied)),
             ..Choice::new(
                 command.title,
-                Line::of(self.keymap.keys_of(command.name), Tone::Key),
-                move |app| app.run(command),
+                Line::of(self.keymap.keys_of(command.id), Tone::Key),
+                move |app| _ = app.run(command),
             )
         };
         let choices = commands.into_iter().map(choice).collect();
-        self.pick("Commands", choices);
+        self.open(Picker::new("Commands", choices));
     }
 
     pub(super) fn pick_theme(&mut self) {
@@ -97,7 +47,7 @@ impl App {
             })
         };
         let choices = self.config.themes.iter().map(choice).collect();
-        self.pick("Themes", choices);
+        self.open(Picker::new("Themes", choices));
     }
 
     /// Offers the versions to compare the desk's with, or with `target` to read instead.
@@ -105,10 +55,8 @@ impl App {
         self.scene()?.desk()?.target.as_ref().ok_or("the version is still being read")?;
         locally(move |app| {
             let choices = app.version_choices(target).unwrap_or_default();
-            app.pick(
-                if target { "Read which version?" } else { "Compare with which version?" },
-                choices,
-            );
+            let title = if target { "Read which version?" } else { "Compare with which version?" };
+            app.open(Picker::new(title, choices));
         })
     }
 

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{
     App, Msg,
     field::{Field, Kind},
-    form::FormSpec,
+    form::{FormSpec, Label},
     plan::{Planned, locally},
 };
 use crate::{client::Seat, room::Replay};
@@ -68,10 +68,10 @@ impl App {
     pub(super) fn seeking(&self) -> Planned {
         let playback = self.playback.as_ref().ok_or("this is not a replay")?;
         let (replay, shown) = (playback.replay.clone(), self.zone.to_datetime(playback.now));
-        let field = Field::new("To", Kind::Line(40))
+        let field = Field::new(Label::To, Kind::Line(40))
             .hinting("a step such as 12, a time such as 14:05, or 2027-01-31 14:05");
         FormSpec::new("Seek", "seek", vec![field], move |form, app| {
-            let (text, last) = (form.text("To"), replay.len().saturating_sub(1));
+            let (text, last) = (form.text(Label::To), replay.len().saturating_sub(1));
             let (step, now) = if let Ok(step) = text.trim().parse::<usize>() {
                 let step = step.saturating_sub(1).min(last);
                 (step, replay.time_at(step))
@@ -84,9 +84,9 @@ impl App {
                 let moment = moment.min(replay.time_at(last)).max(replay.time_at(0));
                 (replay.step_at(moment), moment)
             };
-            let draft = form.spec.draft.clone();
+            let draft = form.draft_id.clone();
             locally(move |app| {
-                app.keep_draft(&draft, Default::default());
+                app.drop_draft(app.current, &draft);
                 app.seek(step, now);
             })
         })

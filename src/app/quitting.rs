@@ -1,7 +1,7 @@
 //! Leaving: giving up the turn, and saying who is left waiting.
 
-use super::{App, Effect, Target, plans};
-use crate::{client::SeatSource, room::Subject, text};
+use super::{App, Effect};
+use crate::{client::SeatSource, room::Subject, store::Draft, text};
 
 impl App {
     /// Gives up any turn that was taken here.
@@ -11,41 +11,45 @@ impl App {
             self.effects.extend(
                 view.memory_to_keep(self.clock, true).map(|keep| Effect::Keep(index, keep)),
             );
-            if let Some(release) = plans::speech::release(view).filter(|_| view.owns_turn) {
-                self.send_quietly(index, release);
+            if let Some(release) = view.writing.outbox.leave(&view.room) {
+                self.dispatch(Some(index), release);
             }
         }
         self.effects.push(Effect::Quit);
     }
 
     /// What to say once the terminal is restored, and the last answers are in.
-    pub fn farewell(&self) -> Vec<String> {
+    pub fn farewell(&self, unsaved: &[Draft]) -> Vec<String> {
         let mut farewell = Vec::new();
         for (index, view) in self.rooms.iter().enumerate() {
-            if self.write_block(&Target::Room(index)).is_some()
-                || view.seat.source == SeatSource::Demo
-            {
+            if self.write_block(Some(index)).is_some() || view.seat.source == SeatSource::Demo {
                 continue;
             }
-            for duty in
-                view.duties.iter().filter(|duty| duty.subject != Subject::Turn || !view.owns_turn)
+            for duty in view
+                .duties
+                .iter()
+                .filter(|duty| duty.subject != Subject::Turn || !view.writing.outbox.holds_turn())
             {
                 let names: Vec<_> =
                     duty.waiting.iter().map(|id| view.room.people.name(id)).collect();
                 let waiting =
                     if names.is_empty() { "the room".to_owned() } else { text::list(&names) };
                 let what = text::sentence(&duty.what);
-                farewell
-                    .push(format!("{}: {what} Left waiting: {waiting}.", view.room.address.slug));
+                farewell.push(format!("{}: {what} Left waiting: {waiting}.", view.room.name()));
             }
         }
-        let lost =
-            self.unknown.iter().filter(|lost| self.sending.iter().all(|it| it.key != lost.key));
-        let unanswered = self.sending.iter().chain(lost);
-        farewell.extend(
-            unanswered
-                .map(|sent| format!("Outcome unknown, for no answer had come: {}.", sent.what)),
-        );
+        let unanswered = self.places().flat_map(|at| self.writing(at).outbox.unanswered());
+        farewell
+            .extend(unanswered.map(|it| format!("Outcome unknown, for no answer had come: {it}.")));
+        let armed = self.armed.iter().map(|armed| &armed.outgoing.proposal.what);
+        farewell.extend(armed.map(|what| format!("Not sent: {what}.")));
+        for draft in unsaved.iter().chain(self.lobby.all()).filter(|it| !it.fields.is_empty()) {
+            farewell.push("This draft is saved nowhere, so here it is:".to_owned());
+            for (label, words) in &draft.fields {
+                farewell
+                    .extend(format!("{label}: {words}").lines().map(|line| format!("  {line}")));
+            }
+        }
         farewell.extend(
             self.notice.iter().filter(|it| it.tone == text::Tone::Bad).map(|it| it.text.clone()),
         );

@@ -4,7 +4,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{attention::Need, desk::Desk, drafts::Drafts, pin::Pin};
+use super::{attention::Need, desk::Desk, drafts::Writing, pin::Pin};
 use crate::{
     client::Seat,
     layout::timeline::Timeline,
@@ -22,7 +22,7 @@ pub struct RoomView {
     pub stalls: Report,
     /// What has been announced; `None` until the room has been read once through.
     pub needs: Option<HashSet<Need>>,
-    pub drafts: Drafts,
+    pub writing: Writing,
     pub timeline: Timeline,
     /// What pane 5 shows, and the selection and newest version that it was made for.
     pub preview: Option<((Subject, VersionId), Desk)>,
@@ -34,29 +34,21 @@ pub struct RoomView {
     pub at_end: bool,
     pub read: Option<ReadMark>,
     pub unread_after: Option<EntryKey>,
-    /// The revision that a post of the user's was fenced by, and the one that it made.
-    pub spoken: Option<(Counter, Counter)>,
-
-    /// The id of a turn request whose answer was lost, which a retry must reuse.
-    pub turn_request: Option<TurnRequestId>,
-    /// The seat's turn was asked for or typed in here, so quitting gives it up.
-    pub owns_turn: bool,
-    pub presence_sent: Option<Timestamp>,
-    pub renewal_sent: Option<Timestamp>,
 
     kept: (Memory, Timestamp),
 }
 
 impl RoomView {
     pub fn new(seat: Arc<Seat>, room: Arc<Room>, recalled: Recalled) -> Self {
-        let read = recalled.memory.read;
+        let (read, mut writing) = (recalled.memory.read, Writing::default());
+        writing.recall(recalled.unsent);
         Self {
             seat,
             room,
             duties: Vec::new(),
             stalls: Report::default(),
             needs: None,
-            drafts: Drafts(recalled.drafts),
+            writing,
             timeline: Timeline::default(),
             preview: None,
             focus: Focus::default(),
@@ -64,11 +56,6 @@ impl RoomView {
             at_end: false,
             read,
             unread_after: read.map(|mark| mark.through),
-            spoken: None,
-            turn_request: None,
-            owns_turn: false,
-            presence_sent: None,
-            renewal_sent: None,
             kept: (recalled.memory, Timestamp::UNIX_EPOCH),
         }
     }
@@ -76,9 +63,7 @@ impl RoomView {
     pub fn take(&mut self, room: Arc<Room>) {
         let had_unread = self.unread() > 0;
         self.room = room;
-        // The host has the request, so its id is spent once the turn is over.
-        self.turn_request
-            .take_if(|_| self.room.turn.as_ref().is_some_and(|turn| turn.own.is_some()));
+        self.writing.outbox.follow(&self.room);
         if self.read.is_none() && self.room.is_loaded() {
             self.mark_read();
         }

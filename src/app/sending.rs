@@ -1,206 +1,166 @@
-//! The one path from a plan to a write.
-
-use std::sync::Arc;
-
-use jiff::Timestamp;
+//! From a plan to the outbox: what was seen, the question, and the pause that makes a key meant.
 
 use super::{
     App, Effect, Target,
-    form::{Form, FormSpec},
-    overlay::{Confirm, Overlay},
+    commands::Name,
+    overlays::Confirm,
     pin::Pin,
-    plan::{Plan, Planned, Proposal},
-    plans,
+    plan::{Plan, Planned},
 };
 use crate::{
-    layout::{
-        geometry::Pane,
-        list::{self, List},
-    },
-    protocol::*,
-    room::Room,
-    store::{Draft, DraftKey},
+    protocol::Fence,
+    room::{Denied, Instead},
+    store::Keep,
     text::{self, sentence},
+    writes::{Cleared, Dispatch, Outgoing, Proposal},
 };
 
-pub struct Sending {
-    pub key: IdempotencyKey,
-    pub target: Target,
-    pub write: Write,
-    pub what: String,
-    pub fence: Fence,
-    /// The draft that it uses up, as it stood.
-    pub draft: Option<(DraftKey, Option<Draft>)>,
-    /// The room that was on screen, which holds the draft.
-    pub from: Option<usize>,
-    /// The draft had been sent before, with no answer.
-    pub retried: bool,
-    /// The room as it was, to tell later whether the write landed.
-    pub before: Option<Arc<Room>>,
-    pub at: Timestamp,
+/// A write that a letter has let go. It waits to see that the letter begins no word.
+pub struct Armed {
+    pub outgoing: Outgoing,
+    pub confirmed: bool,
+    room: Option<usize>,
 }
 
 impl App {
-    pub(super) fn carry_out(&mut self, planned: Planned) {
-        match planned {
-            Ok(Plan::Local(act)) => act(self),
-            Ok(Plan::Form(spec)) => self.open_form(*spec),
-            Ok(Plan::Propose(proposal)) => self.offer(*proposal),
-            Err(why) => self.warn(sentence(&why)),
-        }
-    }
-
-    fn open_form(&mut self, spec: FormSpec) {
-        let scrolled = spec.speech && !self.list_mut(Pane::Conversation).is_following();
-        let view = self.view();
-        let pin = view.map(|view| if scrolled { view.seen.clone() } else { Pin::at(&view.room) });
-        let draft = self.drafts(self.current).0.get(&spec.draft);
-        let form = Form::open(spec, draft, pin.unwrap_or_default());
-        self.overlays.push(Overlay::Form(Box::new(form)));
-    }
-
-    /// Holds a write back until what it rests on has been seen, and asks if it must.
-    fn offer(&mut self, mut proposal: Proposal) {
-        let Some(target) = proposal.target.clone().or(self.current.map(Target::Room)) else {
-            return;
-        };
-        if let Some(why) = self.cannot_send(&target) {
-            return self.warn(sentence(&why));
-        }
-        let mut fence = Fence::default();
-        if let Some(view) = self.view().filter(|_| proposal.write.is_room_fenced()) {
-            let (room, spoken) = (view.room.clone(), view.spoken.clone());
-            let mut pin = self.form().map_or_else(|| Pin::at(&room), |form| form.pin.clone());
-            pin.advance(&room, None);
-            if pin.unseen(&room).is_some() {
-                let count = text::count(room.history.after(pin.through).count(), "line");
-                self.show_arrivals();
-                return self.warn(format!("Not sent yet: {count} of the conversation came in unseen. Read on, then press enter."));
+    /// Returns whether there was anything to do.
+    pub(super) fn carry_out(&mut self, planned: Planned) -> bool {
+        let done = planned.and_then(|plan| {
+            match plan {
+                Plan::Local(act) => act(self),
+                Plan::Form(spec) => self.open_form(*spec),
+                Plan::Propose(proposal) => self.offer(*proposal)?,
             }
-            fence = pin.fence;
-            if proposal.write.is_speech() {
-                if let Some(first) = self
-                    .scene()
-                    .ok()
-                    .and_then(|scene| plans::speech::before_speaking(&scene, &fence))
-                {
-                    return self.carry_out(first);
-                }
-                // The user's own post counts as seen, before any read has brought it back.
-                let own = spoken.filter(|(before, _)| fence.revision.as_ref() == Some(before));
-                fence.revision = own.map(|(_, after)| after).or(fence.revision);
+            Ok(())
+        });
+        done.map_err(|denied| self.warn(sentence(&self.explain(denied)))).is_ok()
+    }
+
+    /// The reason, with the key for what could be done instead.
+    pub(super) fn explain(&self, Denied { why, instead }: Denied) -> String {
+        let key = |name| self.keymap.key_of(name);
+        match instead {
+            None => why,
+            Some(Instead::TakeOver) => format!("{why}: {} takes over", key(Name::TakeOver)),
+            Some(Instead::Override) => {
+                format!("{why}; overriding it is a step of its own: {}", key(Name::Override))
+            }
+            Some(Instead::RequestReview) => {
+                format!("{why}: {} requests one", key(Name::RequestReview))
+            }
+            Some(Instead::ClaimArtifact) => {
+                format!("{why}: {} in its pane takes one", key(Name::ClaimArtifact))
+            }
+            Some(Instead::ReviewAlone) => {
+                format!("{why}; {} reviews it on its own", key(Name::ReviewAlone))
             }
         }
-        self.warn_of_lost(&target, &mut proposal);
-        if proposal.warnings.is_empty() {
-            return self.send(target, proposal, fence);
-        }
-        let list = List::new(list::Kind::Text);
-        let confirm = Confirm {
-            proposal,
-            target,
-            fence,
-            list,
-            preview: 0,
-            previews_shown: 0,
-            shown: false,
-            void: None,
-        };
-        self.overlays.push(Overlay::Confirm(Box::new(confirm)));
     }
 
-    fn cannot_send(&self, target: &Target) -> Option<String> {
-        let busy = self.sending.iter().find(|sending| sending.target == *target);
-        self.write_block(target)
-            .or(busy.map(|busy| format!("still waiting for the answer to: {}", busy.what)))
+    fn offer(&mut self, proposal: Proposal) -> Result<(), Denied> {
+        let room = self.current.filter(|_| proposal.host.is_none());
+        self.write_block(room).map_or(Ok(()), Err)?;
+        let seen =
+            if proposal.write.is_room_fenced() { self.seen_fence()? } else { Fence::default() };
+        let (sight, outbox) = (self.sight(), &self.writing(self.current).outbox);
+        let (Cleared::Ready(mut outgoing) | Cleared::TurnFirst(mut outgoing)) =
+            outbox.clear(sight.room(), proposal, &seen, sight.now)?;
+        let suspect = self.keys.suspect || self.form().is_some_and(|form| form.suspect);
+        if suspect && !outgoing.proposal.asks {
+            outgoing
+                .proposal
+                .warn_first("You may not have seen all of this, so it is shown before it goes.");
+        }
+        match outgoing.proposal.asks {
+            true => self.open(Confirm::new(outgoing)),
+            false => self.release(outgoing, false),
+        }
+        Ok(())
     }
 
-    /// Keeps the open confirmation true, and marks it as void if what it rests on has gone.
-    pub(super) fn check_confirmation(&mut self) {
-        let room = self.view().map(|view| view.room.clone());
-        if let Some((Overlay::Confirm(confirm), room)) = self.overlays.last_mut().zip(room)
-            && confirm.void.is_none()
-        {
-            confirm.proposal.foretell(&room);
-            confirm.void = confirm.proposal.guard.as_ref().and_then(|guard| guard(&room).err());
+    /// The fence of what has been on screen. What has come in unseen is shown instead.
+    fn seen_fence(&mut self) -> Result<Fence, Denied> {
+        let room = self.view().ok_or("no room is open")?.room.clone();
+        let mut pin = self.form().map_or_else(|| Pin::at(&room), |form| form.pin.clone());
+        pin.advance(&room, None);
+        if pin.unseen(&room).is_none() {
+            return Ok(pin.fence);
         }
+        let count = text::count(room.history.after(pin.through).count(), "line");
+        self.show_arrivals();
+        Err(format!(
+            "not sent yet: {count} of the conversation came in unseen. Read on, then press enter"
+        )
+        .into())
     }
 
     pub(super) fn confirm(&mut self) {
-        self.check_confirmation();
-        let Some(Overlay::Confirm(confirm)) = self.overlays.last() else { return };
-        if !confirm.shown {
-            return;
-        }
-        if confirm.void.is_none() && confirm.previews_shown < confirm.proposal.previews.len() {
-            return self.warn(format!(
-                "See every comparison first: {} shows the next.",
-                self.keymap.key_of("next-comparison")
-            ));
-        }
-        let Some(Overlay::Confirm(confirm)) = self.overlays.pop() else { return };
-        let Confirm { proposal, target, fence, void, .. } = *confirm;
-        match void.or_else(|| self.cannot_send(&target)) {
-            Some(why) => self.warn(format!("Nothing was sent: {why}.")),
-            None => self.send(target, proposal, fence),
-        }
-    }
-
-    fn send(&mut self, target: Target, proposal: Proposal, fence: Fence) {
-        let Proposal { write, what, draft, .. } = proposal;
-        let key =
-            self.earlier_key(&target, &write, draft.as_ref()).unwrap_or_else(IdempotencyKey::fresh);
-        let retried = draft
-            .as_ref()
-            .is_some_and(|it| self.drafts(self.current).unanswered(it, &write).is_some());
-        let draft = draft.map(|draft| {
-            self.mark_draft(self.current, &draft, Some((&key, &write)));
-            let stood = self.drafts(self.current).0.get(&draft).cloned();
-            (draft, stood)
-        });
-        let before = self.view_of(&target).map(|view| view.room.clone());
-        if let (Write::Turn { operation: TurnOperation::Request, request_id, .. }, Some(view)) =
-            (&write, self.view_mut())
-        {
-            (view.turn_request, view.owns_turn) = (Some(request_id.clone()), true);
-        }
-        let effect = Effect::Write {
-            target: target.clone(),
-            write: write.clone().into(),
-            fence: fence.clone(),
-            key: key.clone(),
+        self.settle();
+        let Some(confirm) = self.top::<Confirm>() else { return };
+        let (yes, next) = (self.keymap.key_of(Name::Yes), self.keymap.key_of(Name::NextComparison));
+        let (outgoing, void) = (confirm.outgoing.clone(), confirm.void.clone());
+        let objection = match () {
+            () if void.is_some() => None,
+            () if !confirm.looked_at => {
+                Some(format!("Too quick: look for a second, then press {yes}."))
+            }
+            () if !confirm.shown => {
+                Some("The window is too small to show the question.".to_owned())
+            }
+            () if confirm.has_unseen_previews() => {
+                Some(format!("See every comparison first: {next} shows the next."))
+            }
+            () => None,
         };
-        self.effects.push(effect);
-        self.sending.push(Sending {
-            key,
+        if let Some(objection) = objection {
+            self.keys.miss();
+            return self.warn(objection);
+        }
+        self.overlays.pop();
+        match void {
+            Some(why) => self.warn(format!("Nothing was sent: {why}.")),
+            None => self.release(outgoing, true),
+        }
+    }
+
+    fn release(&mut self, outgoing: Outgoing, confirmed: bool) {
+        (self.armed, self.notice) = (Some(Armed { outgoing, confirmed, room: self.current }), None);
+        if !self.keys.could_be_a_word() {
+            self.fire();
+        }
+    }
+
+    pub(super) fn fire(&mut self) {
+        let Some(Armed { outgoing, room: at, .. }) = self.armed.take() else { return };
+        let room = at.and_then(|at| Some(self.rooms.get(at)?.room.clone()));
+        let now = room.as_ref().map_or(self.clock, |room| self.now_in(room));
+        match self.writing_mut(at).outbox.send(room.as_ref(), outgoing, now) {
+            Ok(dispatch) => self.dispatch(at, dispatch),
+            Err(denied) => self.warn(format!("Nothing was sent: {denied}.")),
+        }
+    }
+
+    pub(super) fn note_typing(&mut self) {
+        let Some(at) = self.current.filter(|_| self.write_block(self.current).is_none()) else {
+            return;
+        };
+        let now = self.sight().now;
+        let view = &mut self.rooms[at];
+        for dispatch in view.writing.outbox.note_typing(&view.room, now) {
+            self.dispatch(Some(at), dispatch);
+        }
+    }
+
+    pub(super) fn dispatch(&mut self, room: Option<usize>, dispatch: Dispatch) {
+        let Dispatch { write, fence, key, host, mark } = dispatch;
+        self.effects
+            .extend(room.zip(mark).map(|(room, mark)| Effect::Keep(room, Keep::Unanswered(mark))));
+        let target = host.map(Target::Host).or(room.map(Target::Room));
+        self.effects.extend(target.map(|target| Effect::Write {
             target,
-            write,
-            what,
+            write: write.into(),
             fence,
-            draft,
-            from: self.current,
-            retried,
-            before,
-            at: self.clock,
-        });
-        self.notice = None;
-    }
-
-    /// Presence, renewals and the release on quitting: writes that follow from typing or leaving.
-    pub(super) fn send_quietly(&mut self, room: usize, write: Write) -> Option<IdempotencyKey> {
-        let (target, key) = (Target::Room(room), IdempotencyKey::fresh());
-        self.write_block(&target).is_none().then(|| {
-            self.effects.push(Effect::Write {
-                target,
-                write: write.into(),
-                fence: Fence::default(),
-                key: key.clone(),
-            });
-            key
-        })
-    }
-
-    pub(super) fn view_of(&self, target: &Target) -> Option<&super::RoomView> {
-        if let Target::Room(index) = target { self.rooms.get(*index) } else { None }
+            key,
+        }));
     }
 }

@@ -1,5 +1,6 @@
 //! Arguments and the headless commands.
 
+mod approved;
 mod asking;
 mod backup;
 mod check;
@@ -13,7 +14,9 @@ mod output;
 mod progress;
 mod recap;
 mod record;
+mod review;
 mod rooms;
+mod say;
 mod serve;
 mod serve_log;
 mod show;
@@ -22,14 +25,16 @@ mod status;
 mod team;
 mod verify;
 mod versions;
+mod vote;
 mod watch;
 mod why;
+mod writing;
 
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{client::Failure, demo::Scene, team::Undone};
+use crate::{client::Failure, demo::Scene, protocol::Disposition, team::Undone};
 
 const AFTER_HELP: &str = "\
 A ROOM is a URL such as https://HOST/r/SLUG, or a saved room's name or slug.
@@ -37,7 +42,8 @@ A ROOM is a URL such as https://HOST/r/SLUG, or a saved room's name or slug.
 Credentials come from a seat saved by `roomwatch join`, or from GRP_TOKEN and
 GRP_ROOM_PASSWORD when exactly one room is named. No flag takes a secret.
 
-Exit status: 0 fine, 1 a finding (a stall, a failed check), 2 an error.
+Exit status: 0 fine, 1 a finding or a refusal, 2 an error, 3 a write whose
+outcome is unknown.
 
 Start with `roomwatch demo`. In the app, ? shows every key.";
 
@@ -88,6 +94,16 @@ enum Command {
     Diff(diff::Args),
     /// Print the exact bytes of an artifact's version
     Show(show::Args),
+    /// Exit 0 only if these are the approved bytes of an artifact
+    Approved(approved::Args),
+    /// Post a message once, waiting for the turn where one is needed
+    Say(say::Args),
+    /// Approve the open round, only if it pins the bytes that you name
+    Approve(review::Args),
+    /// Request changes in the open round, only if it pins the bytes that you name
+    RequestChanges(review::Args),
+    /// Cast a ballot on a decision
+    Vote(vote::Args),
     /// Follow a room, and append what happens to a file
     Record(record::Args),
     /// Open the app on a saved room's past, or on a recording, with no network
@@ -130,6 +146,13 @@ pub async fn run() -> ExitCode {
         Some(Command::Why(args)) => why::run(args).await,
         Some(Command::Diff(args)) => diff::run(args).await,
         Some(Command::Show(args)) => show::run(args).await,
+        Some(Command::Approved(args)) => approved::run(args).await,
+        Some(Command::Say(args)) => say::run(args).await,
+        Some(Command::Approve(args)) => review::run(args, Disposition::Approve).await,
+        Some(Command::RequestChanges(args)) => {
+            review::run(args, Disposition::ChangesRequested).await
+        }
+        Some(Command::Vote(args)) => vote::run(args).await,
         Some(Command::Record(args)) => record::run(args).await,
         Some(Command::Replay { file }) => watch::replay(&file).await,
         Some(Command::Export(args)) => export::run(args).await,

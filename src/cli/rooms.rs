@@ -129,7 +129,7 @@ pub fn forget(ForgetArgs { room, consent }: ForgetArgs) -> anyhow::Result<ExitCo
     let seat =
         context.store.seat(&address).unwrap_or_else(|_| Some(Seat::anonymous(address.clone())));
     let name = seat.as_ref().map_or(address.slug.as_str(), Seat::room_name);
-    let drafts = context.store.recall(&address).drafts.len();
+    let drafts = context.store.recall(&address).unsent.drafts.len();
     let lost = [
         seat.is_some().then(|| {
             "your seat's token, for good: only the invite that you joined with gets it back"

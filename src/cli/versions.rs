@@ -16,8 +16,10 @@ use crate::{
 const AT_ONCE: usize = 6;
 
 pub struct Found {
-    client: RoomClient,
+    pub client: RoomClient,
     pub artifact: Artifact,
+    /// Its newest version that passed exact review, once [`Self::refresh`] has read that.
+    pub approved: Option<AuthoritativeResult>,
 }
 
 impl Found {
@@ -36,23 +38,46 @@ impl Found {
                 named(&room, wanted)?.clone()
             }
         };
-        Ok(Self { client, artifact })
+        Ok(Self { client, artifact, approved: None })
+    }
+
+    pub async fn refresh(&mut self) -> anyhow::Result<&Self> {
+        let id = &self.artifact.id;
+        let (now, read) = tokio::try_join!(self.client.artifact(id), self.client.snapshot())?;
+        (self.approved, self.artifact) = (approved_in(&read, id), now.artifact);
+        Ok(self)
+    }
+
+    pub async fn approved_version(&self) -> anyhow::Result<Option<KnownVersion>> {
+        let Some(approved) = &self.approved else { return Ok(None) };
+        self.read(&Pick::Id(approved.revision_id.clone()), "the approved version").await.map(Some)
+    }
+
+    /// Why these are not the bytes that the host names for the version, or that were approved as it.
+    pub fn mismatch(&self, read: &KnownVersion) -> Option<String> {
+        let approved = self.approved.as_ref().filter(|it| it.revision_id == read.version.head.id);
+        read.mismatch(approved.map(|approved| &approved.sha256))
     }
 
     /// With no number, the newest.
     pub async fn version(&self, number: Option<u64>) -> anyhow::Result<KnownVersion> {
-        let Artifact { id, name, current_revision_id: newest, .. } = &self.artifact;
+        let newest = &self.artifact.current_revision_id;
         let pick = number.map_or_else(|| Pick::Id(newest.clone()), |n| Pick::Number(Ordinal(n)));
         let which = number.map_or_else(|| "the newest version".to_owned(), |n| format!("v{n}"));
+        self.read(&pick, &which).await
+    }
+
+    async fn read(&self, pick: &Pick, which: &str) -> anyhow::Result<KnownVersion> {
+        let Artifact { id, name, .. } = &self.artifact;
         let failed = || format!("cannot read {which} of {name}");
-        let read = self.client.version(id, &pick).await.with_context(failed)?;
+        let read = self.client.version(id, pick).await.with_context(failed)?;
         Ok(KnownVersion::new(read.revision.with_context(failed)?, read.reviews))
     }
 
     /// A version's text, or the status to exit with once it has been said why there is none.
     pub fn text_of(&self, content: &KnownVersion) -> Result<Arc<str>, ExitCode> {
         let (name, version) = (&self.artifact.name, &content.version);
-        if let Some(why) = content.mismatch(None) {
+        if let Some(why) = self.mismatch(content) {
             output::note(format!("{name}: {why}"));
             return Err(ExitCode::from(1));
         }
@@ -73,7 +98,12 @@ pub fn asserted(external: &ExternalReference) -> String {
     format!("repository {uri}, commit {commit}{path} (asserted, not verified)")
 }
 
-fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
+fn approved_in(read: &RoomRead, artifact: &ArtifactId) -> Option<AuthoritativeResult> {
+    let results = read.authoritative_results.iter().filter(|it| it.artifact_id == *artifact);
+    results.max_by_key(|result| result.completed_at).cloned()
+}
+
+pub fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
     let all: Vec<_> = room.artifacts_in_order().into_iter().map(|it| &it.artifact).collect();
     let folded = wanted.trim().to_lowercase();
     let ways: [&dyn Fn(&Artifact) -> bool; 3] =

@@ -36,7 +36,7 @@ pub struct Args {
     watch: bool,
 }
 
-fn length_of_time(text: &str) -> Result<SignedDuration, &'static str> {
+pub fn length_of_time(text: &str) -> Result<SignedDuration, &'static str> {
     let parsed = text.parse().ok().filter(|time: &SignedDuration| !time.is_negative());
     parsed.ok_or("expected a length of time, such as 90s, 5m or 2h")
 }

@@ -1,7 +1,7 @@
 //! The one way in which a write reaches a host.
 
 use super::{Failure, RoomClient, room_client::header_value};
-use crate::protocol::*;
+use crate::{protocol::*, writes::Fate};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -17,6 +17,19 @@ impl Outcome {
         match self {
             Self::Done(answer) => Ok(*answer),
             Self::Refused(failure) | Self::Unknown(failure) => Err(failure),
+        }
+    }
+}
+
+impl From<Outcome> for Fate {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Done(answer) => Self::Done(answer),
+            Outcome::Refused(why @ Failure::Host(status, _)) => {
+                Self::Refused(Some(status), why.to_string())
+            }
+            Outcome::Refused(why) => Self::Refused(None, why.to_string()),
+            Outcome::Unknown(why) => Self::Unknown(why.to_string()),
         }
     }
 }

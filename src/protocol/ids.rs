@@ -56,6 +56,15 @@ impl Sha256 {
     }
 }
 
+impl std::str::FromStr for Sha256 {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let bytes = hex::decode(text.trim()).ok().filter(|bytes| bytes.len() == 32);
+        Ok(Self::new(hex::encode(bytes.ok_or("a SHA-256 should be 64 hexadecimal digits")?)))
+    }
+}
+
 impl TurnRequestId {
     /// `now` must be the host's time: it refuses ids from more than five minutes ahead.
     pub fn fresh(now: Timestamp) -> Self {
@@ -81,6 +90,15 @@ pub struct Counter(Arc<str>);
 impl Counter {
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl std::str::FromStr for Counter {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let fits = (1..=64).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_digit());
+        fits.then(|| Self(text.into())).ok_or("a revision should be 1 to 64 decimal digits")
     }
 }
 

@@ -253,34 +253,72 @@ pub struct Fence {
     pub observation: Option<Secret>,
 }
 
+/// What ties a write to what its writer saw.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fencing {
+    /// The room's revision and, where there are speaking turns, an observation made in the grant.
+    Speech,
+    /// The room's revision.
+    Room,
+    /// A counter, an epoch or an id in its own body.
+    Own,
+    /// The contract gives it no fence.
+    None,
+}
+
 impl Write {
+    /// There is no catch-all arm here or in [`Self::slot`], so a new write has to be placed.
+    pub fn fencing(&self) -> Fencing {
+        use self::{Step::*, Write::*};
+        match self {
+            Discuss { .. } | Ask { .. } | Propose { .. } => Fencing::Speech,
+            CancelDecision { .. } | StartAction(_) => Fencing::Room,
+            Write::Step { step, .. } => match step {
+                ProposeCompletion { .. } | Resume { .. } => Fencing::Room,
+                Claim {} | HandTo { .. } | Offer { .. } | TakeOver { .. } => Fencing::Own,
+                Complete { .. } | Fail { .. } | Cancel {} => Fencing::Own,
+            },
+            StartChoosing { .. } | Choose { .. } | Abstain { .. } | Turn { .. } => Fencing::Own,
+            RenewAction { .. } | RequestReview { .. } | Review { .. } | Note { .. } => Fencing::Own,
+            CreateArtifact { .. } | Publish { .. } | ReviewVersion { .. } => Fencing::Own,
+            ClaimArtifact { .. } | RenewArtifact { .. } | ReleaseArtifact { .. } => Fencing::Own,
+            Composing { .. } | CreateRoom { .. } | Join { .. } | Invite { .. } => Fencing::None,
+            SetRole { .. } | Settings { .. } | Close { .. } => Fencing::None,
+        }
+    }
+
     /// Whether a room with speaking turns allows this only to the holder of the floor.
     pub fn is_speech(&self) -> bool {
-        matches!(self, Self::Discuss { .. } | Self::Ask { .. } | Self::Propose { .. })
+        self.fencing() == Fencing::Speech
     }
 
     /// Whether it carries `X-GRP-Expected-Room-Revision`.
     pub fn is_room_fenced(&self) -> bool {
-        self.is_speech()
-            || matches!(
-                self,
-                Self::CancelDecision { .. }
-                    | Self::StartAction(_)
-                    | Self::Step { step: Step::ProposeCompletion { .. } | Step::Resume { .. }, .. }
-            )
+        matches!(self.fencing(), Fencing::Speech | Fencing::Room)
     }
 
-    /// Whether sending it again could make a second of something.
-    pub fn is_create(&self) -> bool {
-        self.is_speech()
-            || matches!(
-                self,
-                Self::StartAction(_)
-                    | Self::CreateArtifact { .. }
-                    | Self::Note { .. }
-                    | Self::Invite { .. }
-                    | Self::CreateRoom { .. }
-            )
+    /// Names the one thing that it sets, so that a later write to the same makes it moot.
+    /// `None` if it makes something new, and sending it again could make a second.
+    pub fn slot(&self) -> Option<String> {
+        use Write::*;
+        let within = match self {
+            Discuss { .. } | Ask { .. } | Propose { .. } | StartAction(_) => return None,
+            CreateArtifact { .. } | Note { .. } | Invite { .. } | CreateRoom { .. } => return None,
+            Choose { decision, .. } | Abstain { decision, .. } => {
+                return Some(format!("ballot {decision}"));
+            }
+            StartChoosing { decision_id } => decision_id.to_string(),
+            Review { artifact_revision_id, .. } => artifact_revision_id.to_string(),
+            Turn { operation, request_id, .. } => format!("{operation:?} {request_id}"),
+            Settings { settings } => {
+                settings.as_object().into_iter().flat_map(|it| it.keys().cloned()).collect()
+            }
+            CancelDecision { .. } | Write::Step { .. } | RenewAction { .. } => String::new(),
+            RequestReview { .. } | Publish { .. } | ReviewVersion { .. } => String::new(),
+            ClaimArtifact { .. } | RenewArtifact { .. } | ReleaseArtifact { .. } => String::new(),
+            Composing { .. } | Join { .. } | SetRole { .. } | Close { .. } => String::new(),
+        };
+        Some(format!("{:?} {within}", self.route()))
     }
 
     /// The method, and the path segments below the room. `CreateRoom` is below `/api/rooms`.

@@ -58,6 +58,7 @@ pub enum Instead {
     Override,
     RequestReview,
     ClaimArtifact,
+    ReviewAlone,
 }
 
 impl<T: Into<String>> From<T> for Denied {

@@ -1,12 +1,12 @@
 //! What is remembered of a room between runs: drafts, the reading mark, and action ids.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, file_name, files, room_file_name};
-use crate::{protocol::*, room::EntryKey};
+use super::{Draft, Store, Unsent, files, room_file_name};
+use crate::{protocol::*, room::EntryKey, writes::Mark};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
@@ -22,23 +22,10 @@ pub struct ReadMark {
     pub messages: usize,
 }
 
-/// What a draft is for, such as `say` or `review/<version id>`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct DraftKey(pub String);
-
-/// The text of each field of a form, by the field's label.
-pub type Draft = BTreeMap<String, String>;
-
-#[derive(Serialize, Deserialize)]
-struct SavedDraft {
-    key: DraftKey,
-    fields: Draft,
-}
-
 #[derive(Debug, Default)]
 pub struct Recalled {
     pub memory: Memory,
-    pub drafts: BTreeMap<DraftKey, Draft>,
+    pub unsent: Unsent,
     /// What is wrong with each file that could not be read.  None is ever overwritten.
     pub problems: Vec<String>,
 }
@@ -47,7 +34,9 @@ pub struct Recalled {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Keep {
     Memory(Memory),
-    Draft(DraftKey, Draft),
+    Draft(Draft),
+    Unanswered(Mark),
+    Answered(IdempotencyKey),
 }
 
 impl Store {
@@ -61,12 +50,7 @@ impl Store {
             Ok(memory) => recalled.memory = memory.unwrap_or_default(),
             Err(error) => recalled.problems.push(format!("{error:#}")),
         }
-        for path in files::list(&folder.join("drafts")) {
-            match files::load::<SavedDraft>(&path) {
-                Ok(saved) => recalled.drafts.extend(saved.map(|saved| (saved.key, saved.fields))),
-                Err(error) => recalled.problems.push(format!("{error:#}")),
-            }
-        }
+        recalled.unsent = self.unsent(address, &mut recalled.problems);
         recalled
     }
 
@@ -74,31 +58,29 @@ impl Store {
     pub fn path_of(&self, address: &Address, keep: &Keep) -> PathBuf {
         match keep {
             Keep::Memory(_) => self.room_folder(address).join("memory.json"),
-            Keep::Draft(key, _) => {
-                self.room_folder(address).join("drafts").join(file_name(&key.0) + ".json")
+            Keep::Draft(draft) => self.draft_path(address, &draft.id),
+            Keep::Unanswered(Mark { key, .. }) | Keep::Answered(key) => {
+                self.mark_path(address, key)
             }
         }
     }
 
-    pub fn keep(&self, address: &Address, keep: Keep) -> anyhow::Result<()> {
-        let path = self.path_of(address, &keep);
-        let failed = || format!("cannot replace {}", path.display());
-        let unreadable = match keep {
-            Keep::Memory(_) => files::load::<Memory>(&path).is_err(),
-            Keep::Draft(..) => files::load::<SavedDraft>(&path).is_err(),
-        };
-        // A file that cannot be read may still hold what cannot be had again.
-        if unreadable {
-            std::fs::rename(&path, path.with_extension("unreadable")).with_context(failed)?;
-        }
-        let (key, fields) = match keep {
-            Keep::Memory(memory) => return files::save(&path, &memory),
-            Keep::Draft(key, fields) => (key, fields),
-        };
-        match fields.is_empty() {
-            true if path.exists() => std::fs::remove_file(&path).with_context(failed),
-            true => Ok(()),
-            false => files::save(&path, &SavedDraft { key, fields }),
+    pub fn keep(&self, address: &Address, keep: &Keep) -> anyhow::Result<()> {
+        let path = self.path_of(address, keep);
+        match keep {
+            Keep::Memory(memory) => {
+                // A file that cannot be read may still hold what cannot be had again.
+                if files::load::<Memory>(&path).is_err() {
+                    std::fs::rename(&path, path.with_extension("unreadable"))
+                        .with_context(|| format!("cannot replace {}", path.display()))?;
+                }
+                files::save(&path, memory)
+            }
+            Keep::Draft(draft) => {
+                self.keep_own(&path, Some(draft).filter(|it| !it.fields.is_empty()), draft.shared)
+            }
+            Keep::Unanswered(mark) => self.keep_own(&path, Some(mark), false),
+            Keep::Answered(_) => self.keep_own(&path, None::<&Mark>, false),
         }
     }
 }

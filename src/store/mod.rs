@@ -1,6 +1,7 @@
 //! What roomwatch keeps on disk: seats, drafts, what was read, and recordings.
 
 mod changes;
+mod drafts;
 mod files;
 mod git;
 mod grp_cli;
@@ -10,17 +11,21 @@ mod organization;
 mod recording;
 mod seats;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
 
 use anyhow::Context;
 use etcetera::BaseStrategy;
 
 pub use self::{
     changes::{Change, Changes},
+    drafts::{Draft, DraftKey, Unsent},
     files::read_text,
     git::{Clones, Unread},
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
-    memory::{Draft, DraftKey, Keep, Memory, ReadMark, Recalled},
+    memory::{Keep, Memory, ReadMark, Recalled},
     organization::read_organization,
     recording::{Recorder, read_recording},
 };
@@ -32,6 +37,8 @@ pub struct Store {
     pub config: PathBuf,
     pub data: PathBuf,
     state: PathBuf,
+    /// Locked for as long as this process has drafts of its own.
+    window: Arc<OnceLock<tempfile::NamedTempFile>>,
 }
 
 impl Store {
@@ -41,12 +48,14 @@ impl Store {
             config: base.config_dir().join("roomwatch"),
             data: base.data_dir().join("roomwatch"),
             state: base.state_dir().unwrap_or_else(|| base.data_dir()).join("roomwatch"),
+            window: Arc::default(),
         })
     }
 
     /// With all three folders below one.
     pub fn in_folder(root: &Path) -> Self {
-        Self { config: root.join("config"), data: root.join("data"), state: root.join("state") }
+        let [config, data, state] = ["config", "data", "state"].map(|name| root.join(name));
+        Self { config, data, state, window: Arc::default() }
     }
 }
 

@@ -38,6 +38,11 @@ impl Session {
                     self.keeper.keep(follower.client.seat.address.clone(), keep);
                 }
             }
+            Effect::Recall { room, edits } => {
+                if let Some(follower) = self.followers.get(room) {
+                    self.keeper.recall(follower.client.seat.address.clone(), room, edits);
+                }
+            }
             Effect::Compare { pair, old, new } => self.compare(pair, old, new),
             Effect::Edit(text) => {
                 let edited = self.hand_over(|| editor::edit(&text))?;
@@ -45,13 +50,8 @@ impl Session {
             }
             Effect::ReadFile(path) => {
                 let news = self.news.clone();
-                let in_home = path
-                    .strip_prefix("~")
-                    .ok()
-                    .zip(etcetera::home_dir().ok())
-                    .map(|(rest, home)| home.join(rest));
                 tokio::task::spawn_blocking(move || {
-                    let text = store::read_text(&in_home.unwrap_or(path), limit::CONTENT_BYTES);
+                    let text = store::read_text(&store::in_home(&path), limit::CONTENT_BYTES);
                     news.send(News::App(Msg::Text(text.map_err(|error| format!("{error:#}")))))
                         .ok();
                 });
@@ -83,7 +83,9 @@ impl Session {
         let (Some(follower), news) = (self.followers.get(room).cloned(), self.news.clone()) else {
             return;
         };
+        let marked = self.keeper.flushed();
         self.writes.spawn(async move {
+            marked.await;
             let outcome = follower.write(&write, &fence, &key).await;
             news.send(News::App(Msg::Wrote(key, outcome))).ok();
         });
@@ -95,8 +97,9 @@ impl Session {
         let host = self
             .client
             .room(Seat { read_only: self.read_only, ..Seat::anonymous(address.clone()) });
-        let (news, store) = (self.news.clone(), self.store.clone());
+        let (news, store, marked) = (self.news.clone(), self.store.clone(), self.keeper.flushed());
         self.writes.spawn(async move {
+            marked.await;
             let outcome = match host {
                 Ok(host) => host.write(&write, &Fence::default(), &key).await,
                 Err(failure) => Outcome::Refused(failure),

@@ -8,14 +8,20 @@ use std::{io, thread::JoinHandle, time::Duration};
 
 use crossterm::event::{self, Event, EventStream, KeyCode, KeyEvent, KeyModifiers};
 use futures::StreamExt;
-use tokio::sync::{mpsc, oneshot};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{Instant, sleep_until},
+};
 
-/// Enough to take what has already arrived: with no time at all, crossterm does not look.
-const GLANCE: Duration = Duration::from_micros(100);
+use super::escape::{self, GLANCE};
+use crate::app::PAUSE;
+
 const MOST_AT_ONCE: usize = 4096;
 
 pub enum Heard {
     Event(Event),
+    /// No key has come for [`PAUSE`].
+    Pause,
     /// The terminal's answer to the query for its background colour.
     Background {
         light: bool,
@@ -40,14 +46,26 @@ impl Input {
             runtime.block_on(async {
                 let mut events = EventStream::new().take_until(stopped);
                 let mut answer = Answer::default();
-                while let Some(first) = events.next().await {
-                    // Keys that came together stay together, so no frame comes between them.
-                    let rest = std::iter::from_fn(|| event::poll(GLANCE).ok()?.then(event::read));
-                    let batch = std::iter::once(first).chain(rest).take(MOST_AT_ONCE);
-                    let heard = batch.filter_map(|event| {
-                        event.map_or(Some(Heard::Nothing), |it| answer.sift(it))
+                let mut rests_at = Some(Instant::now() + PAUSE);
+                loop {
+                    let first = tokio::select! {
+                        biased;
+                        first = events.next() => first,
+                        () = sleep_until(rests_at.unwrap_or_else(Instant::now)), if rests_at.is_some() => {
+                            rests_at = None;
+                            _ = sender.send(vec![Heard::Pause]);
+                            continue;
+                        }
+                    };
+                    let Some(first) = first else { break };
+                    let heard = first.map_or(vec![Heard::Nothing], |first| {
+                        burst(first).into_iter().filter_map(|event| answer.sift(event)).collect()
                     });
-                    if sender.send(heard.collect()).is_err() {
+                    let is_typed = |it: &Heard| matches!(it, Heard::Event(Event::Key(_) | Event::Paste(_)));
+                    if heard.iter().any(is_typed) {
+                        rests_at = Some(Instant::now() + PAUSE);
+                    }
+                    if sender.send(heard).is_err() {
                         break;
                     }
                 }
@@ -72,6 +90,18 @@ impl Input {
             thread.join().ok();
         }
     }
+}
+
+/// Keys that came together stay together, so no frame comes between them.
+fn burst(first: Event) -> Vec<Event> {
+    let mut within = |time| event::poll(time).ok()?.then(event::read)?.ok();
+    let mut events = escape::rejoin(first, &mut within);
+    while events.len() < MOST_AT_ONCE
+        && let Some(next) = within(GLANCE)
+    {
+        events.extend(escape::rejoin(next, &mut within));
+    }
+    events
 }
 
 /// crossterm reports `ESC ] 11 ; rgb:… ST` as keys. Taking the answer out of them, instead of

@@ -1,48 +1,105 @@
-//! Writes drafts and reading marks to disk on a thread of its own, so that typing never waits.
+//! The store's drafts and marks, on a thread of its own, so that typing never waits.
 
-use std::{collections::BTreeMap, sync::mpsc, thread::JoinHandle};
+use std::{collections::BTreeMap, path::PathBuf, sync::mpsc, thread::JoinHandle};
 
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::{mpsc::UnboundedSender, oneshot};
 
 use super::News;
 use crate::{
     app::Msg,
     protocol::Address,
-    store::{Keep, Store},
+    store::{Draft, Keep, Store},
 };
 
+enum Job {
+    Keep(Address, Keep),
+    Recall(Address, usize, u64),
+    /// Dropped once all that came before it has been tried.
+    Flush(#[expect(dead_code, reason = "its end is the signal")] oneshot::Sender<()>),
+}
+
 pub struct Keeper {
-    queue: mpsc::Sender<(Address, Keep)>,
-    thread: Option<JoinHandle<()>>,
+    queue: mpsc::Sender<Job>,
+    thread: Option<JoinHandle<Vec<Draft>>>,
+}
+
+struct Work {
+    store: Store,
+    news: UnboundedSender<News>,
+    /// What is not on disk yet, oldest first, with only the last state of each file.
+    waiting: Vec<(PathBuf, Address, Keep)>,
+    /// The last error of each file, so that it is told once.
+    errors: BTreeMap<PathBuf, String>,
 }
 
 impl Keeper {
+    /// Without a store there is no thread, and nothing is meant to be kept.
     pub(super) fn start(store: Option<Store>, news: UnboundedSender<News>) -> Self {
-        let (queue, queued) = mpsc::channel::<(Address, Keep)>();
-        let work = move |store: Store| {
-            while let Ok(first) = queued.recv() {
-                // Of several states of one file, only the last is worth writing.
-                let batch = [first].into_iter().chain(queued.try_iter());
-                let latest: BTreeMap<_, _> =
-                    batch.map(|it| (store.path_of(&it.0, &it.1), it)).collect();
-                for (address, keep) in latest.into_values() {
-                    if let Err(error) = store.keep(&address, keep) {
-                        news.send(News::App(Msg::Trouble(format!("Not saved: {error:#}")))).ok();
-                    }
-                }
-            }
-        };
-        Self { queue, thread: store.map(|store| std::thread::spawn(move || work(store))) }
+        let (queue, jobs) = mpsc::channel();
+        let work = |store| Work { store, news, waiting: Vec::new(), errors: BTreeMap::new() };
+        Self { queue, thread: store.map(work).map(|work| std::thread::spawn(|| work.run(jobs))) }
     }
 
     pub fn keep(&self, address: Address, keep: Keep) {
-        // Without a store there is no thread, and nothing is meant to be kept.
-        self.queue.send((address, keep)).ok();
+        _ = self.queue.send(Job::Keep(address, keep));
     }
 
-    /// Returns once everything has been written.
-    pub fn finish(self) {
+    pub fn recall(&self, address: Address, room: usize, edits: u64) {
+        _ = self.queue.send(Job::Recall(address, room, edits));
+    }
+
+    /// Ends once everything handed over so far is on disk, or cannot be put there.
+    pub fn flushed(&self) -> impl Future<Output = ()> + use<> {
+        let (done, wait) = oneshot::channel();
+        _ = self.queue.send(Job::Flush(done));
+        async { _ = wait.await }
+    }
+
+    /// Waits for the last of it, and returns the drafts that could not be saved.
+    pub fn finish(self) -> Vec<Draft> {
         drop(self.queue);
-        self.thread.map(JoinHandle::join);
+        self.thread.and_then(|thread| thread.join().ok()).unwrap_or_default()
+    }
+}
+
+impl Work {
+    fn run(mut self, jobs: mpsc::Receiver<Job>) -> Vec<Draft> {
+        while let Ok(first) = jobs.recv() {
+            let mut afterwards = Vec::new();
+            for job in [first].into_iter().chain(jobs.try_iter()) {
+                let Job::Keep(address, keep) = job else {
+                    afterwards.push(job);
+                    continue;
+                };
+                let path = self.store.path_of(&address, &keep);
+                self.waiting.retain(|(other, ..)| *other != path);
+                self.waiting.push((path, address, keep));
+            }
+            self.save();
+            // While something is unsaved, the disk is not the truth.
+            for job in afterwards.into_iter().filter(|_| self.waiting.is_empty()) {
+                if let Job::Recall(address, room, edits) = job {
+                    let unsent = self.store.unsent(&address, &mut Vec::new());
+                    _ = self.news.send(News::App(Msg::Recalled { room, edits, unsent }));
+                }
+            }
+        }
+        self.save();
+        let draft = |(_, _, keep)| if let Keep::Draft(draft) = keep { Some(draft) } else { None };
+        self.waiting.into_iter().filter_map(draft).collect()
+    }
+
+    fn save(&mut self) {
+        self.waiting.retain(|(path, address, keep)| {
+            let Err(error) = self.store.keep(address, keep) else {
+                self.errors.remove(path);
+                return false;
+            };
+            let error = format!("Not saved: {error:#}");
+            if self.errors.insert(path.clone(), error.clone()).is_none() {
+                _ = self.news.send(News::App(Msg::Trouble(error)));
+            }
+            true
+        });
     }
 }

@@ -2,6 +2,7 @@
 
 mod editor;
 mod effects;
+mod escape;
 mod input;
 mod keeper;
 mod signals;
@@ -167,8 +168,8 @@ impl Session {
                 self.carry_out(effect).ok();
             }
         }
-        self.keeper.finish();
-        (ending, self.app.farewell())
+        let unsaved = self.keeper.finish();
+        (ending, self.app.farewell(&unsaved))
     }
 
     fn tell(&mut self, msg: Msg) {
@@ -179,6 +180,7 @@ impl Session {
         for heard in heard {
             match heard {
                 Heard::Event(event) => self.tell(Msg::Input(event)),
+                Heard::Pause => self.tell(Msg::Pause),
                 Heard::Background { light } => self.tty.use_theme(self.config.theme_for(light)),
                 Heard::Nothing => self.app.quit(),
             }
@@ -196,10 +198,18 @@ impl Session {
         if self.app.shows_wire() {
             self.tell(Msg::Calls(self.client.log.calls()));
         }
-        let screen = self.app.compose(self.tty.area()?);
-        // The reads and comparisons that the frame calls for run while it is drawn.
-        self.carry_out_effects();
-        self.tty.draw(screen)
+        loop {
+            self.app.settle();
+            // The reads and comparisons that the frame calls for run while it is drawn.
+            self.carry_out_effects();
+            let frame = self.app.draw(self.tty.area()?);
+            self.tty.draw(frame.screen)?;
+            self.app.take_shown(frame.shown);
+            if !self.app.needs_frame() {
+                self.carry_out_effects();
+                return Ok(());
+            }
+        }
     }
 
     fn follow(&mut self, seat: Seat, show: bool) {

@@ -1,17 +1,9 @@
 //! The words of the hints that depend on the moment.
 
 use crate::{
-    app::{
-        App,
-        field::Kind,
-        overlay::{Confirm, Overlay},
-    },
+    app::{App, desk::Desk, field::Kind},
     layout::geometry::Pane,
 };
-
-pub fn confirming(app: &App) -> Option<&Confirm> {
-    if let Some(Overlay::Confirm(confirm)) = app.overlays.last() { Some(confirm) } else { None }
-}
 
 pub fn panes_only(app: &App, words: &'static str) -> Option<&'static str> {
     (app.body().is_none() && app.pane.is_on_dashboard()).then_some(words)
@@ -24,7 +16,7 @@ pub fn new_line_hint(app: &App) -> Option<&'static str> {
 
 pub fn open_hint(app: &App) -> Option<&'static str> {
     Some(match (app.body(), app.pane) {
-        (Some(Overlay::Desk(_)), _) => return None,
+        (Some(body), _) if body.get::<Desk>().is_some() => return None,
         (Some(_), _) => "artifact",
         (None, Pane::Reviews) => "review",
         (None, Pane::Stalls | Pane::Timeline) => "go there",

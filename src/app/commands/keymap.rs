@@ -1,6 +1,6 @@
 //! Which keys run which commands, after the user's own bindings.
 
-use super::{COMMANDS, Command, Scope};
+use super::{COMMANDS, Command, Name, Scope};
 use crate::config::{self, Key, Mistake, Rebinding};
 
 pub struct Keymap {
@@ -58,17 +58,18 @@ impl Keymap {
         found.map(|(command, _)| command)
     }
 
-    pub fn first_key(&self, name: &str) -> Option<Key> {
-        self.keys[index_of(name)?].first().copied()
+    pub fn first_key(&self, name: Name) -> Option<Key> {
+        self.keys[name as usize].first().copied()
     }
 
     /// How to run a command, for use in a sentence: its key, or else its name in the palette.
-    pub fn key_of(&self, name: &str) -> String {
-        self.first_key(name).map_or_else(|| format!(":{name}"), |key| key.to_string())
+    pub fn key_of(&self, name: Name) -> String {
+        self.first_key(name)
+            .map_or_else(|| format!(":{}", name.command().name), |key| key.to_string())
     }
 
-    pub fn keys_of(&self, name: &str) -> String {
-        let keys = index_of(name).into_iter().flat_map(|at| &self.keys[at]);
+    pub fn keys_of(&self, name: Name) -> String {
+        let keys = self.keys[name as usize].iter();
         keys.map(ToString::to_string).collect::<Vec<_>>().join(" ")
     }
 }

@@ -8,16 +8,20 @@ mod table;
 pub use self::{
     keymap::Keymap,
     reference::{help, key_reference},
-    table::COMMANDS,
+    table::{COMMANDS, Name},
 };
 use super::{
-    App, Target,
-    overlay::{Notice, Overlay, Topic},
-    plan::{Planned, Scene, locally, require},
+    App, Notice,
+    plan::{Planned, Scene, locally},
 };
-use crate::{layout::geometry::Pane, room::Subject, text::Tone};
+use crate::{
+    layout::geometry::Pane,
+    room::{Subject, require},
+    text::Tone,
+};
 
 pub struct Command {
+    pub id: Name,
     /// Its name in `config.toml`.
     pub name: &'static str,
     pub scope: Scope,
@@ -99,11 +103,28 @@ impl Scope {
     }
 }
 
-impl Command {
-    pub fn named(name: &str) -> Option<&'static Self> {
-        COMMANDS.iter().find(|command| command.name == name)
+impl Name {
+    pub fn command(self) -> &'static Command {
+        &COMMANDS[self as usize]
     }
 
+    pub(super) fn showing(pane: Pane) -> Self {
+        match pane {
+            Pane::Conversation => Self::Conversation,
+            Pane::Actions => Self::Actions,
+            Pane::Reviews => Self::Reviews,
+            Pane::Turns => Self::Turns,
+            Pane::Artifacts => Self::Artifacts,
+            Pane::Decisions => Self::Decisions,
+            Pane::Stalls => Self::Stalls,
+            Pane::Timeline => Self::Timeline,
+            Pane::Wire => Self::Wire,
+            Pane::Rooms => Self::Rooms,
+        }
+    }
+}
+
+impl Command {
     pub fn may_write(&self) -> bool {
         matches!(self.run, Run::Commit(_) | Run::Write(_))
     }
@@ -112,17 +133,12 @@ impl Command {
 impl App {
     /// The scopes whose keys work now, the most particular first.
     pub(super) fn scopes(&self) -> Vec<Scope> {
-        let own = match self.overlays.last() {
-            Some(Overlay::Form(_) | Overlay::Picker(_) | Overlay::Prompt(..)) => {
-                return vec![Scope::Typing, Scope::Always];
+        let own = match self.overlays.last().map(|overlay| overlay.scope()) {
+            Some(Some(Scope::Typing)) => return vec![Scope::Typing, Scope::Always],
+            Some(Some(Scope::Confirm)) => {
+                return vec![Scope::Confirm, Scope::Motion, Scope::Always];
             }
-            Some(Overlay::Confirm(_)) => return vec![Scope::Confirm, Scope::Motion, Scope::Always],
-            Some(Overlay::Desk(_)) => Some(Scope::Desk),
-            Some(Overlay::Page(page)) => match page.topic {
-                Topic::Subject(Subject::Action(_)) => Some(Scope::Actions),
-                Topic::Subject(Subject::Decision(_)) => Some(Scope::Decisions),
-                _ => None,
-            },
+            Some(own) => own,
             None => match self.pane {
                 Pane::Actions => Some(Scope::Actions),
                 Pane::Artifacts => Some(Scope::Artifacts),
@@ -151,31 +167,30 @@ impl App {
             Run::Do(act) | Run::Commit(act) => {
                 require(
                     self.scopes().contains(&command.scope),
-                    &format!("that belongs to: {}", command.scope.title()),
+                    format!("that belongs to: {}", command.scope.title()),
                 )?;
                 locally(act)
             }
             Run::Try(plan) => plan(self),
             Run::Write(plan) => {
                 let room = self.current.ok_or("no room is open")?;
-                self.write_block(&Target::Room(room)).map_or(Ok(()), Err)?;
+                self.write_block(Some(room)).map_or(Ok(()), Err)?;
                 plan(&self.scene_on(subject())?)
             }
         }
     }
 
-    pub(super) fn run(&mut self, command: &Command) {
+    /// Returns whether it was possible.
+    pub(super) fn run(&mut self, command: &Command) -> bool {
         // A lost answer stays on screen until it is dismissed, since its evidence may still come.
-        let dismissed = command.name == "back"
+        let dismissed = command.id == Name::Back
             && self.notice.as_ref().is_some_and(|notice| notice.unknown.is_some());
         // Someone who scrolls on while a write is under way must still get to read its refusal.
         let stays = |notice: &Notice| {
             notice.unknown.is_some() || (notice.tone == Tone::Bad && command.scope == Scope::Motion)
         };
         self.notice.take_if(|notice| dismissed || !stays(notice));
-        if !dismissed {
-            self.carry_out(self.plan(command));
-        }
+        dismissed || self.carry_out(self.plan(command))
     }
 
     /// The key and words of everything that is possible now and worth a hint.
@@ -188,14 +203,14 @@ impl App {
                 Hint::Live(words) => words(self)?,
             };
             self.plan_on(command, || subject.clone()).ok()?;
-            Some((self.keymap.first_key(command.name)?.to_string(), words))
+            Some((self.keymap.first_key(command.id)?.to_string(), words))
         };
         let scopes = self.scopes();
         let mut commands: Vec<_> = scopes
             .iter()
             .flat_map(|scope| COMMANDS.iter().filter(|it| it.scope == *scope))
             .collect();
-        commands.sort_by_key(|command| command.name != "open");
+        commands.sort_by_key(|command| command.id != Name::Open);
         commands.into_iter().filter_map(hint).collect()
     }
 }

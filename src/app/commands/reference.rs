@@ -2,18 +2,15 @@
 
 use std::fmt::Write as _;
 
-use super::{COMMANDS, Command, Keymap, Scope};
-use crate::{
-    app::App,
-    text::{Line, Tone},
-};
+use super::{COMMANDS, Command, Keymap, Name, Scope};
+use crate::text::{Line, Tone};
 
 fn sections() -> impl Iterator<Item = &'static [Command]> {
     COMMANDS.chunk_by(|a, b| a.scope == b.scope)
 }
 
-pub fn help(app: &App, active: &[Scope], width: usize) -> Vec<Line> {
-    let (search, palette) = (app.keymap.key_of("search"), app.keymap.key_of("palette"));
+pub fn help(keymap: &Keymap, active: &[Scope], width: usize) -> Vec<Line> {
+    let (search, palette) = (keymap.key_of(Name::Search), keymap.key_of(Name::Palette));
     let mut lines = vec![Line::of(
         format!(
             "{search} searches this page. {palette} runs any command by name, and says why if it cannot."
@@ -24,8 +21,8 @@ pub fn help(app: &App, active: &[Scope], width: usize) -> Vec<Line> {
     sections.sort_by_key(|commands| active.first() != Some(&commands[0].scope));
     for commands in sections {
         lines.extend([Line::new(), Line::of(commands[0].scope.title(), Tone::Heading)]);
-        lines.extend(commands.iter().map(|Command { name, title, .. }| {
-            let keys = Line::of(app.keymap.keys_of(name), Tone::Key).padded(17);
+        lines.extend(commands.iter().map(|Command { id, name, title, .. }| {
+            let keys = Line::of(keymap.keys_of(*id), Tone::Key).padded(17);
             let line = keys
                 .with(format!(" {title}"), Tone::Plain)
                 .padded(width.saturating_sub(18).min(74));
@@ -49,9 +46,9 @@ pub fn key_reference() -> String {
             commands[0].scope.title()
         )
         .ok();
-        for Command { name, title, .. } in commands {
+        for Command { id, name, title, .. } in commands {
             let keys: Vec<_> =
-                keymap.keys_of(name).split_whitespace().map(|key| format!("`{key}`")).collect();
+                keymap.keys_of(*id).split_whitespace().map(|key| format!("`{key}`")).collect();
             writeln!(page, "| {} | `{name}` | {title} |", keys.join(" ")).ok();
         }
     }

@@ -1,15 +1,16 @@
 //! The desk's commands that send nothing: comments, the response's draft, and other rounds.
 
-use super::reviews::{RESPONSE, Reading, response_field};
+use super::reviews::{reading, response, response_form};
 use crate::{
     app::{
         App,
         field::{Field, Kind},
-        form::FormSpec,
-        overlay::{Page, Topic},
-        plan::{Planned, Scene, locally, require},
+        form::{FormSpec, Label},
+        overlays::Topic,
+        plan::{Planned, Scene, locally},
     },
     protocol::limit,
+    room::require,
     store::Draft,
     text::{self, Line, Tone},
 };
@@ -19,7 +20,9 @@ const QUOTED_LINES: usize = 6;
 const QUOTED_CHARACTERS: usize = 300;
 
 pub fn comment(scene: &Scene) -> Planned {
-    let Reading { desk, content, draft, .. } = Reading::of(scene)?;
+    let (desk, content) = (scene.desk()?, reading(scene)?.version);
+    let keys = desk.response_key().zip(desk.comments_key());
+    let (draft, comments) = keys.ok_or("the version has not been read")?;
     let quote = desk
         .reader()
         .and_then(|reader| reader.quote())
@@ -44,39 +47,26 @@ pub fn comment(scene: &Scene) -> Planned {
 
     let intro = citation.iter().take(2).map(|line| Line::of(line, Tone::Quote)).collect();
     let (title, own_draft) = (format!("Comment on {place}"), format!("{}/{place}", draft.0));
-    let form = FormSpec::new(
-        title,
-        own_draft,
-        vec![Field::new("Comment", Kind::Text(limit::REVIEW))],
-        move |form, app| {
-            let before = app
-                .scene()?
-                .view
-                .drafts
-                .text(&draft, RESPONSE)
-                .map(|text| format!("{}\n\n", text.trim_end()));
-            let body = format!(
-                "{}{place}:\n{}\n\n{}",
-                before.unwrap_or_default(),
-                citation.join("\n"),
-                form.text("Comment")
-            );
-            let (draft, own_draft, quote) = (draft.clone(), form.spec.draft.clone(), quote.clone());
-            locally(move |app| {
-                app.keep_draft(&draft, Draft::from([(RESPONSE.to_owned(), body)]));
-                app.keep_draft(&own_draft, Draft::new());
-                if let Some(reader) = app.desk_mut().and_then(|desk| desk.reader_mut()) {
-                    reader.mark_commented(&quote);
-                }
-            })
-        },
-    );
+    let fields = vec![Field::new(Label::Comment, Kind::Text(limit::REVIEW))];
+    let form = FormSpec::new(title, own_draft, fields, move |form, _| {
+        let text = format!("{place}:\n{}\n\n{}", citation.join("\n"), form.text(Label::Comment));
+        let fields = [(Label::Response.words().to_owned(), text)].into();
+        let comment =
+            Draft { id: form.draft_id.clone(), key: comments.clone(), fields, shared: true };
+        let quote = quote.clone();
+        locally(move |app| {
+            app.keep_draft(comment);
+            if let Some(reader) = app.desk_mut().and_then(|desk| desk.reader_mut()) {
+                reader.mark_commented(&quote);
+            }
+        })
+    });
     FormSpec { intro, enter: "add to the response", ..form }.plan()
 }
 
 pub fn edit_response(scene: &Scene) -> Planned {
-    let fields = vec![response_field().optional("nothing is sent from here")];
-    Reading::of(scene)?.form("Your response", fields, |_, _| locally(|_| {}))
+    let fields = vec![response("nothing is sent from here")];
+    response_form(scene, "Your response", fields, |_, _| locally(|_| {}))
 }
 
 pub fn new_round(app: &App) -> Planned {
@@ -91,6 +81,6 @@ pub fn answers(app: &App) -> Planned {
     let scene = app.scene()?;
     let desk = scene.desk()?;
     require(desk.round.is_some(), "no round pins this version")?;
-    let topic = Topic::Subject(desk.subject());
-    locally(|app| app.overlays.push(Page::on(topic)))
+    let topic = Topic::Subject(desk.topic());
+    locally(|app| app.open_page(topic))
 }

@@ -1,12 +1,10 @@
 //! What each writing command would do: a function a command, from the scene to a plan.
 
 pub mod actions;
-pub mod artifacts;
 pub mod ballots;
 pub mod decisions;
 pub mod desk;
 pub mod publishing;
-pub mod results;
 pub mod reviews;
 pub mod room;
 pub mod speech;
@@ -14,33 +12,37 @@ pub mod starting;
 
 use super::{
     App,
-    commands::Command,
+    commands::Name,
+    form::{Form, Label},
     plan::{Plan, Planned, Scene, locally},
 };
 use crate::{
     layout::{geometry::Pane, panes, source::ItemKey},
-    room::stalls::{Finding, Fix},
+    room::{
+        Denied,
+        stalls::{Finding, Fix},
+    },
 };
 
 /// The command that starts a finding's way out, and its plan, if the reader may run it.
-pub fn remedy(app: &App, finding: &Finding) -> Result<(&'static str, Plan), String> {
+pub fn remedy(app: &App, finding: &Finding) -> Result<(&'static str, Plan), Denied> {
     let name = match finding.fix().ok_or("the way out is not yours to take")? {
         Fix::Review => {
             let subject = finding.subject.clone();
             return Ok(("Open the review", locally(move |app| app.open_desk(&subject))?));
         }
-        Fix::Vote => "choose",
-        Fix::Claim => "claim",
-        Fix::TakeOver => "take-over",
-        Fix::Complete => "complete",
-        Fix::Cancel => "cancel-action",
-        Fix::Publish => "write-artifact",
-        Fix::Say => "say",
-        Fix::GiveUpTurn => "turn",
-        Fix::Invite => "invite",
+        Fix::Vote => Name::Choose,
+        Fix::Claim => Name::Claim,
+        Fix::TakeOver => Name::TakeOver,
+        Fix::Complete => Name::Complete,
+        Fix::Cancel => Name::CancelAction,
+        Fix::Publish => Name::WriteArtifact,
+        Fix::Say => Name::Say,
+        Fix::GiveUpTurn => Name::Turn,
+        Fix::Invite => Name::Invite,
         _ => return Err("the way out is not yours to take".into()),
     };
-    let command = Command::named(name).ok_or("there is no such command")?;
+    let command = name.command();
     Ok((command.title, app.plan_on(command, || Some(finding.subject.clone()))?))
 }
 
@@ -59,11 +61,10 @@ pub fn selected_remedy(scene: &Scene) -> Planned {
 }
 
 /// A length of time such as `90s`, `30m` or `1h 30m`.
-fn duration(label: &str, text: &str) -> Result<jiff::SignedDuration, String> {
+fn duration(form: &Form, label: Label) -> Result<Option<jiff::SignedDuration>, Denied> {
+    let Some(text) = form.optional(label.clone()) else { return Ok(None) };
     let span = text.trim().to_lowercase().parse::<jiff::Span>().ok();
-    let duration =
-        span.and_then(|span| span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok());
-    duration
-        .filter(|it| it.as_secs() > 0)
-        .ok_or(format!("{label} should be a length of time, such as 30m, 2h or 1d"))
+    let time = span.and_then(|it| it.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok());
+    let why = format!("{} should be a length of time, such as 30m, 2h or 1d", label.words());
+    Ok(Some(time.filter(|time| time.as_secs() > 0).ok_or(why)?))
 }

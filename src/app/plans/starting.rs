@@ -1,4 +1,4 @@
-//! Starting an action, afresh or as the amendment of a finished one.
+//! The forms that start an action, afresh or as the amendment of a finished one.
 
 use std::cell::Cell;
 
@@ -8,11 +8,13 @@ use super::duration;
 use crate::{
     app::{
         field::{Field, Kind, Picking},
-        form::{Form, FormSpec},
-        plan::{Planned, Proposal, Scene, require},
+        form::{Form, FormSpec, Label},
+        plan::{self, Planned, Scene},
     },
     protocol::*,
+    room::{Act, Denied},
     text::{Line, Tone},
+    writes::actions,
 };
 
 const MODES: [Mode; 3] = [Mode::Single, Mode::Handoff, Mode::All];
@@ -30,33 +32,32 @@ struct Basics {
 
 impl Basics {
     fn new(scene: &Scene, title: &str, modes: &[Mode]) -> (Self, Vec<Field>) {
-        let (others, names) = scene.participants(|id| !scene.is_me(id));
+        let (others, names) = scene.participants(false);
         let fields = vec![
-            Field::new("Title", Kind::Line(limit::TITLE)).starting_as(title),
-            Field::new("Description", Kind::Text(limit::DESCRIPTION)).optional(""),
-            Field::new("Deadline", Kind::Line(40)).optional("none, or such as 30m, 2h or 1d"),
-            Field::one_of("Mode", modes.iter().map(Mode::as_str)),
-            Field::one_of("Holder", ["you".to_owned()].into_iter().chain(names))
-                .only_if("Mode", HELD),
+            Field::new(Label::Title, Kind::Line(limit::TITLE)).starting_as(title),
+            Field::new(Label::Description, Kind::Text(limit::DESCRIPTION)).optional(""),
+            Field::new(Label::Deadline, Kind::Line(40)).optional("none, or such as 30m, 2h or 1d"),
+            Field::one_of(Label::Mode, modes.iter().map(Mode::as_str)),
+            Field::one_of(Label::Holder, ["you".to_owned()].into_iter().chain(names))
+                .only_if(Label::Mode, HELD),
         ];
         (Self { others, counted_from: Cell::new(scene.now) }, fields)
     }
 
-    fn read(&self, form: &Form, scene: &Scene) -> Result<NewAction, String> {
-        if !scene.app.unknown.iter().any(|lost| lost.draft_key() == Some(&form.spec.draft)) {
+    fn read(&self, form: &Form, scene: &Scene) -> Result<NewAction, Denied> {
+        if !scene.view.writing.outbox.has_lost(&form.draft_id) {
             self.counted_from.set(scene.now);
         }
-        let deadline =
-            form.optional("Deadline").map(|text| duration("Deadline", &text)).transpose()?;
+        let deadline = duration(form, Label::Deadline)?;
         let deadline_at = deadline.map(|wait| {
             let from = self.counted_from.get();
             Timestamp::from_second(from.as_second().saturating_add(wait.as_secs()))
         });
-        let mode = MODES.get(form.picked("Mode")).cloned();
-        let assignee = form.picked("Holder").checked_sub(1).and_then(|at| self.others.get(at));
+        let mode = MODES.get(form.picked(Label::Mode)).cloned();
+        let assignee = form.picked(Label::Holder).checked_sub(1).and_then(|at| self.others.get(at));
         Ok(NewAction {
-            title: form.text("Title"),
-            description: form.optional("Description"),
+            title: form.text(Label::Title),
+            description: form.optional(Label::Description),
             deadline_at: deadline_at.transpose().map_err(|_| "that deadline is too far off")?,
             assignee_id: assignee.filter(|_| mode != Some(Mode::All)).cloned(),
             mode,
@@ -65,66 +66,47 @@ impl Basics {
     }
 }
 
-/// Mode and completion can never be changed, so they are said once more.
 fn propose(scene: &Scene, new: NewAction) -> Planned {
-    let people = &scene.room.people;
-    let who = match (&new.mode, &new.participant_ids) {
-        (Some(Mode::All), None) => "everyone reports".to_owned(),
-        (_, Some(members)) => format!("reports from {}", people.all_called(members)),
-        _ => format!(
-            "held by {}",
-            new.assignee_id.as_ref().map_or("you".to_owned(), |id| people.called(id))
-        ),
-    };
-    let facts = [
-        Some(who),
-        new.mode.as_ref().map(|mode| format!("mode {mode}")),
-        new.completion.as_ref().map(|rule| format!("{rule} completion")),
-        new.target_artifact_id.as_ref().map(|id| format!("on {}", scene.room.artifact_name(id))),
-        new.deadline_at.map(|at| {
-            format!("due {}", scene.app.zone.to_datetime(at).strftime("%a %-d %b %H:%M"))
-        }),
-    ];
-    let (facts, description): (Vec<_>, _) =
-        (facts.into_iter().flatten().collect(), new.description.clone());
-    Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new))
-        .saying(facts.join(" · "), Tone::Plain)
-        .quoting(description.as_deref())
-        .plan()
+    plan::propose(actions::start(scene.room, new, &scene.app.zone))
 }
 
 pub fn start(scene: &Scene) -> Planned {
-    scene.needs_work()?;
+    scene.room.may(Act::StartAction)?;
     let (basics, mut fields) = Basics::new(scene, "", &MODES);
-    let (members, names) = scene.participants(|_| true);
+    let (members, names) = scene.participants(true);
     let free = scene.room.artifacts_in_order().into_iter().map(|document| &document.artifact);
     let free = free.filter(|artifact| scene.room.action_on(&artifact.id).is_none());
     let (artifacts, titles): (Vec<_>, Vec<_>) =
         free.map(|artifact| (artifact.id.clone(), artifact.name.clone())).unzip();
     fields.extend([
-        Field::one_of("Completes when", ["its holder reports", "the group agrees"])
-            .only_if("Mode", HELD),
-        Field::one_of("Artifact", ["none".to_owned()].into_iter().chain(titles))
-            .only_if("Mode", HELD),
-        Field::new("Members", Kind::Pick(Picking::Several, names))
+        Field::one_of(Label::Completion, ["its holder reports", "the group agrees"])
+            .only_if(Label::Mode, HELD),
+        Field::one_of(Label::Artifact, ["none".to_owned()].into_iter().chain(titles))
+            .only_if(Label::Mode, HELD),
+        Field::new(Label::Members, Kind::Pick(Picking::Several, names))
             .optional("everyone")
-            .only_if("Mode", SHARED),
+            .only_if(Label::Mode, SHARED),
     ]);
     FormSpec::new("Start an action", "start", fields, move |form, app| {
         let scene = app.scene()?;
         let mut new = basics.read(form, &scene)?;
         if new.mode == Some(Mode::All) {
-            let picked: Vec<_> =
-                form.picks("Members").iter().filter_map(|at| members.get(*at).cloned()).collect();
+            let picked: Vec<_> = form
+                .picks(Label::Members)
+                .iter()
+                .filter_map(|at| members.get(*at).cloned())
+                .collect();
             new.participant_ids = (!picked.is_empty()).then_some(picked);
         } else {
-            new.completion = Some(if form.picked("Completes when") == 0 {
+            new.completion = Some(if form.picked(Label::Completion) == 0 {
                 Completion::Holder
             } else {
                 Completion::Group
             });
-            new.target_artifact_id =
-                form.picked("Artifact").checked_sub(1).and_then(|at| artifacts.get(at).cloned());
+            new.target_artifact_id = form
+                .picked(Label::Artifact)
+                .checked_sub(1)
+                .and_then(|at| artifacts.get(at).cloned());
         }
         propose(&scene, new)
     })
@@ -133,12 +115,7 @@ pub fn start(scene: &Scene) -> Planned {
 
 pub fn amend(scene: &Scene) -> Planned {
     let action = scene.action()?;
-    require(action.status.is_finished(), "only a finished action can be amended")?;
-    let successor = scene.room.successor_of(&action.id).and_then(|id| scene.room.actions.get(id));
-    require(
-        !successor.is_some_and(|work| work.is_open()),
-        "an amendment of this action is already open",
-    )?;
+    scene.room.may(Act::Amend(action))?;
     let reviewed =
         action.review.as_ref().is_some_and(|review| review.state == RoundState::Approved);
     let note = "It needs exact review too, and the room cannot close meanwhile. The earlier result stays authoritative.";

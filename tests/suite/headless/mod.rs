@@ -5,6 +5,7 @@ mod record;
 mod status;
 mod versions;
 mod why;
+mod writing;
 
 use roomwatch::protocol::ActionId;
 use serde_json::{Value, json};

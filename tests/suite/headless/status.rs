@@ -125,6 +125,7 @@ async fn a_closed_pipe_is_no_error() {
         let mut command = home.command(&creator, command);
         command.stdout(writer);
         let ran = Ran::of(command).await;
-        assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+        let mut complaints = ran.err.lines().filter(|it| !it.contains("not the approved version"));
+        assert_eq!((ran.status, complaints.next()), (0, None));
     }
 }

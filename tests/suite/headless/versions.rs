@@ -47,7 +47,7 @@ async fn a_terminal_gets_controls_made_visible() {
         assert!(child.wait().unwrap().success());
         shown
     });
-    assert_eq!(shown.await.unwrap(), "pay <U+202E>001\r\n");
+    assert_eq!(shown.await.unwrap().lines().last(), Some("pay <U+202E>001"));
 }
 
 #[tokio::test]
@@ -86,6 +86,7 @@ async fn text_that_fails_its_hash_is_not_printed() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     dev.origin = format!("http://{}", listener.local_addr().unwrap());
     let routes = Router::new().route("/api/rooms/{slug}/artifacts/{id}", get(Json(read)));
+    let routes = routes.route("/api/rooms/{slug}", get(Json(json!({ "status": "open" }))));
     tokio::spawn(axum::serve(listener, routes).into_future());
     for command in ["show", "diff"] {
         assert!(run(&dev, &[command, &id]).await.failed(1).contains("hash mismatch"));

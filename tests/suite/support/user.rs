@@ -13,7 +13,8 @@ use roomwatch::{
     layout::screen::Screen,
     protocol::*,
     room::{Focus, Room, Want},
-    store::{self, Draft, DraftKey, Keep, Recalled},
+    store::{self, Draft, Keep, Recalled, Unsent},
+    writes::{DraftId, Mark},
 };
 use tokio::sync::mpsc;
 
@@ -38,7 +39,8 @@ pub struct User {
     /// The last frame's words, with one space between them.
     pub screen: String,
     /// What would be on disk.
-    pub drafts: BTreeMap<DraftKey, Draft>,
+    pub drafts: BTreeMap<DraftId, Draft>,
+    marks: Vec<Mark>,
     /// Every write that the app has asked for, presence included.
     pub asked: Vec<Write>,
     /// The effects that only a terminal could carry out.
@@ -56,6 +58,18 @@ pub fn keys_in(mut text: &str) -> Vec<KeyEvent> {
         text = rest;
     }
     keys
+}
+
+/// A frame, drawn as the terminal's loop draws one.
+pub fn present(app: &mut App, size: Rect) -> Screen {
+    loop {
+        app.settle();
+        let frame = app.draw(size);
+        app.take_shown(frame.shown);
+        if !app.needs_frame() {
+            return frame.screen;
+        }
+    }
 }
 
 /// Panel by panel, so that a wrapped sentence stays whole.
@@ -106,7 +120,8 @@ impl User {
             ahead: SignedDuration::ZERO,
             stopped: None,
             screen: String::new(),
-            drafts: recalled.drafts.clone(),
+            drafts: recalled.unsent.drafts.iter().map(|it| (it.id.clone(), it.clone())).collect(),
+            marks: recalled.unsent.marks.clone(),
             asked: Vec::new(),
             others: Vec::new(),
         };
@@ -121,25 +136,29 @@ impl User {
 
     pub fn tell(&mut self, msg: Msg) {
         self.tell_unseen(msg);
-        self.screen = words_of(&self.app.compose(self.size));
+        self.screen = words_of(&present(&mut self.app, self.size));
         for effect in self.app.take_effects() {
             self.carry_out(effect);
         }
     }
 
-    /// Deliberate presses, each after the frame of the one before. The room stands still meanwhile.
+    /// Deliberate presses, each after the frame of the one before and a pause. The room stands still meanwhile.
     pub fn keys(&mut self, keys: &str) {
         for key in keys_in(keys) {
             self.tell(Msg::Input(Event::Key(key)));
-            // The app waits a moment after a second press, to see whether the key is being held.
-            if self.app.next_tick() == SignedDuration::from_millis(50) {
-                self.app.update(
-                    Timestamp::now() + self.ahead + SignedDuration::from_millis(200),
-                    Msg::Tick,
-                );
-                self.tell(Msg::Tick);
+            self.tell_unseen(Msg::Pause);
+            let effects = self.app.take_effects();
+            if !effects.is_empty() {
+                effects.into_iter().for_each(|effect| self.carry_out(effect));
+                self.tell(Msg::Pause);
             }
         }
+    }
+
+    /// What the next run would find on disk.
+    pub fn left_behind(&self) -> Recalled {
+        let (drafts, marks) = (self.drafts.values().cloned().collect(), self.marks.clone());
+        Recalled { unsent: Unsent { drafts, marks }, ..Recalled::default() }
     }
 
     pub fn paste(&mut self, text: &str) {
@@ -188,10 +207,12 @@ impl User {
                 self.focus = focus.clone();
                 self.follower.focus(focus);
             }
-            Effect::Keep(_, Keep::Draft(key, draft)) if draft.is_empty() => {
-                _ = self.drafts.remove(&key)
+            Effect::Keep(_, Keep::Draft(it)) if it.fields.is_empty() => {
+                _ = self.drafts.remove(&it.id)
             }
-            Effect::Keep(_, Keep::Draft(key, draft)) => _ = self.drafts.insert(key, draft),
+            Effect::Keep(_, Keep::Draft(it)) => _ = self.drafts.insert(it.id.clone(), it),
+            Effect::Keep(_, Keep::Unanswered(mark)) => self.marks.push(mark),
+            Effect::Keep(_, Keep::Answered(key)) => self.marks.retain(|mark| mark.key != key),
             Effect::Compare { pair, old, new } => {
                 _ = news.send(Msg::Compared(pair, Arc::new(Comparison::new(old, new, PATIENCE))));
             }
@@ -199,7 +220,7 @@ impl User {
                 let text = store::read_text(&path, limit::CONTENT_BYTES);
                 _ = news.send(Msg::Text(text.map_err(|error| format!("{error:#}"))));
             }
-            Effect::Keep(..) | Effect::Title(_) => {}
+            Effect::Keep(..) | Effect::Recall { .. } | Effect::Title(_) => {}
             other => self.others.push(other),
         }
     }
@@ -260,7 +281,7 @@ impl User {
     }
 
     pub fn has_draft(&self, text: &str) -> bool {
-        self.drafts.values().flat_map(Draft::values).any(|kept| kept.contains(text))
+        self.drafts.values().flat_map(|draft| draft.fields.values()).any(|kept| kept.contains(text))
     }
 
     /// The body of the last write that reached the proxy.

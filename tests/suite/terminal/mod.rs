@@ -14,6 +14,7 @@ mod screenshots;
 mod sizes;
 mod speaking;
 mod starting;
+mod unsent;
 mod untrusted;
 mod user;
 mod window;

@@ -110,7 +110,11 @@ async fn a_comment_that_missed_its_round_goes_as_a_late_note() {
     me.review(&plan, Some("From another terminal")).await.ok();
     dev.publish(&plan, SECOND_PLAN).await.ok();
     dev.submit(&plan).await.ok();
-    app.sees("opens the new round").press("L").sees("A holiday").press(ENTER).sees("y yes");
+    app.sees("opens the new round")
+        .press("L")
+        .sees("1 line comment")
+        .press(ENTER)
+        .sees("│ A holiday");
     app.press("y").sees("Done");
     let rounds = me.get(&format!("actions/{plan}?reviews=1")).await;
     assert_eq!(

@@ -111,7 +111,7 @@ async fn borders_stay_straight_and_clusters_whole_at_every_width() {
         for width in 1..=120 {
             let mut buffer =
                 Buffer::empty(Rect::new(0, 0, width, if width < 120 { 20 } else { 36 }));
-            let screen = app.compose(buffer.area);
+            let screen = crate::support::user::present(&mut app, buffer.area);
             ui::draw(&screen, &Default::default(), &mut buffer);
             let frames = screen.panels.iter().filter(|panel| panel.border.is_some());
             for row in frames.flat_map(|panel| panel.area.rows()) {

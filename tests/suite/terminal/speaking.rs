@@ -69,7 +69,7 @@ async fn read_only_offers_no_write() {
     let [me, ..] = room(json!({})).await;
     let mut app = User::new().with("GRP_TOKEN", &me.token).run(&["--read-only", &me.url()], WIDE);
     app.sees("● live").sees("read-only").sees_no("Reading the room").sees_no("i say");
-    assert_eq!(app.press("i").press("abc").press(ENTER).press("q").status(), 0);
+    assert_eq!(app.press("i").press("abc").press(ENTER).press(CTRL_C).status(), 0);
     assert_eq!(said(&me).await, json!([]));
 }
 
@@ -88,6 +88,8 @@ async fn a_draft_survives_being_killed() {
         .sees("half a thought")
         .press(", whole")
         .press(ENTER)
+        .sees("Post your message?")
+        .press("y")
         .sees("Done");
     assert_eq!(said(&me).await, json!(["half a thought, whole"]));
 }

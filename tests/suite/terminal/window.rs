@@ -32,6 +32,8 @@ pub const WHEEL_DOWN: u8 = 65;
 
 pub struct Window {
     pub pty: Pty,
+    /// The last key was Enter.
+    pub entered: bool,
     /// The folders last as long as the program that uses them.
     pub _home: Rc<Home>,
 }
@@ -64,7 +66,12 @@ fn is_between_frames(output: &Output) -> bool {
 }
 
 impl Window {
+    /// A lone `y`, and an Enter straight after another, come after a look, as a person's do.
     pub fn press(&mut self, keys: &str) -> &mut Self {
+        let again = std::mem::replace(&mut self.entered, keys == ENTER) && keys == ENTER;
+        if keys == "y" || again {
+            std::thread::sleep(roomwatch::app::PAUSE + Duration::from_millis(150));
+        }
         self.send(keys);
         self
     }

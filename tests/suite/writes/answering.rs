@@ -1,6 +1,6 @@
 //! Answering a review at the desk.
 
-use roomwatch::{protocol::*, store::Recalled};
+use roomwatch::protocol::*;
 use serde_json::json;
 
 use super::scenes::{Scene, Stage, V1, V2};
@@ -55,10 +55,12 @@ async fn comments_gather_into_the_body() {
     let mut user = at_the_desk(&stage).await;
     user.press("cA better title<enter>jvjcAnd the keys?<enter>r<ctrl-e>").await;
     let gathered = "v1 line 1:\n> # Plan\n\nA better title\n\nv1 lines 2-3:\n> \n> Revert the tag.\n\nAnd the keys?";
-    assert_eq!(user.save_in_editor(&format!("In short, no.\n{gathered}\n")), gathered);
+    user.sees("2 line comments will follow");
+    user.save_in_editor("In short, no.\n");
     assert_eq!(user.asked, []);
     user.press("<enter>y").await;
-    assert_eq!(user.sent()["body"], format!("In short, no.\n{gathered}"));
+    assert_eq!(user.sent()["body"], format!("In short, no.\n\n{gathered}"));
+    assert!(user.drafts.is_empty());
 }
 
 #[tokio::test]
@@ -152,7 +154,7 @@ async fn a_draft_belongs_to_its_version_and_outlives_the_program() {
     send_back(&stage).await;
     next_round(&stage, V2).await;
 
-    let recalled = Recalled { drafts: user.drafts.clone(), ..Recalled::default() };
+    let recalled = user.left_behind();
     let proxy = Proxy::before(&stage.me.origin).await;
     let mut user = User::start(seat_of(&stage.me, &proxy.origin), proxy, recalled);
     user.settle().await;
@@ -180,6 +182,20 @@ async fn a_standalone_review_can_be_changed_and_can_be_of_an_earlier_version() {
         );
     }
     assert_eq!(user.sent()["historical"], true);
+}
+
+#[tokio::test]
+async fn a_standalone_review_follows_one_given_in_a_round_or_in_another_window() {
+    let stage = Scene::InReview.set().await;
+    let (mut user, mut other) = (at_the_desk(&stage).await, at_the_desk(&stage).await);
+    stage.ci.review(stage.action(), None).await.ok();
+    user.press("rNot yet<enter>y").await;
+    user.press("<enter>").await;
+    for window in [&mut user, &mut other] {
+        window.catch_up(&stage.me).await;
+        window.press("SOne more thing<enter>y").await;
+        window.sees("✓ Done");
+    }
 }
 
 #[tokio::test]

@@ -67,7 +67,7 @@ pub const CASES: &[Case] = &[
     c("hand-off",        Mine,        "2h3", ENTER, ASKS, "POST /handoff", r#"{"to_group":true}"#),
     c("take-over",       Lapsed,      "2oWords", ENTER, ASKS, "POST /takeover", r#"{"reason":"Words","override":false}"#),
     c("override",        Theirs,      "2OWords", ENTER, ASKS, "POST /takeover", r#"{"reason":"Words","override":true}"#),
-    c("remedy",          Lapsed,      "7xWords", ENTER, ASKS, "POST /takeover", r#"{"override":false}"#),
+    c("remedy",          Lapsed,      "7xWords", ENTER, AT_ONCE, "POST /discuss", "{}"),
     c("complete",        Mine,        "2dWords", ENTER, ASKS, "POST /complete", r#"{"result":{"kind":"text","reference":"Words"}}"#),
     c("complete",        Shared,      "2dWords", ENTER, ASKS, "POST /complete", "{}"),
     c("complete",        ForTheGroup, "2dWords", ENTER, ASKS, "POST /complete", "{}"),
@@ -86,7 +86,7 @@ pub const CASES: &[Case] = &[
     c("release-claim",   Claimed,     "5", "x", AT_ONCE, "DELETE /claim", r#"{"claim_epoch":"1"}"#),
 
     c("ask",             Empty,       "6sWords<tab>a<ctrl-j>b<tab><tab><tab><tab>1h", ENTER, ASKS, "POST /ask", r#"{"options":["a","b"],"voting_window":3600}"#),
-    c("propose",         Collecting,  "6pWords", ENTER, AT_ONCE, "POST /options", r#"{"decision":1,"option":"Words"}"#),
+    c("propose",         Collecting,  "6pWords", ENTER, ASKS, "POST /options", r#"{"decision":1,"option":"Words"}"#),
     c("start-choosing",  Collecting,  "6", "b", ASKS, "POST /start-choosing", "{}"),
     c("choose",          Voting,      "6c2<tab>Words", ENTER, ASKS, "POST /choose", r#"{"decision":1,"choice":"green","rationale":"Words"}"#),
     c("accept",          Proposed,    "6", "a", ASKS, "POST /choose", r#"{"decision":1}"#),

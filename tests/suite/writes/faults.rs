@@ -195,8 +195,8 @@ async fn an_open_form_sends_no_work_to_a_host_that_has_become_0_1() {
     user.proxy.always("GET grp.json", Fault::ok(json!({ "protocol_version": "0.1" })));
     user.proxy.once("WRITE", Fault::refusal(409, code::VERSION_UNSUPPORTED));
     user.press("2sTask<enter>y").await;
-    user.press("<enter>y").await;
-    user.sees("Refused, and not sent");
+    user.press("<enter>").await;
+    user.sees("This host has no actions, artifacts or turns.");
     assert_eq!(user.proxy.writes().len(), 1);
 }
 
@@ -211,7 +211,7 @@ async fn a_setting_that_the_host_passes_over_is_not_done() {
 #[tokio::test]
 async fn an_option_that_the_host_does_not_take_is_not_done() {
     let (mut user, _stage) = Scene::Collecting.open().await;
-    user.press("6pred<enter>").await;
+    user.press("6pred<enter>y").await;
     user.sees("The host did not take it");
     assert!(user.has_draft("red"));
 }
@@ -240,8 +240,6 @@ async fn the_real_program_reports_a_lost_answer_and_names_it_on_quitting() {
 
 #[tokio::test]
 async fn a_lost_answer_is_still_known_after_a_restart() {
-    use roomwatch::store::Recalled;
-
     use crate::support::{proxy::Proxy, user::seat_of};
 
     let (mut user, stage) = Scene::Empty.open().await;
@@ -249,7 +247,7 @@ async fn a_lost_answer_is_still_known_after_a_restart() {
     let first = user.proxy.writes().remove(0);
 
     let proxy = Proxy::before(&stage.me.origin).await;
-    let recalled = Recalled { drafts: user.drafts.clone(), ..Recalled::default() };
+    let recalled = user.left_behind();
     let mut user = User::start(seat_of(&stage.me, &proxy.origin), proxy, recalled);
     user.catch_up(&stage.me).await;
     user.press("i<enter>").await;

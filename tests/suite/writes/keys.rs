@@ -1,7 +1,6 @@
 //! Pastes, held keys, key releases and typing ahead send nothing that was not meant.
 
 use crossterm::event::{Event, KeyEvent, KeyEventKind};
-use jiff::SignedDuration;
 use roomwatch::{app::Msg, protocol::Write};
 
 use super::scenes::Scene;
@@ -10,20 +9,15 @@ use crate::support::{
     user::{User, keys_in},
 };
 
-/// A press, a keyboard's pause, and then repeats, of which the line delays one. Writes end meanwhile.
+/// A press and its repeats. Writes end meanwhile.
 async fn hold(user: &mut User, key: &str, kind: KeyEventKind) {
     let key = keys_in(key)[0];
-    let mut at = jiff::Timestamp::now();
-    for (count, pause) in [500, 30, 30, 30, 400, 200, 30, 2000].into_iter().enumerate() {
-        user.stopped = Some(at);
+    for count in 0..8 {
         let kind = if count == 0 { KeyEventKind::Press } else { kind };
         user.tell(Msg::Input(Event::Key(KeyEvent { kind, ..key })));
         user.settle().await;
-        at += SignedDuration::from_millis(pause);
     }
-    user.stopped = Some(at);
-    user.tell(Msg::Tick);
-    user.stopped = None;
+    user.tell(Msg::Pause);
     user.settle().await;
 }
 
@@ -66,7 +60,7 @@ async fn a_held_answer_is_not_typed_into_the_form_beneath() {
         user.proxy.once("WRITE", Fault::refusal(409, "some.conflict"));
         user.press("2dWords<enter>").await;
         hold(&mut user, key, KeyEventKind::Press).await;
-        assert_eq!(user.drafts.values().next().unwrap()["Result"], "Words");
+        assert_eq!(user.drafts.values().next().unwrap().fields["Result"], "Words");
     }
 }
 
@@ -78,10 +72,8 @@ async fn keys_typed_ahead_answer_nothing_that_has_not_been_drawn() {
         stage.dev.say("Wait").await;
         user.catch_up(&stage.dev).await;
         keys_in(ahead).into_iter().for_each(|key| user.tell_unseen(Msg::Input(Event::Key(key))));
-        for _ in 0..2 {
-            user.tell(Msg::Tick);
-            user.ahead += SignedDuration::from_secs(1);
-        }
+        user.tell(Msg::Tick);
+        user.tell(Msg::Pause);
         assert_eq!(user.asked, [], "{ahead}");
     }
 }

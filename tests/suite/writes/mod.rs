@@ -7,6 +7,7 @@ mod faults;
 mod fences;
 mod keys;
 mod properties;
+mod prose;
 mod publishing;
 mod reasons;
 mod scenes;

@@ -23,7 +23,7 @@ use roomwatch::{
 };
 
 use super::scenes::Scene::{self, *};
-use crate::support::user::{keys_in, seat_of, words_of};
+use crate::support::user::{keys_in, present, seat_of, words_of};
 
 const SCENES: [Scene; 11] = [
     Turns, Mine, Lapsed, Offered, Drafted, Proposed, InReview, Reviewed, Claimed, Collecting,
@@ -76,7 +76,7 @@ fn step() -> impl Strategy<Value = Step> {
     let sizes =
         vec![(1, 1), (14, 5), (59, 19), (2, 40), (90, 2), (80, 24), (80, 24), (80, 24), (120, 36)];
     prop_oneof![
-        20 => (keys, select(vec![20, 400, 1500]), prop::bool::weighted(0.8)).prop_map(|(keys, pause, drawn)| Step::Keys(keys, pause, drawn)),
+        20 => (keys, select(vec![20, 1500, 1500]), prop::bool::weighted(0.8)).prop_map(|(keys, pause, drawn)| Step::Keys(keys, pause, drawn)),
         1 => select(vec!["y\r", "t", "\u{1b}[2J日本\t👩‍👩‍👧\n\u{202e}"]).prop_map(Step::Paste),
         2 => (select(mouse), 0..125u16, 0..40u16).prop_map(|(kind, x, y)| Step::Mouse(kind, x, y)),
         1 => prop_oneof![select(sizes), (1..130u16, 1..40u16)].prop_map(|(x, y)| Step::Resize(x, y)),
@@ -101,7 +101,8 @@ impl Monkey {
     fn tell(&mut self, msg: Msg) {
         let by_key = matches!(
             &msg,
-            Msg::Tick
+            Msg::Pause
+                | Msg::Input(Event::Paste(_))
                 | Msg::Input(Event::Key(KeyEvent {
                     kind: KeyEventKind::Press | KeyEventKind::Repeat,
                     ..
@@ -139,7 +140,7 @@ impl Monkey {
             .any(|(code, frame)| *code == KeyCode::Char('y') && frame.contains("CONFIRMATION"));
         let meant = match write {
             Write::Composing { .. } | Write::Turn { operation: TurnOperation::Renew, .. } => return,
-            Write::Discuss { .. } | Write::Propose { .. } => pressed(&[KeyCode::Enter]),
+            Write::Discuss { .. } => pressed(&[KeyCode::Enter]),
             Write::Turn { .. } => {
                 pressed(&[KeyCode::Char('t'), KeyCode::Char('x'), KeyCode::Enter])
             }
@@ -154,7 +155,7 @@ impl Monkey {
     }
 
     fn draw(&mut self) {
-        let screen = self.app.compose(self.size);
+        let screen = present(&mut self.app, self.size);
         ui::draw(&screen, &Painter::default(), &mut Buffer::empty(self.size));
         let asks = |panel: &roomwatch::layout::screen::Panel| {
             !panel.rows.is_empty()
@@ -171,7 +172,7 @@ impl Monkey {
             Step::Keys(keys, pause, drawn) => {
                 for key in keys {
                     self.clock += SignedDuration::from_millis(pause);
-                    self.tell(Msg::Tick);
+                    self.tell(if pause > 1000 { Msg::Pause } else { Msg::Tick });
                     if key.kind != KeyEventKind::Release {
                         self.recent.drain(..self.recent.len().saturating_sub(1));
                         self.recent.push((key.code, self.screen.clone()));

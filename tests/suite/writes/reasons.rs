@@ -49,7 +49,7 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
     ]),
     (Reviewed, &[("3<enter>|a", "This round has ended"), ("3<enter>|r", "This round has ended")]),
     (Artifact, &[
-        ("5|p", "Claim the artifact first"),
+        ("5|p", "It needs a claim: c in its pane"),
         ("5e", "You hold no claim"),
         ("5x", "You hold no claim"),
         ("5<enter>|a", "No round pins this version"),

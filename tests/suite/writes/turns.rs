@@ -144,6 +144,6 @@ async fn quitting_says_who_is_left_waiting() {
     let (mut user, _stage) = Scene::InReview.open().await;
     user.press("q").await;
     assert!(matches!(user.others.pop(), Some(Effect::Quit)));
-    let farewell = user.app.farewell();
+    let farewell = user.app.farewell(&[]);
     assert!(farewell[0].ends_with("Left waiting: dev."), "{farewell:?}");
 }

@@ -3,12 +3,12 @@
 use ratatui::layout::Rect;
 
 use crate::{
-    app::{App, Target, input::Region},
+    app::{App, Frame, commands::Name, input::Region},
     client::SeatSource,
     layout::{
         geometry::{Pane, take_top},
         panes::{dotted, muted, rooms},
-        screen::{Panel, Screen, inset},
+        screen::{Panel, inset},
     },
     protocol::Support,
     text::{self, Line, Tone, Wash},
@@ -72,9 +72,9 @@ impl App {
         let name = name.unwrap_or(if view.seat.token.is_some() { "you" } else { "reader" });
         let read_only = room.is_loaded()
             && self.playback.is_none()
-            && self.current.and_then(|at| self.write_block(&Target::Room(at))).is_some();
+            && self.current.and_then(|at| self.write_block(Some(at))).is_some();
         let credential = if self.playback.is_some() { "" } else { view.seat.describe_credential() };
-        let slug = Line::of(format!(" {}", room.address.slug), Tone::Strong);
+        let slug = Line::of(format!(" {}", room.name()), Tone::Strong);
         let room_for_facts = width.saturating_sub(slug.width().min(14) + 2);
         let facts = |role: &str| {
             vec![
@@ -93,12 +93,13 @@ impl App {
         Line::spread(dotted([slug, Line::of(about.unwrap_or_default(), Tone::Plain)]), right, width)
     }
 
-    pub(super) fn lay_out_tabs(&mut self, area: &mut Rect, focus: Pane, screen: &mut Screen) {
+    pub(super) fn draw_tabs(&self, area: &mut Rect, focus: Pane, frame: &mut Frame) {
         let tabs: Vec<_> = Pane::ALL.iter().map(|pane| (*pane, self.tab(*pane, focus))).collect();
         let fits = |tabs: &[(Pane, Line)]| {
             tabs.iter().map(|(_, tab)| tab.width()).sum::<usize>() <= area.width.into()
         };
-        let (first, second) = tabs.split_at(5);
+        let (first, second) =
+            tabs.split_at(tabs.partition_point(|(pane, _)| pane.is_on_dashboard()));
         let strips = match area.height {
             ..6 => Vec::new(),
             _ if fits(&tabs) => vec![&tabs[..]],
@@ -113,10 +114,10 @@ impl App {
                     width: tab.width() as u16,
                     ..row
                 };
-                self.regions.push((at, Region::Tab(*pane)));
+                frame.shown.regions.push((at, Region::Tab(*pane)));
                 line = line.join(tab.clone());
             }
-            screen.panels.push(Panel::plain(row, Wash::None, vec![line]));
+            frame.screen.panels.push(Panel::plain(row, Wash::None, vec![line]));
         }
     }
 
@@ -163,26 +164,26 @@ impl App {
     }
 
     pub(super) fn pane_title(&self, pane: Pane, tone: Tone) -> Line {
-        let key = self.keymap.first_key(&pane.name().to_lowercase()).map(|key| format!("{key} "));
+        let key = self.keymap.first_key(Name::showing(pane)).map(|key| format!("{key} "));
         Line::of(key.unwrap_or_default(), Tone::Key).with(pane.name(), tone)
     }
 
     pub(super) fn notice_rows(&self, width: u16, most: usize) -> Vec<Line> {
-        let line = match (&self.notice, self.sending.first()) {
+        let armed = self.armed.as_ref().map(|it| (&*it.outgoing.proposal.what, self.sight().now));
+        let sending = armed.or(self.writing(self.current).outbox.sending());
+        let line = match (&self.notice, sending) {
             (Some(notice), _) => {
-                let lost =
-                    self.unknown.iter().find(|lost| Some(&lost.key) == notice.unknown.as_ref());
-                let evidence =
-                    lost.map(|lost| format!(" {}", self.evidence(lost))).unwrap_or_default();
+                let evidence = notice.unknown.as_ref().and_then(|key| self.evidence(key));
+                let evidence = evidence.map(|words| format!(" {words}")).unwrap_or_default();
                 // The host's words can be any length, and the evidence must still fit.
                 let room =
                     (usize::from(width.saturating_sub(12)) * most).saturating_sub(evidence.len());
                 Line::of(&notice.text, notice.tone).truncated(room).with(evidence, Tone::Strong)
             }
-            (None, Some(sending)) => {
-                let waited = self.clock.duration_since(sending.at).as_secs();
+            (None, Some((what, since))) => {
+                let waited = self.sight().now.duration_since(since).as_secs();
                 let waited = if waited > 0 { format!(" ({waited}s)") } else { String::new() };
-                Line::of(format!("… Sending: {}{waited}", sending.what), Tone::Accent)
+                Line::of(format!("… Sending: {what}{waited}"), Tone::Accent)
             }
             (None, None) => return Vec::new(),
         };

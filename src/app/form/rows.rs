@@ -18,7 +18,8 @@ type Cursor = (usize, usize);
 
 /// At most `most` rows, with the focused field among them.
 pub fn rows(form: &Form, width: usize, most: usize) -> (Vec<Line>, Option<Cursor>) {
-    let widest = form.shown().map(|(_, field, _)| text::width(&field.label)).max().unwrap_or(0);
+    let widest =
+        form.shown().map(|(_, field, _)| text::width(field.label.words())).max().unwrap_or(0);
     let margin = widest.min(width / 2) + 2;
     let mut rows: Vec<_> =
         form.spec.intro.iter().flat_map(|line| line.truncated(width * 2).wrap(width)).collect();
@@ -38,7 +39,7 @@ pub fn rows(form: &Form, width: usize, most: usize) -> (Vec<Line>, Option<Cursor
                 options(field, focused.then_some(*cursor), picked, room, height)
             }
         };
-        let label = Line::of(&field.label, if focused { Tone::Accent } else { Tone::Muted })
+        let label = Line::of(field.label.words(), if focused { Tone::Accent } else { Tone::Muted })
             .truncated(margin - 2);
         let labels = [label].into_iter().chain(std::iter::repeat(Line::new()));
         rows.extend(labels.zip(own).map(|(label, row)| label.padded(margin).join(row)));

@@ -1,19 +1,26 @@
 //! A form: some fields, a draft that outlives it, and what to do with the answers.
 
-use std::rc::Rc;
+mod draw;
+mod label;
+mod rows;
+
+use std::{collections::BTreeMap, rc::Rc};
 
 use crossterm::event::{KeyCode, KeyEvent};
 
+pub use self::{label::Label, rows::typed_rows};
 use super::{
     App,
     field::{Field, Kind, Value},
     pin::Pin,
-    plan::{Plan, Planned},
+    plan::{Plan, Planned, propose},
 };
 use crate::{
     protocol::{ArtifactId, Pick},
+    room::Room,
     store::{Draft, DraftKey},
     text::Line,
+    writes::{Built, DraftId},
 };
 
 type Submit = Rc<dyn Fn(&Form, &App) -> Planned>;
@@ -31,7 +38,9 @@ pub struct FormSpec {
     /// An artifact whose newest version the form needs at hand, and any others.
     pub reads: Option<(ArtifactId, Vec<Pick>)>,
     /// Stored with the draft, unseen, such as the version that it was begun from.
-    pub notes: Draft,
+    pub notes: Vec<(Label, String)>,
+    /// It opened by itself, so a slip of the finger is not kept on leaving.
+    pub unasked: bool,
     pub submit: Submit,
 }
 
@@ -50,9 +59,20 @@ impl FormSpec {
             speech: false,
             enter: "go on",
             reads: None,
-            notes: Draft::new(),
+            notes: Vec::new(),
+            unasked: false,
             submit: Rc::new(submit),
         }
+    }
+
+    /// One whose answers make a write to the room on screen.
+    pub fn writing(
+        title: impl Into<String>,
+        draft: impl Into<String>,
+        fields: Vec<Field>,
+        build: impl Fn(&Form, &Room) -> Built + 'static,
+    ) -> Self {
+        Self::new(title, draft, fields, move |form, app| propose(build(form, app.scene()?.room)))
     }
 
     pub fn plan(self) -> Planned {
@@ -62,6 +82,7 @@ impl FormSpec {
 
 pub struct Form {
     pub spec: FormSpec,
+    pub draft_id: DraftId,
     pub values: Vec<Value>,
     pub focus: usize,
     pub pin: Pin,
@@ -69,72 +90,88 @@ pub struct Form {
     pub over_conversation: bool,
     /// It has asked for the editor's text or a file's, which no other form may take.
     pub awaits_text: bool,
+    /// Prose may have opened it, so it asks before it sends.
+    pub suspect: bool,
 }
 
 impl Form {
     pub fn open(spec: FormSpec, draft: Option<&Draft>, pin: Pin) -> Self {
         let value = |field: &Field| {
-            Value::new(field, draft.and_then(|it| it.get(&field.label)).unwrap_or(&field.initial))
+            let kept = draft.and_then(|draft| draft.fields.get(field.label.words()));
+            Value::new(field, kept.unwrap_or(&field.initial))
         };
-        let values = spec.fields.iter().map(value).collect();
-        Self { over_conversation: spec.speech, spec, values, focus: 0, pin, awaits_text: false }
+        Self {
+            draft_id: draft.map_or_else(DraftId::fresh, |draft| draft.id.clone()),
+            values: spec.fields.iter().map(value).collect(),
+            over_conversation: spec.speech,
+            suspect: spec.unasked,
+            spec,
+            focus: 0,
+            pin,
+            awaits_text: false,
+        }
     }
 
     /// The fields that apply, given what has been picked.
     pub fn shown(&self) -> impl Iterator<Item = (usize, &Field, &Value)> {
         let applies = |field: &Field| {
-            field.only_if.is_none_or(|(label, options)| options.contains(&self.picked(label)))
+            field
+                .only_if
+                .clone()
+                .is_none_or(|(label, options)| options.contains(&self.picked(label)))
         };
         let all = self.spec.fields.iter().zip(&self.values).enumerate();
         all.filter(move |(_, (field, _))| applies(field))
             .map(|(at, (field, value))| (at, field, value))
     }
 
-    fn value(&self, label: &str) -> Option<&Value> {
+    fn value(&self, label: Label) -> Option<&Value> {
         self.values.get(self.spec.fields.iter().position(|field| field.label == label)?)
     }
 
     /// Exactly as it was typed.
-    pub fn text(&self, label: &str) -> String {
+    pub fn text(&self, label: Label) -> String {
         self.value(label).and_then(Value::text).unwrap_or_default()
     }
 
-    pub fn optional(&self, label: &str) -> Option<String> {
+    pub fn optional(&self, label: Label) -> Option<String> {
         Some(self.text(label)).filter(|text| !text.trim().is_empty())
     }
 
-    pub fn picks(&self, label: &str) -> &[usize] {
+    pub fn picks(&self, label: Label) -> &[usize] {
         if let Some(Value::Picked { picked, .. }) = self.value(label) { picked } else { &[] }
     }
 
-    pub fn picked(&self, label: &str) -> usize {
+    pub fn picked(&self, label: Label) -> usize {
         self.picks(label).first().copied().unwrap_or(0)
+    }
+
+    /// The item that stands where the option picked does.
+    pub fn one_of<T: Clone, const N: usize>(&self, label: Label, items: &[T; N]) -> T {
+        items[self.picked(label) % N].clone()
     }
 
     /// What has been written that is worth keeping.
     pub fn draft(&self) -> Draft {
-        let written = |(field, value): (&Field, &Value)| {
-            value
-                .text()
-                .filter(|text| *text != field.initial)
-                .map(|text| (field.label.clone(), text))
-        };
-        let mut draft: Draft =
-            self.spec.fields.iter().zip(&self.values).filter_map(written).collect();
-        draft.extend(self.shown().filter_map(|(_, field, value)| {
-            Some((field.label.clone(), value.picks_as_text(field)?))
-        }));
-        if !draft.is_empty() {
-            draft.extend(self.spec.notes.clone());
+        let all = self.spec.fields.iter().zip(&self.values);
+        let written = all.map(|(it, value)| (it, value.text().filter(|text| *text != it.initial)));
+        let picked = self.shown().map(|(_, field, value)| (field, value.picks_as_text(field)));
+        let kept =
+            |(field, text): (&Field, Option<_>)| Some((field.label.words().to_owned(), text?));
+        let mut fields: BTreeMap<_, _> = written.chain(picked).filter_map(kept).collect();
+        if !fields.is_empty() {
+            fields.extend(
+                self.spec.notes.iter().map(|(it, text)| (it.words().to_owned(), text.clone())),
+            );
         }
-        draft
+        Draft { id: self.draft_id.clone(), key: self.spec.draft.clone(), fields, shared: false }
     }
 
     /// The first field that cannot be sent as it is, and why.
     pub fn fault(&self) -> Option<(usize, String)> {
         self.shown().find_map(|(at, field, value)| {
             let (label, length) =
-                (&field.label, value.text().map_or(0, |text| text.chars().count()));
+                (field.label.words(), value.text().map_or(0, |text| text.chars().count()));
             let empty = match value {
                 Value::Picked { picked, .. } => picked.is_empty(),
                 Value::Typed(typed) => typed.text().trim().is_empty(),
@@ -160,21 +197,22 @@ impl Form {
         self.focus = shown.get((here + step) % shown.len().max(1)).copied().unwrap_or(0);
     }
 
-    pub fn press(&mut self, key: KeyEvent) {
+    /// Like [`Self::insert`], returns whether the field had a use for it.
+    fn press(&mut self, key: KeyEvent) -> bool {
         let field = self.spec.fields.get(self.focus).zip(self.values.get_mut(self.focus));
-        if !field.is_some_and(|(field, value)| value.press(field, key))
-            && matches!(key.code, KeyCode::Up | KeyCode::Down)
-        {
+        let used = field.is_some_and(|(field, value)| value.press(field, key));
+        let leaves = !used && matches!(key.code, KeyCode::Up | KeyCode::Down);
+        if leaves {
             self.move_focus(key.code == KeyCode::Down);
         }
+        used || leaves
     }
 
-    pub fn insert(&mut self, text: &str) {
-        if let Some((field, Value::Typed(typed))) =
-            self.spec.fields.get(self.focus).zip(self.values.get_mut(self.focus))
-        {
-            typed.insert(text, matches!(field.kind, Kind::Text(_)));
-        }
+    fn insert(&mut self, text: &str) -> bool {
+        let field = self.spec.fields.get(self.focus).zip(self.values.get_mut(self.focus));
+        let Some((field, Value::Typed(typed))) = field else { return false };
+        typed.insert(text, matches!(field.kind, Kind::Text(_)));
+        true
     }
 
     /// The field that `$EDITOR` edits: the long one in focus, or else the first.
@@ -188,7 +226,7 @@ impl Form {
     pub fn file_named(&self) -> Option<String> {
         self.shown()
             .find(|(_, field, _)| field.kind == Kind::File)
-            .and_then(|(_, field, _)| self.optional(&field.label))
+            .and_then(|(_, field, _)| self.optional(field.label.clone()))
     }
 
     /// Takes the text of the editor, or of the file, whose name has then served its purpose.

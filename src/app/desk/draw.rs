@@ -2,22 +2,23 @@
 
 use ratatui::layout::Rect;
 
+use super::{Base, Desk};
 use crate::{
     app::{
-        App,
-        desk::{Base, Desk},
+        Frame,
+        commands::{Name, Scope},
         input::Region,
-        overlay::Overlay,
-        plans::reviews::RESPONSE,
+        overlays::{Drawn, Overlay, Place, Scroller, Sight},
+        viewer::Comparisons,
     },
     layout::{
         geometry::{take_right, take_top},
         panes::{artifacts, dotted, fact, muted, reviews},
         reader::{Reader, View as ReaderView},
-        screen::{Border, Panel, Screen, inset, inside},
+        screen::{Border, Panel, inset, inside},
     },
     protocol::*,
-    room::{RoundView, Want},
+    room::{Room, RoundView, Subject, Want},
     text::{self, Line, Tone, sentence},
 };
 
@@ -25,75 +26,99 @@ use crate::{
 const WIDE: u16 = 120;
 const ANSWERS_WIDTH: u16 = 44;
 
-impl App {
-    pub(super) fn lay_out_desk(&mut self, mut area: Rect, screen: &mut Screen) {
-        let Some((room, at)) = self
-            .view()
-            .map(|view| view.room.clone())
-            .zip(self.overlays.iter().rposition(Overlay::fills_body))
-        else {
-            return;
+impl Overlay for Desk {
+    fn place(&self) -> Place {
+        Place::Body
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(Scope::Desk)
+    }
+
+    fn draw(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
+        let Some(view) = sight.view(usize::from(ANSWERS_WIDTH) - 4) else {
+            return Drawn::default();
         };
-        let Overlay::Desk(mut desk) = self.overlays.remove(at) else { return };
-        desk.sync(&room, &mut self.comparisons);
-        let round = desk.round.as_ref().and_then(|pinned| pinned.round(&room));
+        let round = self.round.as_ref().and_then(|pinned| pinned.round(view.room));
         let beside = area.width >= WIDE
-            && desk.reader().is_none_or(|reader| reader.view() != ReaderView::SideBySide);
-        if let Some((round, view)) = round.filter(|_| beside).zip(self.view()) {
-            let side = take_right(&mut area, ANSWERS_WIDTH);
-            let lines = reviews::with_previous(
-                self.looking_at(view, usize::from(ANSWERS_WIDTH) - 4),
-                &round,
-                12,
-            );
-            let title =
-                Line::of(self.keymap.key_of("answers"), Tone::Key).with(" Answers", Tone::Plain);
-            screen.panels.push(Panel::framed(
+            && self.reader().is_none_or(|reader| reader.view() != ReaderView::SideBySide);
+        if let Some(round) = round.filter(|_| beside) {
+            let side = take_right(area, ANSWERS_WIDTH);
+            let rows = inset(reviews::with_previous(view, &round, 12), inside(side).width);
+            let title = Line::of(sight.keymap.key_of(Name::Answers), Tone::Key)
+                .with(" Answers", Tone::Plain);
+            frame.screen.panels.push(Panel::framed(
                 side,
                 Border { title, ..Border::default() },
-                inset(lines, inside(side).width),
+                rows,
             ));
         }
 
-        let mut inner = inside(area);
+        let mut inner = inside(*area);
         let width = usize::from(inner.width).saturating_sub(2);
-        let mut banner = self.desk_warnings(&desk);
-        banner.extend(
-            self.desk_notes(&desk, round.as_ref(), beside)
-                .into_iter()
-                .map(|note| note.truncated(width)),
-        );
+        let notes = self.notes(sight, round.as_ref(), beside);
+        let banner =
+            self.warnings(view.room).into_iter().chain(notes.iter().map(|it| it.truncated(width)));
         let mut rows = inset(banner, inner.width);
         rows.truncate(usize::from(inner.height / 2));
         rows.extend(
             (!rows.is_empty()).then(|| Line::of("┄".repeat(inner.width.into()), Tone::Border)),
         );
         take_top(&mut inner, rows.len());
-        self.regions.push((inner, Region::Body));
-        rows.extend(self.desk_text(&mut desk, inner, true));
+        frame.shown.regions.push((inner, Region::Body));
+        let (text, drawn) = self.text(sight, inner, true);
+        rows.extend(text);
 
         let mut border =
-            Border { focused: true, title: self.desk_title(&desk, width), ..Border::default() };
-        border.bottom_right = desk.reader().map(position).unwrap_or_default();
-        screen.panels.push(Panel::framed(area, border, rows));
-        self.overlays.insert(at, Overlay::Desk(desk));
+            Border { focused: true, title: self.title(view.room, width), ..Border::default() };
+        border.bottom_right = drawn.reader.as_ref().map(position).unwrap_or_default();
+        frame.screen.panels.push(Panel::framed(*area, border, rows));
+        drawn
     }
 
+    fn take_drawn(&mut self, drawn: Drawn) {
+        self.shown |= drawn.legible;
+        if let Some((reader, drawn)) = self.reader_mut().zip(drawn.reader) {
+            *reader = drawn;
+        }
+    }
+
+    fn follow(&mut self, room: &Room, comparisons: &mut Comparisons) {
+        self.sync(room, comparisons);
+    }
+
+    fn scroller(&mut self) -> Option<Scroller<'_>> {
+        self.reader_mut().map(Scroller::Reader)
+    }
+
+    fn subject(&self) -> Option<Subject> {
+        Some(self.topic())
+    }
+
+    fn selected_text(&self) -> Option<String> {
+        Some(self.reader()?.quote()?.text)
+    }
+
+    fn wants(&self, _: &Room) -> Vec<(ArtifactId, Pick)> {
+        self.versions()
+    }
+}
+
+impl Desk {
     /// The name gives way first, so that the hash and the count of hidden characters always show.
-    pub(super) fn desk_title(&self, desk: &Desk, width: usize) -> Line {
-        let Some(room) = self.view().map(|view| &view.room) else { return Line::new() };
+    pub fn title(&self, room: &Room, width: usize) -> Line {
         let mut parts = Vec::new();
-        if let Some(target) = &desk.target {
+        if let Some(target) = &self.target {
             let VersionHead { ordinal, sha256, .. } = &target.version.head;
-            let from = desk
+            let from = self
                 .old
                 .as_ref()
                 .map(|old| format!("v{} → ", old.version.head.ordinal))
                 .unwrap_or_default();
-            let unmatched = desk.round.as_ref().is_some_and(|pinned| {
+            let unmatched = self.round.as_ref().is_some_and(|pinned| {
                 pinned.round(room).is_none_or(|round| round.record.is_none())
             });
-            let (verdict, tone) = match (desk.mismatch(room), &target.computed) {
+            let (verdict, tone) = match (self.mismatch(room), &target.computed) {
                 (Some(_), _) => ("✗ mismatch", Tone::Bad),
                 (None, None) => ("asserted, not verified", Tone::Warn),
                 (None, Some(_)) if unmatched => ("?", Tone::Warn),
@@ -102,20 +127,19 @@ impl App {
             parts.push(Line::of(format!("{from}v{ordinal}"), Tone::Plain));
             parts.push(muted(format!("sha256 {} ", sha256.short())).with(verdict, tone));
         }
-        parts.extend(desk.reader().map(hidden));
+        parts.extend(self.reader().map(hidden));
         let facts = dotted(parts);
-        let name = Line::of(room.artifact_name(&desk.artifact), Tone::Strong)
+        let name = Line::of(room.artifact_name(&self.artifact), Tone::Strong)
             .truncated(width.saturating_sub(facts.width() + 5).max(4));
         dotted([name, facts])
     }
 
     /// What the reader must not miss, in full.
-    pub(super) fn desk_warnings(&self, desk: &Desk) -> Vec<Line> {
-        let Some(room) = self.view().map(|view| &view.room) else { return Vec::new() };
-        let mismatch = desk.mismatch(room).map(|why| {
+    pub fn warnings(&self, room: &Room) -> Vec<Line> {
+        let mismatch = self.mismatch(room).map(|why| {
             Line::of(format!("✗ Approval is impossible. {}", sentence(&why)), Tone::Bad)
         });
-        let base = desk
+        let base = self
             .base_trouble
             .as_ref()
             .map(|why| Line::of(format!("▲ Not compared with the base: {why}."), Tone::Warn));
@@ -123,28 +147,25 @@ impl App {
     }
 
     /// A row each: where the round stands, and what else there is to know.
-    fn desk_notes(
-        &self,
-        desk: &Desk,
-        round: Option<&RoundView>,
-        answers_beside: bool,
-    ) -> Vec<Line> {
-        let Some(room_view) = self.view() else { return Vec::new() };
-        let (view, room) = (self.looking_at(room_view, 0), &room_view.room);
+    fn notes(&self, sight: Sight, round: Option<&RoundView>, answers_beside: bool) -> Vec<Line> {
+        let Some((room_view, view)) = sight.room_view.zip(sight.view(0)) else { return Vec::new() };
+        let room = view.room;
         let key = |name, words: &str| {
-            Line::of(self.keymap.key_of(name), Tone::Key).with(format!(" {words}"), Tone::Muted)
+            Line::of(sight.keymap.key_of(name), Tone::Key).with(format!(" {words}"), Tone::Muted)
         };
-        let response = desk.draft_key().and_then(|draft| room_view.drafts.text(&draft, RESPONSE));
+        let parts =
+            self.response(&room_view.writing).into_iter().chain(self.comments(&room_view.writing));
+        let response = parts.map(|(_, text)| text.chars().count()).reduce(|all, more| all + more);
         let mut notes = Vec::new();
-        if let Some(pinned) = &desk.round
+        if let Some(pinned) = &self.round
             && let Err(why) = pinned.open(room)
         {
             notes.push(Line::of(format!("▲ {}", sentence(&why)), Tone::Warn));
-            let next = pinned.successor(room).map(|_| key("new-round", "opens the new round"));
-            let late = response.map(|_| key("late-note", "sends what you wrote as a late note"));
+            let next = pinned.successor(room).map(|_| key(Name::NewRound, "opens the new round"));
+            let late = response.map(|_| key(Name::LateNote, "sends what you wrote as a late note"));
             notes.push(dotted(next.into_iter().chain(late)));
         }
-        let document = room.artifacts.get(&desk.artifact).zip(desk.target.as_ref());
+        let document = room.artifacts.get(&self.artifact).zip(self.target.as_ref());
         if let Some(round) = round.filter(|_| !answers_beside) {
             let number = round.number().map(|number| muted(format!("round {number}")));
             let answers = round
@@ -190,21 +211,21 @@ impl App {
                         format!("▲ A newer version exists{number}. This is v{}.", head.ordinal),
                         Tone::Warn,
                     ),
-                    key("version", "reads another"),
+                    key(Name::Version, "reads another"),
                 ]));
             }
-            if desk.base == Base::None && head.ordinal.0 > 1 && target.computed.is_some() {
+            if self.base == Base::None && head.ordinal.0 > 1 && target.computed.is_some() {
                 notes.push(dotted([
                     muted("The full text"),
-                    key("base", "compares it with the previous round or version"),
+                    key(Name::Base, "compares it with the previous round or version"),
                 ]));
             }
         }
-        notes.extend(response.map(|text| {
-            let size = text::count(text.chars().count(), "character");
+        notes.extend(response.map(|length| {
+            let size = text::count(length, "character");
             dotted([
                 Line::of(format!("✎ Your response so far: {size}, not sent"), Tone::Accent),
-                key("edit-response", "edits it"),
+                key(Name::EditResponse, "edits it"),
             ])
         }));
         notes.retain(|note| !note.is_empty());
@@ -212,27 +233,22 @@ impl App {
     }
 
     /// The text itself, or what there is instead.
-    pub(super) fn desk_text(&self, desk: &mut Desk, area: Rect, cursor: bool) -> Vec<Line> {
-        let legible = area.height > 0 && area.width >= 10;
-        let rows = match (desk.target.clone(), desk.reader_mut()) {
+    pub fn text(&self, sight: Sight, area: Rect, cursor: bool) -> (Vec<Line>, Drawn) {
+        let mut reader = self.reader().cloned();
+        let rows = match (&self.target, &mut reader) {
             (_, Some(reader)) => reader.lay_out(area.width, area.height, cursor),
             (Some(target), None) if target.computed.is_none() => {
                 inset(target.version.external.iter().flat_map(reference), area.width)
             }
             (target, None) => {
-                let failed = Want::Version(desk.artifact.clone(), desk.pick.clone());
-                let waiting = self
-                    .view()
-                    .map(|view| self.looking_at(view, 0).awaiting(&failed))
-                    .filter(|_| target.is_none());
-                return inset(
-                    [waiting.unwrap_or_else(|| Line::of("comparing…", Tone::Faint))],
-                    area.width,
-                );
+                let failed = Want::Version(self.artifact.clone(), self.pick.clone());
+                let waiting =
+                    sight.view(0).filter(|_| target.is_none()).map(|it| it.awaiting(&failed));
+                let waiting = waiting.unwrap_or_else(|| Line::of("comparing…", Tone::Faint));
+                return (inset([waiting], area.width), Drawn::default());
             }
         };
-        desk.shown |= legible;
-        rows
+        (rows, Drawn::of_reader(reader, area.height > 0 && area.width >= 10))
     }
 }
 
@@ -250,14 +266,14 @@ fn reference(external: &ExternalReference) -> Vec<Line> {
     ]
 }
 
-pub(super) fn hidden(reader: &Reader) -> Line {
+pub fn hidden(reader: &Reader) -> Line {
     match reader.comparison().hidden_count() {
         0 => Line::new(),
         count => Line::of(format!("▲ {}", text::count(count, "hidden character")), Tone::Warn),
     }
 }
 
-pub(super) fn position(reader: &Reader) -> Line {
+pub fn position(reader: &Reader) -> Line {
     let coarse = if reader.comparison().is_coarse() { "exact but coarse" } else { "" };
     dotted([Line::of(coarse, Tone::Warn), muted(reader.view().name()), muted(reader.position())])
 }

@@ -1,16 +1,25 @@
 //! The review desk: one version, held still while it is read, and what it is compared with.
 
+mod draw;
+
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
-use super::viewer::{Comparisons, Viewer};
+pub use self::draw::{hidden, position};
+use super::{
+    drafts::Writing,
+    form::Label,
+    viewer::{Comparisons, Viewer},
+};
 use crate::{
     layout::reader::Reader,
     protocol::*,
     room::{KnownVersion, Room, RoundView, Subject, Want},
     store::DraftKey,
     text::Needle,
+    writes::{
+        DraftId,
+        reviews::{self, Pinned},
+    },
 };
 
 pub struct Desk {
@@ -35,50 +44,6 @@ pub enum Base {
     Previous,
     Version(Pick),
     None,
-}
-
-/// The round that the desk was opened on, with the fence that an answer to it carries.
-#[derive(Clone, Debug)]
-pub struct Pinned {
-    pub action: ActionId,
-    pub version: VersionId,
-    pub action_revision: Counter,
-    requested_at: Option<Timestamp>,
-}
-
-impl Pinned {
-    fn of(round: &RoundView) -> Self {
-        let action = &round.work.action;
-        Self {
-            action: action.id.clone(),
-            version: round.version.clone(),
-            action_revision: action.revision.clone(),
-            requested_at: round.state.map(|state| state.requested_at),
-        }
-    }
-
-    pub fn round<'a>(&self, room: &'a Room) -> Option<RoundView<'a>> {
-        room.round(&self.action, &self.version)
-    }
-
-    /// The round, if it is still the one that was opened and still takes answers.
-    pub fn open<'a>(&self, room: &'a Room) -> Result<RoundView<'a>, String> {
-        let same =
-            |round: &RoundView| round.state.map(|state| state.requested_at) == self.requested_at;
-        let round = self.round(room).filter(RoundView::is_open).filter(same);
-        round.ok_or_else(|| match self.successor(room) {
-            Some(next) => format!(
-                "this round has ended, and another has opened on {}",
-                room.round_label(&next)
-            ),
-            None => "this round has ended".to_owned(),
-        })
-    }
-
-    /// The round that the action has open now.
-    pub fn successor<'a>(&self, room: &'a Room) -> Option<RoundView<'a>> {
-        room.actions.get(&self.action)?.open_round()
-    }
 }
 
 impl Desk {
@@ -150,35 +115,43 @@ impl Desk {
         before
     }
 
-    pub fn subject(&self) -> Subject {
+    pub fn topic(&self) -> Subject {
         let round = |pinned: &Pinned| Subject::Round(pinned.action.clone(), pinned.version.clone());
         self.round.as_ref().map_or_else(|| Subject::Artifact(self.artifact.clone()), round)
     }
 
-    /// Each version has a draft of its own.
-    pub fn draft_key(&self) -> Option<DraftKey> {
+    /// Each version has a response of its own.
+    pub fn response_key(&self) -> Option<DraftKey> {
         Some(DraftKey(format!("review/{}", self.target.as_ref()?.version.head.id)))
     }
 
+    /// Each line comment that has not been sent is a shared draft under this key.
+    pub fn comments_key(&self) -> Option<DraftKey> {
+        Some(DraftKey(format!("{}/comments", self.response_key()?.0)))
+    }
+
+    /// The reviewer's own words so far.
+    pub fn response<'a>(&self, writing: &'a Writing) -> Option<(&'a DraftId, &'a str)> {
+        unsent(writing, self.response_key()).next()
+    }
+
+    /// Oldest first, each as it will stand in the response.
+    pub fn comments<'a>(
+        &self,
+        writing: &'a Writing,
+    ) -> impl Iterator<Item = (&'a DraftId, &'a str)> + use<'a> {
+        unsent(writing, self.comments_key())
+    }
+
     /// The versions still to be read.
-    pub fn wants(&self) -> impl Iterator<Item = (ArtifactId, Pick)> {
+    pub fn versions(&self) -> Vec<(ArtifactId, Pick)> {
         let base = if let Base::Version(pick) = &self.base { Some(pick) } else { None };
-        [Some(&self.pick), base]
-            .into_iter()
-            .flatten()
-            .map(|pick| (self.artifact.clone(), pick.clone()))
+        [&self.pick].into_iter().chain(base).map(|it| (self.artifact.clone(), it.clone())).collect()
     }
 
     /// Why the target's bytes cannot be trusted, if they cannot.
     pub fn mismatch(&self, room: &Room) -> Option<String> {
-        let target = self.target.as_ref()?;
-        let round = self.round.as_ref().and_then(|pinned| pinned.round(room));
-        let recorded = round.and_then(|round| Some(&round.round()?.revision.sha256));
-        let presented = round.and_then(|round| {
-            let current = &round.work.reviews.as_ref()?.review_presentation.as_ref()?.current;
-            (current.id == *round.version).then_some(&current.sha256)
-        });
-        target.mismatch(recorded).or_else(|| target.mismatch(presented))
+        reviews::mismatch(room, self.target.as_ref()?, self.round.as_ref())
     }
 
     /// Takes in whatever has been read or compared since the last frame.
@@ -242,6 +215,11 @@ impl Desk {
             _ => None,
         }
     }
+}
+
+fn unsent(writing: &Writing, key: Option<DraftKey>) -> impl Iterator<Item = (&DraftId, &str)> {
+    let drafts = key.map(|key| writing.unused(&key)).into_iter().flatten();
+    drafts.filter_map(|it| Some((&it.id, it.fields.get(Label::Response.words())?.as_str())))
 }
 
 /// The latest version before `target` that the reader reviewed, in any round or on its own.

@@ -1,7 +1,7 @@
 //! The attention line: the one thing that most needs the user.
 
 use crate::{
-    app::{App, Target, room_view::RoomView},
+    app::{App, commands::Name, room_view::RoomView},
     layout::{panes::muted, screen::inset},
     room::LinkState,
     text::{self, Line, Tone, Wash, sentence},
@@ -28,7 +28,7 @@ impl App {
         let elsewhere = |need: fn(&RoomView) -> Option<&String>| {
             self.rooms
                 .iter()
-                .find_map(|view| Some(format!("{}: {}", view.room.address.slug, need(view)?)))
+                .find_map(|view| Some(format!("{}: {}", view.room.name(), need(view)?)))
         };
         let need = here.or_else(|| elsewhere(|view| Some(&view.duties.first()?.what)));
         let Some(need) =
@@ -41,7 +41,7 @@ impl App {
             .map_or(0, |view| (view.duties.len() + view.stalls.groups.len()).saturating_sub(1));
         let more = if more > 0 && width >= 100 { format!("+{more} more  ") } else { String::new() };
         let go = muted(more)
-            .with(self.keymap.key_of("next-need"), Tone::Key)
+            .with(self.keymap.key_of(Name::NextNeed), Tone::Key)
             .with(" go there ", Tone::Muted);
         Line::spread(Line::of(" ▲ ", Tone::Warn).with(need, Tone::Strong), go, width)
             .washed(Wash::Alert)
@@ -57,7 +57,7 @@ impl App {
         let mut votes = self.view().into_iter().flat_map(|view| view.room.open_decisions());
         match self
             .current
-            .and_then(|at| self.write_block(&Target::Room(at)))
+            .and_then(|at| self.write_block(Some(at)))
             .filter(|_| self.playback.is_none())
         {
             _ if self.view().is_some_and(|view| !known(view)) => "Reading the room…".to_owned(),

@@ -1,0 +1,152 @@
+//! A page of text in the place of the panes: one thing in full, the roster, or the help.
+
+use std::{rc::Rc, sync::Arc};
+
+use ratatui::layout::Rect;
+
+use super::{Drawn, Overlay, Place, Scroller, Sight};
+use crate::{
+    app::{
+        App, Frame,
+        commands::{self, Scope},
+        drawing::describe,
+        input::Region,
+        plans,
+    },
+    client::Call,
+    layout::{
+        list::{Kind, List},
+        panes::{self, View, muted},
+        screen::{Border, Panel, inside},
+        source::Item,
+    },
+    protocol::*,
+    room::Subject,
+    text::{Line, Tone},
+};
+
+pub struct Page {
+    pub topic: Topic,
+    list: List,
+    made: Made,
+}
+
+/// A page's text, as made for one width.
+#[derive(Clone)]
+pub(super) struct Made {
+    title: &'static str,
+    width: usize,
+    items: Rc<Vec<Item>>,
+}
+
+#[derive(Clone)]
+pub enum Topic {
+    Subject(Subject),
+    Call(Arc<Call>),
+    Members,
+    /// With the scopes that were active, whose keys come first.
+    Help(Vec<Scope>),
+    /// A new invite: the only secret that is ever shown.
+    Invite {
+        address: Address,
+        label: String,
+        token: Secret,
+    },
+}
+
+impl Topic {
+    fn make(&self, sight: Sight, width: usize) -> Made {
+        let view = sight.view(width);
+        let made = match self {
+            Self::Help(scopes) => Some(("Help", commands::help(sight.keymap, scopes, width))),
+            Self::Invite { address, label, token } => {
+                Some(("New invite", plans::room::invite_page(sight.keymap, address, label, token)))
+            }
+            Self::Members => view.map(|view| ("Roster", panes::members::lines(view))),
+            Self::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),
+            Self::Subject(subject) => view.and_then(|view| detail(view, subject)),
+        };
+        let gone = || ("Gone", vec![muted("This is no longer in the room.")]);
+        let (title, lines) = made.unwrap_or_else(gone);
+        Made { title, width, items: Rc::new(Item::each_of(lines)) }
+    }
+}
+
+impl App {
+    /// Beneath whatever is being typed into, or the typing would turn into commands.
+    pub(in crate::app) fn open_page(&mut self, topic: Topic) {
+        let list = List::new(Kind::Text);
+        let made = topic.make(self.sight(), list.width());
+        let beneath = self.overlays.iter().take_while(|overlay| overlay.fills_body()).count();
+        self.overlays.insert(beneath, Box::new(Page { topic, list, made }));
+    }
+}
+
+impl Overlay for Page {
+    fn place(&self) -> Place {
+        Place::Body
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        match self.topic {
+            Topic::Subject(Subject::Action(_)) => Some(Scope::Actions),
+            Topic::Subject(Subject::Decision(_)) => Some(Scope::Decisions),
+            _ => None,
+        }
+    }
+
+    fn draw(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
+        let inner = inside(*area);
+        let width = usize::from(inner.width).saturating_sub(2);
+        // A message can be long, and never changes.
+        let fixed = matches!(self.topic, Topic::Subject(Subject::Entry(_)) | Topic::Call(_));
+        let kept = Some(&self.made).filter(|made| fixed && made.width == width).cloned();
+        let made = kept.unwrap_or_else(|| self.topic.make(sight, width));
+        let mut list = self.list.clone();
+        let shown = list.lay_out(&*made.items, inner.width, inner.height, true);
+        let title = Line::of(made.title, Tone::Strong);
+        let mut border = Border { focused: true, title, ..Border::default() };
+        describe(&list, &shown, &mut border);
+        frame.shown.regions.push((inner, Region::Body));
+        frame.screen.panels.push(Panel::framed(*area, border, shown.rows));
+        Drawn { list: Some(list), page: Some(made), ..Drawn::default() }
+    }
+
+    fn take_drawn(&mut self, drawn: Drawn) {
+        if let Some(both) = drawn.list.zip(drawn.page) {
+            (self.list, self.made) = both;
+        }
+    }
+
+    fn scroller(&mut self) -> Option<Scroller<'_>> {
+        Some(Scroller::List(&mut self.list, self.made.items.clone()))
+    }
+
+    fn subject(&self) -> Option<Subject> {
+        if let Topic::Subject(subject) = &self.topic { Some(subject.clone()) } else { None }
+    }
+
+    fn selected_text(&self) -> Option<String> {
+        let Topic::Invite { token, .. } = &self.topic else { return None };
+        Some(token.expose().to_owned())
+    }
+}
+
+/// The title and lines of one thing in full.
+pub fn detail(view: View, subject: &Subject) -> Option<(&'static str, Vec<Line>)> {
+    let room = view.room;
+    Some(match subject {
+        Subject::Entry(key) => {
+            let logged = room.history.get(room.history.position(*key).ok()?)?;
+            ("Message", panes::conversation::detail(view, logged))
+        }
+        Subject::Action(id) => ("Action", panes::actions::detail(view, room.actions.get(id)?)),
+        Subject::Round(id, version) => {
+            ("Answers", panes::reviews::with_previous(view, &room.round(id, version)?, usize::MAX))
+        }
+        Subject::Decision(number) => {
+            ("Decision", panes::decisions::lines(view, room.decisions.get(number)?, true))
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,160 @@
+//! A list to choose from, narrowed by typing.
+
+use std::{cmp::Reverse, rc::Rc};
+
+use crossterm::event::KeyCode;
+use nucleo_matcher::{
+    Matcher, Utf32Str,
+    pattern::{CaseMatching, Normalization, Pattern},
+};
+use ratatui::layout::Rect;
+
+use super::{Deed, Drawn, Edit, Overlay, Place, Sight, cell, deed};
+use crate::{
+    app::{App, Frame, commands::Scope, field::Typed, form::typed_rows},
+    layout::{
+        panes::muted,
+        screen::{Border, Panel, indented, inside},
+    },
+    text::{Line, Tone, Wash},
+};
+
+pub struct Picker {
+    title: &'static str,
+    query: Typed,
+    choices: Vec<Choice>,
+    /// The choices that match the query, best first, and the place of the selected one among them.
+    matches: Vec<usize>,
+    cursor: usize,
+}
+
+pub struct Choice {
+    pub label: String,
+    /// More words to find it by.
+    pub name: String,
+    pub detail: Line,
+    /// Why it cannot be chosen now.
+    pub unavailable: Option<String>,
+    pub act: Rc<dyn Fn(&mut App)>,
+}
+
+impl Choice {
+    pub fn new(label: impl Into<String>, detail: Line, act: impl Fn(&mut App) + 'static) -> Self {
+        Self {
+            label: label.into(),
+            name: String::new(),
+            detail,
+            unavailable: None,
+            act: Rc::new(act),
+        }
+    }
+}
+
+impl Picker {
+    pub fn new(title: &'static str, choices: Vec<Choice>) -> Self {
+        let mut picker =
+            Self { title, query: Typed::new(""), choices, matches: Vec::new(), cursor: 0 };
+        picker.narrow();
+        picker
+    }
+
+    /// What can be done comes first, unless the query is a command's very name.
+    fn narrow(&mut self) {
+        let query = self.query.text();
+        let pattern = Pattern::parse(&query, CaseMatching::Ignore, Normalization::Smart);
+        let (mut matcher, mut buffer, mut scored) = (Matcher::default(), Vec::new(), Vec::new());
+        for (at, Choice { label, name, unavailable, .. }) in self.choices.iter().enumerate() {
+            let exact = [name, label].iter().any(|it| it.eq_ignore_ascii_case(query.trim()));
+            let words = format!("{label} {name}");
+            let score = pattern.score(Utf32Str::new(&words, &mut buffer), &mut matcher);
+            let rank = |score| Reverse((exact && !query.is_empty(), score, unavailable.is_none()));
+            scored.extend(score.map(|score| (rank(score), at)));
+        }
+        scored.sort();
+        (self.matches, self.cursor) = (scored.into_iter().map(|(_, at)| at).collect(), 0);
+    }
+
+    fn step(&mut self, forward: bool) {
+        let count = self.matches.len().max(1);
+        self.cursor = (self.cursor + if forward { 1 } else { count - 1 }) % count;
+    }
+
+    fn selected(&self) -> Option<&Choice> {
+        self.choices.get(*self.matches.get(self.cursor)?)
+    }
+}
+
+impl Overlay for Picker {
+    fn place(&self) -> Place {
+        Place::Float
+    }
+
+    fn scope(&self) -> Option<Scope> {
+        Some(Scope::Typing)
+    }
+
+    fn draw(&self, _: Sight, terminal: &mut Rect, frame: &mut Frame) -> Drawn {
+        let width = terminal.width.min(76);
+        let height = terminal.height.saturating_sub(4).min(self.choices.len().min(14) as u16 + 5);
+        let area =
+            Rect::new((terminal.width - width) / 2, (terminal.height - height) / 3, width, height);
+        let (inner, room) = (inside(area), usize::from(width).saturating_sub(4));
+        let (query, (column, _)) =
+            typed_rows(&self.query, "type to narrow the list", room.saturating_sub(2), 1);
+        let mut rows: Vec<_> =
+            query.into_iter().map(|row| Line::of(" › ", Tone::Key).join(row)).collect();
+        rows.push(Line::of("─".repeat(inner.width.into()), Tone::Border));
+
+        let fit = usize::from(inner.height).saturating_sub(3).max(1);
+        let matching = self.matches.iter().map(|at| &self.choices[*at]).enumerate();
+        for (place, choice) in matching.skip((self.cursor + 1).saturating_sub(fit)).take(fit) {
+            let tone = if choice.unavailable.is_some() { Tone::Faint } else { Tone::Plain };
+            let row = Line::spread(Line::of(&choice.label, tone), choice.detail.clone(), room);
+            rows.push(match place == self.cursor {
+                true => Line::of("▌", Tone::Accent).join(row).washed(Wash::Selected),
+                false => indented(" ", row),
+            });
+        }
+        rows.resize(fit + 2, Line::new());
+        rows.push(match self.selected().map(|choice| &choice.unavailable) {
+            Some(Some(why)) => Line::of(format!(" Not now: {why}"), Tone::Warn).truncated(room + 1),
+            Some(None) => Line::new(),
+            None => muted(" Nothing matches."),
+        });
+        let border = Border {
+            focused: true,
+            title: Line::of(self.title, Tone::Strong),
+            top_right: muted(format!("{} of {}", self.matches.len(), self.choices.len())),
+            ..Border::default()
+        };
+        frame.screen.cursor = cell(inner, column + 3, 0);
+        frame.screen.panels.push(Panel { wash: Wash::Panel, ..Panel::framed(area, border, rows) });
+        Drawn::default()
+    }
+
+    fn edit(&mut self, edit: Edit) -> Option<Deed> {
+        match edit {
+            Edit::NextField { forward } => self.step(forward),
+            Edit::Key(key) if matches!(key.code, KeyCode::Up | KeyCode::Down) => {
+                self.step(key.code == KeyCode::Down)
+            }
+            Edit::Key(key) => {
+                self.query.press(key);
+                self.narrow();
+            }
+            Edit::Text(text) => {
+                self.query.insert(text, false);
+                self.narrow();
+            }
+        }
+        deed(|_| {})
+    }
+
+    fn submit(&self) -> Option<Deed> {
+        let act = self.selected().map(|choice| choice.act.clone());
+        deed(move |app| {
+            app.overlays.pop();
+            act.into_iter().for_each(|act| act(app));
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! Before a frame and after it: taking in what has been read, and learning what was on screen.
+
+use std::ops::Range;
+
+use ratatui::layout::Rect;
+
+use super::{
+    App, Effect,
+    desk::Desk,
+    form::Form,
+    input::Region,
+    overlays::{Confirm, Drawn, Overlay},
+    pin::Pin,
+};
+use crate::{
+    layout::{
+        geometry::Pane,
+        list::{List, Spot},
+        screen::Screen,
+        timeline::Timeline,
+    },
+    protocol::Pick,
+    room::{Focus, Subject},
+};
+
+/// Artifacts whose newest version is asked for at once, to learn its number.
+const NUMBERED_AT_ONCE: usize = 4;
+const READ_AHEAD: usize = 4;
+
+#[derive(Default)]
+pub struct Frame {
+    pub screen: Screen,
+    pub shown: Shown,
+}
+
+/// What a frame showed: each view as it was scrolled and sized, and where things were.
+#[derive(Default)]
+pub struct Shown {
+    pub(super) panes: Vec<Pane>,
+    pub(super) regions: Vec<(Rect, Region)>,
+    pub(super) lists: Vec<(Pane, List)>,
+    pub(super) timeline: Option<Timeline>,
+    /// The comparison under the artifacts.
+    pub(super) preview: Option<Drawn>,
+    /// The rows of the conversation, if they were legible and unfiltered.
+    pub(super) conversation: Option<Range<Spot>>,
+    /// Each with its place in the stack.
+    pub(super) overlays: Vec<(usize, Drawn)>,
+}
+
+impl App {
+    /// Brings what is open up to date with the messages since the last frame.
+    pub fn settle(&mut self) {
+        // The rooms are still finding their order until each has been read once.
+        let sorting =
+            self.rooms.iter().any(|view| view.needs.is_none() && view.room.link.trouble.is_none());
+        let in_use = Some(self.pane).filter(|pane| *pane != Pane::Rooms || !sorting);
+        for (_, list) in self.lists.iter_mut().filter(|((_, pane), _)| Some(*pane) != in_use) {
+            list.release();
+        }
+        self.retitle();
+        let Some(index) = self.current else { return };
+        let room = self.rooms[index].room.clone();
+        self.overlays.iter_mut().for_each(|overlay| overlay.follow(&room, &mut self.comparisons));
+        if self.pane == Pane::Artifacts || self.panes_shown.contains(&Pane::Artifacts) {
+            let wanted = self.previewed();
+            let preview = &mut self.rooms[index].preview;
+            if preview.as_ref().map(|(made_for, _)| made_for) != wanted.as_ref() {
+                *preview = wanted.and_then(|it| Some((it.clone(), Desk::open(&room, &it.0)?)));
+            }
+            preview.iter_mut().for_each(|(_, desk)| desk.sync(&room, &mut self.comparisons));
+        }
+    }
+
+    /// Whether to draw again at once.
+    pub fn needs_frame(&self) -> bool {
+        self.needs_frame
+    }
+
+    /// Comes straight after the frame, with no other message between.
+    pub fn take_shown(&mut self, shown: Shown) {
+        let bears_on_frames = |app: &Self| {
+            let desk = app.all::<Desk>().next().map(|desk| desk.shown);
+            (desk, app.panes_shown.contains(&Pane::Artifacts), app.view().map(|it| it.unread() > 0))
+        };
+        let before = bears_on_frames(self);
+        (self.regions, self.panes_shown) = (shown.regions, shown.panes);
+        shown.lists.into_iter().for_each(|(pane, list)| *self.list_mut(pane) = list);
+        self.top_mut::<Confirm>().into_iter().for_each(|confirm| confirm.shown = false);
+        for (at, drawn) in shown.overlays {
+            if let Some(overlay) = self.overlays.get_mut(at) {
+                overlay.take_drawn(drawn);
+            }
+        }
+        if let Some(view) = self.view_mut() {
+            if let Some(timeline) = shown.timeline {
+                view.timeline = timeline;
+            }
+            if let Some(((_, desk), drawn)) = view.preview.as_mut().zip(shown.preview) {
+                desk.take_drawn(drawn);
+            }
+        }
+        self.note_conversation(shown.conversation.as_ref());
+        self.refocus();
+        self.needs_frame = bears_on_frames(self) != before;
+    }
+
+    /// Moves the reading mark and the fences on, by the rows of the conversation that were shown.
+    fn note_conversation(&mut self, shown: Option<&Range<Spot>>) {
+        self.rooms.iter_mut().for_each(|view| view.at_end = false);
+        let Some(view) = self.current.and_then(|at| self.rooms.get_mut(at)) else { return };
+        if shown.is_some_and(|shown| shown.end.index >= view.room.history.len())
+            && view.room.is_loaded()
+        {
+            (view.seen, view.at_end) = (Pin::at(&view.room), self.terminal_focused);
+            if self.terminal_focused {
+                view.mark_read();
+            }
+        }
+        for form in self.overlays.iter_mut().filter_map(|overlay| overlay.get_mut::<Form>()) {
+            form.pin.advance(&view.room, shown);
+        }
+    }
+
+    /// What pane 5 compares, with the artifact's newest version so that a new one is noticed.
+    fn previewed(&self) -> Option<(Subject, crate::protocol::VersionId)> {
+        let room = &self.view()?.room;
+        let of_action =
+            || match self.selected_subject(Pane::Actions).filter(|_| self.pane == Pane::Actions)? {
+                Subject::Action(id) => {
+                    room.action(&id)?.target_artifact_id.clone().map(Subject::Artifact)
+                }
+                _ => None,
+            };
+        let is_wanted = |subject: &Subject| match subject {
+            Subject::Round(id, version) if self.pane != Pane::Artifacts => {
+                self.pane == Pane::Reviews
+                    || room.round(id, version).is_some_and(|round| round.is_open())
+            }
+            _ => false,
+        };
+        let subject =
+            of_action().or_else(|| self.selected_subject(Pane::Reviews).filter(is_wanted));
+        let subject = subject.or_else(|| self.selected_subject(Pane::Artifacts))?;
+        let version = match &subject {
+            Subject::Round(_, version) => version,
+            Subject::Artifact(id) => &room.artifacts.get(id)?.artifact.current_revision_id,
+            _ => return None,
+        };
+        Some((subject.clone(), version.clone()))
+    }
+
+    /// Tells each room's follower what is being looked at.
+    fn refocus(&mut self) {
+        let wanted = self.focus();
+        for (index, view) in self.rooms.iter_mut().enumerate() {
+            let focus = wanted.clone().filter(|_| self.current == Some(index)).unwrap_or_default();
+            if view.focus != focus {
+                self.effects.push(Effect::Focus(index, focus.clone()));
+                view.focus = focus;
+            }
+        }
+    }
+
+    fn focus(&self) -> Option<Focus> {
+        let (scene, shows) = (self.scene().ok()?, |pane| self.panes_shown.contains(&pane));
+        let room = scene.room;
+        let newest = |id| {
+            let version = room.artifacts.get(id)?.artifact.current_revision_id.clone();
+            Some((Clone::clone(id), Pick::Id(version)))
+        };
+        let mut versions: Vec<_> = self.overlays.iter().flat_map(|it| it.wants(room)).collect();
+        let preview = scene.view.preview.iter().filter(|_| shows(Pane::Artifacts));
+        versions.extend(preview.flat_map(|(_, desk)| desk.versions()));
+        versions.extend(scene.artifact().ok().and_then(|known| newest(&known.artifact.id)));
+        // Both sides of an owed review are read ahead, so that it opens at once.
+        let owed = scene.view.duties.iter().filter_map(|duty| Desk::open(room, &duty.subject));
+        for mut desk in owed.take(READ_AHEAD) {
+            desk.resolve_base(room);
+            versions.extend(desk.versions());
+        }
+        let artifacts = room.artifacts.iter().filter(|_| shows(Pane::Artifacts));
+        let unnumbered = artifacts.filter(|(_, known)| known.newest().is_none());
+        versions.extend(unnumbered.take(NUMBERED_AT_ONCE).filter_map(|(id, _)| newest(id)));
+
+        let reviews = shows(Pane::Reviews).then(|| self.selected_subject(Pane::Reviews)).flatten();
+        let action =
+            [scene.subject, reviews].into_iter().flatten().find_map(|subject| match subject {
+                Subject::Action(id) | Subject::Round(id, _) => Some(id),
+                _ => None,
+            });
+        Some(Focus {
+            on_screen: true,
+            history: true,
+            receipts: shows(Pane::Decisions),
+            writing: self.all::<Form>().next().is_some() || self.top::<Confirm>().is_some(),
+            action,
+            versions,
+        })
+    }
+}

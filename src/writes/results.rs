@@ -1,0 +1,31 @@
+//! The state that came back from a write, in words.
+
+use super::place;
+use crate::{protocol::*, room::Room};
+
+/// A 200 is not completion, so this says only what the answer itself holds.
+pub(super) fn describe(room: &Room, write: &Write, answer: &Answered) -> String {
+    if let (Write::Publish { payload, .. } | Write::CreateArtifact { payload, .. }, Some(version)) =
+        (write, &answer.revision)
+    {
+        let (ordinal, sha256) = (version.head.ordinal, version.head.sha256.short());
+        return match version.head.sha256 == payload.sha256() {
+            true => format!("It is v{ordinal}, sha256 {sha256}."),
+            false => {
+                format!(
+                    "▲ But v{ordinal} has sha256 {sha256}, which is not that of the bytes sent."
+                )
+            }
+        };
+    }
+    if let Some(action) = &answer.action {
+        let waiting = action.open_round().map(|round| room.people.all_called(round.missing()));
+        let waiting = waiting.map(|names| format!(", waiting for {names}")).unwrap_or_default();
+        return format!("The action is {}{waiting}.", action.status.as_str().replace('_', " "));
+    }
+    match answer.speaking_turn.as_ref().and_then(|turn| turn.own.as_ref()) {
+        Some(own) if own.status == OwnStatus::Held => "The floor is yours.".to_owned(),
+        Some(own) => format!("You are {}.", place(own)),
+        None => String::new(),
+    }
+}
