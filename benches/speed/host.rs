@@ -19,7 +19,8 @@ pub async fn measure(host: &Served) -> Result<()> {
     verify(host).await
 }
 
-async fn durable_writes(host: &Served) -> Result<()> {
+/// How long each write took, of those that 50 agents in 10 rooms make in `time`.
+pub async fn write_load(host: &Served, time: Duration) -> Result<Times> {
     let mut agents = Vec::new();
     for _ in 0..10 {
         let room = host.room().await?;
@@ -30,15 +31,19 @@ async fn durable_writes(host: &Served) -> Result<()> {
     let (started, message) = (Instant::now(), prose(0, 300));
     let load = async |agent| {
         let mut times = Vec::new();
-        while started.elapsed() < LOAD_TIME {
+        while started.elapsed() < time {
             let sent = Instant::now();
             say(agent, &message).await?;
             times.push(sent.elapsed());
         }
         anyhow::Ok(times)
     };
-    let times = Times(try_join_all(agents.iter().map(load)).await?.concat());
-    let rate = times.0.len() as f64 / started.elapsed().as_secs_f64();
+    Ok(Times(try_join_all(agents.iter().map(load)).await?.concat()))
+}
+
+async fn durable_writes(host: &Served) -> Result<()> {
+    let times = write_load(host, LOAD_TIME).await?;
+    let rate = times.0.len() as f64 / LOAD_TIME.as_secs_f64();
     let result = format!("{rate:.0} a second, median {:.1} ms each", times.median());
     figure("durable writes, 50 agents in 10 rooms", result, "1,000 a second", rate >= 1000.0);
     Ok(())

@@ -8,6 +8,7 @@ mod keys;
 mod launch;
 mod link;
 mod load;
+mod months;
 mod peers;
 #[path = "../../tests/suite/support/pty.rs"]
 mod pty;
@@ -40,6 +41,9 @@ async fn main() -> anyhow::Result<()> {
     }
     if wanted("desk") {
         desk::measure(&host).await?;
+    }
+    if wanted("months") {
+        months::measure().await?;
     }
     if wanted("host") {
         host::measure(&host).await?;

@@ -35,16 +35,37 @@ impl Drop for Served {
     }
 }
 
+fn serve(binary: &str, data: &TempDir) -> Result<(Child, Origin)> {
+    let mut command = Command::new(binary);
+    command.args(["serve", "--port", "0", "--no-message-caps", "--data"]).arg(data.path());
+    let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let mut origin = String::new();
+    BufReader::new(process.stdout.take().context("no output")?).read_line(&mut origin)?;
+    Ok((process, Origin::parse(origin.trim())?))
+}
+
 impl Served {
     pub fn start() -> Result<Self> {
+        Self::of(BINARY)
+    }
+
+    pub fn of(binary: &str) -> Result<Self> {
         // The system's temporary folder may be in memory, where a sync costs nothing.
         let data = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
-        let mut command = Command::new(BINARY);
-        command.args(["serve", "--port", "0", "--no-message-caps", "--data"]).arg(data.path());
-        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let mut origin = String::new();
-        BufReader::new(process.stdout.take().context("no output")?).read_line(&mut origin)?;
-        Ok(Self { process, origin: Origin::parse(origin.trim())?, client: Client::default(), data })
+        let (process, origin) = serve(binary, &data)?;
+        Ok(Self { process, origin, client: Client::default(), data })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// Kills it, and gives how long the next one takes to serve.
+    pub fn restart(&mut self) -> Result<Duration> {
+        self.process.kill().and_then(|()| self.process.wait())?;
+        let began = Instant::now();
+        (self.process, self.origin) = serve(BINARY, &self.data)?;
+        Ok(began.elapsed())
     }
 
     async fn seat(&self, slug: &str, write: Write) -> Result<RoomClient> {
