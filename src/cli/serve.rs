@@ -102,13 +102,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         std::io::stderr(),
         "Serving GRP {version}, with its rooms in {}. Ctrl-C stops it.
 
-Create a room:
-  curl {origin}/api/rooms -H 'X-GRP-Accept-Protocol: {version}' -d '{{\"about\": \"Plan the release\"}}'
-Watch it as its creator, with the url and creator_token from the answer:
-  GRP_TOKEN=CREATOR_TOKEN roomwatch URL
-Seat an agent, with the grp command line:
-  grp join URL
-or with an MCP client:
+Make a room, with an invite for each agent:
+  roomwatch new NAME --about TEXT --agents A,B --host {origin}
+Connect an agent that has only an MCP client:
   claude mcp add --transport http grp {origin}/mcp --header 'X-GRP-Accept-Protocol: {version}'
 ",
         file.display()

@@ -1,6 +1,7 @@
 //! The SQLite file: every room's rows, the signing key, and the port that the seats know.
 
 use std::{
+    collections::HashMap,
     fs, io,
     path::{Path, PathBuf},
     time::Duration,
@@ -42,7 +43,16 @@ pub struct Database {
     connection: Connection,
     /// What a second connection opens.
     location: PathBuf,
-    _lock: Option<fs::File>,
+    _lock: Option<Lock>,
+}
+
+struct Lock(fs::File);
+
+impl Drop for Lock {
+    /// Closing is not enough while a process that is being started still shares the file.
+    fn drop(&mut self) {
+        _ = self.0.unlock();
+    }
 }
 
 impl Database {
@@ -61,7 +71,7 @@ impl Database {
             locked => locked.with_context(context)?,
         }
         open_private(&path).with_context(context)?;
-        let opened = Self::prepare(path.clone(), Some(lock));
+        let opened = Self::prepare(path.clone(), Some(Lock(lock)));
         let code =
             |error: &anyhow::Error| error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code();
         if opened.as_ref().err().and_then(code) == Some(ErrorCode::DatabaseBusy) {
@@ -70,7 +80,7 @@ impl Database {
         opened.with_context(context)
     }
 
-    fn prepare(location: PathBuf, lock: Option<fs::File>) -> anyhow::Result<Self> {
+    fn prepare(location: PathBuf, lock: Option<Lock>) -> anyhow::Result<Self> {
         let mut connection = Connection::open(&location)?;
         connection.busy_timeout(Duration::from_secs(5))?;
         let version: i64 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -142,11 +152,19 @@ impl Database {
             "INSERT INTO records VALUES (?1, ?2, ?3, ?4, ?5)
              ON CONFLICT DO UPDATE SET json = ?4, body = ?5",
         )?;
-        for change in changes {
+        // Every change to a room brings its head, and only the last of those need be written.
+        let mut last = HashMap::new();
+        for (order, change) in changes.iter().enumerate() {
+            let Change::Save(room, records) = change else { continue };
+            last.extend(records.iter().map(|it| ((room, &it.kind, it.position), order)));
+        }
+        for (order, change) in changes.iter().enumerate() {
             match change {
                 Change::Save(room, records) => {
                     for Record { kind, position, json, body } in records {
-                        save.execute(params![room, kind, *position as i64, json, body])?;
+                        if last[&(room, kind, *position)] == order {
+                            save.execute(params![room, kind, *position as i64, json, body])?;
+                        }
                     }
                 }
                 Change::Forget(room, last) => {

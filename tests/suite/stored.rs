@@ -61,9 +61,9 @@ fn answers() -> Value {
 }
 
 /// The stored host, with its clock at the moment that it stopped.
-async fn host(folder: &Path) -> Caller {
-    let options = Options { data: Some(folder.join("host")), ..Options::default() };
-    let stopped: Timestamp = text(&answers()["at"]).parse().unwrap();
+pub async fn host_as_it_stopped(data: &Path, answers: &Value) -> Caller {
+    let options = Options { data: Some(data.into()), ..Options::default() };
+    let stopped: Timestamp = text(&answers["at"]).parse().unwrap();
     match stopped.duration_until(Timestamp::now()) {
         ago if ago.is_negative() => options.clock.advance(ago.unsigned_abs()),
         ago => options.clock.set_back(ago.unsigned_abs()),
@@ -71,12 +71,16 @@ async fn host(folder: &Path) -> Caller {
     site(options).await
 }
 
-fn seated(site: &Caller, slug: &str, token: &str, id: &str) -> Caller {
+async fn host(folder: &Path) -> Caller {
+    host_as_it_stopped(&folder.join("host"), &answers()).await
+}
+
+pub fn seated(site: &Caller, slug: &str, token: &str, id: &str) -> Caller {
     site.seated(&serde_json::json!({ "slug": slug, "creator_token": token, "participant_id": id }))
 }
 
 #[track_caller]
-fn assert_holds(now: &Value, then: &Value, path: &str) {
+pub fn assert_holds(now: &Value, then: &Value, path: &str) {
     match then {
         Value::Object(fields) => {
             for (key, then) in fields.iter().filter(|(key, _)| !UNSTORED.contains(&key.as_str())) {

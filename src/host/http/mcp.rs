@@ -27,7 +27,7 @@ use crate::{
     host::{
         call::Call,
         rooms::Host,
-        rules::{Refusal, Ruling, merged, typed},
+        rules::{Query, Refusal, Ruling, merged, typed},
     },
     protocol::{ErrorEnvelope, Secret},
 };
@@ -154,7 +154,7 @@ fn aimed(mut call: Call, method: &Method, route: &str, mut arguments: JsonObject
         arguments.extend(seconds.map(|seconds| ("wait".into(), seconds)));
         arguments.insert("stop_on_conclusion".into(), json!("1"));
     }
-    Ok(Call { query: typed(arguments.into())?, ..call })
+    Ok(Call { query: typed::<Query>(arguments.into())?.without_work(), ..call })
 }
 
 /// A JSON number is an option's number, even where another option is spelled like it.

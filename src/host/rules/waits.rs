@@ -10,6 +10,9 @@ pub enum Purpose {
     MyChoice,
     Completion,
     Activity,
+    /// `Activity`, for a caller who has no way to do work, and would be woken by it for ever.
+    #[serde(skip)]
+    Conversation,
 }
 
 /// One long poll, and the room as it was when that began.
@@ -22,6 +25,16 @@ pub struct Wait {
     composing: Vec<ParticipantId>,
     turn_request: Option<TurnRequestId>,
     stop_on_conclusion: bool,
+    can_work: bool,
+}
+
+impl Query {
+    pub fn without_work(mut self) -> Self {
+        if self.r#for == Some(Purpose::Activity) {
+            self.r#for = Some(Purpose::Conversation);
+        }
+        self
+    }
 }
 
 /// Events that ask nothing of anyone.
@@ -43,9 +56,13 @@ impl Wait {
 
 impl Room {
     pub fn begin_wait(&self, query: &Query) -> Wait {
-        let purpose = query.r#for.unwrap_or_default();
+        let (purpose, can_work) = match query.r#for.unwrap_or_default() {
+            Purpose::Conversation => (Purpose::Activity, false),
+            purpose => (purpose, true),
+        };
         Wait {
             purpose,
+            can_work,
             since: query.since_seq.or((purpose == Purpose::Activity).then(|| self.last_seq())),
             current: self.current_decision().map_or(DecisionNumber(1), |decision| decision.number),
             was_deciding: self.active_decision().is_some(),
@@ -64,7 +81,8 @@ impl Room {
     ) -> Ruling<Option<Value>> {
         let who = self.seat(credentials)?.clone();
         // The floor is lost by sleeping through it, so it wakes its holder until it is used or let go.
-        let held = self.own_grant(&who).filter(|_| wait.hears_talk()).map(|it| &it.request_id);
+        let held = self.own_grant(&who).filter(|_| wait.hears_talk() && wait.can_work);
+        let held = held.map(|grant| &grant.request_id);
         let target = wait.turn_request.as_ref().or(held);
         let target = target.map(|id| (self.turn_status(&who, id), id.clone()));
         let answer = match &target {
@@ -111,9 +129,9 @@ impl Room {
                 };
                 Some(self.actionable(decision?, who, wait.purpose))
             }
-            Purpose::Activity => {
+            Purpose::Activity | Purpose::Conversation => {
                 let owed = self.owed_choices(who, wait.purpose, DecisionNumber(0));
-                match owed.or_else(|| self.owed_actions(who, wait.hears_talk())) {
+                match owed.or_else(|| self.owed_actions(who, wait)) {
                     None if wait.hears_talk() => {
                         self.activity(who, wait).or_else(|| self.composing_change(who, wait))
                     }
@@ -155,8 +173,8 @@ impl Room {
 
     /// A review or a report wakes its debtor until it is given. Work that was handed over, and
     /// another's lapsed lease, wake someone once: they can last, and nothing is owed on them.
-    fn owed_actions(&mut self, who: &Member, recovers: bool) -> Option<Value> {
-        if !self.coordinates() || !who.can_work() || self.is_concluded() {
+    fn owed_actions(&mut self, who: &Member, wait: &Wait) -> Option<Value> {
+        if !self.coordinates() || !(who.can_work() && wait.can_work) || self.is_concluded() {
             return None;
         }
         let actions: Vec<_> =
@@ -175,7 +193,11 @@ impl Room {
                 ("action_required", "your report is missing")
             } else if holds && given && !taken && first_time(&action.holder_epoch) {
                 ("action_required", "this work has been handed to you")
-            } else if recovers && action.recoverable && !holds && first_time(&action.revision) {
+            } else if wait.hears_talk()
+                && action.recoverable
+                && !holds
+                && first_time(&action.revision)
+            {
                 ("action_recovery", "its holder's lease has ended, so it can be taken over")
             } else {
                 return None;

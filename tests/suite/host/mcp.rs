@@ -154,6 +154,10 @@ async fn negotiation_fences_retry_keys_and_turns_guard_it_as_they_guard_rest() {
     let unseated = door.tool("read_room", json!({ "slug": dev.slug() })).await;
     assert_eq!(unseated["error"]["code"], "room.join_required");
 
+    creator.submit(&creator.draft("Text").await).await.ok();
+    let wait = json!({ "since": dev.get("").await["current_through"], "timeout_seconds": 0 });
+    assert_eq!(door.as_seat(&dev, "wait", wait).await["status"], "timeout", "it cannot review");
+
     let turns = json!({ "settings": { "conversation_policy": "speaking_turns" } });
     creator.call("PATCH settings", turns).await.ok();
     assert_eq!(refusal(json!({ "body": "Out of turn" })).await, "turn.required");

@@ -13,6 +13,7 @@ mod listening;
 mod mandates;
 mod mcp;
 mod mechanisms;
+mod migration;
 mod turns;
 mod upkeep;
 mod work;
