@@ -29,7 +29,7 @@ use crate::{
         rooms::Host,
         rules::{Query, Refusal, Ruling, merged, typed},
     },
-    protocol::{ErrorEnvelope, Secret},
+    protocol::{Address, ErrorEnvelope, Secret},
 };
 
 /// The revisions that GRP requires. Clients of older ones are served too.
@@ -121,7 +121,8 @@ impl Door {
         if let Some(revision) = take::<String>(&mut arguments, "expected_revision")? {
             fence.revision = Some(request::revision(&revision)?);
         }
-        call.slug = take(&mut arguments, "slug")?.unwrap_or_default();
+        let room: String = take(&mut arguments, "slug")?.unwrap_or_default();
+        call.slug = Address::parse(&room).map_or(room, |(address, _)| address.slug);
         match &tool.target {
             Target::List => self.host.rooms_of(&call.presented).await,
             Target::Create => {
@@ -150,8 +151,7 @@ fn aimed(mut call: Call, method: &Method, route: &str, mut arguments: JsonObject
         let since = arguments.remove("since");
         arguments.insert("for".into(), json!(if since.is_some() { "activity" } else { purpose }));
         arguments.extend(since.map(|since| ("since_seq".into(), since)));
-        let seconds = arguments.remove("timeout_seconds");
-        arguments.extend(seconds.map(|seconds| ("wait".into(), seconds)));
+
         arguments.insert("stop_on_conclusion".into(), json!("1"));
     }
     Ok(Call { query: typed::<Query>(arguments.into())?.without_work(), ..call })

@@ -48,7 +48,7 @@ const PARTICIPANT: &[Catalog] = &[Catalog::Participant];
 const HOST: &[Catalog] = &[Catalog::Host];
 const BOTH: &[Catalog] = &[Catalog::Participant, Catalog::Host];
 
-const SLUG: Argument = Argument("slug", Text, "The last part of the room's URL");
+const SLUG: Argument = Argument("slug", Text, "The room's URL, or its last part");
 const TOKEN: Argument = Argument("token", Text, "Your participant_token, unless you use a mandate");
 const RETRY_KEY: Argument =
     Argument("idempotency_key", Text, "Repeating a call under the same key does not act twice");
@@ -63,7 +63,7 @@ const DECISION: Argument = Argument("decision", Whole, "A decision's seq; or els
 const QUESTION: Argument = Argument("question", Text, "What is to be decided");
 const CONTEXT: Argument = Argument("context", Text, "Background to the question");
 const OPTIONS: Argument = Argument("options", Texts, "The options to begin with");
-const TIMEOUT: Argument = Argument("timeout_seconds", Number, "How long to wait: 25, or up to 50");
+const TIMEOUT: Argument = Argument("wait", Number, "For how many seconds: 25, or up to 50");
 
 const fn get(route: &'static str) -> Target {
     Target::Room(Method::GET, route)

@@ -81,12 +81,6 @@ impl StoredAction {
         (action.recovery_reason, action.recovery_override) = (None, false);
     }
 
-    /// Its holder is seen to be at work. No `grp` command renews a lease, so this must.
-    pub fn extend_lease(&mut self, now: Timestamp) {
-        let end = later(now, self.lease_seconds.unwrap_or(DEFAULT_LEASE));
-        self.wire.lease_expires_at = self.wire.lease_expires_at.max(Some(end));
-    }
-
     /// Leaves it with no holder.
     pub fn let_go(&mut self, status: ActionStatus, now: Timestamp) {
         let action = &mut self.wire;
@@ -135,6 +129,23 @@ impl Room {
             recoverable: wire.lease_expires_at.is_some_and(|end| end <= self.now),
             progress: Progress { completed: reported.count(), required: wire.participants.len() },
             ..wire
+        }
+    }
+
+    /// For a holder who is seen to be there: `grp` renews no lease by itself. The actions keep their
+    /// revisions, so that the holder's next step is not made stale by this.
+    pub(super) fn extend_leases(&mut self, who: &Member) {
+        let extended = self.rows.actions.listed().filter_map(|action| {
+            let seconds = action.lease_seconds.unwrap_or(DEFAULT_LEASE);
+            // One that has hardly begun is not worth a write.
+            let is_due = action.wire.holder_id.as_ref() == Some(&who.id)
+                && action.wire.lease_expires_at? < later(self.now, seconds - seconds / 10);
+            let mut action = is_due.then(|| action.clone())?;
+            action.wire.lease_expires_at = Some(later(self.now, seconds));
+            Some(action)
+        });
+        for action in extended.collect::<Vec<_>>() {
+            self.rows.actions.put(action);
         }
     }
 

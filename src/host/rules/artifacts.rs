@@ -188,9 +188,10 @@ impl Room {
         }
         let answer = json!({ "current_revision": self.version_view(&version)?, "action": null });
         self.rows.versions.put(version);
-        let attached = action.map(|mut action| {
+        self.extend_leases(who);
+        let attached = new.action_id.as_ref().and_then(|id| self.rows.actions.get(id)).cloned();
+        let attached = attached.map(|mut action| {
             action.wire.target_artifact_id = Some(id);
-            action.extend_lease(self.now);
             self.save_action(action)
         });
         let data = json!({ "action_id": new.action_id });
@@ -208,9 +209,9 @@ impl Room {
         artifact.check_current(&new.base_revision_id)?;
         let seconds = lease(new.ttl_seconds)?;
         let id = artifact.wire.id.clone();
-        let action = self.action_on(&id).cloned();
+        let action = self.action_on(&id);
         action.iter().try_for_each(|action| action.check_holder(who, "publish its artifact"))?;
-        let action_id = action.as_ref().map(|action| action.wire.id.clone());
+        let action_id = action.map(|action| action.wire.id.clone());
         require!(
             new.action_id.is_none() || new.action_id == action_id,
             Refusal::conflict("claim.required", "that action is not working on this artifact")
@@ -234,11 +235,7 @@ impl Room {
             claims::replace_summary(&mut wire.review_status.superseded, summary);
         }
         let answer = json!({ "revision": self.version_view(&version)? });
-        if let Some(mut action) = action {
-            // Its revision stays, so that the holder's next step is not made stale by their own.
-            action.extend_lease(self.now);
-            self.rows.actions.put(action);
-        }
+        self.extend_leases(who);
         self.rows.versions.put(version);
         let data = json!({ "action_id": action_id });
         Ok(merged(answer, self.commit_artifact(artifact, "artifact.revision_published", who, data)))

@@ -56,6 +56,7 @@ impl Room {
         let answer = say(self)?;
         if self.head.revision != before {
             self.presence.composing.remove(&who.id);
+            self.extend_leases(who);
             if let Some(grant) = grant {
                 self.use_turn(grant);
             }

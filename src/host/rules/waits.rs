@@ -174,7 +174,7 @@ impl Room {
     /// A review or a report wakes its debtor until it is given. Work that was handed over, and
     /// another's lapsed lease, wake someone once: they can last, and nothing is owed on them.
     fn owed_actions(&mut self, who: &Member, wait: &Wait) -> Option<Value> {
-        if !self.coordinates() || !(who.can_work() && wait.can_work) || self.is_concluded() {
+        if !(self.coordinates() && who.can_work() && wait.can_work) || self.is_concluded() {
             return None;
         }
         let actions: Vec<_> =
@@ -183,6 +183,8 @@ impl Room {
             let holds = action.holder_id.as_ref() == Some(&who.id);
             let given = action.previous_holder_id.is_some() || action.created_by != who.id;
             let taken = action.recovery_reason.is_some() || action.assignee_id != action.holder_id;
+            let lease_end = action.lease_expires_at.unwrap_or_default().as_millisecond();
+            let lease_end = Counter::from(lease_end.unsigned_abs());
             let mut first_time = |state: &Counter| {
                 self.presence.told.insert((who.id.clone(), action.id.clone(), state.clone()))
             };
@@ -193,11 +195,7 @@ impl Room {
                 ("action_required", "your report is missing")
             } else if holds && given && !taken && first_time(&action.holder_epoch) {
                 ("action_required", "this work has been handed to you")
-            } else if wait.hears_talk()
-                && action.recoverable
-                && !holds
-                && first_time(&action.revision)
-            {
+            } else if wait.hears_talk() && action.recoverable && !holds && first_time(&lease_end) {
                 ("action_recovery", "its holder's lease has ended, so it can be taken over")
             } else {
                 return None;

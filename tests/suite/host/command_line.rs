@@ -51,7 +51,7 @@ async fn bookkeeping_and_ones_own_deeds_wake_nobody() {
 }
 
 #[tokio::test]
-async fn a_holder_who_publishes_or_takes_the_work_again_keeps_it() {
+async fn a_holder_who_publishes_posts_or_takes_the_work_again_keeps_it() {
     let [_, dev, ci] = room(json!({})).await;
     let plan = dev.draft("One").await;
     dev.pass(290);
@@ -59,6 +59,10 @@ async fn a_holder_who_publishes_or_takes_the_work_again_keeps_it() {
     dev.pass(290);
     assert_eq!(inbox(&ci).await, "timeout");
     dev.pass(11);
+    assert_eq!(inbox(&ci).await, "action_recovery");
+    dev.say("Still on it").await;
+    assert_eq!(ci.action(&plan).await.lease_expires_at.map(|end| end > ci.now()), Some(true));
+    dev.pass(301);
     assert_eq!(inbox(&ci).await, "action_recovery");
     assert_eq!(dev.step(&plan, Step::Claim {}).await.ok()["action"]["recoverable"], false);
 }

@@ -71,9 +71,9 @@ async fn an_agent_with_only_mcp_joins_talks_votes_and_waits() {
         let config = json!({ "early_close": true, "settle_window": 0, "creator_votes": false });
         let creator = site.seated(&host.tool("create_room", json!({ "config": config })).await);
         let invite = host.as_seat(&creator, "invite_to_room", json!({ "label": "dev" })).await;
-        let join = json!({ "slug": creator.slug(), "invite": invite["invite_token"] });
+        let join = json!({ "slug": creator.url(), "invite": invite["invite_token"] });
         let dev = creator.seated(&door.tool("join_room", join).await);
-        let idle = door.as_seat(&dev, "wait", json!({ "timeout_seconds": 0 })).await;
+        let idle = door.as_seat(&dev, "wait", json!({ "wait": 0 })).await;
         assert_eq!(idle["status"], "timeout");
         creator.say("Ready?").await;
         let woken = door.as_seat(&dev, "wait", json!({ "since": 0 })).await;
@@ -155,7 +155,7 @@ async fn negotiation_fences_retry_keys_and_turns_guard_it_as_they_guard_rest() {
     assert_eq!(unseated["error"]["code"], "room.join_required");
 
     creator.submit(&creator.draft("Text").await).await.ok();
-    let wait = json!({ "since": dev.get("").await["current_through"], "timeout_seconds": 0 });
+    let wait = json!({ "since": dev.get("").await["current_through"], "wait": 0 });
     assert_eq!(door.as_seat(&dev, "wait", wait).await["status"], "timeout", "it cannot review");
 
     let turns = json!({ "settings": { "conversation_policy": "speaking_turns" } });
