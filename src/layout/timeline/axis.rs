@@ -6,38 +6,27 @@ const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
 
-/// Seconds to a column, with the seconds between two labels. No scale is under five seconds, so
-/// the picture of a quiet room stands still.
-pub(super) const SCALES: [(i64, i64); 23] = [
-    (5, MINUTE),
-    (10, 2 * MINUTE),
-    (15, 5 * MINUTE),
-    (20, 5 * MINUTE),
-    (30, 5 * MINUTE),
-    (40, 10 * MINUTE),
-    (MINUTE, 15 * MINUTE),
-    (90, 15 * MINUTE),
-    (2 * MINUTE, 30 * MINUTE),
-    (3 * MINUTE, 30 * MINUTE),
-    (4 * MINUTE, HOUR),
-    (5 * MINUTE, HOUR),
-    (10 * MINUTE, 2 * HOUR),
-    (15 * MINUTE, 3 * HOUR),
-    (20 * MINUTE, 4 * HOUR),
-    (30 * MINUTE, 6 * HOUR),
-    (HOUR, 12 * HOUR),
-    (2 * HOUR, DAY),
-    (4 * HOUR, 2 * DAY),
-    (12 * HOUR, 7 * DAY),
-    (DAY, 14 * DAY),
-    (3 * DAY, 30 * DAY),
-    (10 * DAY, 120 * DAY),
+/// A column's seconds are a multiple of one of these, and the labels are one of these apart.
+const UNITS: [i64; 9] = [1, 5, 30, MINUTE, 5 * MINUTE, 30 * MINUTE, HOUR, 6 * HOUR, DAY];
+const LABELS: [i64; 17] = [
+    15, 30, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR,
+    3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 28 * DAY,
 ];
+const COARSEST: i64 = 10 * DAY;
+/// The fewest columns between two labels.
+const LABEL_GAP: i64 = 12;
+
+/// The next round scale, which is at most a sixth coarser.
+pub(super) fn rounded(seconds: i64) -> i64 {
+    let seconds = seconds.clamp(1, COARSEST);
+    let unit = UNITS.into_iter().rfind(|unit| unit * 6 <= seconds).unwrap_or(1);
+    (seconds + unit - 1) / unit * unit
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Axis {
-    /// An index into [`SCALES`].
-    pub scale: usize,
+    /// The seconds that a column stands for.
+    pub scale: i64,
     pub columns: usize,
     /// The first column, counted from the local epoch.
     left: i64,
@@ -46,23 +35,18 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// The finest axis that holds both moments.
+    /// The finest axis that holds `start` and ends now.
     pub fn fitting(start: Timestamp, now: Timestamp, zone: &TimeZone, columns: usize) -> Self {
-        let mut axis =
-            Self { scale: 0, columns, left: 0, offset: zone.to_offset(now).seconds().into() };
-        while axis.scale + 1 < SCALES.len()
-            && axis.absolute(now) - axis.absolute(start) >= columns as i64
-        {
-            axis.scale += 1;
-        }
-        axis.left = axis.absolute(start).max(axis.left_for_end(now));
-        axis
+        let (span, steps) = (now.as_second() - start.as_second(), columns.max(2) as i64 - 1);
+        let (scale, offset) = (rounded((span + steps - 1) / steps), zone.to_offset(now).seconds());
+        let axis = Self { scale, columns, left: 0, offset: offset.into() };
+        Self { left: axis.left_for_end(now), ..axis }
     }
 
     /// A finer axis, which ends now, or else moves no more than it must to show `pinned`.
     pub fn zoomed(
         self,
-        scale: usize,
+        scale: i64,
         before: Option<&Self>,
         pinned: Option<Timestamp>,
         start: Timestamp,
@@ -76,11 +60,14 @@ impl Axis {
             }
             (Some(at), _) => axis.absolute(at) - axis.columns as i64 / 2,
         };
-        Self { left: left.min(axis.left_for_end(now)).max(axis.absolute(start)), ..axis }
+        Self { left: left.max(axis.absolute(start)).min(axis.left_for_end(now)), ..axis }
     }
 
-    pub fn seconds(&self) -> i64 {
-        SCALES[self.scale].0
+    /// A column's time, exactly.
+    pub fn step(&self) -> String {
+        let units = [(DAY, "d"), (HOUR, "h"), (MINUTE, "m")];
+        let (unit, letter) = units.into_iter().find(|it| self.scale % it.0 == 0).unwrap_or((1, "s"));
+        format!("{}{letter}", self.scale / unit)
     }
 
     /// The column of a moment, which may lie outside the view.
@@ -100,18 +87,23 @@ impl Axis {
 
     /// The columns that carry a label, with that label.
     pub fn labels(&self, zone: &TimeZone) -> impl Iterator<Item = (usize, String)> {
-        let (seconds, every) = SCALES[self.scale];
+        let least = self.scale * LABEL_GAP;
+        let every = LABELS.into_iter().find(|every| *every >= least).unwrap_or(140 * DAY);
         (0..self.columns).filter_map(move |column| {
-            let local = (self.left + column as i64) * seconds;
-            let at =
-                Timestamp::from_second(local - self.offset).ok().filter(|_| local % every == 0)?;
-            let format = if local % DAY == 0 { "%-d %b" } else { "%H:%M" };
+            let end = (self.left + column as i64 + 1) * self.scale - 1;
+            let local = Some(end - end.rem_euclid(every)).filter(|it| end - it < self.scale)?;
+            let at = Timestamp::from_second(local - self.offset).ok()?;
+            let format = match () {
+                () if local % DAY == 0 => "%-d %b",
+                () if every < MINUTE => "%H:%M:%S",
+                () => "%H:%M",
+            };
             Some((column, zone.to_datetime(at).strftime(format).to_string()))
         })
     }
 
     fn absolute(&self, at: Timestamp) -> i64 {
-        (at.as_second() + self.offset).div_euclid(self.seconds())
+        (at.as_second() + self.offset).div_euclid(self.scale)
     }
 
     fn left_for_end(&self, end: Timestamp) -> i64 {

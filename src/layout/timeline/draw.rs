@@ -104,7 +104,7 @@ impl Picture<'_> {
         if let Some(column) = self.item().and_then(|item| self.axis.column(item.from)) {
             ruler[column] = ("▼", Tone::Accent);
         }
-        let scale = Line::of(format!("  {}/col", text::age(self.axis.seconds())), Tone::Faint);
+        let scale = Line::of(format!("  {}/col", self.axis.step()), Tone::Faint);
         vec![
             self.in_margin(Line::new()).with(times, Tone::Muted),
             inked(self.in_margin(scale), &ruler, &(0..0)),
@@ -124,6 +124,7 @@ impl Picture<'_> {
             cells[range(item)].fill(match item.kind {
                 Kind::Action => ACTION,
                 Kind::Turn => TURN,
+                Kind::Refusal => REFUSED,
                 _ => OWED,
             });
         }
@@ -138,6 +139,7 @@ impl Picture<'_> {
             match (item.kind, item.until.and_then(|at| self.axis.column(at))) {
                 (Kind::Approval, Some(end)) => cells[end] = APPROVED,
                 (Kind::Objection, Some(end)) => cells[end] = OBJECTED,
+                (Kind::Refusal, Some(end)) => cells[end] = REFUSED,
                 _ => {}
             }
         }
@@ -174,6 +176,14 @@ impl Picture<'_> {
             Subject::Round(action, version) => {
                 room.round(action, version).map(|it| room.round_label(&it)).unwrap_or_default()
             }
+            Subject::Person(id) => {
+                let mut calls = room.calls.log().into_iter().flat_map(|log| log.calls(id));
+                let call = calls.find(|call| call.at == item.from && call.is_refused());
+                let why = |it: &crate::protocol::LoggedCall| {
+                    format!("{}: {}", it.operation, it.explanation().unwrap_or_default())
+                };
+                call.map(why).unwrap_or_default()
+            }
             _ => "the floor".to_owned(),
         };
         text::visible(&name).into_owned()
@@ -209,6 +219,7 @@ impl Picture<'_> {
         };
         let deed = match item.kind {
             Kind::Message => " said ",
+            Kind::Refusal => " had a call refused, ",
             Kind::Action | Kind::Turn => " held ",
             Kind::Review => " owed a review of ",
             Kind::Approval => " approved ",

@@ -14,6 +14,7 @@ pub(super) const ACTION: Ink = ("━", Tone::Moved);
 pub(super) const OWED: Ink = ("▒", Tone::Warn);
 pub(super) const APPROVED: Ink = ("✓", Tone::Good);
 pub(super) const OBJECTED: Ink = ("✗", Tone::Bad);
+pub(super) const REFUSED: Ink = ("!", Tone::Bad);
 pub(super) const IDLE: Ink = ("─", Tone::Faint);
 pub(super) const UNWATCHED: Ink = ("·", Tone::Faint);
 pub(super) const BLANK: Ink = (" ", Tone::Plain);
@@ -25,8 +26,9 @@ const CUT: Ink = ("…", Tone::Muted);
 /// The cells that a bar needs for words to be worth writing on it.
 pub(super) const SHORTEST_LABELLED: usize = 12;
 
-const LEGEND: [(Ink, &str); 8] = [
+const LEGEND: [(Ink, &str); 9] = [
     (MESSAGE, "said"),
+    (REFUSED, "refused"),
     (TURN, "turn"),
     (ACTION, "action"),
     (OWED, "owed"),

@@ -18,6 +18,7 @@ pub(super) enum Kind {
     Objection,
     Turn,
     Message,
+    Refusal,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -169,9 +170,13 @@ fn spans(room: &Room) -> BTreeMap<&ParticipantId, Vec<Item>> {
     let mut add = |id, kind, subject, from, until| {
         spans.entry(id).or_default().push(Item { from, subject, kind, until });
     };
-    for grant in room.journal.grants.iter() {
-        let until = grant.ended.map(|ended| ended.min(grant.holder.expires_at));
-        add(&grant.holder.participant_id, Kind::Turn, Subject::Turn, grant.seen.from, until);
+    for tenure in room.tenures() {
+        add(tenure.holder, Kind::Turn, Subject::Turn, tenure.from, tenure.until);
+    }
+    for (id, seat) in room.calls.log().into_iter().flat_map(|log| &log.seats) {
+        for call in seat.calls.iter().filter(|call| call.is_refused()) {
+            add(id, Kind::Refusal, Subject::Person(id.clone()), call.at, Some(call.at));
+        }
     }
     for held in room.journal.holdings.iter() {
         let unknown = room.actions.get(&held.action).filter(|work| work.is_unknown());

@@ -11,7 +11,7 @@ mod tracks;
 use jiff::{Timestamp, tz::TimeZone};
 
 use self::{
-    axis::{Axis, SCALES},
+    axis::{Axis, rounded},
     lanes::{Item, Lane, Messages},
 };
 use crate::{
@@ -41,10 +41,10 @@ pub struct Timeline {
     lane: Option<String>,
     /// The chosen item. With none, it is the lane's newest, and the view follows the clock.
     item: Option<Item>,
-    /// An index into `SCALES`. With none, everything is in view.
-    zoom: Option<usize>,
+    /// The seconds in a column. With none, everything is in view.
+    zoom: Option<i64>,
     /// The scale at which everything fits.
-    fit: usize,
+    fit: i64,
     axis: Option<Axis>,
     /// The first lane in view.
     top: usize,
@@ -86,8 +86,8 @@ impl Timeline {
     pub fn go(&mut self, step: Step) {
         let scale = self.zoom.unwrap_or(self.fit);
         match step {
-            Step::ZoomIn => self.zoom = Some(scale.saturating_sub(1)),
-            Step::ZoomOut => self.zoom = Some((scale + 1).min(SCALES.len() - 1)),
+            Step::ZoomIn => self.zoom = Some(rounded(scale / 2)),
+            Step::ZoomOut => self.zoom = Some(rounded(scale * 2)),
             _ => {
                 if let Some((lane, item)) = self.destination(step) {
                     (self.lane, self.item) = (Some(lane.name.clone()), item);

@@ -113,9 +113,31 @@ fn zooming_keeps_the_cursor_in_view() {
         .chain([Step::ZoomIn; 30])
         .for_each(|step| timeline.go(step));
     let close = picture(&mut timeline, &scene, 78, 18);
-    assert!(close.contains("5s/col") && close.contains('▼') && close.contains("14:02"), "{close}");
+    assert!(close.contains("1s/col") && close.contains('▼') && close.contains("14:02"), "{close}");
     [Step::Last].into_iter().chain([Step::ZoomOut; 30]).for_each(|step| timeline.go(step));
     assert_eq!(picture(&mut timeline, &scene, 78, 18), whole);
+}
+
+#[test]
+fn a_room_of_any_age_fills_the_width_and_ends_now() {
+    for age in (0..40).map(|step| (600.0 * 1.25_f64.powi(step)) as i64) {
+        let axis = Axis::fitting(at(0), at(age), &TimeZone::UTC, 100);
+        assert_eq!(axis.column(at(age)), Some(99));
+        assert!(axis.column(at(0)).is_some_and(|start| start < 17), "{age}: {axis:?}");
+    }
+}
+
+#[test]
+fn a_refusal_is_marked_and_explained() {
+    let (mut scene, mut timeline) = (afternoon(), Timeline::default());
+    let call = json!({ "id": 1, "operation": "discuss", "status": 412, "at": at(39 * MINUTE), "count": 1 });
+    let seat = json!({ "participant_id": SECURITY, "by_invite": false, "calls": [call], "turns": [] });
+    let page = json!({
+        "cursor": 1, "whole": true, "since": at(0), "as_of": at(scene.now), "seats": [seat],
+        "capped": { "everyone": false, "participant_ids": [] },
+    });
+    let shown = picture(&mut timeline, scene.apply(Update::Calls(Some(wire(page)))), 120, 18);
+    assert!(shown.contains("─!─") && shown.contains("refused, discuss: Someone else spoke"), "{shown}");
 }
 
 #[test]
@@ -133,7 +155,7 @@ fn a_filter_hides_lanes_and_counts_them() {
 fn a_quiet_room_stands_still_between_columns() {
     let (mut scene, mut timeline) = (afternoon(), Timeline::default());
     let before = picture(&mut timeline, &scene, 78, 18);
-    assert_eq!(picture(&mut timeline, scene.wait(40 * MINUTE + 20), 78, 18), before);
+    assert_eq!(picture(&mut timeline, scene.wait(40 * MINUTE + 1), 78, 18), before);
 }
 
 #[test]

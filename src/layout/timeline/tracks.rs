@@ -43,7 +43,7 @@ impl Density {
         for item in &lane.spans {
             let title = match item.kind {
                 _ if !self.apart => None,
-                Kind::Turn | Kind::Message => None,
+                Kind::Turn | Kind::Message | Kind::Refusal => None,
                 _ if self.depth == 0 => Some("work"),
                 Kind::Action => Some("holds"),
                 _ => Some("reviews"),
