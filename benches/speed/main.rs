@@ -1,6 +1,7 @@
 //! `cargo bench [-- NAME…]`: the release binary in a pty, against a host in another process.
 //! Each figure is printed beside its target, and beside its peer's from the same run.
 
+mod calls;
 mod desk;
 mod headless;
 mod host;
@@ -38,6 +39,9 @@ async fn main() -> anyhow::Result<()> {
         if wanted("keys") {
             keys::measure(&host, &sizes).await?;
         }
+    }
+    if wanted("calls") {
+        calls::measure().await?;
     }
     if wanted("desk") {
         desk::measure(&host).await?;

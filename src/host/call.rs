@@ -9,10 +9,10 @@ use serde::Deserialize;
 use super::{
     issuers::open_mandate,
     rooms::{Host, Slot},
-    rules::{Credentials, Mandate, Query, Ruling, WriteCall, parse},
+    rules::{Credentials, Mandate, Query, Ruling, WriteCall, operation, parse},
     secrets,
 };
-use crate::protocol::{Fence, Secret};
+use crate::protocol::{Answered, CallKind, Fence, Secret};
 
 /// What a caller sent to say who they are.
 #[derive(Clone, Default)]
@@ -78,12 +78,29 @@ impl Host {
     async fn carry_out(&self, slot: &Arc<Slot>, call: &Call) -> Ruling<String> {
         let credentials = self.credentials(slot, call).await?;
         let path: Vec<_> = call.path.iter().map(String::as_str).collect();
-        let answer = match (&call.method, &path[..]) {
+        let kind = operation(call.method.as_str(), &path);
+        let mut logging = self.log_call(slot, &credentials, kind.clone());
+        let answer = self.apply_rules(slot, call, credentials, &path).await;
+        logging.end((&answer).into());
+        if let (CallKind::Reseat, Ok(answer), Some(told)) = (kind, &answer, &self.reseated) {
+            _ = parse::<Answered>(answer.as_bytes())?.invite_token.map(|invite| told.send(invite));
+        }
+        answer
+    }
+
+    async fn apply_rules(
+        &self,
+        slot: &Arc<Slot>,
+        call: &Call,
+        credentials: Credentials,
+        path: &[&str],
+    ) -> Ruling<String> {
+        let answer = match (&call.method, path) {
             (&Method::GET, ["next-action"]) => {
                 self.next_action(slot, &credentials, &call.query).await?
             }
             _ if call.is_read() => {
-                self.visit(slot, |room| room.read(&credentials, &path, &call.query)).await?
+                self.visit(slot, |room| room.read(&credentials, path, &call.query)).await?
             }
             (&Method::DELETE, []) => {
                 self.delete(slot, &credentials, call.confirmation.as_deref()).await?

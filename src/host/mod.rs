@@ -6,12 +6,14 @@
 
 mod bodies;
 mod call;
+mod call_log;
 mod clock;
 mod connections;
 mod database;
 mod http;
 mod issuers;
 mod migration;
+mod offline;
 mod rooms;
 mod rules;
 mod secrets;
@@ -31,12 +33,17 @@ pub use self::{
     connections::Capacity,
     database::{FILE as DATABASE_FILE, back_up},
     issuers::Issuer,
+    offline::{LongPoll, Offline},
     rules::{Protocol, TurnLeases},
 };
 use self::{database::Database, rooms::Host};
 
 /// How long `Running::stop` waits for a client that is in mid-request.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// Is given each invite that is made for a seat's new process. The demo's agents have no other
+/// way to be handed one.
+pub type Reseated = tokio::sync::broadcast::Sender<crate::protocol::Secret>;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -54,6 +61,9 @@ pub struct Options {
     pub issuers: Vec<Issuer>,
     /// Slugs for the first rooms that are created, in order. Later ones get random slugs.
     pub slugs: Vec<String>,
+    /// Off only to measure what it costs.
+    pub logs_calls: bool,
+    pub reseated: Option<Reseated>,
 }
 
 impl Default for Options {
@@ -68,6 +78,8 @@ impl Default for Options {
             capacity: Capacity::default(),
             issuers: Vec::new(),
             slugs: Vec::new(),
+            logs_calls: true,
+            reseated: None,
         }
     }
 }
@@ -84,6 +96,7 @@ pub async fn start(options: Options) -> anyhow::Result<Running> {
     let (origin, capacity) = (format!("http://{}", listener.local_addr()?), options.capacity);
     let host = Arc::new(Host::open(options, database, origin)?);
     tokio::spawn(host.clone().keep_house());
+    tokio::spawn(host.clone().keep_saving_calls());
     let server = connections::serve(listener, http::router(host.clone()), host.clone(), capacity);
     Ok(Running { host, server: tokio::spawn(server) })
 }
@@ -115,6 +128,7 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.host.stopping.send_replace(true);
+        self.host.save_calls(true);
         self.host.writer.close();
     }
 }

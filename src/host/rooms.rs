@@ -31,6 +31,8 @@ pub struct Host {
     pub clock: Clock,
     pub writer: Writer,
     pub issuers: Vec<Issuer>,
+    pub logs_calls: bool,
+    pub reseated: Option<super::Reseated>,
     /// The places for long polls, and for streams.
     pub polls: Arc<Semaphore>,
     pub streams: Arc<Semaphore>,
@@ -65,6 +67,11 @@ pub struct Slot {
 }
 
 impl Slot {
+    /// For what is no part of the room's state, and so is not saved with it and rings no bell.
+    pub fn aside<T>(&self, act: impl FnOnce(&mut Room) -> T) -> Option<T> {
+        lock(&self.state).0.as_mut().map(act)
+    }
+
     fn new(slug: String, room: Room, ticket: Ticket) -> (String, Arc<Self>) {
         let state = Mutex::new((Some(room), ticket));
         let (bell, business_bell) = Default::default();
@@ -105,6 +112,8 @@ impl Host {
             clock: options.clock,
             writer: Writer::start(database, bodies)?,
             issuers: options.issuers,
+            logs_calls: options.logs_calls,
+            reseated: options.reseated,
             polls: Semaphore::new(options.capacity.polls()).into(),
             streams: Semaphore::new(options.capacity.streams()).into(),
             set_aside,
@@ -163,6 +172,16 @@ impl Host {
 
     fn slots(&self) -> Vec<Arc<Slot>> {
         lock(&self.rooms).by_slug.values().cloned().collect()
+    }
+
+    /// No answer waits for this.
+    pub fn save_calls(&self, all: bool) {
+        for slot in self.slots() {
+            slot.aside(|room| {
+                let rows = Some(room.drain_unsaved_calls(all)).filter(|rows| !rows.is_empty());
+                rows.map(|rows| self.writer.submit(Change::Save(slot.slug.clone(), rows)))
+            });
+        }
     }
 
     /// Even in rooms that nobody calls, deadlines pass and old answers are dropped.

@@ -60,7 +60,7 @@ impl Answered {
             Composing { .. } => self.composing.is_some(),
             CreateRoom { .. } => self.slug.is_some() && self.participant_token.is_some(),
             Join { .. } => self.participant_id.is_some(),
-            Invite { .. } => self.invite_token.is_some(),
+            Invite { .. } | Reseat { .. } => self.invite_token.is_some(),
             SetRole { .. } => self.slug.is_some(),
             // A host may pass over a setting that it does not know.
             Settings { settings } => self.config.as_ref().is_some_and(|config| {

@@ -16,6 +16,7 @@ open_enum!(
         Abstained = "abstained",
         Joined = "joined",
         RoleUpdated = "role_updated",
+        ParticipantReseated = "participant_reseated",
         InviteCreated = "invite_created",
         RoomSettingsUpdated = "room_settings_updated",
         RoomConcluded = "room_concluded",

@@ -25,6 +25,8 @@ pub mod code {
     pub const VERSION_UNSUPPORTED: &str = "protocol.version_unsupported";
     pub const TURN_FENCED: &str = "turn.fenced";
     pub const TOKEN_SUPERSEDED: &str = "participant.token_superseded";
+    /// Only roomwatch's own host is known to use this one.
+    pub const AT_MESSAGE_CAP: &str = "discussion.at_capacity";
     pub const JOIN_REQUIRED: &str = "room.join_required";
     pub const INVITE_REQUIRED: &str = "room.invite_required";
 }

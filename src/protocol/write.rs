@@ -157,6 +157,11 @@ pub enum Write {
         participant: ParticipantId,
         role: Role,
     },
+    /// Only for a host that declares it.
+    Reseat {
+        #[serde(skip)]
+        participant: ParticipantId,
+    },
     Settings {
         settings: Value,
     },
@@ -283,7 +288,7 @@ impl Write {
             CreateArtifact { .. } | Publish { .. } | ReviewVersion { .. } => Fencing::Own,
             ClaimArtifact { .. } | RenewArtifact { .. } | ReleaseArtifact { .. } => Fencing::Own,
             Composing { .. } | CreateRoom { .. } | Join { .. } | Invite { .. } => Fencing::None,
-            SetRole { .. } | Settings { .. } | Close { .. } => Fencing::None,
+            SetRole { .. } | Reseat { .. } | Settings { .. } | Close { .. } => Fencing::None,
         }
     }
 
@@ -304,6 +309,7 @@ impl Write {
         let within = match self {
             Discuss { .. } | Ask { .. } | Propose { .. } | StartAction(_) => return None,
             CreateArtifact { .. } | Note { .. } | Invite { .. } | CreateRoom { .. } => return None,
+            Reseat { .. } => return None,
             Choose { decision, .. } | Abstain { decision, .. } => {
                 return Some(format!("ballot {decision}"));
             }
@@ -356,6 +362,7 @@ impl Write {
             Self::Join { .. } => at!(POST, "join"),
             Self::Invite { .. } => at!(POST, "invites"),
             Self::SetRole { participant, .. } => at!(PATCH, "members", participant),
+            Self::Reseat { participant } => at!(POST, "members", participant, "reseat"),
             Self::Settings { .. } => at!(PATCH, "settings"),
             Self::Close { .. } => at!(POST, "close"),
         }

@@ -151,7 +151,7 @@ impl LoggedCall {
         let status = self.status.filter(|_| self.is_refused())?;
         Some(match (self.code.as_deref().unwrap_or_default(), status) {
             _ if self.is_behind() => "Someone else spoke between its read and its post.",
-            ("discussion.at_capacity", _) => "It has reached one of the room's message caps.",
+            (code::AT_MESSAGE_CAP, _) => "It has reached one of the room's message caps.",
             ("turn.required", _) => "It spoke without holding the speaking turn.",
             ("turn.read_required", _) => "It held the turn, but had not read the room during it.",
             ("turn.disabled", _) => "It asked for a speaking turn in a room that has none.",

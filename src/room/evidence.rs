@@ -100,6 +100,12 @@ impl Room {
                 };
                 count(self) > count(before)
             }
+            Write::Reseat { participant } => {
+                let name = self.people.given_name(participant)?;
+                let count =
+                    |room: &Room| room.people.invites.iter().filter(|it| it.label == name).count();
+                count(self) > count(before)
+            }
             Write::SetRole { participant, role } => self.people.member(participant)?.role == *role,
             Write::Settings { .. } => self.turn.is_some() != before.turn.is_some(),
             Write::Close { .. } => self.concluded,

@@ -98,6 +98,12 @@ impl Room {
                     entry.text("winner").unwrap_or("no winner")
                 );
             }
+            EntryKind::ParticipantReseated => {
+                format!("ended the token of {}, to give its seat to a new process", text("name"))
+            }
+            EntryKind::Joined if entry.rest.contains_key("reseated") => {
+                "is now a new process, in the same seat".to_owned()
+            }
             EntryKind::Joined => format!("joined as {}", entry.text("role").unwrap_or("a member")),
             EntryKind::RoleUpdated => format!("is now {}", text("role")),
             EntryKind::InviteCreated => return format!("{} was invited", text("name")),

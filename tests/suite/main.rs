@@ -4,6 +4,7 @@ mod demo;
 mod following;
 mod headless;
 mod host;
+mod simulation;
 mod stored;
 mod supervising;
 mod support;

@@ -14,7 +14,7 @@ use http::{
 use jiff::fmt::rfc2822::DateTimePrinter;
 use serde_json::json;
 
-use super::{Hosted, request::text_of};
+use super::{Hosted, request::text_of, turned_away::Attempt};
 use crate::{
     host::rules::{Protocol, Refusal, Ruling},
     protocol::{ErrorEnvelope, code, header},
@@ -34,6 +34,7 @@ pub async fn guard(State(host): Hosted, request: Request, next: Next) -> Respons
     let protocol = host.charter.protocol;
     let admitted =
         keep_browsers_out(request.headers()).and_then(|()| negotiate(protocol, &request));
+    let attempt = Attempt::of(&request);
     let mut response = match admitted {
         Ok(()) => next.run(request).await,
         Err(refusal) => {
@@ -41,6 +42,7 @@ pub async fn guard(State(host): Hosted, request: Request, next: Next) -> Respons
             refusal.into_response()
         }
     };
+    attempt.log_if_turned_away(&host, &response);
     if let Some(Refusal { status, mut error }) = response.extensions_mut().remove() {
         error.request_id.clone_from(&request_id);
         response = (status, Json(ErrorEnvelope { error: *error })).into_response();

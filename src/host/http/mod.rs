@@ -6,6 +6,7 @@ mod pages;
 mod request;
 mod stream;
 mod tools;
+mod turned_away;
 
 use std::sync::Arc;
 
@@ -62,9 +63,13 @@ async fn create(State(host): Hosted, request: Request) -> Ruling<Response> {
     Ok(Json(host.create(&call).await?).into_response())
 }
 
-async fn room(State(host): Hosted, call: Call) -> Ruling<Response> {
-    if call.method == Method::GET && call.path == ["events", "stream"] {
-        return stream::open(host, call).await;
-    }
-    Ok(([(CONTENT_TYPE, "application/json")], host.answer(&call).await?).into_response())
+async fn room(State(host): Hosted, call: Call) -> Response {
+    let answer = match call.method == Method::GET && call.path == ["events", "stream"] {
+        true => stream::open(host, call).await,
+        false => {
+            let as_json = |text| ([(CONTENT_TYPE, "application/json")], text).into_response();
+            host.answer(&call).await.map(as_json)
+        }
+    };
+    answer.unwrap_or_else(|refusal| (axum::Extension(turned_away::Logged), refusal).into_response())
 }

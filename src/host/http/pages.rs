@@ -24,7 +24,7 @@ pub async fn discovery(State(host): Hosted) -> Json<Value> {
         Protocol::Legacy => json!({}),
         Protocol::Coordination => json!({
             "coordination": coordination_declaration(),
-            EXTENSIONS_KEY: [Extension::TurnSwitch, Extension::SlimReads],
+            EXTENSIONS_KEY: [Extension::TurnSwitch, Extension::SlimReads, Extension::CallLog, Extension::Reseat],
         }),
     };
     Json(json!({

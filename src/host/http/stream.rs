@@ -12,11 +12,12 @@ use serde_json::json;
 use crate::{
     host::{
         call::{Call, Presented},
+        call_log::Logging,
         rooms::{Host, Slot},
-        rules::{Credentials, Room, Ruling},
+        rules::{Credentials, Ended, Refusal, Room, Ruling},
         waiting::Listener,
     },
-    protocol::Seq,
+    protocol::{CallKind, Seq},
 };
 
 /// How many events a stream takes from its room at a time.
@@ -29,19 +30,30 @@ struct Feed {
     credentials: Credentials,
     listener: Listener,
     sent: Seq,
+    _logging: Logging,
 }
 
 /// With no cursor, it begins at the room's first event.
 pub async fn open(host: Arc<Host>, call: Call) -> Ruling<Response> {
     let slot = host.slot(&call.slug)?;
     let credentials = host.credentials(&slot, &call).await?;
-    let listener = Listener::new(&host.streams, slot.bell.subscribe())?;
+    let mut logging = host.log_call(&slot, &credentials, CallKind::Stream);
+    let mut note = |refusal: &Refusal| logging.end(Ended::Refused(refusal));
+    let listener = Listener::new(&host.streams, slot.bell.subscribe()).inspect_err(&mut note)?;
     let begin = |room: &mut Room| {
         room.reader(&credentials)?;
         Ok(room.event_cursor(&call.query)?.unwrap_or_default().min(room.last_seq()))
     };
-    let sent = host.visit(&slot, begin).await?;
-    let feed = Feed { host, slot, presented: call.presented, credentials, listener, sent };
+    let sent = host.visit(&slot, begin).await.inspect_err(note)?;
+    let feed = Feed {
+        host,
+        slot,
+        presented: call.presented,
+        credentials,
+        listener,
+        sent,
+        _logging: logging,
+    };
     let batches = stream::unfold(feed, Feed::next_batch);
     let greeting = stream::iter([sse::Event::default().comment("connected")]);
     let frames = greeting.chain(batches.flat_map(stream::iter)).map(Ok::<_, Infallible>);

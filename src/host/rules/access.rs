@@ -71,10 +71,15 @@ impl Room {
             member.token == Some(hash),
             Refusal::unauthorized(
                 code::TOKEN_SUPERSEDED,
-                "someone joined again with this seat's invite, which replaced your token"
+                "this seat has gone to another process, by its invite or by the operator's doing"
             )
         );
         Ok(member)
+    }
+
+    /// The seat that a token was issued for, whether or not it has been replaced since.
+    pub(super) fn seat_once_held(&self, credentials: &Credentials) -> Option<&ParticipantId> {
+        Some(&self.rows.tokens.get(&Sha256::of(credentials.token.as_ref()?.expose()))?.seat)
     }
 
     /// Admits a reader, with their seat if they have one.

@@ -34,6 +34,7 @@ pub struct Query {
     pub stop_on_conclusion: Option<String>,
     pub roomwatch_omit: Option<String>,
     pub roomwatch_from: Option<u64>,
+    pub roomwatch_calls: Option<CallCursor>,
 }
 
 impl Room {
@@ -46,6 +47,7 @@ impl Room {
         self.check_served(path)?;
         match path {
             [] => Ok(query.trim(self.read_room(reader, query))),
+            ["calls"] => self.calls_page(reader, query.roomwatch_calls).map(|page| json!(page)),
             ["events"] => self.event_list(query),
             ["decisions"] => Ok(query.trim(self.decision_list(reader))),
             ["outcome"] => Ok(query.trim(self.outcome())),
@@ -117,6 +119,7 @@ impl Room {
             ("POST", ["invites"]) => self.invite(who, parse(body)?, entropy),
             ("DELETE", ["invites", code]) => self.revoke_invite(who, code),
             ("PATCH", ["members", whom]) => self.set_role(who, whom, parse(body)?),
+            ("POST", ["members", whom, "reseat"]) => self.reseat(who, whom, entropy),
             ("PATCH", ["settings"]) => self.change_settings(who, parse(body)?),
             ("POST", ["close"]) => self.close(who, parse(body)?),
 
@@ -164,7 +167,10 @@ impl Room {
     fn check_served(&self, path: &[&str]) -> Ruling<()> {
         match path {
             ["webhooks", ..] => Err(Refusal::unavailable("this host has no webhooks")),
-            ["actions" | "artifacts" | "turns" | "composing", ..] if !self.coordinates() => {
+            ["actions" | "artifacts" | "turns" | "composing" | "calls", ..]
+            | ["members", _, "reseat"]
+                if !self.coordinates() =>
+            {
                 Err(Refusal::unavailable("this needs GRP 0.2, and this host is serving 0.1"))
             }
             _ => Ok(()),

@@ -14,19 +14,19 @@ pub enum InviteStatus {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StoredInvite {
     /// Its public name, which admits nobody.
-    code: String,
-    token: Sha256,
+    pub code: String,
+    pub token: Sha256,
     pub label: String,
     pub role: Role,
     pub expected: bool,
     pub status: InviteStatus,
-    created_at: Timestamp,
+    pub created_at: Timestamp,
     pub expires_at: Option<Timestamp>,
     pub accepted_at: Option<Timestamp>,
     pub accepted_participant_id: Option<ParticipantId>,
-    revoked_at: Option<Timestamp>,
+    pub revoked_at: Option<Timestamp>,
     /// The issuer whose mandate must come with it.
-    principal: Option<String>,
+    pub principal: Option<String>,
 }
 
 impl Row for StoredInvite {
@@ -93,9 +93,9 @@ impl Room {
             Refusal::conflict("room.at_capacity", "this room has too many pending invites")
         );
 
-        let token = format!("it_{}", entropy.expose());
+        let (code, token) = self.mint_invite(entropy);
         let invite = StoredInvite {
-            code: format!("inv_{}", self.new_id()),
+            code,
             token: Sha256::of(&token),
             label: new.label,
             role,
@@ -108,6 +108,20 @@ impl Room {
             revoked_at: None,
             principal,
         };
+        Ok(self.issue_invite(who, invite, &token))
+    }
+
+    /// A new invite's code and token.
+    pub(super) fn mint_invite(&mut self, entropy: &Secret) -> (String, String) {
+        (format!("inv_{}", self.new_id()), format!("it_{}", entropy.expose()))
+    }
+
+    pub(super) fn issue_invite(
+        &mut self,
+        who: &Member,
+        invite: StoredInvite,
+        token: &str,
+    ) -> Value {
         let data = json!({ "label": invite.label, "role": invite.role });
         let entry = json!({ "name": invite.label, "role": invite.role });
         self.publish(News::event("invite.created", Some(who), data).entry("invite_created", entry));
@@ -115,7 +129,7 @@ impl Room {
         self.reconsider_decisions();
 
         let command = format!("grp join {} --invite {token}", self.url());
-        Ok(present(json!({
+        present(json!({
             "slug": self.head.slug,
             "about": self.head.about,
             "invite": invite.to_wire(),
@@ -123,7 +137,7 @@ impl Room {
             "join_url": self.url(),
             "paste_block": format!("You are invited to a GRP room. To join, run:\n\n{command}\n"),
             "join_command": command,
-        })))
+        }))
     }
 
     pub(super) fn revoke_invite(&mut self, who: &Member, code: &str) -> Ruling {

@@ -126,13 +126,17 @@ impl Room {
         }
 
         let recovered = invite.as_ref().and_then(|invite| invite.accepted_participant_id.as_ref());
-        let member = match recovered.and_then(|id| self.rows.members.get(id)) {
-            Some(member) => member.clone(),
+        let member = match recovered.and_then(|id| self.rows.members.get(id)).cloned() {
+            Some(member) => {
+                invite.into_iter().for_each(|invite| self.retake_seat(&member, invite));
+                member
+            }
             None => self.admit(name, invite)?,
         };
         let member = Member { token: None, agent: mandate.map(Mandate::agent), ..member };
         self.rows.members.put(member.clone());
         let token = mandate.is_none().then(|| self.issue_token(member.clone(), entropy));
+        self.log_join(&member.id);
         self.reconsider_decisions();
         Ok(member.welcome(token))
     }

@@ -9,6 +9,8 @@ mod actions;
 mod artifacts;
 mod ballots;
 mod blocks;
+mod call_rows;
+mod calls;
 mod claims;
 mod decision_views;
 mod decisions;
@@ -25,6 +27,7 @@ mod patches;
 mod properties;
 mod reads;
 mod refusal;
+mod reseating;
 mod retries;
 mod review_views;
 mod reviews;
@@ -51,6 +54,7 @@ use sha2::Digest;
 
 pub use self::{
     access::Credentials,
+    calls::{Ended, OpenCall, operation},
     dispatch::{Query, WriteCall},
     input::{merged, parse, typed},
     lifecycle::{Founding, NewRoom},
@@ -59,6 +63,7 @@ pub use self::{
     retries::RETRY,
     table::Record,
     turns::TurnLeases,
+    waits::Wait,
 };
 use self::{
     input::*,
@@ -179,12 +184,13 @@ pub struct Room {
     retries: retries::Retries,
     spoken: speech::Spoken,
     presence: Presence,
+    calls: calls::CallLog,
 }
 
 impl Room {
     fn empty(charter: Arc<Charter>, head: Head) -> Self {
-        let (rows, retries, spoken, presence) = Default::default();
-        Self { charter, now: head.created_at, head, rows, retries, spoken, presence }
+        let (rows, retries, spoken, presence, calls) = Default::default();
+        Self { charter, now: head.created_at, head, rows, retries, spoken, presence, calls }
     }
 
     /// The room that `records` were drained from. Those of one kind must be in order of position.
@@ -204,6 +210,7 @@ impl Room {
         let retries = of(RETRY).try_for_each(|record| room.retries.load(record));
         retries.context("a retry row cannot be read")?;
         room.rows.log.listed().for_each(|message| room.spoken.count(message));
+        room.calls = calls::CallLog::restore(records, room.rows.members.all());
         Ok(room)
     }
 

@@ -29,7 +29,7 @@ impl Room {
             return read;
         }
         let read = merged(read, self.working_set(reader, page["complete"] == true));
-        merged(read, json!({ "page": page }))
+        self.with_calls(merged(read, json!({ "page": page })), reader, query)
     }
 
     fn working_set(&self, reader: Option<&Member>, complete: bool) -> Value {

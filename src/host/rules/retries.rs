@@ -82,7 +82,7 @@ impl Room {
         let whole = answer.to_string();
         let mut retry = Retry { key, at: self.now, request: None, secret: None };
         let mut body = None;
-        if matches!(call.path, ["join" | "invites"]) {
+        if matches!(call.path, ["join" | "invites"] | ["members", _, "reseat"]) {
             retry.secret = Some((request, whole.clone()));
         } else {
             for field in VERSION_FIELDS {

@@ -98,26 +98,39 @@ impl Room {
     }
 
     /// The caps count a decision's messages, and between decisions those of the last day.
-    fn check_caps(&self, who: &Member, decision: Option<&DecisionId>) -> Ruling<()> {
-        let (start, span) = match decision {
-            Some(_) => (Timestamp::MIN, "on one decision"),
-            None => (later(self.now, -DAY), "a day"),
+    /// Gives the cap, if this speaker has reached it. No speaker means everyone.
+    fn cap_reached(
+        &self,
+        speaker: Option<&ParticipantId>,
+        decision: Option<&DecisionId>,
+    ) -> Option<usize> {
+        let start = if decision.is_some() { Timestamp::MIN } else { later(self.now, -DAY) };
+        let most = match speaker {
+            Some(_) => self.head.settings.max_deliberation_messages_per_participant,
+            None => self.head.settings.max_total_deliberation_messages,
         };
-        let settings = &self.head.settings;
-        for (speaker, whom, most) in [
-            (Some(&who.id), "each participant", settings.max_deliberation_messages_per_participant),
-            (None, "everyone together", settings.max_total_deliberation_messages),
-        ] {
-            require!(
-                !self.charter.message_caps || self.spoken.since(start, decision, speaker) < most,
-                Refusal::conflict(
-                    "discussion.at_capacity",
-                    format!("this room allows {whom} {most} messages {span}")
-                )
-                .hint("the operator can raise the cap in the room's settings")
-            );
+        (self.charter.message_caps && self.spoken.since(start, decision, speaker) >= most)
+            .then_some(most)
+    }
+
+    fn check_caps(&self, who: &Member, decision: Option<&DecisionId>) -> Ruling<()> {
+        let span = if decision.is_some() { "on one decision" } else { "a day" };
+        for (speaker, whom) in [(Some(&who.id), "each participant"), (None, "everyone together")] {
+            if let Some(most) = self.cap_reached(speaker, decision) {
+                let message = format!("this room allows {whom} {most} messages {span}");
+                return Err(Refusal::conflict(code::AT_MESSAGE_CAP, message)
+                    .hint("the operator can raise the cap in the room's settings"));
+            }
         }
         Ok(())
+    }
+
+    pub(super) fn capped(&self) -> Capped {
+        let decision = self.active_decision().map(|decision| &decision.id);
+        let is_capped = |speaker| self.cap_reached(speaker, decision).is_some();
+        let speakers = self.rows.members.listed().map(|member| &member.id);
+        let participant_ids = speakers.filter(|id| is_capped(Some(*id))).cloned().collect();
+        Capped { everyone: is_capped(None), participant_ids }
     }
 
     /// A message is taken to be about an action when its author has a live lease on just that one.

@@ -168,6 +168,7 @@ impl Room {
 
     fn set_turn(&mut self, request: TurnRequest, status: TurnStatus, event: &str) {
         self.head.turn_revision += 1;
+        self.log_turn(&request.participant_id, status);
         self.publish(News::event(event, None, json!({ "participant_id": request.participant_id })));
         self.rows.turns.put(TurnRequest { status, ..request });
     }
@@ -205,6 +206,10 @@ impl Room {
             let member = room.rows.members.get(&request.participant_id);
             room.is_concluded() || !room.has_turns() || !member.is_some_and(Member::takes_part)
         });
+    }
+
+    pub(super) fn end_turns_of(&mut self, seat: &ParticipantId) {
+        self.end_turns(TurnStatus::Removed, "turn.removed", |_, it| it.participant_id == *seat);
     }
 
     pub(super) fn use_turn(&mut self, grant: TurnRequest) {

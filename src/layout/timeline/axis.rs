@@ -9,8 +9,23 @@ const DAY: i64 = 24 * HOUR;
 /// A column's seconds are a multiple of one of these, and the labels are one of these apart.
 const UNITS: [i64; 9] = [1, 5, 30, MINUTE, 5 * MINUTE, 30 * MINUTE, HOUR, 6 * HOUR, DAY];
 const LABELS: [i64; 17] = [
-    15, 30, MINUTE, 2 * MINUTE, 5 * MINUTE, 10 * MINUTE, 15 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR,
-    3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 28 * DAY,
+    15,
+    30,
+    MINUTE,
+    2 * MINUTE,
+    5 * MINUTE,
+    10 * MINUTE,
+    15 * MINUTE,
+    30 * MINUTE,
+    HOUR,
+    2 * HOUR,
+    3 * HOUR,
+    6 * HOUR,
+    12 * HOUR,
+    DAY,
+    2 * DAY,
+    7 * DAY,
+    28 * DAY,
 ];
 const COARSEST: i64 = 10 * DAY;
 /// The fewest columns between two labels.
@@ -66,7 +81,8 @@ impl Axis {
     /// A column's time, exactly.
     pub fn step(&self) -> String {
         let units = [(DAY, "d"), (HOUR, "h"), (MINUTE, "m")];
-        let (unit, letter) = units.into_iter().find(|it| self.scale % it.0 == 0).unwrap_or((1, "s"));
+        let (unit, letter) =
+            units.into_iter().find(|it| self.scale % it.0 == 0).unwrap_or((1, "s"));
         format!("{}{letter}", self.scale / unit)
     }
 

@@ -131,13 +131,17 @@ fn a_room_of_any_age_fills_the_width_and_ends_now() {
 fn a_refusal_is_marked_and_explained() {
     let (mut scene, mut timeline) = (afternoon(), Timeline::default());
     let call = json!({ "id": 1, "operation": "discuss", "status": 412, "at": at(39 * MINUTE), "count": 1 });
-    let seat = json!({ "participant_id": SECURITY, "by_invite": false, "calls": [call], "turns": [] });
+    let seat =
+        json!({ "participant_id": SECURITY, "by_invite": false, "calls": [call], "turns": [] });
     let page = json!({
         "cursor": 1, "whole": true, "since": at(0), "as_of": at(scene.now), "seats": [seat],
         "capped": { "everyone": false, "participant_ids": [] },
     });
     let shown = picture(&mut timeline, scene.apply(Update::Calls(Some(wire(page)))), 120, 18);
-    assert!(shown.contains("─!─") && shown.contains("refused, discuss: Someone else spoke"), "{shown}");
+    assert!(
+        shown.contains("─!─") && shown.contains("refused, discuss: Someone else spoke"),
+        "{shown}"
+    );
 }
 
 #[test]

@@ -19,7 +19,6 @@ use crate::{
 
 pub(super) const REFUSALS: Count = Count("refusals", 5);
 
-const AT_CAPACITY: &str = "discussion.at_capacity";
 /// Between decisions, the caps count the messages of this long.
 const CAP_PERIOD: SignedDuration = SignedDuration::from_hours(24);
 
@@ -119,7 +118,7 @@ pub(super) fn keeps_refused(q: &mut Inquiry) {
         let code = last.code.as_deref().unwrap_or_default();
         let explained = [Rule::ObserverOwes, Rule::KeepsRefused];
         if last.is_behind()
-            || code == AT_CAPACITY
+            || code == code::AT_MESSAGE_CAP
             || explained.iter().any(|rule| q.has_raised(*rule, id))
         {
             continue;
@@ -180,7 +179,7 @@ pub(super) fn message_cap(q: &mut Inquiry) {
             seats.flat_map(|seat| log.streaks(seat))
         });
         let refused: usize = calls
-            .filter(|it| it.last.code.as_deref() == Some(AT_CAPACITY))
+            .filter(|it| it.last.code.as_deref() == Some(code::AT_MESSAGE_CAP))
             .map(|it| it.count)
             .sum();
         let refused = match refused {

@@ -3,6 +3,7 @@
 
 mod access;
 mod artifacts;
+mod calls;
 mod command_line;
 mod commands;
 mod decisions;

@@ -61,8 +61,9 @@ impl Contract {
             self.validate(1, &json!({ "$ref": "#/components/schemas/ErrorEnvelope" }), received);
             return None;
         }
-        // The exception: cancelling a decision is in neither schema.
-        if fits("/api/rooms/{slug}/decisions/{number}/cancel", path) {
+        // Cancelling a decision is in neither schema, and nor are the host's declared extensions.
+        let unpublished = ["decisions/{number}/cancel", "calls", "members/{id}/reseat"];
+        if unpublished.iter().any(|below| fits(&format!("/api/rooms/{{slug}}/{below}"), path)) {
             return None;
         }
 
