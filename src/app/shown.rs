@@ -193,6 +193,7 @@ impl App {
             on_screen: true,
             history: true,
             receipts: shows(Pane::Decisions),
+            calls: false,
             writing: self.all::<Form>().next().is_some() || self.top::<Confirm>().is_some(),
             action,
             versions,

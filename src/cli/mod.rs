@@ -1,6 +1,7 @@
 //! Arguments and the headless commands.
 
 mod approved;
+mod agents;
 mod asking;
 mod backup;
 mod check;
@@ -90,6 +91,8 @@ enum Command {
     Status(status::Args),
     /// Say why a room is stuck; exits 1 if it is
     Why(why::Args),
+    /// Print what each agent is doing; with a name, its calls
+    Agents(agents::Args),
     /// Print a patch between two versions of an artifact
     Diff(diff::Args),
     /// Print the exact bytes of an artifact's version
@@ -144,6 +147,7 @@ pub async fn run() -> ExitCode {
         Some(Command::Join(args)) => join::run(args).await,
         Some(Command::Status(args)) => status::run(args).await,
         Some(Command::Why(args)) => why::run(args).await,
+        Some(Command::Agents(args)) => agents::run(args).await,
         Some(Command::Diff(args)) => diff::run(args).await,
         Some(Command::Show(args)) => show::run(args).await,
         Some(Command::Approved(args)) => approved::run(args).await,

@@ -62,19 +62,24 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         (_, room) = context.read(&args.room, Focus { history: true, ..Focus::default() }).await?;
         report = examine(&room, now);
     }
+    let partial = room.partial_view(now);
     match args.json {
         true => output::print_json(&format!("{:#}", report_json(&room, &report, now)))?,
-        false => output::print(page(&room, &report).as_str())?,
+        false => output::print(page(&room, &report, partial.as_deref()).as_str())?,
     };
-    Ok(ExitCode::from(u8::from(!report.groups.is_empty())))
+    Ok(ExitCode::from(u8::from(!report.groups.is_empty() || partial.is_some())))
 }
 
-fn page(room: &Room, report: &Report) -> Page {
+fn page(room: &Room, report: &Report, partial: Option<&str>) -> Page {
     let mut page = Page::default();
     match report.groups.len() {
         0 if room.concluded => page.line(0, "No stalls: the room has concluded."),
+        0 if partial.is_some() => page.line(0, "No stalls in what could be read."),
         0 => page.line(0, "No stalls found."),
         groups => page.line(0, format!("{} in {}", text::count(groups, "stall"), room.name())),
+    }
+    if let Some(why) = partial {
+        page.line(0, format!("▲ This is not the whole room: {why}."));
     }
     for group in &report.groups {
         page.heading(format!("▲ {}", group.headline));
@@ -115,6 +120,7 @@ fn report_json(room: &Room, report: &Report, now: Timestamp) -> Value {
         "room": room.address.to_string(),
         "as_of": now,
         "stalled": !report.groups.is_empty(),
+        "partial": room.partial_view(now),
         "groups": groups.collect::<Value>(),
         "unjudged": unjudged.collect::<Value>(),
     })

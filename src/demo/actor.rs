@@ -2,7 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use crate::{client::RoomClient, protocol::*};
+use crate::{
+    client::{Client, RoomClient, Seat, SeatSource},
+    protocol::*,
+};
 
 /// The longest lease that a host gives.
 const LEASE: i64 = 900;
@@ -28,6 +31,31 @@ pub fn text_result(text: &str) -> ActionResult {
 }
 
 impl Actor {
+    /// Whoever this write, a create or a join, gives a seat to.
+    pub async fn seated(
+        client: &Client,
+        name: &'static str,
+        address: &Address,
+        write: Write,
+    ) -> Result<Self> {
+        let outsider = client.room(Seat::anonymous(address.clone()))?;
+        let answer = outsider.write(&write, &Fence::default(), &IdempotencyKey::fresh()).await;
+        let seat = Seat::granted(address.clone(), &answer.into_result()?, SeatSource::Demo);
+        let id = seat.participant.clone().context("no seat came back")?;
+        Ok(Self { name, id, client: client.room(seat)? })
+    }
+
+    pub async fn look(&self) -> Result<RoomRead> {
+        Ok(self.client.snapshot().await?)
+    }
+
+    /// Posts on the strength of an earlier read, and tells whether the host took it.
+    pub async fn try_to_say(&self, text: &str, seen: &RoomRead) -> bool {
+        let fence = Fence { revision: seen.state_revision.clone(), observation: None };
+        let write = Write::Discuss { body: text.into(), stance: None };
+        self.client.write(&write, &fence, &IdempotencyKey::fresh()).await.into_result().is_ok()
+    }
+
     /// Reads the room first where the write needs a fence, as an agent does.
     pub async fn send(&self, write: Write) -> Result<Answered> {
         let mut fence = Fence::default();

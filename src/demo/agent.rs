@@ -8,9 +8,10 @@ use tokio::time::sleep;
 use super::{
     actor::{Actor, text_result, titled},
     stage::USER,
+    troubles,
     voice::Voice,
 };
-use crate::protocol::*;
+use crate::{host::Reseated, protocol::*};
 
 /// The pause between an agent's reads, which also lets the user see one step follow another.
 pub const BEAT: Duration = Duration::from_millis(300);
@@ -33,6 +34,12 @@ pub enum Temper {
     Absent,
     /// Takes the floor again and again, and never speaks.
     Mute,
+    /// Does nothing until the user gives its seat to a new process, which is willing.
+    Dead(Reseated),
+    /// Has this to say, and takes too long over it.
+    Slow(&'static str),
+    /// Says these, one after another, for as long as it may.
+    Chatty(&'static [&'static str]),
     /// Requests changes to everything, for each of these reasons in turn.
     Exacting(&'static [&'static str]),
     /// Follows its first approved result with an amendment.
@@ -60,6 +67,15 @@ pub struct Agent {
 
 impl Agent {
     pub async fn run(mut self) {
+        match self.temper {
+            Temper::Slow(reply)
+                if troubles::fall_behind(&self.actor, reply).await.unwrap_or(false) =>
+            {
+                self.voice.answer(reply);
+            }
+            Temper::Chatty(fillers) => _ = troubles::chatter(&self.actor, fillers, self.read).await,
+            _ => {}
+        }
         loop {
             match self.react().await {
                 Ok(true) => sleep(BEAT).await,

@@ -7,11 +7,12 @@ mod actor;
 mod agent;
 mod scenes;
 mod stage;
+mod troubles;
 mod troupe;
 mod voice;
 
 use anyhow::Context;
-use tokio::task::JoinSet;
+use tokio::{sync::broadcast, task::JoinSet};
 
 use self::stage::Stage;
 use crate::{
@@ -32,6 +33,10 @@ pub enum Scene {
     VanishedHolder,
     /// A document grows with every round of review, and never passes
     ReviewSpiral,
+    /// An agent's posts are refused again and again, as another keeps talking
+    SlowAgent,
+    /// A review waits for an agent whose process has died
+    DeadAgent,
     /// Eight rooms at once: some healthy, some stuck, one concluded
     Fleet,
 }
@@ -46,14 +51,16 @@ pub struct Demo {
 
 pub async fn start(scene: Scene) -> anyhow::Result<Demo> {
     let stories = scenes::stories(scene);
+    let invites = broadcast::Sender::new(8);
     let host = host::start(Options {
+        reseated: Some(invites.clone()),
         slugs: stories.iter().map(|story| story.slug().to_owned()).collect(),
         turns: TurnLeases { held: 180, ..TurnLeases::default() },
         ..Options::default()
     })
     .await?;
 
-    let mut stage = Stage::new(&host)?;
+    let mut stage = Stage::new(&host, invites)?;
     let mut troupes = Vec::new();
     for story in stories {
         let troupe = story.lay(&mut stage).await;

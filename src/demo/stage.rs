@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
 use super::{actor::Actor, voice::Line};
 use crate::{
-    client::{Client, Seat, SeatSource},
-    host::{Clock, Running},
+    client::Client,
+    host::{Clock, Reseated, Running},
     protocol::*,
 };
 
@@ -23,6 +23,7 @@ pub struct Stage {
     /// How far back the clock is set.
     behind: Duration,
     turns: bool,
+    invites: Reseated,
 }
 
 pub struct Cast {
@@ -55,9 +56,16 @@ pub fn in_minutes(count: i64) -> Option<jiff::Timestamp> {
 }
 
 impl Stage {
-    pub fn new(host: &Running) -> Result<Self> {
+    pub fn new(host: &Running, invites: Reseated) -> Result<Self> {
         let (origin, clock) = (Origin::parse(&host.origin())?, host.clock().clone());
-        Ok(Self { client: Client::default(), origin, clock, behind: Duration::ZERO, turns: false })
+        Ok(Self {
+            client: Client::default(),
+            origin,
+            clock,
+            behind: Duration::ZERO,
+            turns: false,
+            invites,
+        })
     }
 
     /// Moves on to so many minutes ago. Within a room, time never runs backwards.
@@ -74,6 +82,15 @@ impl Stage {
 
     /// A room that the user created so many minutes ago, and the three agents then joined.
     pub async fn room(&mut self, ago: u64, about: &str, talk: Talk) -> Result<Cast> {
+        self.found(ago, about, talk, false).await
+    }
+
+    /// The same, with seats that can be given to a new process.
+    pub async fn room_by_invite(&mut self, ago: u64, about: &str) -> Result<Cast> {
+        self.found(ago, about, Talk::Open, true).await
+    }
+
+    async fn found(&mut self, ago: u64, about: &str, talk: Talk, by_invite: bool) -> Result<Cast> {
         (self.behind, self.turns) = (Duration::MAX, talk == Talk::InTurns);
         self.ago(ago);
         let config = json!({
@@ -91,11 +108,17 @@ impl Stage {
             config,
         };
         let nowhere = Address { origin: self.origin.clone(), slug: "new".into() };
-        let user = self.seat(USER, &nowhere, create).await?;
-        let join = |name: &'static str| {
-            let join =
-                Write::Join { display_name: Some(name.into()), invite: None, password: None };
-            self.seat(name, &user.client.seat.address, join)
+        let user = Actor::seated(&self.client, USER, &nowhere, create).await?;
+        let join = async |name: &'static str| {
+            let invite = match by_invite {
+                true => {
+                    let invite = Write::Invite { label: name.into(), role: Role::Participant };
+                    user.send(invite).await?.invite_token
+                }
+                false => None,
+            };
+            let join = Write::Join { display_name: Some(name.into()), invite, password: None };
+            Actor::seated(&self.client, name, &user.client.seat.address, join).await
         };
         let product = join("product-agent").await?;
         let docs = join("docs-agent").await?;
@@ -103,12 +126,8 @@ impl Stage {
         Ok(Cast { user, product, docs, security })
     }
 
-    async fn seat(&self, name: &'static str, address: &Address, write: Write) -> Result<Actor> {
-        let outsider = self.client.room(Seat::anonymous(address.clone()))?;
-        let answer = outsider.write(&write, &Fence::default(), &IdempotencyKey::fresh()).await;
-        let seat = Seat::granted(address.clone(), &answer.into_result()?, SeatSource::Demo);
-        let id = seat.participant.clone().context("no seat came back")?;
-        Ok(Actor { name, id, client: self.client.room(seat)? })
+    pub fn invites(&self) -> Reseated {
+        self.invites.clone()
     }
 
     /// Has someone post so many minutes ago, in a turn of their own if the room needs that.

@@ -9,6 +9,7 @@ use super::{
     actor::Actor,
     agent::{Agent, BEAT, Temper},
     stage::{Cast, Part},
+    troubles,
     voice::{Hurry, Line, Voice},
 };
 use crate::{
@@ -54,6 +55,10 @@ impl Troupe {
             match temper.map(|(_, temper)| temper.clone()).unwrap_or_default() {
                 Temper::Absent => {}
                 Temper::Mute => drop(tasks.spawn(hog_the_floor(actor))),
+                Temper::Dead(invites) => {
+                    let (user, read) = (user.id.clone(), self.laid);
+                    tasks.spawn(come_back(troubles::replacement(actor, &invites), user, read));
+                }
                 temper => present.push((actor, temper)),
             }
         }
@@ -81,6 +86,23 @@ impl Troupe {
             }
         });
     }
+}
+
+async fn come_back(
+    replacement: impl Future<Output = Result<Actor>>,
+    user: ParticipantId,
+    read: Seq,
+) {
+    let Ok(actor) = replacement.await else { return };
+    let (voice, speaking) = Voice::new(actor.clone(), user.clone(), Hurry::default());
+    voice.answer(
+        "I am a new process in this seat. I have read the room, and will answer what is owed.",
+    );
+    let (temper, colleagues) = (Temper::Willing, Vec::new());
+    tokio::join!(
+        speaking,
+        Agent { actor, temper, voice, user, colleagues, read, begun: None }.run()
+    );
 }
 
 async fn hog_the_floor(actor: Actor) {

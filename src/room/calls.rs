@@ -44,6 +44,11 @@ impl Calls {
     pub(super) fn take(&mut self, page: Option<Box<CallsPage>>) {
         *self = match (page, std::mem::take(self)) {
             (None, _) => Self::Withheld,
+            (Some(page), Self::Known(log))
+                if page.since == log.since && page.cursor < log.cursor =>
+            {
+                Self::Known(log)
+            }
             (Some(page), _) if page.whole => Self::Known(CallLog::default().with(*page).into()),
             (Some(page), Self::Known(log)) => {
                 Self::Known(Arc::unwrap_or_clone(log).with(*page).into())

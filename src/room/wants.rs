@@ -21,6 +21,8 @@ pub enum Want {
     Config,
     Decisions,
     Full,
+    /// The call log so far. What follows comes with the deltas.
+    Calls,
     Backfill,
     Events,
     Repair,
@@ -55,6 +57,8 @@ pub struct Focus {
     /// Read the whole history, and the finished work that it leads to.
     pub history: bool,
     pub receipts: bool,
+    /// The agents' calls are on screen, and no event rings for those.
+    pub calls: bool,
     /// A write is being prepared, so the messages are counted ahead of it.
     pub writing: bool,
     pub action: Option<ActionId>,
@@ -142,6 +146,9 @@ impl Room {
             wants.extend(
                 self.is_repair_due().then(|| (Want::Repair, at(history.counted_through()))),
             );
+        }
+        if matches!(self.calls, super::Calls::Unread) && self.calls_cursor().is_some() {
+            wants.push((Want::Calls, Stamp::default()));
         }
         if focus.receipts {
             let sealed =

@@ -163,3 +163,33 @@ async fn each_room_of_the_fleet_is_stuck_for_its_own_reason_or_not_at_all() {
         );
     }
 }
+
+fn first_stall(user: &Follower) -> (Rule, Option<stalls::Fix>) {
+    let report = stalls::examine(&user.current(), user.client.remote.now(), &Thresholds::default());
+    let first = &report.groups[0].findings[0];
+    (first.rule, first.fix())
+}
+
+#[tokio::test]
+async fn with_speaking_turns_the_slow_agent_is_heard() {
+    let demo = demo::start(Scene::SlowAgent).await.unwrap();
+    let user = follow(&demo.seats[0]).await;
+    assert_eq!(first_stall(&user), (Rule::AlwaysBehind, Some(stalls::Fix::SwitchTurns)));
+    let settings = serde_json::json!({ "conversation_policy": "speaking_turns" });
+    send(&user, Write::Settings { settings }).await;
+    let warns = |said: &str| said.starts_with("Please do not schedule it");
+    until(&user, "security-agent is heard", |room| {
+        room.history.iter().any(|it| it.entry.said.as_deref().is_some_and(warns))
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_new_process_gives_the_dead_agents_review() {
+    let demo = demo::start(Scene::DeadAgent).await.unwrap();
+    let user = follow(&demo.seats[0]).await;
+    assert_eq!(first_stall(&user), (Rule::NotListening, Some(stalls::Fix::Reseat)));
+    let participant = user.current().people.id_of("security-agent").unwrap().clone();
+    send(&user, Write::Reseat { participant }).await;
+    until(&user, "the runbook is approved", |room| !room.results.is_empty()).await;
+}

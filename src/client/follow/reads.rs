@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use futures::future::{Either, select};
+use http::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -22,11 +23,17 @@ const OF_FULL: &[&str] = &["config", "created_at", "participants", "invites", "d
 pub(super) async fn read_room(
     client: &RoomClient,
     history: Option<History>,
+    calls: Option<CallCursor>,
 ) -> Result<Vec<Update>, Failure> {
     let mut updates = Vec::new();
     if let Some(history) = history {
-        if let Some(delta) = read_on(client, &history).await? {
-            return Ok(vec![delta]);
+        if let Some(mut read) = read_on(client, &history, calls).await? {
+            let complete = read.next_since(history.cursor).is_none();
+            let calls = calls.map(|_| Update::Calls(read.roomwatch_calls.take()));
+            return Ok(calls
+                .into_iter()
+                .chain([Update::Delta { read: read.into(), complete }])
+                .collect());
         }
         updates.push(Update::PastChanged);
     }
@@ -47,22 +54,27 @@ pub(super) async fn read_room(
 }
 
 /// `None` if the host's past is not the one that was read.
-async fn read_on(client: &RoomClient, history: &History) -> Result<Option<Update>, Failure> {
+async fn read_on(
+    client: &RoomClient,
+    history: &History,
+    calls: Option<CallCursor>,
+) -> Result<Option<RoomRead>, Failure> {
+    let calls = calls.map(|cursor| cursor.0.to_string());
+    let calls = Vec::from_iter(calls.as_deref().map(|cursor| (CALLS, cursor)));
     let cursor = history.cursor;
-    let (mut read, next) = client.delta(history.read_from()).await?;
+    let (mut read, next) = client.page(history.read_from(), &calls).await?;
     if history.is_contradicted_by(&read) {
         return Ok(None);
     }
     // The part that was asked for again can fill a page.
     let short = read.current_through.is_some_and(|through| through < cursor);
     if short || next.is_some_and(|next| next <= cursor && read.page.is_some()) {
-        (read, _) = client.delta(cursor).await?;
+        (read, _) = client.page(cursor, &calls).await?;
         if read.current_through.is_some_and(|through| through < cursor) {
             return Ok(None);
         }
     }
-    let complete = read.next_since(cursor).is_none();
-    Ok(Some(Update::Delta { read: read.into(), complete }))
+    Ok(Some(read))
 }
 
 /// The last outcome read, so that only what follows its sealed decisions has to be read again.
@@ -138,6 +150,10 @@ pub(super) async fn read_aside(
             let through = newest.filter(|newest| *newest > places.gap).unwrap_or(places.cursor);
             Update::Events { entries: events.into_iter().map(entry_of).collect(), through }
         }
+        Want::Calls => Update::Calls(match client.get(&["calls"], &[]).await {
+            Err(Failure::Host(StatusCode::FORBIDDEN, _)) => None,
+            page => Some(page?),
+        }),
         Want::Repair => Update::Repair(client.get(&[], &[FULL]).await?),
         Want::Receipts => Update::Receipts(verify_receipts(client, receipts).await?),
     })

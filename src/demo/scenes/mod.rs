@@ -1,5 +1,6 @@
 //! The rooms of each scene. A story is one room's past, and the temper of its agents.
 
+mod blocked;
 mod calm;
 mod release;
 mod stuck;
@@ -13,6 +14,8 @@ pub enum Story {
     AbandonedTurn,
     VanishedHolder,
     ReviewSpiral,
+    SlowAgent,
+    DeadAgent,
     Handover,
     Healthy,
     Concluded,
@@ -26,6 +29,8 @@ pub fn stories(scene: Scene) -> &'static [Story] {
         Scene::AbandonedTurn => &[AbandonedTurn],
         Scene::VanishedHolder => &[VanishedHolder],
         Scene::ReviewSpiral => &[ReviewSpiral],
+        Scene::SlowAgent => &[SlowAgent],
+        Scene::DeadAgent => &[DeadAgent],
         Scene::Fleet => &[
             Release,
             MissingReviewer,
@@ -47,6 +52,8 @@ impl Story {
             Self::AbandonedTurn => "api-versioning",
             Self::VanishedHolder => "docs-search",
             Self::ReviewSpiral => "log-retention",
+            Self::SlowAgent => "database-migration",
+            Self::DeadAgent => "key-rotation",
             Self::Handover => "status-page",
             Self::Healthy => "dependency-updates",
             Self::Concluded => "outage-review",
@@ -60,6 +67,8 @@ impl Story {
             Self::AbandonedTurn => stuck::abandoned_turn(stage).await,
             Self::VanishedHolder => stuck::vanished_holder(stage).await,
             Self::ReviewSpiral => stuck::review_spiral(stage).await,
+            Self::SlowAgent => blocked::slow_agent(stage).await,
+            Self::DeadAgent => blocked::dead_agent(stage).await,
             Self::Handover => calm::handover(stage).await,
             Self::Healthy => calm::healthy(stage).await,
             Self::Concluded => calm::concluded(stage).await,

@@ -1,6 +1,7 @@
 //! What each pane has to say, a file a pane.
 
 pub mod actions;
+pub mod agents;
 pub mod artifacts;
 pub mod conversation;
 pub mod decisions;

@@ -101,7 +101,8 @@ type Hogging<'a> = (&'a ParticipantId, &'a ParticipantId, Timestamp, String);
 fn hogs_turns<'a>(q: &mut Inquiry<'a>) -> Option<Hogging<'a>> {
     let (patience, now) = (q.patience(HOGGING), q.now);
     let start = now.checked_sub(patience.saturating_mul(3)).ok()?;
-    let held = q.tenures().iter().map(|it| (it.holder, it.within(start, now).as_secs()));
+    let ended = q.tenures().iter().filter(|it| it.until.is_some() || it.used);
+    let held = ended.map(|it| (it.holder, it.within(start, now).as_secs()));
     let (hog, _, all) = leader(held)?;
     // Turns that end with no post have a rule of their own.
     let mut turns = q.tenures().to_vec();

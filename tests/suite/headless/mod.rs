@@ -1,5 +1,6 @@
 //! The commands that need no terminal, run as the real binary against the embedded host.
 
+mod agents;
 mod export;
 mod record;
 mod status;

@@ -345,7 +345,12 @@ impl Agent {
     fn begin_draft(&mut self, world: &mut World, read: &Value) {
         let takes = match () {
             () if self.is(FAULTY, Fault::Slow, world) => 30..60,
-            () if self.is(FAULTY, Fault::Hogging, world) && world.turns => 220..280,
+            () if self.is(FAULTY, Fault::Hogging, world)
+                && world.turns
+                && self.unsaid.is_none() =>
+            {
+                220..280
+            }
             () if self.is_chatty(world) || self.unsaid.is_some() => 1..3,
             () if world.has(Fault::Hogging) => 3..12,
             () => 5..if world.turns { 60 } else { 25 },
@@ -382,6 +387,7 @@ impl Agent {
             }
         }
         let granted = self.granted.take();
+        world.ledger.floor.extend(granted.as_ref().map(|(_, since)| (is_faulty, *since, now)));
         world.queued[self.place] = None;
         let pause = match () {
             () if self.is_chatty(world) => 8..22,

@@ -68,12 +68,23 @@ pub struct Ledger {
     pub repeats: Vec<i64>,
     /// At the end of each of its long turns, the longest that anyone had waited through them.
     pub kept_waiting: Vec<(i64, i64)>,
+    /// Each turn that was used: whether it was the faulty agent's, its start and its end.
+    pub floor: Vec<(bool, i64, i64)>,
     /// When another began to compose.
     pub composing: Option<i64>,
     pub last_write: i64,
 }
 
 impl Ledger {
+    /// The faulty agent's share of the floor in the quarter of an hour before, in percent.
+    fn share_at(&self, at: i64) -> i64 {
+        let held = |only_faulty: bool| -> i64 {
+            let turns = self.floor.iter().filter(|it| it.2 <= at && (it.0 || !only_faulty));
+            turns.map(|(_, from, until)| (until - from.max(&(at - 900))).max(0)).sum()
+        };
+        held(true) * 100 / held(false).max(1)
+    }
+
     /// It may lie ahead.
     pub fn evidence_at(&self, fault: Fault, cap: usize) -> Option<i64> {
         match fault {
@@ -84,7 +95,10 @@ impl Ledger {
             Fault::Finished => Some(self.last_write + 180),
             Fault::Releasing | Fault::Lapsing => self.wasted_grants.get(1).copied(),
             Fault::Hogging if self.composing.is_some() => Some(self.composing? + 300),
-            Fault::Hogging => Some(self.kept_waiting.iter().skip(1).find(|it| it.1 >= 300)?.0),
+            Fault::Hogging => {
+                let mut ends = self.kept_waiting.iter().skip(1);
+                Some(ends.find(|(at, waited)| *waited >= 300 && self.share_at(*at) >= 70)?.0)
+            }
             Fault::Repeating => Some(*self.repeats.get(5)?.max(&(self.repeats[0] + 300))),
             Fault::Demoted => self.owing,
         }

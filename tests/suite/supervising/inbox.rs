@@ -111,7 +111,8 @@ async fn what_is_put_off_comes_back_and_what_is_dismissed_does_not() {
     fs::write(&user.files_with("looked")[0], saved.to_string()).unwrap();
     assert!(user.run(&["inbox"]).await.ok().contains("1 put off"));
     user.host.pass(6 * 60);
-    assert_eq!(user.needs("kind").await, json!(["vote"]));
+    // The agents have not listened meanwhile, which is a need of its own.
+    assert_eq!(user.needs("kind").await, json!(["vote", "stall"]));
 }
 
 #[tokio::test]

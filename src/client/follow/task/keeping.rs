@@ -38,7 +38,7 @@ impl Following {
         if was_live
             && (room.history.cursor, &room.revision) == (before.history.cursor, &before.revision)
         {
-            (room.link, room.fence) = (before.link, before.fence);
+            (room.link, room.fence, room.calls) = (before.link, before.fence, before.calls);
         } else {
             room.link.from_disk = true;
             (room.link.trouble, room.link.clock_offset) =

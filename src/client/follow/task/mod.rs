@@ -32,6 +32,7 @@ use crate::{
 
 const CALM: Duration = Duration::from_secs(5);
 const ALERT: Duration = Duration::from_secs(2);
+const CALLS_ON_SCREEN: Duration = Duration::from_secs(1);
 /// How many times longer a room off screen waits.
 const OFF_SCREEN: u32 = 9;
 /// However many rooms are off screen, their timers ask a host less than a hundred times a minute.
@@ -158,6 +159,7 @@ impl Following {
                     self.pacer = pacer_for(&focus);
                     self.rung |= focus.on_screen;
                 }
+                self.rung |= focus.calls && !self.focus.calls;
                 let looked_at =
                     |it: &Focus| (it.action.clone(), it.versions.first().map(|it| it.0.clone()));
                 if looked_at(&focus) != looked_at(&self.focus)
@@ -209,12 +211,13 @@ impl Following {
         };
         let client = self.client.clone();
         let history = self.opened.then(|| self.room.history.clone());
+        let calls = self.room.calls_cursor();
         let background = !self.focus.on_screen && !prompted;
         self.rung = false;
         let read = async move {
             wait_until(place).await;
             let _place = client.place_to_read(background).await;
-            (Timestamp::now(), read_room(&client, history).await)
+            (Timestamp::now(), read_room(&client, history, calls).await)
         };
         self.reading = Some(read.boxed());
     }
@@ -278,6 +281,13 @@ impl Following {
         match failure {
             Some(failure) if refused(failure) => REFUSED.max(shared),
             Some(_) if !self.focus.on_screen => shared.max(ALERT * OFF_SCREEN / 2),
+            None if self.focus.calls && self.room.calls.log().is_some() => {
+                if self.focus.on_screen {
+                    CALLS_ON_SCREEN
+                } else {
+                    shared.max(ALERT)
+                }
+            }
             _ if !self.focus.on_screen || self.room.concluded => {
                 shared.max(if self.listening.is_refused() { ALERT } else { CALM } * OFF_SCREEN)
             }
@@ -312,10 +322,12 @@ impl Following {
             self.rung |= self.behind;
         }
         let Some(update) = self.room.news(update) else { return };
-        if let Some(tap) = &self.tap {
+        // The call log changes with every read, and the host keeps it.
+        let is_kept = !matches!(update, Update::Calls(_));
+        if let Some(tap) = self.tap.as_ref().filter(|_| is_kept) {
             tap.send((at, update.clone())).ok();
         }
-        if let Some(archive) = &mut self.archive {
+        if let Some(archive) = self.archive.as_mut().filter(|_| is_kept) {
             archive.add(at, &update);
         }
         self.room.apply(at, update);

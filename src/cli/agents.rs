@@ -1,0 +1,185 @@
+//! `roomwatch agents`: what each agent is doing, or one agent's calls.
+
+use std::{process::ExitCode, sync::Arc};
+
+use anyhow::{anyhow, bail};
+use futures::future::join_all;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{
+    context::Context,
+    output::{self, Page},
+    rooms::NO_ROOMS,
+};
+use crate::{
+    layout::panes::{
+        View,
+        agents::{self, Columns},
+    },
+    protocol::LoggedCall,
+    room::{Agent, Focus, Room},
+    text,
+};
+
+/// Wide enough for every column, with what is owed left to run on.
+const WIDTH: usize = 160;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A room; with none, every saved room
+    room: Option<String>,
+    /// An agent's name or id, for its calls
+    name: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+async fn read(context: &Context, room: &str) -> anyhow::Result<(Arc<Room>, Timestamp)> {
+    let (follower, room) = context.read(room, Focus { history: true, ..Focus::default() }).await?;
+    Ok((room, follower.client.remote.now()))
+}
+
+pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let context = Context::load()?;
+    let (rooms, unread) = match &args.room {
+        Some(room) => (vec![read(&context, room).await?], Vec::new()),
+        None => read_saved(&context).await?,
+    };
+    let zone = &context.config.zone();
+    let views = rooms.iter().map(|(room, now)| View { room, now: *now, zone, width: WIDTH });
+    let views: Vec<_> = views.collect();
+    let (page, json) = match (&args.name, &views[..]) {
+        (Some(name), [view]) => one(*view, name)?,
+        (_, [view]) if args.room.is_some() => (table(&views), room_json(*view)),
+        _ => (
+            table(&views),
+            json!({ "rooms": views.iter().copied().map(room_json).collect::<Value>() }),
+        ),
+    };
+    match args.json {
+        true => output::print_json(&format!("{json:#}"))?,
+        false => output::print(page.as_str())?,
+    };
+    unread.iter().for_each(|error| output::note(format!("{error:#}")));
+    Ok(ExitCode::from(if unread.is_empty() { 0 } else { 2 }))
+}
+
+type Read = (Vec<(Arc<Room>, Timestamp)>, Vec<anyhow::Error>);
+
+async fn read_saved(context: &Context) -> anyhow::Result<Read> {
+    let (seats, mut errors) = context.store.seats();
+    if seats.is_empty() && errors.is_empty() {
+        bail!(NO_ROOMS);
+    }
+    let reads = seats.iter().map(|seat| async move {
+        let follower = context.follow(seat.clone(), Focus { history: true, ..Focus::default() })?;
+        let room = follower.settled().await;
+        let room = room.map_err(|why| anyhow!("cannot read {}: {why}", seat.room_name()))?;
+        Ok((room, follower.client.remote.now()))
+    });
+    let mut rooms = Vec::new();
+    for result in join_all(reads).await {
+        match result {
+            Ok(room) => rooms.push(room),
+            Err(error) => errors.push(error),
+        }
+    }
+    Ok((rooms, errors))
+}
+
+fn table(views: &[View]) -> Page {
+    let (mut page, columns) = (Page::default(), Columns::fitting(views.iter().copied(), WIDTH));
+    page.line(0, columns.heading().text());
+    for &view in views {
+        if views.len() > 1 {
+            page.heading(view.room.name());
+        }
+        let rows = view.room.agents(view.now).into_iter().map(|agent| columns.agent(view, &agent));
+        rows.chain(agents::notes(view)).for_each(|line| page.line(0, line.text()));
+    }
+    page
+}
+
+fn one(view: View, name: &str) -> anyhow::Result<(Page, Value)> {
+    let (people, all) = (&view.room.people, view.room.agents(view.now));
+    let name = name.trim();
+    let matching = |is_it: &dyn Fn(&str) -> bool| {
+        let is_called = |agent: &&Agent| {
+            let id = &agent.member.id;
+            let names = [people.given_name(id).unwrap_or_default(), &people.name(id), id.as_str()];
+            names.into_iter().any(is_it)
+        };
+        Some(all.iter().filter(is_called).collect::<Vec<_>>()).filter(|found| !found.is_empty())
+    };
+    let loosely = name.trim_start_matches('@').to_lowercase();
+    let found = matching(&|it| it == name).or_else(|| matching(&|it| it.to_lowercase() == loosely));
+    let names = |agents: Vec<&Agent>| {
+        text::list(&agents.iter().map(|it| people.name(&it.member.id)).collect::<Vec<_>>())
+    };
+    let agent = match found {
+        Some(found) if found.len() == 1 => found[0],
+        Some(several) => bail!("several members have that name: {}", names(several)),
+        None => bail!("no member has that name; there are {}", names(all.iter().collect())),
+    };
+
+    let (mut page, id) = (Page::default(), &agent.member.id);
+    agents::facts(view, agent).iter().for_each(|line| page.line(0, line.text()));
+    let calls = agents::calls(view, id);
+    page.heading(if calls.is_empty() {
+        agents::no_calls(view)
+    } else {
+        "Calls, newest first".into()
+    });
+    calls.iter().flat_map(|(_, lines)| lines).for_each(|line| page.line(0, line.text()));
+
+    let calls = view.room.calls.log().map(|log| log.calls(id).iter().rev().map(call_json));
+    let mut json = about(view);
+    (json["agent"], json["calls"]) = (agent_json(view, agent), calls.map(Value::from_iter).into());
+    Ok((page, json))
+}
+
+fn about(view: View) -> Value {
+    let room = view.room;
+    json!({ "room": room.address.to_string(), "as_of": view.now, "unknown": room.unknown_of_agents() })
+}
+
+fn room_json(view: View) -> Value {
+    let mut json = about(view);
+    json["agents"] = view.room.agents(view.now).iter().map(|it| agent_json(view, it)).collect();
+    json
+}
+
+fn agent_json(view: View, agent: &Agent) -> Value {
+    let (room, Agent { member, doing, .. }) = (view.room, agent);
+    let owes = agent.owes.iter();
+    let owes =
+        owes.map(|it| json!({ "subject": it.subject().to_json(), "what": room.describe_task(it) }));
+    json!({
+        "id": member.id,
+        "name": room.people.given_name(&member.id),
+        "role": member.role,
+        "doing": doing.word(),
+        "since": doing.since(),
+        "summary": doing.describe(view.now),
+        "listening": room.calls.log().map(|log| log.listening(&member.id).is_some()),
+        "owes": owes.collect::<Value>(),
+        "talk_percent": agent.talk,
+        "floor_percent": agent.floor,
+        "answers_in_seconds": agent.answers_in.map(|time| time.as_secs()),
+    })
+}
+
+fn call_json(call: &LoggedCall) -> Value {
+    let LoggedCall { operation, status, code, at, until, count, .. } = call;
+    json!({
+        "operation": operation,
+        "status": status,
+        "code": code,
+        "at": at,
+        "until": until,
+        "count": count,
+        "explanation": call.explanation(),
+    })
+}
