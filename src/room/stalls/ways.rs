@@ -1,6 +1,10 @@
 //! The ways out of a stall: what this seat can really do, and otherwise who can.
 
-use super::{Cap, inquiry::Inquiry, nudge};
+use super::{
+    Cap, Rule,
+    inquiry::{Inquiry, Raised},
+    nudge,
+};
 use crate::{
     protocol::*,
     room::{Act, Task, cancellers},
@@ -75,14 +79,15 @@ impl Inquiry<'_> {
         if self.room.people.is_me(id) {
             return ways([self.own_way(task)]);
         }
-        let mut ways = ways([self.reseat(id)]);
-        ways.extend(self.ways_without(id, task));
+        let (nudge, reseat) = (ways([self.nudge(id, "")]), ways([self.reseat(id)]));
+        let without = self.ways_without(id, task);
         // A message reaches only an agent that is still there.
-        let is_gone = self.rule == super::Rule::NotListening
-            || self.has_raised(super::Rule::NotListening, id);
-        let place = if is_gone { ways.len() } else { 0 };
-        ways.splice(place..place, self.nudge(id, ""));
-        ways
+        let is_gone = self.rule == Rule::NotListening || self.has_raised(Rule::NotListening, id);
+        match task {
+            _ if is_gone => [reseat, without, nudge].concat(),
+            Task::Finish(_) => [without, nudge, reseat].concat(),
+            _ => [nudge, without, reseat].concat(),
+        }
     }
 
     /// Doing what the reader owes.
@@ -150,7 +155,7 @@ impl Inquiry<'_> {
     }
 
     pub fn say(&self, deed: String, message: Option<String>) -> Option<Way> {
-        let capped = |it: &&super::inquiry::Raised| it.finding.rule == super::Rule::MessageCap;
+        let capped = |it: &&Raised| it.finding.rule == Rule::MessageCap;
         let silenced = |id: Option<&ParticipantId>| {
             self.raised.iter().filter(capped).any(|it| it.blocker.as_ref() == id)
         };

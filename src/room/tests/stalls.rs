@@ -108,7 +108,10 @@ fn a_fourth_round_is_a_spiral() {
 fn requested_changes_call_for_a_new_version() {
     let mut scene = Scene::new();
     scene.rounds(14 * MINUTE, &[SENT_BACK]).spares(Rule::NoNewVersion);
-    assert_eq!(scene.wait(15 * MINUTE).fires(Rule::NoNewVersion, Some(DOCS)).fix(), Some(Fix::Say));
+    assert_eq!(
+        scene.wait(15 * MINUTE).fires(Rule::NoNewVersion, Some(DOCS)).fix(),
+        Some(Fix::TakeOver)
+    );
     scene
         .read(60 * MINUTE, json!({ "artifacts": [artifact(2, 16 * MINUTE)] }))
         .spares(Rule::NoNewVersion);
@@ -121,7 +124,7 @@ fn an_ended_lease_counts_only_while_its_holder_is_quiet() {
     scene.say(10 * MINUTE, PRODUCT, "anyone?");
     let found = scene.fires(Rule::LeaseEnded, Some(DOCS));
     let fixes: Vec<_> = found.my_ways().map(|way| way.fix).collect();
-    assert_eq!(fixes, [Fix::Say, Fix::TakeOver, Fix::Reassign]);
+    assert_eq!(fixes, [Fix::TakeOver, Fix::Reassign, Fix::Say]);
     scene.say(11 * MINUTE, DOCS, "nearly done").wait(15 * MINUTE).spares(Rule::LeaseEnded);
     assert_eq!(
         scene.wait(16 * MINUTE).fires(Rule::LeaseEnded, Some(DOCS)).since,
