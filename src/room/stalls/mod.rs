@@ -228,7 +228,8 @@ fn group(
 ) -> Group {
     let count = things(raised.iter().map(|raised| &raised.finding));
     let only = raised.first().filter(|_| count == 1);
-    let cause = raised.first().filter(|first| first.finding.rule.is_cause());
+    let is_away = raised.first().is_some_and(|first| first.finding.rule == Rule::NotListening);
+    let cause = raised.first().filter(|first| first.finding.rule.is_cause() && !is_away);
     let mut headline = match (&blocker, cause.or(only)) {
         (_, Some(first)) if cause.is_some() => first.finding.summary.clone(),
         (Some(id), _) => {
@@ -237,7 +238,7 @@ fn group(
                 false => format!("{} is", room.people.name(id)),
             };
             let what = only.map_or_else(|| text::count(count, "thing"), |only| only.thing.clone());
-            format!("{who} holding up {what}")
+            format!("{who} holding up {what}{}", if is_away { " and is not listening" } else { "" })
         }
         (None, Some(only)) => only.finding.summary.clone(),
         (None, None) => format!("{count} things wait for nobody in particular"),

@@ -85,7 +85,7 @@ pub(super) fn not_listening(q: &mut Inquiry) {
         q.raise(Stall {
             blocker: Some(id),
             subject: task.subject(),
-            thing: q.room.describe_task(&task),
+            thing: if debts.len() > 1 { text::count(debts.len(), "thing") } else { debts.concat() },
             summary: format!("{} owes {} and is not listening", q.called(id), text::list(&debts)),
             since: Some(since),
             evidence: format!("{last}, and they have no long poll or stream open.{unread}"),

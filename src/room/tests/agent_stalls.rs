@@ -132,7 +132,7 @@ fn an_agent_owes_something_and_is_not_listening() {
     let found = scene.logged(120, last_read(-5)).fires(Rule::NotListening, Some(SECURITY));
     assert_eq!(
         scene.report().groups[0].headline,
-        "security-agent owes a review of Release plan v1 and is not listening, for 2m"
+        "security-agent is holding up a review of Release plan v1 and is not listening, for 2m"
     );
     assert_eq!(fixes(&found), [Fix::Reseat, Fix::Say]);
     assert_eq!(

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use roomwatch::{host::LongPoll, protocol::*};
+use roomwatch::{
+    host::{LongPoll, TurnLeases},
+    protocol::*,
+};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -43,7 +46,7 @@ pub struct Agent {
     draft: Option<(Write, Fence, i64)>,
     /// It has a question to ask, or a reply that was refused as stale.
     unsaid: Option<Write>,
-    /// Its grant's epoch, and when it learned of it.
+    /// Its grant's epoch, and when it began.
     granted: Option<(Value, i64)>,
     stock_said: usize,
 }
@@ -328,13 +331,12 @@ impl Agent {
             (world.queued[FAULTY], self.speaks_at) = (None, now + world.rng.i64(10..60));
         } else {
             if holds && self.granted.is_none() {
-                self.granted = Some((turn["holder"]["epoch"].clone(), now));
                 let ends: jiff::Timestamp = typed(&turn["holder"]["expires_at"]);
+                let ends = ends.duration_since(at(0)).as_secs();
+                let began = ends - TurnLeases::default().held;
+                self.granted = Some((turn["holder"]["epoch"].clone(), began));
                 let lapses = self.is(FAULTY, Fault::Lapsing, world);
-                world
-                    .ledger
-                    .wasted_grants
-                    .extend(lapses.then(|| ends.duration_since(at(0)).as_secs()));
+                world.ledger.wasted_grants.extend(lapses.then_some(ends));
             }
             if !self.is(FAULTY, Fault::Lapsing, world) {
                 self.begin_draft(world, read);

@@ -97,7 +97,8 @@ impl Ledger {
             Fault::Hogging if self.composing.is_some() => Some(self.composing? + 300),
             Fault::Hogging => {
                 let mut ends = self.kept_waiting.iter().skip(1);
-                Some(ends.find(|(at, waited)| *waited >= 300 && self.share_at(*at) >= 70)?.0)
+                let (long_enough, _) = *ends.find(|(_, waited)| *waited >= 300)?;
+                (long_enough..long_enough + 3_000).find(|at| self.share_at(*at) >= 70)
             }
             Fault::Repeating => Some(*self.repeats.get(5)?.max(&(self.repeats[0] + 300))),
             Fault::Demoted => self.owing,

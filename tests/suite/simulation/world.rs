@@ -122,9 +122,8 @@ impl World {
                 && group.blocker.as_ref() == culprit
                 && now >= self.planted_at;
             return match self.ledger.evidence_at(self.fault, self.cap) {
-                // The agents learn of a grant a few seconds after the host makes it.
-                Some(evidence) if is_right && evidence <= now + 5 => {
-                    Outcome::Named { after: (now - evidence).max(0) }
+                Some(evidence) if is_right && evidence <= now => {
+                    Outcome::Named { after: now - evidence }
                 }
                 evidence => Outcome::Wrong(format!("at {now}, evidence {evidence:?}: {group:?}")),
             };
