@@ -1,7 +1,7 @@
 //! Arguments and the headless commands.
 
-mod approved;
 mod agents;
+mod approved;
 mod asking;
 mod backup;
 mod check;

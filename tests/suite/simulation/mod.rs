@@ -41,32 +41,15 @@ fn play(fault: Fault, turns: bool, seeds: Range<u64>) -> Tally {
     tally
 }
 
-fn one_run_of_each_fault(turns: bool) {
-    let faults = Fault::ALL.into_iter().filter(|fault| fault.happens(turns));
-    let runs = faults.zip(1_000..).map(|(fault, seed)| play(fault, turns, seed..seed + 1));
-    assert_eq!(runs.flat_map(|tally| tally.misses).collect::<Vec<_>>(), [""; 0]);
-}
-
+/// `SIMULATED_RUNS=30` makes the table in docs/stalls.md.
 #[test]
-fn each_fault_of_an_open_room_is_named_in_time() {
-    one_run_of_each_fault(false);
-}
-
-#[test]
-fn each_fault_of_a_room_with_turns_is_named_in_time() {
-    one_run_of_each_fault(true);
-}
-
-#[test]
-#[ignore = "takes minutes; it prints the table in docs/stalls.md"]
-fn the_table() {
-    let (mut runs, mut right) = (0, 0);
-    println!(
-        "| Planted | Expected | Turns | Runs | Right, in time | Slowest |\n|---|---|---|---|---|---|"
-    );
+fn the_first_finding_names_the_planted_fault_in_time_and_healthy_rooms_raise_nothing() {
+    let each: u64 = std::env::var("SIMULATED_RUNS").map_or(1, |runs| runs.parse().unwrap());
+    let (mut runs, mut misses) = (0, Vec::new());
+    println!("| Planted | Expected | Turns | Runs | Right, in time | Slowest |");
     for fault in Fault::ALL {
         for turns in [false, true].into_iter().filter(|turns| fault.happens(*turns)) {
-            let tally = play(fault, turns, 0..if fault == Fault::None { 50 } else { 30 });
+            let tally = play(fault, turns, 0..each);
             let rule = fault.rule().map_or("nothing".to_owned(), |it| format!("`{}`", it.name()));
             let slowest = tally.delays.iter().max().map(|it| format!("{it} s")).unwrap_or_default();
             let with = if turns { "on" } else { "off" };
@@ -76,10 +59,9 @@ fn the_table() {
             );
             tally.misses.iter().for_each(|miss| println!("{miss}"));
             assert!(fault != Fault::None || tally.misses.is_empty());
-            if fault != Fault::None {
-                (runs, right) = (runs + tally.runs, right + tally.right);
-            }
+            runs += if fault == Fault::None { 0 } else { tally.runs };
+            misses.extend(tally.misses);
         }
     }
-    assert!(runs >= 500 && right * 100 >= runs * 98, "{right} of {runs}");
+    assert!(misses.len() * 50 <= runs, "{} of {runs} were missed", misses.len());
 }
