@@ -5,6 +5,7 @@ mod calls;
 mod desk;
 mod headless;
 mod host;
+mod inbox;
 mod keys;
 mod launch;
 mod link;
@@ -42,6 +43,9 @@ async fn main() -> anyhow::Result<()> {
     }
     if wanted("calls") {
         calls::measure().await?;
+    }
+    if wanted("inbox") {
+        inbox::measure(&host).await?;
     }
     if wanted("desk") {
         desk::measure(&host).await?;

@@ -1,69 +1,97 @@
-//! What needs the user: working it out, announcing it once, and going to it.
+//! What needs the user: working it out, announcing it once, going to it, and setting it aside.
 
-use std::collections::HashSet;
+use jiff::{SignedDuration, Timestamp, civil};
 
-use super::{App, Effect};
+use super::{
+    App, Effect,
+    commands::Name,
+    overlays::{Choice, Picker, Topic},
+    plan::{Planned, locally},
+};
 use crate::{
-    layout::{geometry::Pane, panes, source::ItemKey},
-    protocol::*,
-    room::{Subject, stalls},
+    inbox::{Aside, Kind, Need, NeedId, recap},
+    layout::{geometry::Pane, panes::muted, source::ItemKey},
+    room::{Denied, Subject, require, stalls},
     text::Tone,
 };
 
-/// The identity of something that needs the user, so that it is announced only once.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Need(Option<stalls::Rule>, Subject, Option<ParticipantId>);
+const MORNING: civil::Time = civil::time(9, 0, 0, 0);
+/// A message longer than this may be folded in the conversation, and hide the line that matters.
+const SHORT_MESSAGE: (usize, usize) = (10, 600);
+
+/// A need, with the number of its room.
+pub type Placed<'a> = (usize, &'a Need);
 
 impl App {
-    /// Works out a room's duties and stalls afresh, and announces those that are new.
+    /// Works out a room's needs afresh, and announces those that are new.
     pub(super) fn assess(&mut self, index: usize) {
         let now = self.now_in(&self.rooms[index].room);
-        let looking =
-            self.terminal_focused && self.current == Some(index) && self.pane != Pane::Rooms;
+        let in_sight = self.current == Some(index) || self.pane == Pane::Inbox;
+        let is_seen = (in_sight && self.gaze.is_on(self.clock)) || self.playback.is_some();
         let view = &mut self.rooms[index];
-        view.duties = view.room.duties(now);
-        view.stalls = stalls::examine(&view.room, now, &self.config.stalls);
-        if view.needs.is_none() && !view.room.link.settled {
+        if view.forgotten {
             return;
         }
-        let duties =
-            view.duties.iter().map(|duty| (Need(None, duty.subject.clone(), None), &duty.what));
-        let stalls = view.stalls.groups.iter().flat_map(|group| {
-            group.findings.iter().map(|it| {
-                (Need(Some(it.rule), it.subject.clone(), group.blocker.clone()), &it.summary)
-            })
-        });
-        let needs: Vec<_> = duties.chain(stalls).collect();
-        let new = view
-            .needs
-            .as_ref()
-            .and_then(|known| needs.iter().find(|(need, _)| !known.contains(need)));
-        if let Some((_, what)) = new.filter(|_| !looking && self.playback.is_none()) {
-            self.effects.push(Effect::Notify(format!("{}: {what}", view.room.name())));
+        let room = &view.room;
+        view.duties = room.duties(now);
+        view.stalls = stalls::examine(room, now, &self.config.stalls);
+        view.inbox.assess(room, &view.duties, &view.stalls, now);
+
+        let is_new = |need: &&Need| {
+            view.announced.insert(need.id.clone(), need.arose).is_none_or(|was| was < need.arose)
+        };
+        let new: Vec<_> = view.inbox.to_tell(room, now).filter(is_new).collect();
+        let told = new.iter().filter(|_| self.playback.is_none());
+        self.effects.extend(told.map(|need| Effect::Tell(room.clone(), Box::new((*need).clone()))));
+        if let Some(need) = new.first().filter(|_| view.is_known && !is_seen) {
+            self.effects.push(Effect::Notify(format!("{}: {}", room.name(), need.what)));
         }
         // A choice made among older rounds must not stand between `3`, `Enter` and a new review.
-        let is_new_review = |(need, _): &(Need, _)| {
-            matches!(need, Need(None, Subject::Round(..), _))
-                && view.needs.as_ref().is_some_and(|known| !known.contains(need))
-        };
-        if let Some(list) = self
-            .lists
-            .get_mut(&(Some(index), Pane::Reviews))
-            .filter(|_| needs.iter().any(is_new_review))
+        if new.iter().any(|need| need.kind == Kind::Review)
+            && let Some(list) = self.lists.get_mut(&(Some(index), Pane::Reviews))
         {
             list.forget_choice();
         }
-        let mut known: HashSet<_> = needs.into_iter().map(|(need, _)| need).collect();
-        // While reads are under way or failing, a need that is absent may only be out of sight.
-        if !view.room.link.settled || view.room.link.trouble.is_some() {
-            known.extend(view.needs.take().unwrap_or_default());
+        view.is_known |= room.link.settled && !room.link.from_disk && !view.inbox.lacks_history();
+    }
+
+    /// Every open need, a room at a time, with the room of the most urgent first.
+    pub(super) fn open_needs(&self) -> Vec<Placed<'_>> {
+        let mut rooms: Vec<_> = self.rooms.iter().enumerate().collect();
+        rooms.sort_by_cached_key(|(_, view)| {
+            view.inbox.open().next().map(|need| need.urgency(self.now_in(&view.room)))
+        });
+        let rooms = rooms.into_iter();
+        rooms.flat_map(|(index, view)| view.inbox.open().map(move |need| (index, need))).collect()
+    }
+
+    /// The need that is on screen or else the most urgent, and where the key for the next goes.
+    /// The attention line and that key both rest on this, so they cannot disagree.
+    pub(super) fn bearings(&self) -> Option<(Placed<'_>, Placed<'_>)> {
+        let needs = self.open_needs();
+        let here = self.current.filter(|_| self.pane != Pane::Inbox);
+        let first = needs.iter().position(|(index, _)| Some(*index) == here);
+        let (first, place) = (first.unwrap_or(0), first.and_then(|_| self.place()));
+        let is_at = |(index, need): &Placed| Some(*index) == here && Some(key_of(need)) == place;
+        Some(match needs.iter().position(is_at) {
+            Some(at) => (needs[at], needs[(at + 1) % needs.len()]),
+            None => (*needs.get(first)?, needs[first]),
+        })
+    }
+
+    /// What the user has gone to. A conversation that follows its end is at no message.
+    fn place(&self) -> Option<ItemKey> {
+        match self.pane {
+            _ if self.body().is_some() => self.subject().map(ItemKey::Subject),
+            Pane::Turns => Some(ItemKey::Subject(Subject::Turn)),
+            Pane::Conversation if self.list(Pane::Conversation).is_following() => None,
+            Pane::Timeline | Pane::Wire => None,
+            pane => self.selection(pane),
         }
-        view.needs = Some(known);
     }
 
     pub(super) fn retitle(&mut self) {
-        let count: usize =
-            self.rooms.iter().map(|view| view.duties.len() + view.stalls.groups.len()).sum();
+        let count: usize = self.rooms.iter().map(|view| view.inbox.open().count()).sum();
         let count = if count > 0 { format!("({count}) ") } else { String::new() };
         let room = self.view().map(|view| format!("{} · ", view.room.name())).unwrap_or_default();
         let title = format!("{count}{room}roomwatch");
@@ -73,35 +101,125 @@ impl App {
         }
     }
 
-    /// Goes round this room's duties and stalls, then on to the next room that has duties.
     pub(super) fn go_to_next_need(&mut self) {
-        let stops = |room: usize| {
-            let view = &self.rooms[room];
-            let duties = view.duties.iter().map(|duty| ItemKey::Subject(duty.subject.clone()));
-            let stalls = view
-                .stalls
-                .groups
-                .iter()
-                .filter_map(|group| Some(panes::stalls::key(group, group.findings.first()?)));
-            duties.chain(stalls).map(move |stop| (room, stop))
-        };
-        let first = self.current.unwrap_or(0);
-        let all: Vec<_> = (first..self.rooms.len()).chain(0..first).flat_map(stops).collect();
-        let here = match self.pane {
-            Pane::Turns => Some(ItemKey::Subject(Subject::Turn)),
-            pane => self.selection(pane),
-        };
-        let at = all
-            .iter()
-            .position(|(room, stop)| Some(*room) == self.current && Some(stop) == here.as_ref());
-        let Some((room, stop)) = all.get(at.map_or(0, |at| (at + 1) % all.len())).cloned() else {
-            return self.tell(Tone::Plain, "Nothing needs you.");
-        };
-        self.switch_to(room);
-        if let ItemKey::Subject(subject) = &stop {
-            return self.go_to(subject);
+        match self.bearings().map(|(_, (index, need))| (index, need.clone())) {
+            Some((index, need)) => self.go_to_need(index, &need),
+            None => self.tell(Tone::Plain, self.calm()),
+        }
+    }
+
+    fn go_to_need(&mut self, index: usize, need: &Need) {
+        self.switch_to(index);
+        if need.stall.is_none() {
+            return self.go_to(&need.subject);
         }
         self.show(Pane::Stalls);
-        self.with_pane(Pane::Stalls, |list, source| list.select(source, &stop));
+        self.with_pane(Pane::Stalls, |list, source| list.select(source, &key_of(need)));
+    }
+
+    /// Goes to it, and opens it where there is more to read than its pane shows.
+    pub(super) fn opening_need(&self, index: usize, id: &NeedId) -> Planned {
+        let need = self.need_in(index, id)?.clone();
+        let history = &self.rooms[index].room.history;
+        let is_long = |key| {
+            let said = history.get(history.position(key).ok()?)?.entry.said.as_deref()?;
+            Some(said.lines().count() > SHORT_MESSAGE.0 || said.len() > SHORT_MESSAGE.1)
+        };
+        let unfold = matches!(need.subject, Subject::Entry(key) if is_long(key) == Some(true));
+        locally(move |app| {
+            app.go_to_need(index, &need);
+            if need.kind == Kind::Review {
+                app.open_desk(&need.subject);
+            } else if unfold {
+                app.open_page(Topic::Subject(need.subject));
+            }
+        })
+    }
+
+    fn need_in(&self, index: usize, id: &NeedId) -> Result<&Need, Denied> {
+        Ok(self.rooms[index].inbox.need(id).ok_or("that no longer needs you")?)
+    }
+
+    fn selected_need(&self) -> Result<Placed<'_>, Denied> {
+        match self.selection(Pane::Inbox).filter(|_| self.pane == Pane::Inbox) {
+            Some(ItemKey::Need(index, id)) => Ok((index, self.need_in(index, &id)?)),
+            _ => Err("select something that needs you in the inbox first".into()),
+        }
+    }
+
+    pub(super) fn dismiss_hint(&self) -> Option<&'static str> {
+        Some(match self.selected_need() {
+            Ok((_, need)) if need.is_open() => "dismiss",
+            Ok(_) => "bring back",
+            Err(_) => "mark as read",
+        })
+    }
+
+    /// Dismisses a need or brings it back; on a room or its recap, marks that as read.
+    pub(super) fn dismissing(&self) -> Planned {
+        let selection = self.selection(Pane::Inbox).filter(|_| self.pane == Pane::Inbox);
+        if let Some(ItemKey::Room(index) | ItemKey::Fact(index, ..)) = selection {
+            let view = &self.rooms[index];
+            let has_news = view.unread() > 0 || !view.recapping.recap.facts.is_empty();
+            require(has_news, "there is no news in this room")?;
+            return locally(move |app| app.catch_up(index));
+        }
+        let (index, need) = self.selected_need()?;
+        let (id, is_open, later) =
+            (need.id.clone(), need.is_open(), self.keymap.key_of(Name::PutOff));
+        require(
+            need.can_be_dismissed() || !is_open,
+            format!("the room waits for this, so it cannot be dismissed; {later} puts it off"),
+        )?;
+        locally(move |app| app.set_aside(index, &id, (!is_open).then_some(SignedDuration::ZERO)))
+    }
+
+    pub(super) fn putting_off(&self) -> Planned {
+        let (index, need) = self.selected_need()?;
+        let now = self.now_in(&self.rooms[index].room);
+        let mut waits = vec![
+            ("In 15 minutes", SignedDuration::from_mins(15)),
+            ("In an hour", SignedDuration::from_hours(1)),
+            ("In 4 hours", SignedDuration::from_hours(4)),
+        ];
+        waits.extend(self.next_morning(now).map(|at| ("In the morning", at.duration_since(now))));
+        waits.push(("In a week", SignedDuration::from_hours(7 * 24)));
+        let choice = |(label, wait): (&str, SignedDuration)| {
+            let (id, until) = (need.id.clone(), now.checked_add(wait).unwrap_or(now));
+            let late =
+                if need.due.is_some_and(|due| due < until) { "  after it is due" } else { "" };
+            let detail = muted(recap::moment(until, now, &self.zone)).with(late, Tone::Warn);
+            Choice::new(label, detail, move |app| app.set_aside(index, &id, Some(wait)))
+        };
+        let choices = waits.into_iter().map(choice).collect();
+        locally(|app| app.open(Picker::new("Bring it back when?", choices)))
+    }
+
+    fn next_morning(&self, now: Timestamp) -> Option<Timestamp> {
+        let now = self.zone.to_datetime(now);
+        let day = if now.time() < MORNING { now.date() } else { now.date().tomorrow().ok()? };
+        self.zone.to_timestamp(day.to_datetime(MORNING)).ok()
+    }
+
+    /// For a while, or with `None` for good.
+    fn set_aside(&mut self, index: usize, id: &NeedId, wait: Option<SignedDuration>) {
+        let now = self.now_in(&self.rooms[index].room);
+        // The cursor goes to the most urgent need that is left, not down the list with this one.
+        self.list_mut(Pane::Inbox).forget_choice();
+        self.list_mut(Pane::Inbox).release();
+        let inbox = &mut self.rooms[index].inbox;
+        let at = inbox.need(id).and_then(|need| need.arose).map_or(now, |arose| arose.max(now));
+        let until = wait.and_then(|wait| at.checked_add(wait).ok());
+        inbox.marks.set_aside(id.clone(), Aside { at, until });
+        self.assess(index);
+        self.keep_marks(index);
+    }
+}
+
+/// The item that shows a need, in its room.
+fn key_of(need: &Need) -> ItemKey {
+    match need.stall.clone() {
+        Some((rule, blocker)) => ItemKey::Finding(rule, need.subject.clone(), blocker),
+        None => ItemKey::Subject(need.subject.clone()),
     }
 }

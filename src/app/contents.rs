@@ -10,6 +10,7 @@ use super::{
     room_view::RoomView,
 };
 use crate::{
+    client::SeatSource,
     layout::{
         geometry::Pane,
         list::{Kind, List},
@@ -19,6 +20,9 @@ use crate::{
     room::Subject,
     text::{Line, Tone},
 };
+
+/// The inbox's rows are long, so only a very wide screen has room beside them.
+const INBOX_ASIDE_FROM: usize = 64;
 
 fn new_list(pane: Pane) -> List {
     List::new(match pane {
@@ -33,9 +37,35 @@ impl App {
         View { room: &view.room, now: self.now_in(&view.room), zone: &self.zone, width }
     }
 
-    fn summary<'a>(&'a self, view: &'a RoomView, width: usize) -> panes::rooms::Summary<'a> {
-        let (unread, duties, stalls) = (view.unread(), &view.duties, &view.stalls);
-        panes::rooms::Summary { view: self.looking_at(view, width), unread, duties, stalls }
+    fn inbox_contents(&self, width: usize) -> Contents {
+        let rooms = self.rooms.iter().enumerate().filter(|(_, view)| !view.forgotten);
+        let summaries = rooms.map(|(index, view)| panes::inbox::Summary {
+            index,
+            view: self.looking_at(view, width),
+            inbox: &view.inbox,
+            recap: &view.recapping.recap,
+        });
+        let offer_demo = self.current.is_none()
+            && self.rooms.iter().all(|view| view.seat.source != SeatSource::Demo);
+        panes::inbox::contents(summaries.collect(), &self.offers, offer_demo)
+    }
+
+    /// The selected thing in full, or else the end of its room's conversation.
+    fn inbox_aside(&self, width: usize, height: usize) -> Option<(String, Vec<Line>)> {
+        let selection = self.selection(Pane::Inbox)?;
+        let room_view = self.rooms.get(selection.room()?)?;
+        let view = self.looking_at(room_view, width);
+        let subject = match &selection {
+            ItemKey::Need(_, id) => room_view.inbox.need(id).map(|need| &need.subject),
+            ItemKey::Fact(_, subject, _) => Some(subject),
+            _ => None,
+        };
+        let latest = || {
+            let mut talk = panes::conversation::latest(view, room_view.room.clone(), height);
+            talk.split_off(talk.len().saturating_sub(height))
+        };
+        let lines = subject.and_then(|it| detail(view, it)).map_or_else(latest, |(_, lines)| lines);
+        Some((view.room.name().to_owned(), lines))
     }
 
     /// What a wide screen shows of the selection, beside a pane that has the body to itself.
@@ -45,18 +75,10 @@ impl App {
         width: usize,
         height: usize,
     ) -> Option<(String, Vec<Line>)> {
-        let selection = self.selection(pane);
-        if let Some(ItemKey::Room(index)) = selection {
-            let room_view = self.rooms.get(index)?;
-            let summary = self.summary(room_view, width);
-            let mut lines: Vec<_> =
-                panes::rooms::needs(&summary).iter().flat_map(|line| line.wrap(width)).collect();
-            lines.extend((!lines.is_empty()).then(Line::new));
-            let talk = panes::conversation::latest(summary.view, room_view.room.clone(), height);
-            let cut = (lines.len() + talk.len()).saturating_sub(height);
-            lines.extend(talk.into_iter().skip(cut));
-            return Some((room_view.room.address.to_string(), lines));
+        if pane == Pane::Inbox {
+            return self.inbox_aside(width, height).filter(|_| width >= INBOX_ASIDE_FROM);
         }
+        let selection = self.selection(pane);
         let view = self.looking_at(self.view()?, width);
         let (title, lines) = match selection {
             Some(ItemKey::Finding(_, subject, _)) => {
@@ -68,17 +90,8 @@ impl App {
     }
 
     pub(super) fn contents(&self, pane: Pane, width: usize) -> Contents {
-        let Some(room_view) = self.view().filter(|_| pane != Pane::Rooms) else {
-            let offer_demo = self.current.is_none()
-                && self
-                    .rooms
-                    .iter()
-                    .all(|view| view.seat.source != crate::client::SeatSource::Demo);
-            return panes::rooms::contents(
-                self.rooms.iter().map(|view| self.summary(view, width)).collect(),
-                &self.offers,
-                offer_demo,
-            );
+        let Some(room_view) = self.view().filter(|_| pane != Pane::Inbox) else {
+            return self.inbox_contents(width);
         };
         let view = self.looking_at(room_view, width);
         match pane {
@@ -101,12 +114,12 @@ impl App {
                         .with(format!(" {title}"), Tone::Accent),
                 )
             }),
-            Pane::Timeline | Pane::Rooms => Contents::of(Vec::new(), ""),
+            Pane::Timeline | Pane::Inbox => Contents::of(Vec::new(), ""),
         }
     }
 
     fn list_key(&self, pane: Pane) -> (Option<usize>, Pane) {
-        (self.current.filter(|_| pane != Pane::Rooms), pane)
+        (self.current.filter(|_| pane != Pane::Inbox), pane)
     }
 
     pub(super) fn list(&self, pane: Pane) -> Cow<'_, List> {

@@ -99,6 +99,13 @@ impl Typed {
         self.0.lines()
     }
 
+    /// As far back as the start of its line.
+    pub fn before_cursor(&self) -> &str {
+        let (line, characters) = self.cursor();
+        let line = self.lines().get(line).map_or("", String::as_str);
+        &line[..line.char_indices().nth(characters).map_or(line.len(), |(at, _)| at)]
+    }
+
     /// The line, and the characters before the cursor on it.
     pub fn cursor(&self) -> (usize, usize) {
         let cursor = self.0.cursor();

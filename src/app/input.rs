@@ -72,13 +72,12 @@ impl App {
         if self.effects.iter().any(|effect| matches!(effect, Effect::Edit(_))) {
             return;
         }
+        self.gaze.note(&event, self.clock);
+        self.count_as_seen();
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key),
             Event::Paste(text) => self.paste(&text),
             Event::Mouse(mouse) => self.point(mouse),
-            Event::FocusGained | Event::FocusLost => {
-                self.terminal_focused = event == Event::FocusGained
-            }
             _ => {}
         }
     }

@@ -7,9 +7,11 @@ use crate::{
     client::{Call, Outcome, Seat},
     config::Theme,
     diff::Comparison,
+    inbox::{Need, Size, Unmeasured},
     protocol::*,
     room::{Focus, Room},
-    store::{Keep, Recalled, Unsent},
+    store::{Change, Keep, Recalled, Unsent},
+    writes::room::Founding,
 };
 
 pub enum Msg {
@@ -36,13 +38,15 @@ pub enum Msg {
     Text(Result<String, String>),
     Calls(Vec<Arc<Call>>),
     Trouble(String),
+    Changed(Change),
+    Measured(usize, VersionId, Size),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
     Room(usize),
     /// For creating a room.
-    Host(Origin),
+    Host(Founding),
 }
 
 #[derive(Debug)]
@@ -69,7 +73,13 @@ pub enum Effect {
     Edit(String),
     ReadFile(PathBuf),
     Copy(String),
+    /// Rings the terminal.
     Notify(String),
+    /// Runs the notification command, unless that has been done for this need.
+    Tell(Arc<Room>, Box<Need>),
+    Measure(usize, Unmeasured),
+    Follow(Box<Seat>),
+    Unfollow(usize),
     Title(String),
     UseTheme(Box<Theme>),
     Watch(Address),

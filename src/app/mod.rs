@@ -2,12 +2,14 @@
 
 mod attention;
 pub mod commands;
+mod completion;
 mod contents;
 mod desk;
 mod drafts;
 mod drawing;
 mod field;
 mod form;
+mod gaze;
 mod input;
 mod message;
 mod navigate;
@@ -19,7 +21,11 @@ mod plan;
 mod plans;
 mod playback;
 mod quitting;
+mod reading;
+mod recapping;
+mod recruiting;
 mod room_view;
+mod saved_rooms;
 mod sending;
 mod shown;
 mod typing;
@@ -35,6 +41,7 @@ use self::{
     sending::Armed, viewer::Comparisons,
 };
 pub use self::{
+    gaze::Between,
     input::PAUSE,
     message::{Effect, Msg, Target},
     shown::{Frame, Shown},
@@ -44,7 +51,7 @@ use crate::{
     client::Call,
     config::{Config, Mistake},
     layout::{geometry::Pane, list::List},
-    protocol::{Address, IdempotencyKey},
+    protocol::{Address, DisplayName, IdempotencyKey},
     room::{Replay, Room},
     text::Tone,
 };
@@ -65,6 +72,9 @@ pub struct Setup {
     /// Rooms that the official CLI remembers.
     pub offers: Vec<Address>,
     pub replay: Option<Arc<Replay>>,
+    /// The name that a new room's form offers.
+    pub my_name: DisplayName,
+    pub between: Between,
 }
 
 pub struct App {
@@ -74,6 +84,8 @@ pub struct App {
     read_only: bool,
     offers: Vec<Address>,
     playback: Option<Playback>,
+    my_name: DisplayName,
+    between: Between,
 
     rooms: Vec<RoomView>,
     current: Option<usize>,
@@ -98,7 +110,8 @@ pub struct App {
     needs_frame: bool,
     /// Where the last frame put each pane and tab, for the mouse.
     regions: Vec<(Rect, input::Region)>,
-    terminal_focused: bool,
+    gaze: gaze::Gaze,
+    recruiting: Option<recruiting::Recruiting>,
     title: String,
     /// This machine's time.
     clock: Timestamp,
@@ -107,7 +120,7 @@ pub struct App {
 
 impl App {
     pub fn new(setup: Setup, clock: Timestamp) -> Result<Self, Mistake> {
-        let Setup { config, read_only, offers, replay } = setup;
+        let Setup { config, read_only, offers, replay, my_name, between } = setup;
         let mut app = Self {
             keymap: Keymap::new(&config.keys)?,
             zone: config.time_zone.clone().unwrap_or_else(TimeZone::system),
@@ -117,7 +130,7 @@ impl App {
             playback: None,
             rooms: Vec::new(),
             current: None,
-            pane: Pane::Rooms,
+            pane: Pane::Inbox,
             home: Pane::Conversation,
             zoomed: false,
             searching: false,
@@ -132,7 +145,10 @@ impl App {
             panes_shown: Vec::new(),
             needs_frame: false,
             regions: Vec::new(),
-            terminal_focused: true,
+            gaze: gaze::Gaze::new(between, clock),
+            recruiting: None,
+            my_name,
+            between,
             title: String::new(),
             clock,
             effects: Vec::new(),
@@ -172,7 +188,12 @@ impl App {
             Msg::Text(text) => self.take_text(text),
             Msg::Calls(calls) => self.calls = calls,
             Msg::Trouble(what) => self.add_trouble(&what),
+            Msg::Changed(change) => self.take_change(change),
+            Msg::Measured(index, version, size) => {
+                self.rooms[index].recapping.take_size(version, size)
+            }
         }
+        self.recruit();
     }
 
     /// What there is to do, from the updates and frames since the last call.
@@ -200,13 +221,14 @@ impl App {
 
     fn tick(&mut self) {
         let edits = self.writing(self.current).edits;
-        let room = self.current.filter(|_| self.playback.is_none());
+        let room = self.current.filter(|at| self.playback.is_none() && !self.rooms[*at].forgotten);
         self.effects.extend(room.map(|room| Effect::Recall { room, edits }));
         self.play();
         self.search_on();
         self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= self.clock));
         for index in 0..self.rooms.len() {
             self.assess(index);
+            self.keep_marks(index);
             self.effects.extend(
                 self.rooms[index]
                     .memory_to_keep(self.clock, false)

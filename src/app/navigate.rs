@@ -1,11 +1,12 @@
 //! Moving about: between rooms and panes, into an item and back out.
 
 use super::{
-    App, Effect,
+    App, Between, Effect,
     desk::Desk,
     field::Typed,
     overlays::{Prompt, Purpose, Scroller, Topic},
     plan::{Planned, Scene, locally},
+    reading::Goal,
 };
 use crate::{
     layout::{
@@ -24,11 +25,13 @@ impl App {
             self.overlays.clear();
         }
         self.current = Some(room);
+        self.rooms[room].reading.goal = Some(Goal::FirstUnread);
+        self.rooms[room].recapping.hold(self.clock);
         self.show(Pane::Conversation);
     }
 
     pub(super) fn show(&mut self, pane: Pane) {
-        if self.current.is_none() && pane != Pane::Rooms {
+        if self.current.is_none() && pane != Pane::Inbox {
             return self.warn("Open a room first.");
         }
         self.overlays.clear();
@@ -62,6 +65,9 @@ impl App {
             Subject::Person(_) => return self.open_page(Topic::Members),
         };
         self.show(pane);
+        if let (Subject::Entry(key), Some(view)) = (subject, self.view_mut()) {
+            view.reading.goal = Some(Goal::Entry(*key));
+        }
         self.with_pane(pane, |list, source| {
             list.select(source, &ItemKey::Subject(subject.clone()))
         });
@@ -115,7 +121,14 @@ impl App {
                 let call = self.calls.iter().find(|call| call.number == number);
                 page(Topic::Call(call.ok_or("that call has left the log")?.clone()))
             }
-            ItemKey::Room(index) => locally(move |app| app.switch_to(index)),
+            ItemKey::Room(index) => locally(move |app| {
+                app.switch_to(index);
+                app.rooms[index].recapping.held_until = None;
+            }),
+            ItemKey::Need(index, id) => self.opening_need(index, &id),
+            ItemKey::Fact(index, subject, version) => {
+                locally(move |app| app.open_fact(index, &subject, version))
+            }
             ItemKey::Offer(index) => {
                 let address = self.offers.get(index).ok_or("nothing is selected")?.clone();
                 locally(|app| app.effects.push(Effect::Watch(address)))
@@ -160,6 +173,10 @@ impl App {
     }
 
     pub(super) fn go(&mut self, motion: Motion) {
+        let in_conversation = self.pane == Pane::Conversation && self.overlays.is_empty();
+        if let Some(view) = self.view_mut().filter(|_| in_conversation) {
+            view.reading.goal = None;
+        }
         let over_conversation = self.form().is_some_and(|form| form.over_conversation);
         if over_conversation {
             self.with_pane(Pane::Conversation, |list, source| list.go(source, motion));
@@ -230,7 +247,16 @@ impl App {
         let text =
             crate::text::visible_block(&text.ok_or("select something with text in it first")?);
         locally(|app| {
-            app.tell(Tone::Plain, "Sent to the clipboard, if this terminal allows that.");
+            let said = match app.between {
+                Between::Nothing => "Sent to the clipboard, if this terminal allows that.",
+                Between::Tmux => {
+                    "Sent to a tmux buffer, and to the clipboard if the terminal allows that."
+                }
+                Between::Multiplexer => {
+                    "Sent to the clipboard. A tmux passes it on only with `set -g set-clipboard on`."
+                }
+            };
+            app.tell(Tone::Plain, said);
             app.effects.push(Effect::Copy(text));
         })
     }

@@ -1,10 +1,12 @@
 //! From the outbox's report of a write to the screen.
 
-use super::{App, Effect, Notice, desk::Desk, form::Form, overlays::Topic};
+use super::{App, Effect, Notice, desk::Desk, form::Form};
 use crate::{
     client::Outcome,
+    layout::{geometry::Pane, reader::Motion},
     protocol::*,
     store::Keep,
+    team::Invitation,
     text::Tone,
     writes::{Ending, Report},
 };
@@ -23,6 +25,7 @@ impl App {
         if let Some(room) = room.filter(|_| at != self.current) {
             report.what += &format!(" in {}", room.name());
         }
+        self.note_recruiting(key, &mut report);
         match report.ending {
             Ending::Done => self.finish(at, report),
             Ending::Refused | Ending::Unknown => self.report_trouble(at, report),
@@ -44,13 +47,16 @@ impl App {
         });
         report.drafts.iter().for_each(|draft| self.drop_draft(at, draft));
         let token = report.answer.as_ref().and_then(|answer| answer.invite_token.clone());
-        if let (Some(Write::Invite { label, .. }), Some(token), Some(at)) =
-            (&report.write, token, at)
-        {
-            let (address, label) = (self.rooms[at].room.address.clone(), label.clone());
-            self.open_page(Topic::Invite { address, label, token });
-        }
         self.tell(Tone::Good, format!("✓ {report}"));
+        match (report.write, token, at) {
+            (Some(Write::Invite { label, role }), Some(token), Some(at)) => {
+                self.show_invitation(at, Invitation { label, role, token })
+            }
+            (Some(Write::Discuss { .. }), ..) if at == self.current && self.form().is_none() => {
+                self.with_pane(Pane::Conversation, |list, source| list.go(source, Motion::Bottom))
+            }
+            _ => {}
+        }
     }
 
     fn report_trouble(&mut self, at: Option<usize>, report: Report) {

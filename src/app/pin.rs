@@ -25,6 +25,11 @@ impl Pin {
         Self { fence: room.fence.clone(), through, rows: 0, repairs }
     }
 
+    /// For a conversation that has been read only as far as `through`.
+    pub fn after(room: &Room, through: EntryKey) -> Self {
+        Self { fence: Fence::default(), through, ..Self::at(room) }
+    }
+
     /// The first row that has not been on screen, if there is one.
     pub fn unseen(&self, room: &Room) -> Option<Spot> {
         let index = room.history.index_after(self.through);

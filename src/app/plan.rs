@@ -52,6 +52,7 @@ impl App {
         let why = match view {
             _ if self.playback.is_some() => "this is a replay",
             _ if self.read_only => "roomwatch was started with --read-only",
+            Some(view) if view.forgotten => "this room has been forgotten",
             Some(view) if view.seat.token.is_none() => {
                 "you are reading without a seat; `roomwatch join URL` takes one"
             }

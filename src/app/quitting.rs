@@ -7,6 +7,7 @@ impl App {
     /// Gives up any turn that was taken here.
     pub fn quit(&mut self) {
         for index in 0..self.rooms.len() {
+            self.keep_marks(index);
             let view = &mut self.rooms[index];
             self.effects.extend(
                 view.memory_to_keep(self.clock, true).map(|keep| Effect::Keep(index, keep)),

@@ -1,16 +1,18 @@
 //! One room as the app holds it: the latest state, and what the user has done with it.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{attention::Need, desk::Desk, drafts::Writing, pin::Pin};
+use super::{desk::Desk, drafts::Writing, pin::Pin, reading::Reading, recapping::Recapping};
 use crate::{
     client::Seat,
+    inbox::{Inbox, Marks, NeedId},
     layout::timeline::Timeline,
     protocol::*,
     room::{Duty, EntryKey, Focus, Room, Subject, stalls::Report},
-    store::{Keep, Memory, ReadMark, Recalled},
+    store::{Keep, Memory, Recalled},
+    team::Invitation,
 };
 
 const KEEP_EVERY: SignedDuration = SignedDuration::from_secs(10);
@@ -20,8 +22,17 @@ pub struct RoomView {
     pub room: Arc<Room>,
     pub duties: Vec<Duty>,
     pub stalls: Report,
-    /// What has been announced; `None` until the room has been read once through.
-    pub needs: Option<HashSet<Need>>,
+    pub inbox: Inbox,
+    /// The marks as the store has them.
+    pub kept_marks: Marks,
+    /// The needs that have been announced, and when each had then arisen.
+    pub announced: HashMap<NeedId, Option<Timestamp>>,
+    /// It has been read once through, so that a need that turns up now is new.
+    pub is_known: bool,
+    pub recapping: Recapping,
+    pub invitations: Vec<Invitation>,
+    /// It has been removed from the saved rooms while this window was open.
+    pub forgotten: bool,
     pub writing: Writing,
     pub timeline: Timeline,
     /// What pane 5 shows, and the selection and newest version that it was made for.
@@ -32,7 +43,7 @@ pub struct RoomView {
     pub seen: Pin,
     /// Whether that was in the last frame.
     pub at_end: bool,
-    pub read: Option<ReadMark>,
+    pub reading: Reading,
     pub unread_after: Option<EntryKey>,
 
     kept: (Memory, Timestamp),
@@ -40,52 +51,48 @@ pub struct RoomView {
 
 impl RoomView {
     pub fn new(seat: Arc<Seat>, room: Arc<Room>, recalled: Recalled) -> Self {
-        let (read, mut writing) = (recalled.memory.read, Writing::default());
+        let mut writing = Writing::default();
         writing.recall(recalled.unsent);
         Self {
             seat,
             room,
             duties: Vec::new(),
             stalls: Report::default(),
-            needs: None,
+            inbox: Inbox::new(recalled.marks.clone()),
+            kept_marks: recalled.marks,
+            announced: HashMap::new(),
+            is_known: false,
+            recapping: Recapping::default(),
+            invitations: Vec::new(),
+            forgotten: false,
             writing,
             timeline: Timeline::default(),
             preview: None,
             focus: Focus::default(),
             seen: Pin::default(),
             at_end: false,
-            read,
-            unread_after: read.map(|mark| mark.through),
+            reading: Reading::default(),
+            unread_after: None,
             kept: (recalled.memory, Timestamp::UNIX_EPOCH),
         }
     }
 
-    pub fn take(&mut self, room: Arc<Room>) {
-        let had_unread = self.unread() > 0;
-        self.room = room;
+    pub fn take(&mut self, mut room: Arc<Room>) {
+        // It may have been renamed since its follower started.
+        if room.name != self.seat.name {
+            Arc::make_mut(&mut room).name.clone_from(&self.seat.name);
+        }
+        let before = std::mem::replace(&mut self.room, room);
         self.writing.outbox.follow(&self.room);
-        if self.read.is_none() && self.room.is_loaded() {
-            self.mark_read();
-        }
-        if !had_unread && self.unread() > 0 && !self.at_end {
-            self.unread_after = self.read.map(|mark| mark.through);
-        }
-    }
-
-    pub fn unread(&self) -> usize {
-        self.read.map_or(0, |mark| self.room.history.message_count().saturating_sub(mark.messages))
-    }
-
-    pub fn mark_read(&mut self) {
-        let history = &self.room.history;
-        self.read =
-            Some(ReadMark { through: history.last_key(), messages: history.message_count() });
+        self.follow_reading(&before);
     }
 
     /// What to remember for the next run, if it has changed and a write is due or it is `now_or_never`.
     pub fn memory_to_keep(&mut self, clock: Timestamp, now_or_never: bool) -> Option<Keep> {
         let (kept, at) = &mut self.kept;
-        if !self.room.is_loaded() || (!now_or_never && clock.duration_since(*at).abs() < KEEP_EVERY)
+        if !self.room.is_loaded()
+            || self.forgotten
+            || (!now_or_never && clock.duration_since(*at).abs() < KEEP_EVERY)
         {
             return None;
         }
@@ -96,7 +103,7 @@ impl RoomView {
             actions.sort();
             actions.dedup();
         }
-        let memory = Memory { read: self.read, actions };
+        let memory = Memory { actions };
         *at = clock;
         (std::mem::replace(kept, memory.clone()) != memory).then_some(Keep::Memory(memory))
     }

@@ -134,8 +134,12 @@ impl App {
         let Some(Armed { outgoing, room: at, .. }) = self.armed.take() else { return };
         let room = at.and_then(|at| Some(self.rooms.get(at)?.room.clone()));
         let now = room.as_ref().map_or(self.clock, |room| self.now_in(room));
+        let recruits = outgoing.proposal.recruits.clone();
         match self.writing_mut(at).outbox.send(room.as_ref(), outgoing, now) {
-            Ok(dispatch) => self.dispatch(at, dispatch),
+            Ok(dispatch) => {
+                recruits.into_iter().for_each(|it| self.recruit_after(&dispatch, at, it));
+                self.dispatch(at, dispatch);
+            }
             Err(denied) => self.warn(format!("Nothing was sent: {denied}.")),
         }
     }

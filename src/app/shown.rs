@@ -10,7 +10,6 @@ use super::{
     form::Form,
     input::Region,
     overlays::{Confirm, Drawn, Overlay},
-    pin::Pin,
 };
 use crate::{
     layout::{
@@ -52,13 +51,16 @@ impl App {
     /// Brings what is open up to date with the messages since the last frame.
     pub fn settle(&mut self) {
         // The rooms are still finding their order until each has been read once.
-        let sorting =
-            self.rooms.iter().any(|view| view.needs.is_none() && view.room.link.trouble.is_none());
-        let in_use = Some(self.pane).filter(|pane| *pane != Pane::Rooms || !sorting);
+        let sorting = self
+            .rooms
+            .iter()
+            .any(|view| !view.is_known && !view.forgotten && view.room.link.trouble.is_none());
+        let in_use = Some(self.pane).filter(|pane| *pane != Pane::Inbox || !sorting);
         for (_, list) in self.lists.iter_mut().filter(|((_, pane), _)| Some(*pane) != in_use) {
             list.release();
         }
         self.retitle();
+        self.update_recaps();
         let Some(index) = self.current else { return };
         let room = self.rooms[index].room.clone();
         self.overlays.iter_mut().for_each(|overlay| overlay.follow(&room, &mut self.comparisons));
@@ -81,7 +83,11 @@ impl App {
     pub fn take_shown(&mut self, shown: Shown) {
         let bears_on_frames = |app: &Self| {
             let desk = app.all::<Desk>().next().map(|desk| desk.shown);
-            (desk, app.panes_shown.contains(&Pane::Artifacts), app.view().map(|it| it.unread() > 0))
+            (
+                desk,
+                app.panes_shown.contains(&Pane::Artifacts),
+                app.view().map(|it| (it.unread(), it.unread_note(), it.reading.goal.is_some())),
+            )
         };
         let before = bears_on_frames(self);
         (self.regions, self.panes_shown) = (shown.regions, shown.panes);
@@ -103,23 +109,6 @@ impl App {
         self.note_conversation(shown.conversation.as_ref());
         self.refocus();
         self.needs_frame = bears_on_frames(self) != before;
-    }
-
-    /// Moves the reading mark and the fences on, by the rows of the conversation that were shown.
-    fn note_conversation(&mut self, shown: Option<&Range<Spot>>) {
-        self.rooms.iter_mut().for_each(|view| view.at_end = false);
-        let Some(view) = self.current.and_then(|at| self.rooms.get_mut(at)) else { return };
-        if shown.is_some_and(|shown| shown.end.index >= view.room.history.len())
-            && view.room.is_loaded()
-        {
-            (view.seen, view.at_end) = (Pin::at(&view.room), self.terminal_focused);
-            if self.terminal_focused {
-                view.mark_read();
-            }
-        }
-        for form in self.overlays.iter_mut().filter_map(|overlay| overlay.get_mut::<Form>()) {
-            form.pin.advance(&view.room, shown);
-        }
     }
 
     /// What pane 5 compares, with the artifact's newest version so that a new one is noticed.
@@ -153,8 +142,9 @@ impl App {
     /// Tells each room's follower what is being looked at.
     fn refocus(&mut self) {
         let wanted = self.focus();
-        for (index, view) in self.rooms.iter_mut().enumerate() {
+        for index in 0..self.rooms.len() {
             let focus = wanted.clone().filter(|_| self.current == Some(index)).unwrap_or_default();
+            let (focus, view) = (self.focus_for_inbox(index, focus), &mut self.rooms[index]);
             if view.focus != focus {
                 self.effects.push(Effect::Focus(index, focus.clone()));
                 view.focus = focus;

@@ -48,11 +48,10 @@ struct Followed {
 impl Followed {
     fn start(context: &Context, seat: Seat) -> anyhow::Result<Self> {
         let marks = context.store.marks(&seat.address).unwrap_or_default();
-        let follower = Follower::start(
-            context.client.room(Seat { read_only: true, ..seat })?,
-            Focus::default(),
-            None,
-        );
+        // Not a patient client: one host that is down must not keep the others' needs waiting.
+        let archive = context.archive(&seat);
+        let client = context.client.room(Seat { read_only: true, ..seat })?;
+        let follower = Follower::start(client, Focus::default(), archive);
         let (room, inbox) = (follower.current(), Inbox::new(marks));
         Ok(Self { follower, room, inbox, reads_history: false })
     }

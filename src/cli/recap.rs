@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use super::{
     context::Context,
     output::{self, Page},
+    progress,
     rooms::NO_ROOMS,
 };
 use crate::{
-    client::{Follower, Seat},
+    client::Seat,
     inbox::{
         Look, Marks,
         recap::{self, Fact, Recap, Sizes},
@@ -87,12 +88,8 @@ async fn read(
     since: Option<Timestamp>,
 ) -> anyhow::Result<Recapped> {
     let focus = Focus { history: true, ..Focus::default() };
-    let follower = Follower::start(
-        context.client.room(Seat { read_only: true, ..seat.clone() })?,
-        focus.clone(),
-        None,
-    );
-    let mut room = follower.settled().await.map_err(|why| anyhow!(why))?;
+    let follower = context.follow(Seat { read_only: true, ..seat.clone() }, focus.clone())?;
+    let (follower, mut room) = progress::settle(follower).await?;
     let marks = context.store.marks(&seat.address)?;
     let since = since.or(marks.looked.map(|look| look.at));
     let mut sizes = Sizes::new();

@@ -53,6 +53,11 @@ impl Seat {
         self.name.as_ref().map_or(&self.address.slug, RoomName::as_str)
     }
 
+    /// Whether that name would be taken for this room.
+    pub fn goes_by(&self, name: &RoomName) -> bool {
+        name.is(self.room_name()) || name.is(&self.address.slug)
+    }
+
     pub fn describe_credential(&self) -> &'static str {
         match (self.source, self.token.is_some()) {
             (SeatSource::Anonymous, _) => "no credential",

@@ -38,7 +38,7 @@ pub(super) struct Mentions {
 #[derive(Clone, Debug, PartialEq)]
 struct Basis {
     me: Option<Addressee>,
-    history: (Seq, bool, usize),
+    history: (Seq, bool, usize, Option<Timestamp>),
 }
 
 impl Mentions {
@@ -46,13 +46,20 @@ impl Mentions {
         let (history, people) = (&room.history, &room.people);
         let my_name = people.me().and_then(|me| people.given_name(me));
         let me = my_name.map(|name| Addressee::new(name, member_names(room)));
-        let past = (history.opened_at, history.is_whole(), history.repaired_after.len());
+        let past = (
+            history.opened_at,
+            history.backfilled.is_none(),
+            history.repaired_after.len(),
+            history.rewrite.map(|it| it.at),
+        );
         let basis = Some(Basis { me: me.clone(), history: past });
-        let afresh = self.basis != basis || history.message_count() < self.searched;
+        let afresh = self.basis != basis
+            || history.message_count() < self.searched
+            || (self.lacks_history && history.is_whole());
         if afresh {
             *self = Self { basis, ..Self::default() };
         }
-        let Some((me, my_name)) = me.zip(my_name) else { return };
+        let Some((me, my_name)) = me.zip(my_name).filter(|_| !room.concluded) else { return };
 
         let is_cleared = |number, message: &Logged| {
             cleared.is_some_and(|it| it.number == number && it.message == id(number, message))

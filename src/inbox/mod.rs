@@ -95,6 +95,10 @@ impl Inbox {
         self.open().filter(move |_| is_current).filter(is_ripe)
     }
 
+    pub fn unread(&self, room: &Room) -> usize {
+        self.marks.read.as_ref().map_or(0, |read| read.unread(room.history.message_count()))
+    }
+
     /// Whether a message that addresses the reader could be among those not yet read from the host.
     pub fn lacks_history(&self) -> bool {
         self.mentions.lacks_history
@@ -102,11 +106,17 @@ impl Inbox {
 
     /// Why there may be more than is listed.
     pub fn doubt(&self, room: &Room, now: Timestamp) -> Option<String> {
-        let unsearched = self.lacks_history() && !room.concluded;
-        let is_stale = matches!(room.link_state(now), LinkState::Stale { .. });
-        (is_stale || !room.is_loaded() || room.actions_at_cap)
-            .then(|| "it is not all in view".to_owned())
-            .or_else(|| unsearched.then(|| "its earlier messages have not been read".to_owned()))
+        let unsaid = room.open_decisions().any(|known| known.needs_me().is_none());
+        let why = match room.partial_view(now) {
+            Some(why) => return Some(why),
+            None if room.concluded => return None,
+            None if self.lacks_history() => "its earlier messages have not been read",
+            None if unsaid && room.write_block().is_none() && room.people.me().is_some() => {
+                "a decision is open, and this host does not say whether you have answered"
+            }
+            None => return None,
+        };
+        Some(why.to_owned())
     }
 }
 

@@ -3,6 +3,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
 };
 
 use jiff::{Timestamp, tz::TimeZone};
@@ -123,6 +124,19 @@ impl Recap {
         recap
     }
 
+    /// Whether the history, and the finished work that it leads to, may add to it. Talk alone
+    /// that is all here does not call for them.
+    pub fn may_grow(&self, room: &Room, since: Look) -> bool {
+        let history = &room.history;
+        let reaches_back = history.get(0).is_some_and(|oldest| oldest.entry.at <= since.at)
+            && (history.backfilled.is_none() || history.opened_at <= since.through);
+        let mut entries = history.iter().rev().take_while(|logged| logged.entry.at > since.at);
+        !(reaches_back || history.is_whole())
+            || self.facts.iter().any(|fact| fact.kind != Happened::Talk)
+            || entries.any(|logged| logged.entry.kind == EntryKind::ArtifactCreated)
+            || room.actions.values().any(|known| known.is_unknown())
+    }
+
     fn add_versions(
         &mut self,
         room: &Room,
@@ -195,11 +209,15 @@ impl Recap {
                 EntryKind::ActionCancelled => Happened::Cancelled,
                 _ => continue,
             };
-            let is_it = |known: &KnownAction| match entry.action_id() {
-                Some(id) => id == known.action.id,
-                None => ended_at(&known.action).duration_since(entry.at).abs().as_secs() < 2,
+            let is_near = |known: &&Arc<KnownAction>| {
+                ended_at(&known.action).duration_since(entry.at).abs().as_secs() < 2
             };
-            if !room.actions.values().any(|it| it.action.status.is_finished() && is_it(it)) {
+            let is_over = |known: &Arc<KnownAction>| known.action.status.is_finished();
+            let is_listed = match entry.action_id() {
+                Some(id) => room.actions.get(&id).is_some_and(is_over),
+                None => room.actions.values().filter(is_near).any(is_over),
+            };
+            if !is_listed {
                 let what =
                     entry.action_id().map_or("an action".to_owned(), |id| room.action_title(&id));
                 self.facts.push(Fact::new(kind, entry.at, subject, &what, ""));

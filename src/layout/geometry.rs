@@ -13,7 +13,7 @@ pub enum Pane {
     Stalls,
     Timeline,
     Wire,
-    Rooms,
+    Inbox,
 }
 
 impl Pane {
@@ -27,7 +27,7 @@ impl Pane {
         Self::Stalls,
         Self::Timeline,
         Self::Wire,
-        Self::Rooms,
+        Self::Inbox,
     ];
 
     pub fn name(self) -> String {

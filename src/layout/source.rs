@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::{
-    protocol::ParticipantId,
+    inbox::NeedId,
+    protocol::{Ordinal, ParticipantId},
     room::{Subject, stalls::Rule},
     text::{Line, Needle},
 };
@@ -15,10 +16,21 @@ pub enum ItemKey {
     Finding(Rule, Subject, Option<ParticipantId>),
     Call(u64),
     Room(usize),
+    /// These two are the inbox's, and begin with their room's number.
+    Need(usize, NeedId),
+    Fact(usize, Subject, Option<Ordinal>),
     /// A room that the official CLI remembers.
     Offer(usize),
     Demo,
     Line(usize),
+}
+
+impl ItemKey {
+    /// The room that an item of the inbox is of.
+    pub fn room(&self) -> Option<usize> {
+        let (Self::Room(at) | Self::Need(at, _) | Self::Fact(at, ..)) = self else { return None };
+        Some(*at)
+    }
 }
 
 pub trait Source {

@@ -107,7 +107,9 @@ impl Room {
                 count(self) > count(before)
             }
             Write::SetRole { participant, role } => self.people.member(participant)?.role == *role,
-            Write::Settings { .. } => self.turn.is_some() != before.turn.is_some(),
+            Write::Settings { settings } => {
+                settings.as_object()?.iter().all(|(key, value)| self.setting(key) == *value)
+            }
             Write::Close { .. } => self.concluded,
             Write::Turn { .. }
             | Write::Composing { .. }

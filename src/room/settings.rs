@@ -19,6 +19,8 @@ pub enum Takes {
     /// It is chosen when the room is made.
     Nothing,
     Flag,
+    /// Speaking turns, which not every host can switch.
+    Turns,
     Word(&'static [&'static str]),
     Authority,
     Count(RangeInclusive<u64>),
@@ -35,7 +37,7 @@ const fn setting(key: &'static str, takes: Takes, meaning: &'static str) -> Sett
 
 #[rustfmt::skip]
 pub static SETTINGS: [Setting; 22] = [
-    setting("conversation_policy", Takes::Word(&["open", "speaking_turns"]), "whether talk needs the floor"),
+    setting("conversation_policy", Takes::Turns, "whether talk needs the floor"),
     setting("deliberation_mode", Takes::Word(&["optional", "disabled"]), "whether there is talk at all"),
     setting("max_total_deliberation_messages", Takes::Count(1..=5000), "messages a day, from everyone"),
     setting("max_deliberation_messages_per_participant", Takes::Count(1..=500), "messages a day, from each"),
@@ -131,14 +133,14 @@ fn length_of_time(seconds: u64) -> String {
 }
 
 impl Room {
-    /// Each setting with its value, once the full read has told them.
-    pub fn settings(&self) -> Option<Vec<(&'static Setting, Value)>> {
-        let mut config = json!(self.config.as_ref()?);
-        // Every read tells this one, and sooner.
-        if self.has_work() {
-            config["conversation_policy"] =
-                json!(if self.turn.is_some() { "speaking_turns" } else { "open" });
+    /// Null if the host has not told it.
+    pub fn setting(&self, key: &str) -> Value {
+        match key {
+            // Every read tells this one, and sooner.
+            "conversation_policy" if self.has_work() => {
+                json!(if self.turn.is_some() { "speaking_turns" } else { "open" })
+            }
+            _ => json!(self.config).get_mut(key).map(Value::take).unwrap_or_default(),
         }
-        Some(SETTINGS.iter().map(|setting| (setting, config[setting.key].take())).collect())
     }
 }

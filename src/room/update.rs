@@ -352,6 +352,9 @@ impl Room {
 
     /// Shows what came back at once. The fence stays: only a room read moves that.
     fn take_answer(&mut self, answer: Answered, at: Timestamp) {
+        if let Some(config) = answer.config.and_then(|it| serde_json::from_value(it).ok()) {
+            self.config = Some(Arc::new(config));
+        }
         if let Some(action) = answer.action {
             let known = self.actions.get(&action.id);
             let newer =

@@ -6,25 +6,18 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use super::{Draft, Store, Unsent, files, room_file_name};
-use crate::{protocol::*, room::EntryKey, writes::Mark};
+use crate::{inbox::Marks, protocol::*, writes::Mark};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
-    pub read: Option<ReadMark>,
     /// No host lists finished actions, so their ids are the only way back to them.
     pub actions: Vec<ActionId>,
-}
-
-/// How far the conversation has been read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct ReadMark {
-    pub through: EntryKey,
-    pub messages: usize,
 }
 
 #[derive(Debug, Default)]
 pub struct Recalled {
     pub memory: Memory,
+    pub marks: Marks,
     pub unsent: Unsent,
     /// What is wrong with each file that could not be read.  None is ever overwritten.
     pub problems: Vec<String>,
@@ -34,6 +27,7 @@ pub struct Recalled {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Keep {
     Memory(Memory),
+    Marks(Box<Marks>),
     Draft(Draft),
     Unanswered(Mark),
     Answered(IdempotencyKey),
@@ -50,6 +44,10 @@ impl Store {
             Ok(memory) => recalled.memory = memory.unwrap_or_default(),
             Err(error) => recalled.problems.push(format!("{error:#}")),
         }
+        match self.marks(address) {
+            Ok(marks) => recalled.marks = marks,
+            Err(error) => recalled.problems.push(format!("{error:#}")),
+        }
         recalled.unsent = self.unsent(address, &mut recalled.problems);
         recalled
     }
@@ -58,6 +56,7 @@ impl Store {
     pub fn path_of(&self, address: &Address, keep: &Keep) -> PathBuf {
         match keep {
             Keep::Memory(_) => self.room_folder(address).join("memory.json"),
+            Keep::Marks(_) => self.marks_path(address),
             Keep::Draft(draft) => self.draft_path(address, &draft.id),
             Keep::Unanswered(Mark { key, .. }) | Keep::Answered(key) => {
                 self.mark_path(address, key)
@@ -68,7 +67,10 @@ impl Store {
     pub fn keep(&self, address: &Address, keep: &Keep) -> anyhow::Result<()> {
         let path = self.path_of(address, keep);
         match keep {
+            Keep::Marks(marks) => self.merge_marks(address, marks).map(drop),
             Keep::Memory(memory) => {
+                // An older file holds the reading mark, which this moves among the marks.
+                self.merge_marks(address, &self.marks(address).unwrap_or_default())?;
                 // A file that cannot be read may still hold what cannot be had again.
                 if files::load::<Memory>(&path).is_err() {
                     std::fs::rename(&path, path.with_extension("unreadable"))

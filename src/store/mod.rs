@@ -25,7 +25,7 @@ pub use self::{
     files::read_text,
     git::{Clones, Unread},
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
-    memory::{Keep, Memory, ReadMark, Recalled},
+    memory::{Keep, Memory, Recalled},
     organization::read_organization,
     recording::{Recorder, read_recording},
 };

@@ -81,8 +81,7 @@ impl Store {
 
     /// Fails if `name` would stand for some saved room other than the one at `own`.
     pub fn check_name_is_free(&self, name: &RoomName, own: Option<&Address>) -> anyhow::Result<()> {
-        let has_it = |seat: &Seat| name.is(seat.room_name()) || name.is(&seat.address.slug);
-        match self.seats().0.iter().find(|seat| Some(&seat.address) != own && has_it(seat)) {
+        match self.seats().0.iter().find(|seat| Some(&seat.address) != own && seat.goes_by(name)) {
             Some(seat) => bail!(
                 "{name} already stands for {}: choose another name, or rename that room",
                 seat.address

@@ -4,13 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Context;
 
-use super::{Ending, News, Session, editor, input::Input, signals};
+use super::{Ending, News, Session, editor, input::Input, multiplexer, signals};
 use crate::{
-    app::{Effect, Msg, Pair, Target},
+    app::{Between, Effect, Msg, Pair, Target},
     client::{Outcome, Seat, SeatSource},
     diff::Comparison,
     protocol::*,
     store,
+    writes::room::Founding,
 };
 
 /// The first comparison is quick, and a coarse one is then made again with time to spare.
@@ -28,7 +29,7 @@ impl Session {
         match effect {
             Effect::Write { target, write, fence, key } => match target {
                 Target::Room(room) => self.write(room, *write, fence, key),
-                Target::Host(origin) => self.create_room(origin, *write, key),
+                Target::Host(founding) => self.create_room(founding, *write, key),
             },
             Effect::Focus(room, focus) => {
                 self.followers.get(room).into_iter().for_each(|it| it.focus(focus.clone()))
@@ -56,8 +57,33 @@ impl Session {
                         .ok();
                 });
             }
+            Effect::Copy(text) if multiplexer::between() == Between::Tmux => {
+                self.ask_tmux("copy that", multiplexer::copy(text))
+            }
             Effect::Copy(text) => self.tty.copy(&text)?,
-            Effect::Notify(text) => self.tty.notify(&text)?,
+            Effect::Notify(text) => {
+                match self.tty.desktop_notification(&text) {
+                    Some(it) if multiplexer::between() == Between::Tmux => {
+                        self.ask_tmux("pass on a notification", multiplexer::send_outside(it))
+                    }
+                    Some(it) => self.tty.send(&multiplexer::passed_through(it))?,
+                    None => {}
+                }
+                self.tty.ring()?
+            }
+            Effect::Tell(room, need) => {
+                let now = room.link.host_time(jiff::Timestamp::now());
+                self.notifier.iter_mut().for_each(|it| _ = it.offer(&room, &need, now));
+            }
+            Effect::Measure(room, texts) => {
+                let news = self.news.clone();
+                tokio::task::spawn_blocking(move || {
+                    let size = texts.measure();
+                    news.send(News::App(Msg::Measured(room, texts.version, size))).ok();
+                });
+            }
+            Effect::Follow(seat) => self.follow(*seat, false),
+            Effect::Unfollow(room) => self.followers.get(room).into_iter().for_each(|it| it.stop()),
             Effect::Title(title) => self.tty.set_title(title)?,
             Effect::UseTheme(theme) => self.tty.use_theme(*theme),
             Effect::Watch(address) => self.follow(Seat::anonymous(address), true),
@@ -66,6 +92,19 @@ impl Session {
             Effect::Quit => self.ending = self.ending.take().or(Some(Ending::Quit)),
         }
         Ok(())
+    }
+
+    fn ask_tmux(
+        &self,
+        to: &'static str,
+        asked: impl Future<Output = std::io::Result<()>> + Send + 'static,
+    ) {
+        let news = self.news.clone();
+        tokio::spawn(async move {
+            if let Err(why) = asked.await {
+                news.send(News::App(Msg::Trouble(format!("tmux did not {to}: {why}.")))).ok();
+            }
+        });
     }
 
     /// Gives the terminal, as it was found and with every key, to something else for a while.
@@ -92,7 +131,12 @@ impl Session {
     }
 
     /// The answer holds the only copy of the creator's token, so it is saved before anything else.
-    fn create_room(&mut self, origin: Origin, write: Write, key: IdempotencyKey) {
+    fn create_room(
+        &mut self,
+        Founding { origin, name }: Founding,
+        write: Write,
+        key: IdempotencyKey,
+    ) {
         let address = Address { origin, slug: "new".to_owned() };
         let host = self
             .client
@@ -106,8 +150,10 @@ impl Session {
             };
             let mut seated = Vec::new();
             if let Outcome::Done(answer) = &outcome {
-                let seat = Seat::granted(address, answer, SeatSource::Saved);
+                let seat =
+                    Seat { name: Some(name), ..Seat::granted(address, answer, SeatSource::Saved) };
                 let saved = store
+                    .as_ref()
                     .context("the demo saves nothing")
                     .and_then(|store| store.save_seat(&seat));
                 let warn =
@@ -117,6 +163,11 @@ impl Session {
             }
             for item in [News::App(Msg::Wrote(key, outcome))].into_iter().chain(seated) {
                 news.send(item).ok();
+            }
+            if let (Write::CreateRoom { display_name, .. }, Some(store)) = (write, store)
+                && let Ok(name) = display_name.parse()
+            {
+                store.remember_my_name(&name).ok();
             }
         });
     }

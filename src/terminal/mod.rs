@@ -5,6 +5,8 @@ mod effects;
 mod escape;
 mod input;
 mod keeper;
+mod multiplexer;
+mod sharing;
 mod signals;
 mod tty;
 
@@ -13,6 +15,7 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Context;
 use futures::{
     FutureExt, StreamExt,
+    future::OptionFuture,
     stream::{BoxStream, SelectAll},
 };
 use jiff::Timestamp;
@@ -29,8 +32,10 @@ use crate::{
     app::{App, Effect, Msg, Setup},
     client::{Client, Follower, Seat},
     config::Config,
+    notifier::Notifier,
     room::Focus,
     store::Store,
+    text,
 };
 
 /// How long quitting waits for the last writes, such as giving up a turn.
@@ -70,6 +75,7 @@ struct Session {
     client: Client,
     store: Option<Store>,
     keeper: Keeper,
+    notifier: Option<Notifier>,
     followers: Vec<Follower>,
     /// Yields the number of each room that has changed.
     changes: SelectAll<BoxStream<'static, usize>>,
@@ -83,7 +89,10 @@ pub async fn run(
     Launch { setup, client, store, first, others, problems }: Launch,
 ) -> anyhow::Result<(Ending, Vec<String>)> {
     let (config, read_only) = (setup.config.clone(), setup.read_only);
-    let app = App::new(setup, Timestamp::now())?;
+    let my_name = store.as_ref().and_then(|store| store.my_name().ok()?).unwrap_or_default();
+    let notifier = store.clone().map(|store| Notifier::new(&config.notifications.command, store));
+    let app =
+        App::new(Setup { my_name, between: multiplexer::between(), ..setup }, Timestamp::now())?;
     let signals = Signals::listen().context("cannot listen for signals")?;
     let tty = Tty::enter(&config).context("cannot set up the terminal")?;
     let (news, inbox) = mpsc::unbounded_channel();
@@ -96,6 +105,7 @@ pub async fn run(
         signals,
         client,
         keeper: Keeper::start(store.clone(), news.clone()),
+        notifier,
         store,
         followers: Vec::new(),
         changes: SelectAll::new(),
@@ -106,6 +116,10 @@ pub async fn run(
     first.into_iter().for_each(|follower| session.add(follower, true));
     others.into_iter().for_each(|seat| session.follow(seat, false));
     problems.into_iter().for_each(|problem| session.tell(Msg::Trouble(problem)));
+    if let Some(store) = session.store.clone() {
+        let seats = session.followers.iter().map(|follower| &*follower.client.seat);
+        sharing::watch(store, seats, session.news.clone());
+    }
     Ok(session.run(inbox).await)
 }
 
@@ -148,6 +162,9 @@ impl Session {
                     }
                 }
                 Some(room) = self.changes.next() => self.take_changes(Some(room)),
+                Some(why) = OptionFuture::from(self.notifier.as_mut().map(Notifier::trouble)) => {
+                    self.tell(Msg::Trouble(text::sentence(&why)));
+                }
                 Some(_) = self.writes.join_next() => {}
             }
         };

@@ -1,7 +1,7 @@
 //! The terminal's modes, and everything that is written to it.
 
 use std::{
-    io::{self, BufWriter, IsTerminal, Stdout, Write},
+    io::{self, BufWriter, IsTerminal, Stdout},
     mem::ManuallyDrop,
     sync::{
         Once,
@@ -153,14 +153,21 @@ impl Tty {
         execute!(io::stdout(), terminal::SetTitle(title))
     }
 
-    pub fn notify(&self, what: &str) -> io::Result<()> {
-        let mut out = io::stdout();
-        if self.notifications.desktop {
-            // The fixed start keeps room text from being read as one of OSC 9's numbered commands.
-            let what: String = what.chars().take(NOTIFICATION_LIMIT).collect();
-            write!(out, "\x1b]9;roomwatch: {}\x1b\\", text::visible(&what))?;
-        }
-        execute!(out, Print(if self.notifications.bell { "\x07" } else { "" }))
+    /// The escape sequence that shows one, unless they are turned off.
+    pub fn desktop_notification(&self, what: &str) -> Option<String> {
+        let what: String = what.chars().take(NOTIFICATION_LIMIT).collect();
+        // The fixed start keeps room text from being read as one of OSC 9's numbered commands.
+        self.notifications
+            .desktop
+            .then(|| format!("\x1b]9;roomwatch: {}\x1b\\", text::visible(&what)))
+    }
+
+    pub fn ring(&self) -> io::Result<()> {
+        self.send(if self.notifications.bell { "\x07" } else { "" })
+    }
+
+    pub fn send(&self, sequence: &str) -> io::Result<()> {
+        execute!(io::stdout(), Print(sequence))
     }
 }
 

@@ -44,7 +44,7 @@ impl DraftId {
 
 impl Mark {
     pub(super) fn of(Proposal { write, host, drafts, .. }: &Proposal) -> Self {
-        let host = host.as_ref().map(ToString::to_string).unwrap_or_default();
+        let host = host.as_ref().map(|it| it.origin.to_string()).unwrap_or_default();
         Self {
             key: IdempotencyKey::fresh(),
             digest: Sha256::of(format!("{host}{:?} {}", write.route(), write.body())),

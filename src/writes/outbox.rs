@@ -11,6 +11,7 @@ use super::{
     floor::Floor,
     lost::{Attempt, Lost},
     results,
+    room::Founding,
 };
 use crate::{
     protocol::*,
@@ -58,7 +59,7 @@ pub struct Dispatch {
     pub write: Write,
     pub fence: Fence,
     pub key: IdempotencyKey,
-    pub host: Option<Origin>,
+    pub host: Option<Founding>,
     pub mark: Option<Mark>,
 }
 

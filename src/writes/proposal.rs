@@ -2,9 +2,12 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use super::DraftId;
+use super::{
+    DraftId,
+    room::{Founding, Recruits},
+};
 use crate::{
-    protocol::{Origin, Write},
+    protocol::Write,
     room::{Denied, Room},
     text::{self, Line, Tone},
 };
@@ -20,7 +23,8 @@ pub struct Proposal {
     /// Such as "Approve Release plan v2".
     pub what: String,
     /// Where it goes, if not to the room that it was built from.
-    pub host: Option<Origin>,
+    pub host: Option<Founding>,
+    pub recruits: Option<Recruits>,
     /// Whether a person is asked first.
     pub asks: bool,
     /// What they are told.
@@ -47,6 +51,7 @@ impl Proposal {
             write,
             what: what.into(),
             host: None,
+            recruits: None,
             asks: true,
             notes: Vec::new(),
             previews: Vec::new(),

@@ -1,21 +1,28 @@
 //! The room itself: creating it, its members and settings, and closing it.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Built, Proposal};
 use crate::{
+    inbox::member_names,
     protocol::*,
-    room::{Act, Room},
-    text::{self, Tone},
+    room::{Act, Room, RoomName, require, settings::Setting},
+    team::{self, COMMITMENT, NewRoom},
+    text::{self, Line, Tone},
 };
 
-pub struct NewRoom {
-    pub host: Origin,
-    pub about: String,
-    pub my_name: String,
-    pub takes_part: bool,
-    pub visibility: &'static str,
-    pub turns: bool,
+/// Where a room is to be made, and what its creator will call it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Founding {
+    pub origin: Origin,
+    pub name: RoomName,
+}
+
+/// Who is invited once a write is done, on the strength of the same question.
+#[derive(Clone, Debug)]
+pub struct Recruits {
+    pub names: Vec<DisplayName>,
+    pub role: Role,
 }
 
 fn meaning(role: &Role) -> &'static str {
@@ -27,32 +34,41 @@ fn meaning(role: &Role) -> &'static str {
     }
 }
 
+fn listed(names: &[DisplayName]) -> String {
+    text::list(&names.iter().map(DisplayName::as_str).collect::<Vec<_>>())
+}
+
 pub fn create(new: NewRoom) -> Built {
-    let NewRoom { host, about, my_name: display_name, takes_part, visibility, turns } = new;
-    let mut config = json!({ "visibility": visibility, "creator_votes": takes_part });
-    if turns {
-        config["conversation_policy"] = json!("speaking_turns");
-    }
-    let says = match takes_part {
-        true => meaning(&Role::Participant),
-        false => {
-            "You will not vote. Whether a host excuses you from reviews too is up to the host."
-        }
-    };
-    let write = Write::CreateRoom { about, display_name, password: None, config };
-    let mut proposal = Proposal::new(format!("Create a {visibility} room on {host}"), write)
-        .saying(says, Tone::Plain)
-        .saying("The creator's role cannot be changed later.", Tone::Muted);
-    proposal.host = Some(host);
+    new.check()?;
+    let NewRoom { origin, name, creator, agents, .. } = &new;
+    let invites = (!agents.is_empty()).then(|| format!("Then it invites {}.", listed(agents)));
+    let mut proposal =
+        Proposal::new(format!("Create the private room {name} on {origin}"), new.write())
+            .saying(format!("You take part in it as {creator}. {COMMITMENT}"), Tone::Plain)
+            .noting(invites.map(|it| Line::of(it, Tone::Plain)));
+    proposal.host = Some(Founding { origin: new.origin, name: new.name });
+    proposal.recruits = Some(Recruits { names: new.agents, role: Role::Participant });
     Ok(proposal)
 }
 
-pub fn invite(room: &Room, label: String, role: Role) -> Built {
+pub fn invite(room: &Room, mut names: Vec<DisplayName>, role: Role) -> Built {
     room.may(Act::Invite)?;
-    let says = meaning(&role);
-    Ok(Proposal::new(format!("Invite {label} as {role}"), Write::Invite { label, role })
-        .saying(says, Tone::Plain)
-        .saying("The invite is a secret, and will be shown once.", Tone::Muted))
+    require(!names.is_empty(), "say whom to invite")?;
+    team::check_distinct(&names, member_names(room))?;
+    let what = format!("Invite {} as {role}", listed(&names));
+    let write = Write::Invite { label: names.remove(0).to_string(), role: role.clone() };
+    let mut proposal = Proposal::new(what, write).saying(meaning(&role), Tone::Plain);
+    proposal.recruits = Some(Recruits { names, role });
+    Ok(proposal)
+}
+
+pub fn change_setting(room: &Room, setting: &Setting, value: Value) -> Built {
+    room.may(Act::ChangeSettings)?;
+    let [old, new] = [&room.setting(setting.key), &value].map(|it| setting.show(it, room));
+    require(old != new, format!("it is {new} already"))?;
+    let write = Write::Settings { settings: json!({ setting.key: value }) };
+    Ok(Proposal::new(format!("Set {} to {new}", setting.key), write)
+        .saying(format!("{} Now: {old}.", text::sentence(setting.meaning)), Tone::Plain))
 }
 
 pub fn set_role(room: &Room, participant: ParticipantId, role: Role) -> Built {

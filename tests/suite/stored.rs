@@ -122,7 +122,10 @@ async fn the_seat_the_memory_and_every_draft_come_back() {
     let seat = seats.remove(0);
     let recalled = store.recall(&seat.address);
     assert_eq!(recalled.problems, [""; 0]);
-    assert_eq!((recalled.memory.actions.len(), recalled.memory.read.unwrap().messages), (6, 2));
+    assert_eq!(
+        (recalled.memory.actions.len(), recalled.marks.read.as_ref().unwrap().first_unread(9)),
+        (6, Some(2))
+    );
 
     let (token, id) = (seat.token.unwrap(), seat.participant.unwrap());
     let me = seated(&site, &seat.address.slug, token.expose(), id.as_str());

@@ -34,3 +34,12 @@ pub fn submit_hint(app: &App) -> Option<&'static str> {
     let turn = app.view().and_then(|view| view.room.turn.as_ref()).filter(|_| form.spec.speech);
     Some(if turn.is_some_and(|turn| turn.own.is_none()) { "queue" } else { form.spec.enter })
 }
+
+pub fn next_field_hint(app: &App) -> Option<&'static str> {
+    let next = || app.form().filter(|form| form.values.len() > 1).map(|_| "next field");
+    app.completion().map(|_| "complete the name").or_else(next)
+}
+
+pub fn mark_read_hint(app: &App) -> Option<&'static str> {
+    app.view()?.unread_note().and(panes_only(app, "mark read"))
+}

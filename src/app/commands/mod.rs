@@ -43,7 +43,7 @@ pub enum Scope {
     Decisions,
     Stalls,
     Timeline,
-    Rooms,
+    Inbox,
     Replay,
     Typing,
     Confirm,
@@ -95,7 +95,7 @@ impl Scope {
             Self::Decisions => "Decisions",
             Self::Stalls => "Stalls",
             Self::Timeline => "Timeline",
-            Self::Rooms => "Rooms",
+            Self::Inbox => "Inbox",
             Self::Replay => "Replay",
             Self::Typing => "While typing",
             Self::Confirm => "Confirmations",
@@ -119,7 +119,7 @@ impl Name {
             Pane::Stalls => Self::Stalls,
             Pane::Timeline => Self::Timeline,
             Pane::Wire => Self::Wire,
-            Pane::Rooms => Self::Rooms,
+            Pane::Inbox => Self::Inbox,
         }
     }
 }
@@ -145,7 +145,7 @@ impl App {
                 Pane::Decisions => Some(Scope::Decisions),
                 Pane::Stalls => Some(Scope::Stalls),
                 Pane::Timeline => Some(Scope::Timeline),
-                Pane::Rooms => Some(Scope::Rooms),
+                Pane::Inbox => Some(Scope::Inbox),
                 _ => None,
             },
         };

@@ -2,9 +2,10 @@
 
 use crate::{
     app::{App, commands::Name, room_view::RoomView},
-    layout::{panes::muted, screen::inset},
+    inbox::Standing,
+    layout::{geometry::Pane, panes::muted, screen::inset},
     room::LinkState,
-    text::{self, Line, Tone, Wash, sentence},
+    text::{Line, Tone, Wash, sentence},
 };
 
 impl App {
@@ -21,56 +22,48 @@ impl App {
     }
 
     fn need(&self, width: usize) -> Line {
-        let here = self.view().and_then(|view| {
-            let stall = || Some(view.stalls.groups.first()?.headline.clone());
-            view.duties.first().map(ToString::to_string).or_else(stall)
-        });
-        let elsewhere = |need: fn(&RoomView) -> Option<&String>| {
-            self.rooms
-                .iter()
-                .find_map(|view| Some(format!("{}: {}", view.room.name(), need(view)?)))
-        };
-        let need = here.or_else(|| elsewhere(|view| Some(&view.duties.first()?.what)));
-        let Some(need) =
-            need.or_else(|| elsewhere(|view| Some(&view.stalls.groups.first()?.headline)))
-        else {
+        let Some((shown, next)) = self.bearings() else {
             return muted(format!(" ○ {}", self.calm())).truncated(width);
         };
-        let more = self
-            .view()
-            .map_or(0, |view| (view.duties.len() + view.stalls.groups.len()).saturating_sub(1));
+        let place = |index: usize| match self.current == Some(index) && self.pane != Pane::Inbox {
+            true => String::new(),
+            false => format!("{}: ", self.rooms[index].room.name()),
+        };
+        let more = self.rooms.iter().map(|view| view.inbox.open().count()).sum::<usize>() - 1;
         let more = if more > 0 && width >= 100 { format!("+{more} more  ") } else { String::new() };
-        let go = muted(more)
-            .with(self.keymap.key_of(Name::NextNeed), Tone::Key)
-            .with(" go there ", Tone::Muted);
+        let way = match shown == next {
+            true => muted("go there"),
+            false => muted(format!("next: {}{}", place(next.0), next.1.what)).truncated(width / 3),
+        };
+        let key = Line::of(format!("{} ", self.keymap.key_of(Name::NextNeed)), Tone::Key);
+        let go = muted(more).join(key).join(way).with(" ", Tone::Plain);
+        let need = format!("{}{}", place(shown.0), shown.1);
         Line::spread(Line::of(" ▲ ", Tone::Warn).with(need, Tone::Strong), go, width)
             .washed(Wash::Alert)
     }
 
     /// "Nothing needs you" is said only as far as it is known.
-    fn calm(&self) -> String {
-        let known = |view: &RoomView| {
-            let state = view.room.link_state(self.now_in(&view.room));
-            view.needs.is_some() && !matches!(state, LinkState::Stale { .. })
+    pub(in crate::app) fn calm(&self) -> String {
+        let doubt = |view: &RoomView| match view.is_known {
+            _ if view.forgotten || self.playback.is_some() => None,
+            true => view.inbox.doubt(&view.room, self.now_in(&view.room)),
+            false => Some("the room has not been read".to_owned()),
         };
-        let unknown = self.rooms.iter().filter(|view| !known(view)).count();
-        let mut votes = self.view().into_iter().flat_map(|view| view.room.open_decisions());
-        match self
-            .current
-            .and_then(|at| self.write_block(Some(at)))
-            .filter(|_| self.playback.is_none())
-        {
-            _ if self.view().is_some_and(|view| !known(view)) => "Reading the room…".to_owned(),
-            Some(why) => format!("Nothing needs you here. Read-only: {why}."),
-            None if votes.any(|known| known.needs_me().is_none()) => {
-                "A decision is open, and this host does not say whether you have answered."
-                    .to_owned()
+        let doubts = self.rooms.iter().filter_map(|view| Some((view.room.name(), doubt(view)?)));
+        let doubts: Vec<_> = doubts.collect();
+        let aside = self.rooms.iter().flat_map(|view| view.inbox.all());
+        let put_off = aside.filter(|need| matches!(need.standing, Standing::PutOff { .. })).count();
+        let here = self.view().filter(|_| self.pane != Pane::Inbox && self.playback.is_none());
+        let block = here.and_then(|_| self.write_block(self.current));
+        match (&doubts[..], block) {
+            _ if here.is_some_and(|view| !view.is_known) => "Reading the room…".to_owned(),
+            ([(name, why)], _) => format!("Nothing is known to need you; in {name}, {why}."),
+            ([_, ..], _) => {
+                format!("Nothing is known to need you; {} rooms are not all in view.", doubts.len())
             }
-            None if unknown > 0 => format!(
-                "Nothing is known to need you; {} not read yet, or not lately.",
-                text::count(unknown, "room")
-            ),
-            None => "Nothing needs you.".to_owned(),
+            (_, Some(why)) => format!("Nothing needs you here. Read-only: {why}."),
+            _ if put_off > 0 => format!("Nothing needs you now; {put_off} put off until later."),
+            _ => "Nothing needs you.".to_owned(),
         }
     }
 

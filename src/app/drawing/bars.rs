@@ -7,7 +7,7 @@ use crate::{
     client::SeatSource,
     layout::{
         geometry::{Pane, take_top},
-        panes::{dotted, muted, rooms},
+        panes::{dotted, inbox, muted},
         screen::{Panel, inset},
     },
     protocol::Support,
@@ -54,7 +54,7 @@ impl App {
                     Tone::Accent,
                 )
             }
-            None => rooms::link(self.looking_at(view, width)),
+            None => inbox::link(self.looking_at(view, width)),
         };
         let revision = room.revision.as_ref().map(|revision| {
             match revision.as_str().char_indices().nth_back(7) {
@@ -138,7 +138,9 @@ impl App {
                     urgent_if(room.open_decisions().any(|known| known.awaits_me())),
                 ),
                 Pane::Stalls => (view.stalls.groups.len(), Tone::Warn),
-                Pane::Rooms if self.rooms.len() > 1 => (self.rooms.len(), Tone::Plain),
+                Pane::Inbox => {
+                    (self.rooms.iter().map(|it| it.inbox.open().count()).sum(), Tone::Warn)
+                }
                 _ => (0, Tone::Plain),
             }
         });

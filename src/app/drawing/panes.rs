@@ -81,12 +81,8 @@ impl App {
         if pane == Pane::Conversation {
             let legible = unfiltered && height > 0 && area.width > 10;
             frame.shown.conversation = legible.then(|| shown.span.clone());
-            let is_being_read =
-                legible && self.terminal_focused && shown.span.end.index >= shown.count;
-            if let Some(new) =
-                self.view().map(|it| it.unread()).filter(|new| *new > 0 && !is_being_read)
-            {
-                border.bottom_right = Line::of(format!("↓ {new} new"), Tone::Accent);
+            if let Some(note) = self.view().and_then(|view| view.unread_note()) {
+                border.bottom_right = note;
             }
         }
         frame.shown.lists.push((pane, list));

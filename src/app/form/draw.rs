@@ -7,7 +7,7 @@ use super::{Form, rows};
 use crate::{
     app::{
         App, Frame,
-        commands::Scope,
+        commands::{Name, Scope},
         overlays::{Deed, Drawn, Edit, Overlay, Place, Sight, cell, deed},
     },
     layout::{
@@ -34,6 +34,9 @@ impl Overlay for Form {
     fn draw(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
         let most = usize::from(area.height * 2 / 3).max(3).saturating_sub(2);
         let (rows, cursor) = rows::rows(self, usize::from(area.width).saturating_sub(4), most);
+        let names = sight.room().and_then(|room| self.completion(room));
+        let (key, width) = (sight.keymap.key_of(Name::NextField), area.width.saturating_sub(4));
+        let rows = [rows, Vec::from_iter(names.map(|it| it.row(key, width.into())))].concat();
         let dock = take_bottom(area, rows.len() + 2);
         let border = Border {
             focused: true,

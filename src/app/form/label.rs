@@ -23,6 +23,7 @@ macro_rules! labels {
 
 labels! {
     About = "About",
+    Agents = "Agents",
     Artifact = "Artifact",
     BegunFrom = "(base)",
     Choice = "Choice",
@@ -44,7 +45,6 @@ labels! {
     Message = "Message",
     Mode = "Mode",
     MyName = "Your name",
-    MyPart = "You",
     Name = "Name",
     Note = "Note",
     Option = "Option",
@@ -65,6 +65,6 @@ labels! {
     Title = "Title",
     To = "To",
     Turns = "Speaking turns",
+    Value = "Value",
     Verdict = "Verdict",
-    Visibility = "Visibility",
 }

@@ -1,6 +1,7 @@
 //! What can be open over the panes. There is one stack, and each owns its keys and its drawing.
 
 mod confirm;
+mod invitations;
 mod page;
 mod picker;
 mod prompt;
@@ -13,6 +14,7 @@ use ratatui::layout::{Position, Rect};
 
 pub use self::{
     confirm::Confirm,
+    invitations::Invitations,
     page::{Topic, detail},
     picker::{Choice, Picker},
     prompt::{Prompt, Purpose},

@@ -11,7 +11,6 @@ use crate::{
         commands::{self, Scope},
         drawing::describe,
         input::Region,
-        plans,
     },
     client::Call,
     layout::{
@@ -20,7 +19,6 @@ use crate::{
         screen::{Border, Panel, inside},
         source::Item,
     },
-    protocol::*,
     room::Subject,
     text::{Line, Tone},
 };
@@ -46,12 +44,6 @@ pub enum Topic {
     Members,
     /// With the scopes that were active, whose keys come first.
     Help(Vec<Scope>),
-    /// A new invite: the only secret that is ever shown.
-    Invite {
-        address: Address,
-        label: String,
-        token: Secret,
-    },
 }
 
 impl Topic {
@@ -59,9 +51,6 @@ impl Topic {
         let view = sight.view(width);
         let made = match self {
             Self::Help(scopes) => Some(("Help", commands::help(sight.keymap, scopes, width))),
-            Self::Invite { address, label, token } => {
-                Some(("New invite", plans::room::invite_page(sight.keymap, address, label, token)))
-            }
             Self::Members => view.map(|view| ("Roster", panes::members::lines(view))),
             Self::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),
             Self::Subject(subject) => view.and_then(|view| detail(view, subject)),
@@ -124,11 +113,6 @@ impl Overlay for Page {
 
     fn subject(&self) -> Option<Subject> {
         if let Topic::Subject(subject) = &self.topic { Some(subject.clone()) } else { None }
-    }
-
-    fn selected_text(&self) -> Option<String> {
-        let Topic::Invite { token, .. } = &self.topic else { return None };
-        Some(token.expose().to_owned())
     }
 }
 

@@ -1,43 +1,49 @@
-//! The forms for the room itself: creating it, its members, and closing it.
+//! The forms for the room itself: creating it, its members, its settings, and closing it.
 
 use crate::{
     app::{
         App,
-        commands::{Keymap, Name},
         field::{Field, Kind},
-        form::{FormSpec, Label},
-        plan::{Planned, Scene, propose},
+        form::{Form, FormSpec, Label},
+        overlays::{Choice, Picker},
+        plan::{Planned, Scene, locally, propose},
     },
-    layout::panes::fact,
     protocol::*,
-    room::{Act, require},
-    text::{Line, Tone},
-    writes::room::{self, NewRoom},
+    room::{
+        Act, Denied, RoomName, require,
+        settings::{SETTINGS, Setting, Takes},
+    },
+    team::{LOCAL_HOST, NewRoom},
+    text::{self, Line, Tone},
+    writes::room,
 };
 
-const LOCAL_HOST: &str = "http://127.0.0.1:3001";
-const ROLES: [Role; 2] = [Role::Observer, Role::Participant];
+const ROLES: [Role; 2] = [Role::Participant, Role::Observer];
+const NAMES_HINT: &str = "names, with commas between";
 
 pub fn create(app: &App) -> Planned {
-    const VISIBILITIES: [&str; 3] = ["private", "unlisted", "public"];
     app.write_block(None).map_or(Ok(()), Err)?;
     let host =
         app.view().map_or(LOCAL_HOST.to_owned(), |view| view.room.address.origin.to_string());
     let fields = vec![
+        Field::new(Label::Name, Kind::Line(limit::NAME)).hinting("what you will call the room"),
         Field::new(Label::About, Kind::Line(limit::NOTE)).hinting("what the room is for"),
+        Field::new(Label::Agents, Kind::Line(limit::NOTE)).optional(NAMES_HINT),
+        Field::new(Label::MyName, Kind::Line(limit::NAME)).starting_as(app.my_name.as_str()),
         Field::new(Label::Host, Kind::Line(2048)).starting_as(host),
-        Field::new(Label::MyName, Kind::Line(limit::NAME)).starting_as("supervisor"),
-        Field::one_of(Label::MyPart, ["only host it", "take part"]),
-        Field::one_of(Label::Visibility, VISIBILITIES),
         Field::one_of(Label::Turns, ["off", "on"]),
     ];
-    FormSpec::new("Create a room", "create-room", fields, |form, _| {
+    FormSpec::new("Create a room", "create-room", fields, |form, app| {
+        let name: RoomName = form.text(Label::Name).parse()?;
+        let mut saved = app.rooms.iter().filter(|view| !view.forgotten).map(|view| &view.seat);
+        require(!saved.any(|it| it.goes_by(&name)), format!("you have a room called {name}"))?;
+        let origin = Origin::parse(form.text(Label::Host).trim());
         propose(room::create(NewRoom {
-            host: Origin::parse(form.text(Label::Host).trim()).map_err(|bad| bad.to_string())?,
+            origin: origin.map_err(|bad| bad.as_typed().to_string())?,
+            name,
             about: form.text(Label::About),
-            my_name: form.text(Label::MyName),
-            takes_part: form.picked(Label::MyPart) == 1,
-            visibility: form.one_of(Label::Visibility, &VISIBILITIES),
+            creator: form.text(Label::MyName).parse()?,
+            agents: names_in(form, Label::Agents)?,
             turns: form.picked(Label::Turns) == 1,
         }))
     })
@@ -47,36 +53,61 @@ pub fn create(app: &App) -> Planned {
 pub fn invite(scene: &Scene) -> Planned {
     scene.room.may(Act::Invite)?;
     let fields = vec![
-        Field::new(Label::Name, Kind::Line(limit::NAME)),
+        Field::new(Label::Name, Kind::Line(limit::NOTE)).hinting(NAMES_HINT),
         Field::one_of(Label::Role, ROLES.iter().map(Role::as_str)),
     ];
     FormSpec::writing("Invite", "invite", fields, |form, room| {
-        room::invite(room, form.text(Label::Name), form.one_of(Label::Role, &ROLES))
+        room::invite(room, names_in(form, Label::Name)?, form.one_of(Label::Role, &ROLES))
     })
     .plan()
 }
 
-pub fn invite_page(keymap: &Keymap, address: &Address, label: &str, token: &Secret) -> Vec<Line> {
-    let address = address.to_string();
-    vec![
-        Line::of(format!("The invite for {label}"), Tone::Heading),
-        Line::new(),
-        fact("Room", Line::of(&address, Tone::Plain)),
-        fact("Invite", Line::of(token.expose(), Tone::Strong)),
-        Line::new(),
-        fact(
-            "A person",
-            Line::of(format!("roomwatch join {address}"), Tone::Code)
-                .with(", which asks for it", Tone::Muted),
-        ),
-        fact("An agent", Line::of(format!("grp join {address} --invite INVITE"), Tone::Code)),
-        Line::new(),
-        Line::of(
-            "It is shown only now. Using it again later evicts whoever holds the seat.",
-            Tone::Warn,
-        ),
-        Line::of(format!("{} copies it.", keymap.key_of(Name::Copy)), Tone::Muted),
-    ]
+fn names_in(form: &Form, label: Label) -> Result<Vec<DisplayName>, Denied> {
+    let text = form.text(label);
+    let names = text.split(',').filter(|name| !name.trim().is_empty());
+    Ok(names.map(str::parse).collect::<Result<_, String>>()?)
+}
+
+/// Anyone may see them. Choosing one changes it.
+pub fn settings(app: &App) -> Planned {
+    let room = app.scene()?.room;
+    require(room.config.is_some(), "the room's settings have not been read")?;
+    let choice = |setting: &'static Setting| {
+        let shown = Line::of(setting.show(&room.setting(setting.key), room), Tone::Strong);
+        let act = move |app: &mut App| _ = app.carry_out(change_setting(app, setting));
+        Choice {
+            name: setting.key.to_owned(),
+            unavailable: change_setting(app, setting).err().map(|denied| denied.why),
+            ..Choice::new(text::sentence(setting.meaning).trim_end_matches('.'), shown, act)
+        }
+    };
+    let choices = SETTINGS.iter().map(choice).collect();
+    locally(|app| app.open(Picker::new("Room settings", choices)))
+}
+
+fn change_setting(app: &App, setting: &'static Setting) -> Planned {
+    let room = app.scene()?.room;
+    app.write_block(app.current).map_or(Ok(()), Err)?;
+    require(!matches!(setting.takes, Takes::Nothing), "this was fixed when the room was made")?;
+    if matches!(setting.takes, Takes::Turns) {
+        return propose(room::switch_turns(room));
+    }
+    require(room.should_offer(Act::ChangeSettings), "only the room's operator can change this")?;
+    let (choices, now) = (setting.choices(), setting.show(&room.setting(setting.key), room));
+    let field = match choices.is_empty() {
+        true => Field::new(Label::Value, Kind::Line(limit::NAME)),
+        false => Field::one_of(Label::Value, choices.iter().map(|it| setting.show(it, room))),
+    };
+    let bounds =
+        if choices.is_empty() { format!(" It takes {}.", setting.bounds()) } else { String::new() };
+    let intro = format!("{} Now: {now}.{bounds}", text::sentence(setting.meaning));
+    let draft = format!("setting/{}", setting.key);
+    let form = FormSpec::writing(setting.key, draft, vec![field], move |form, room| {
+        let picked = choices.get(form.picked(Label::Value)).cloned();
+        let value = picked.map_or_else(|| setting.parse(&form.text(Label::Value)), Ok)?;
+        room::change_setting(room, setting, value)
+    });
+    FormSpec { intro: vec![Line::of(intro, Tone::Muted)], ..form }.plan()
 }
 
 pub fn set_role(scene: &Scene) -> Planned {

@@ -31,6 +31,7 @@ pub struct Follower {
 }
 
 enum Command {
+    Stop,
     Focus(Focus),
     Remember(Vec<ActionId>),
     /// Takes in a count of the messages, and answers once the room is known to be the host's.
@@ -66,6 +67,11 @@ impl Follower {
 
     pub fn focus(&self, focus: Focus) {
         self.tell(Command::Focus(focus));
+    }
+
+    /// Ends the following, whoever else holds a handle.
+    pub fn stop(&self) {
+        self.tell(Command::Stop);
     }
 
     /// Offers the ids of actions seen in an earlier run, since no host lists finished ones.

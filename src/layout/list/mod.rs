@@ -206,8 +206,8 @@ impl List {
 
     fn dress(&self, row: Line, marked: bool) -> Line {
         let row = self.search.as_ref().map(|needle| row.highlighted(needle)).unwrap_or(row);
-        // An empty row only parts one item from the next.
-        match marked && !row.is_empty() {
+        // An empty row only parts one item from the next, and a bar is the heading above it.
+        match marked && !row.is_empty() && row.wash() != Wash::Bar {
             true => Line::of("▌", Tone::Accent).join(row).washed(Wash::Selected),
             false => indented(" ", row),
         }

@@ -190,9 +190,9 @@ impl User {
                 tokio::spawn(async move {
                     let outcome = match target {
                         Target::Room(_) => follower.write(&write, &fence, &key).await,
-                        Target::Host(origin) => {
+                        Target::Host(founding) => {
                             let address = follower.client.seat.address.clone();
-                            assert_eq!(origin, address.origin);
+                            assert_eq!(founding.origin, address.origin);
                             client
                                 .room(Seat::anonymous(address))
                                 .unwrap()
@@ -220,7 +220,11 @@ impl User {
                 let text = store::read_text(&path, limit::CONTENT_BYTES);
                 _ = news.send(Msg::Text(text.map_err(|error| format!("{error:#}"))));
             }
-            Effect::Keep(..) | Effect::Recall { .. } | Effect::Title(_) => {}
+            Effect::Keep(..)
+            | Effect::Recall { .. }
+            | Effect::Title(_)
+            | Effect::Tell(..)
+            | Effect::Measure(..) => {}
             other => self.others.push(other),
         }
     }

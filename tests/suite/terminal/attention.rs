@@ -9,11 +9,14 @@ async fn a_dead_host_and_a_silent_one_hold_up_no_other_room() {
     let silent = format!("http://{}/r/silent", listener.local_addr().unwrap());
     let live = format!("{}?token={}", me.url(), me.token);
     let mut app = User::new().run(&[&mock::dead_room(), &silent, &live], WIDE);
-    app.sees_row(&[me.slug(), "1 owed"]).sees_row(&["not read", "cannot reach"]).sees("connecting");
+    app.sees_row(&[me.slug(), "1 owed"])
+        .sees_row(&["gone", "not read"])
+        .sees("cannot reach")
+        .sees("connecting");
     let screen = app.screen();
     assert!(screen.find("1 owed") < screen.find("not read"), "{screen}");
 
-    app.press("g").press(ENTER).sees("● live").sees_row(&["in review", "Plan"]);
+    app.press("j").press(ENTER).sees("┏ 1 Conversation").sees_row(&["in review", "Plan"]);
     assert!(!app.transcript().contains(&me.token));
 }
 
@@ -56,11 +59,10 @@ async fn announcements_and_the_mouse_can_be_turned_off() {
 #[test]
 fn the_fleet_is_sorted_by_need_and_the_cause_of_a_stall_is_one_key_away() {
     let mut app = User::new().run(&["demo", "fleet"], WIDE);
-    app.sees_row(&["release-4-2", "owed"]).sees_row(&["docs-search", "stalled"]).sees("concluded");
-    let screen = app.screen();
-    assert!(screen.rfind("release-4-2") < screen.rfind("docs-search"), "{screen}");
-    assert!(screen.rfind("docs-search") < screen.rfind("outage-review"), "{screen}");
+    app.sees_row(&["◆", "release-4-2", "You owe"]).sees_row(&["▲", "docs-search"]);
+    let screen = app.sees_row(&["▲", "security-advisory"]).screen();
+    assert!(screen.find("◆ release-4-2") < screen.find("▲ docs-search"), "{screen}");
 
-    app.press("/").press("security-advisory").press(ENTER).press(ENTER).sees("┏ 1 Conversation");
-    app.press("7").sees("security-agent is holding up").sees("evidence").sees("way out");
+    app.press("/").press("security-advisory").press(ENTER).press(ENTER);
+    app.sees("┏ 7 Stalls").sees("security-agent is holding up").sees("evidence").sees("way out");
 }

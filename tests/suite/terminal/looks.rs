@@ -68,7 +68,7 @@ fn a_terminal_without_true_colour_gets_none() {
 fn ascii_mode_draws_nothing_else() {
     let mut app = User::new().configured("ascii = true").demo(WIDE);
     let panes =
-        ["2 Actions", "3 Reviews", "6 Decisions", "7 Stalls", "8 Timeline", "9 Wire", "0 Rooms"];
+        ["2 Actions", "3 Reviews", "6 Decisions", "7 Stalls", "8 Timeline", "9 Wire", "0 Inbox"];
     for pane in panes {
         app.press(&pane[..1]).sees(&format!("+ {pane} ="));
     }

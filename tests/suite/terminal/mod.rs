@@ -2,6 +2,7 @@
 
 mod around;
 mod attention;
+mod inbox;
 mod joining;
 mod looks;
 mod mock;
@@ -14,6 +15,7 @@ mod screenshots;
 mod sizes;
 mod speaking;
 mod starting;
+mod tmux;
 mod unsent;
 mod untrusted;
 mod user;

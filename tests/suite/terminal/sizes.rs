@@ -70,7 +70,7 @@ async fn every_overlay_survives_any_size_with_its_draft_and_the_position() {
         (":zoo", "› zoo"),
         (":switch the theme\r", "high-contrast"),
         ("fdev", "Filter dev"),
-        (":invite someone\r", "observer"),
+        (":invite\r", "observer"),
     ] {
         squeeze(&mut app, keys, shown);
         app.press(ESC).sees("i say");
@@ -78,7 +78,7 @@ async fn every_overlay_survives_any_size_with_its_draft_and_the_position() {
     assert_eq!(app.screen().lines().position(|row| row.contains("│ note 12")), position);
     squeeze(&mut app, "ia draft 日本語", "a draft 日本語");
     app.press(ESC);
-    for (key, pane) in [("6", "Decisions"), ("7", "Stalls"), ("8", "Timeline"), ("0", "Rooms")] {
+    for (key, pane) in [("6", "Decisions"), ("7", "Stalls"), ("8", "Timeline"), ("0", "Inbox")] {
         squeeze(&mut app, key, &format!("┏ {key} {pane}"));
     }
     squeeze(&mut app, "3\r", "Revert the tag.");

@@ -34,7 +34,7 @@ async fn controls_are_shown_wherever_the_room_puts_them() {
     assert!(app.asked().notifications[0].contains(SHOWN));
 
     app.press("6").sees(&format!("option {SHOWN}"));
-    for (key, pane) in [("7", "Stalls"), ("8", "Timeline"), ("9", "Wire"), ("0", "Rooms")] {
+    for (key, pane) in [("7", "Stalls"), ("8", "Timeline"), ("9", "Wire"), ("0", "Inbox")] {
         app.press(key).sees(&format!("┏ {key} {pane}"));
     }
     assert_eq!(app.press("q").status(), 0);

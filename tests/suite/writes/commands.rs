@@ -46,11 +46,11 @@ const fn c(
 pub const CASES: &[Case] = &[
     c("say",             Empty,       "iWords<tab>3", ENTER, AT_ONCE, "POST /discuss", r#"{"body":"Words","stance":"disagree"}"#),
     c("turn",            Turns,       "", "t", AT_ONCE, "POST /turns", r#"{"operation":"request"}"#),
-    c("invite",          Empty,       ":invite<enter>Words", ENTER, ASKS, "POST /invites", r#"{"label":"Words","role":"observer"}"#),
+    c("invite",          Empty,       ":invite<enter>Words", ENTER, ASKS, "POST /invites", r#"{"label":"Words","role":"participant"}"#),
     c("set-role",        Empty,       ":set-role<enter>2", ENTER, ASKS, "PATCH /members/", r#"{"role":"observer"}"#),
     c("speaking-turns",  Empty,       "", ":speaking-turns<enter>", ASKS, "PATCH /settings", r#"{"settings":{"conversation_policy":"speaking_turns"}}"#),
     c("close-room",      Empty,       ":close-room<enter>Words", ENTER, ASKS, "POST /close", r#"{"statement":"Words"}"#),
-    c("create-room",     Empty,       "0sWords", ENTER, ASKS, "POST /api/rooms", r#"{"about":"Words","config":{"creator_votes":false,"visibility":"private"}}"#),
+    c("create-room",     Empty,       "0snew<tab>Words", ENTER, ASKS, "POST /api/rooms", r#"{"about":"Words","display_name":"supervisor"}"#),
 
     c("approve",         InReview,    "3|<enter>|eWords<enter>", "a", ASKS, "PUT /review", r#"{"disposition":"approve","body":"Words"}"#),
     c("request-changes", InReview,    "3|<enter>|rWords", ENTER, ASKS, "PUT /review", r#"{"disposition":"changes_requested","body":"Words"}"#),

@@ -122,7 +122,7 @@ async fn a_late_invite_does_not_take_the_keys_from_a_form() {
     gate.send_replace(true);
     user.settle().await;
     user.press("t<esc>").await;
-    user.sees("The invite for docs-agent");
+    user.sees("Paste to docs-agent");
     assert_eq!((user.proxy.writes().len(), user.has_draft("Wait")), (1, true));
 }
 

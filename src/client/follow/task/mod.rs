@@ -132,8 +132,8 @@ impl Following {
             let wake = [self.show_at, self.side.retry_at].into_iter().flatten().min();
             tokio::select! {
                 command = inbox.recv() => match command {
+                    Some(Command::Stop) | None => return,
                     Some(command) => self.obey(command),
-                    None => return,
                 },
                 Some(read) = OptionFuture::from(self.reading.as_mut()) => self.finish_read(read),
                 finished = self.side.next() => self.finish_side_read(finished),
@@ -169,6 +169,7 @@ impl Following {
                 }
                 self.focus = focus;
             }
+            Command::Stop => {}
             Command::Remember(ids) => self.remembered = ids,
             Command::Confirm(count, done) => self.confirm(count, done),
             Command::Wrote(answer, shown) => {

@@ -1,0 +1,71 @@
+//! Completing a member's name after `@`.
+
+use std::collections::BTreeSet;
+
+use crossterm::event::KeyCode;
+
+use super::{
+    App,
+    field::{Kind, Value},
+    form::Form,
+    overlays::Edit,
+};
+use crate::{
+    inbox::member_names,
+    protocol::limit,
+    room::Room,
+    text::{self, Line, Tone},
+};
+
+pub struct Completion {
+    /// What has been typed after the `@`.
+    typed: String,
+    /// The names that it could be the start of. The first is the one that would be taken.
+    names: Vec<String>,
+}
+
+impl Form {
+    pub(super) fn completion(&self, room: &Room) -> Option<Completion> {
+        let field = self.spec.fields.get(self.focus).zip(self.values.get(self.focus));
+        let Some((field, Value::Typed(text))) = field else { return None };
+        let before = text.before_cursor();
+        let near = &before[before.floor_char_boundary(before.len().saturating_sub(limit::NAME))..];
+        let (lead, typed) = near.rsplit_once('@')?;
+        if !matches!(field.kind, Kind::Text(_)) || lead.ends_with(char::is_alphanumeric) {
+            return None;
+        }
+        let mine = room.people.me().and_then(|me| room.people.given_name(me));
+        let start = typed.to_lowercase();
+        let fits = |name: &&str| Some(*name) != mine && name.to_lowercase().starts_with(&start);
+        let names: BTreeSet<_> = member_names(room).filter(fits).collect();
+        let names: Vec<_> = names.into_iter().map(str::to_owned).collect();
+        (!names.is_empty()).then(|| Completion { typed: typed.to_owned(), names })
+    }
+}
+
+impl Completion {
+    pub fn row(&self, key: String, width: usize) -> Line {
+        let start = Line::of(key, Tone::Key).with(" ", Tone::Plain);
+        let tones = [Tone::Accent].into_iter().chain(std::iter::repeat(Tone::Muted));
+        let names = self.names.iter().zip(tones);
+        names.fold(start, |row, (name, tone)| row.with(format!("@{name}  "), tone)).truncated(width)
+    }
+}
+
+impl App {
+    pub(super) fn completion(&self) -> Option<Completion> {
+        self.form()?.completion(&self.view()?.room)
+    }
+
+    pub(super) fn complete_or_go_to_next_field(&mut self) {
+        let Some(Completion { typed, names }) = self.completion() else {
+            self.edit(Edit::NextField { forward: true });
+            return;
+        };
+        // What was typed goes, so that the name has its own letter case.
+        for _ in text::cells(&typed) {
+            self.edit(Edit::Key(KeyCode::Backspace.into()));
+        }
+        self.edit(Edit::Text(&format!("{} ", names[0])));
+    }
+}

@@ -1,0 +1,99 @@
+//! Each room's recap, kept current while the inbox is on screen.
+
+use std::{collections::HashSet, sync::Arc};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::{
+    App, Effect,
+    desk::{Base, Desk},
+};
+use crate::{
+    client::SeatSource,
+    inbox::{
+        Look, Marks, Size,
+        recap::{Recap, Sizes},
+    },
+    layout::geometry::Pane,
+    protocol::*,
+    room::{Focus, Room, Subject},
+};
+
+/// How long a recap outlives a look at its room, so that its other lines can be come back to.
+const HELD_FOR: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(Default)]
+pub struct Recapping {
+    pub recap: Recap,
+    pub held_until: Option<Timestamp>,
+    since: Option<Look>,
+    /// The state of the room that `recap` is of.
+    made_from: Option<Arc<Room>>,
+    /// Stays once set, or the history would be let go and read again without end.
+    reads_history: bool,
+    sizes: Sizes,
+    measuring: HashSet<VersionId>,
+}
+
+impl Recapping {
+    pub fn hold(&mut self, clock: Timestamp) {
+        self.held_until = clock.checked_add(HELD_FOR).ok();
+    }
+
+    pub fn take_size(&mut self, version: VersionId, size: Size) {
+        self.sizes.insert(version, size);
+        self.made_from = None;
+    }
+}
+
+impl App {
+    pub(super) fn update_recaps(&mut self) {
+        for (index, view) in self.rooms.iter_mut().enumerate() {
+            let (room, state, marks) = (&view.room, &mut view.recapping, &mut view.inbox.marks);
+            if marks.looked.is_none() && room.is_loaded() && !room.link.from_disk {
+                // All that the demo's agents have done is news.
+                let is_demo = view.seat.source == SeatSource::Demo;
+                marks.merge(&Marks::looked(if is_demo { Look::default() } else { Look::at(room) }));
+            }
+            let is_held = state.held_until.is_some_and(|until| self.clock < until);
+            if state.since != marks.looked && !(is_held && state.since.is_some()) {
+                (state.since, state.made_from, state.reads_history) = (marks.looked, None, false);
+            }
+            let is_made = state.made_from.as_ref().is_some_and(|from| Arc::ptr_eq(from, room));
+            if self.pane != Pane::Inbox || is_made {
+                continue;
+            }
+            let since = state.since.filter(|since| room.is_loaded() && since.is_behind(room));
+            state.recap = since.map(|it| Recap::of(room, it.at, &state.sizes)).unwrap_or_default();
+            state.reads_history |= since.is_some_and(|it| state.recap.may_grow(room, it));
+            state.made_from = Some(room.clone());
+            let unmeasured = std::mem::take(&mut state.recap.unmeasured).into_iter();
+            let new = unmeasured.filter(|it| state.measuring.insert(it.version.clone()));
+            self.effects.extend(new.map(|it| Effect::Measure(index, it)));
+        }
+    }
+
+    /// Adds to `focus` what the inbox needs read of a room.
+    pub(super) fn focus_for_inbox(&self, index: usize, mut focus: Focus) -> Focus {
+        let view = &self.rooms[index];
+        focus.history |= view.inbox.lacks_history();
+        if self.pane == Pane::Inbox {
+            focus.history |= view.recapping.reads_history;
+            focus.versions.extend(view.recapping.recap.wanted.iter().cloned());
+        }
+        focus
+    }
+
+    pub(super) fn open_fact(&mut self, index: usize, subject: &Subject, version: Option<Ordinal>) {
+        self.switch_to(index);
+        self.go_to(subject);
+        match (subject, version) {
+            (Subject::Artifact(id), Some(number)) => {
+                let room = &self.rooms[index].room;
+                self.use_desk(Desk::on_version(room, id, Pick::Number(number), Base::Previous));
+            }
+            (Subject::Round(..), _) => self.open_desk(subject),
+            _ => {}
+        }
+    }
+}

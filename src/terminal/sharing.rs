@@ -1,0 +1,30 @@
+//! Noticing what other windows and commands do to the saved rooms.
+
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::News;
+use crate::{
+    app::Msg,
+    client::{Seat, SeatSource},
+    store::{Changes, Store},
+};
+
+const PERIOD: Duration = Duration::from_secs(1);
+
+/// Reports changes to the saved rooms, until nobody listens.
+pub(super) fn watch<'a>(
+    store: Store,
+    seats: impl Iterator<Item = &'a Seat>,
+    news: UnboundedSender<News>,
+) {
+    let saved = seats.filter(|seat| seat.source == SeatSource::Saved).cloned();
+    let mut changes = Changes::since(store, saved);
+    std::thread::spawn(move || {
+        while !news.is_closed() {
+            std::thread::sleep(PERIOD);
+            changes.poll().into_iter().for_each(|it| _ = news.send(News::App(Msg::Changed(it))));
+        }
+    });
+}

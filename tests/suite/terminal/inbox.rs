@@ -1,0 +1,204 @@
+//! The inbox in the app: needs, the recap, unread messages, and starting a team.
+
+use base64::Engine;
+
+use super::*;
+
+const END: &str = "\x1b[F";
+const USUAL: (u16, u16) = (120, 30);
+
+impl User {
+    /// Makes a room with `new`. Returns the user's seat in it, and that of `dev`, who has joined.
+    pub(super) async fn founds(&self, host: &Caller, name: &str) -> [Caller; 2] {
+        let args =
+            ["new", name, "--about", "Ship it", "--host", &host.origin, "--agents", "dev", "-y"];
+        let mut new = self.run(&args, WIDE);
+        let screen = new.sees("opens your inbox").screen();
+        let file = self.files_with(&format!("\"name\": \"{name}\"")).remove(0);
+        let mut seat: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
+        seat["participant_token"] = seat["token"].take();
+        let me = host.seated(&seat);
+        [me.clone(), me.join_with(json!({ "invite": invite_in(&screen) })).await]
+    }
+}
+
+fn invite_in(text: &str) -> &str {
+    text.split_once("--invite ").unwrap().1.split_whitespace().next().unwrap()
+}
+
+impl Window {
+    /// The text of the last request to the clipboard.
+    pub(super) fn copied(&mut self) -> String {
+        let last = |bytes: &[u8]| {
+            let sent = String::from_utf8_lossy(bytes).into_owned();
+            let (encoded, _) =
+                sent.rsplit_once("\x1b]52;")?.1.split_once(';')?.1.split_once(['\x07', '\x1b'])?;
+            String::from_utf8(base64::prelude::BASE64_STANDARD.decode(encoded).ok()?).ok()
+        };
+        self.until("a copy", |output| last(&output.bytes).is_some());
+        self.look(|output| last(&output.bytes)).unwrap()
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn enter_goes_to_the_very_item_and_an_answer_clears_a_mention() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let ([_, dev], [_, writer]) =
+        (user.founds(&host, "release").await, user.founds(&host, "docs").await);
+    writer.say("@supervisor we need your call, we are blocked").await;
+    take_notes(&writer, 1..=40).await;
+    dev.submit(&dev.draft(FIRST_PLAN).await).await.ok();
+    let mut app = user.run(&[], USUAL);
+    app.sees_row(&["◆", "release", "You owe a review: Plan v1"]);
+    app.sees_row(&["@", "docs", "dev: @supervisor we need your call"]);
+
+    app.press(ENTER).sees("Ship on Monday").press("0").sees("Needs you");
+    app.press("j").press(ENTER).sees("┏ 1 Conversation").sees_row(&["▌", "we need your call"]);
+    app.press(END).sees("note 40").press("i").press("@D").sees("complete the name");
+    app.press("\t").press("go on").press(ENTER).sees("✓ Done");
+    assert_eq!(said(&writer).await[41], "@dev go on");
+    app.press("0").sees("Needs you").sees_no("we need your call");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_key_for_the_next_need_goes_where_its_label_says() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let ([_, dev], [_, writer]) =
+        (user.founds(&host, "alpha").await, user.founds(&host, "docs").await);
+    user.founds(&host, "calm").await;
+    dev.say("@supervisor a word").await;
+    writer.ask(&["Now", "Later"]).await;
+    let mut app = user.run(&["calm"], USUAL);
+    app.sees_row(&["docs: You owe a vote", "+1 more", ". go there"])
+        .press(".")
+        .sees("┏ 6 Decisions");
+    app.sees_row(&["You owe a vote", ". next: alpha: dev: @supervisor"]).press(".");
+    app.sees_row(&["▌", "a word"]).sees(". next: docs: You owe a vote");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_is_set_aside_in_one_window_is_so_in_all_and_in_the_next_run() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let [_, dev] = user.founds(&host, "release").await;
+    dev.ask(&["Now", "Later"]).await;
+    dev.say("@supervisor a word").await;
+    let [mut app, mut other] = [user.run(&[], USUAL), user.run(&[], USUAL)];
+    other.sees("+1 more");
+    app.sees("+1 more").press("x").sees("it cannot be dismissed; l puts it off");
+    app.press(ESC).press("l").sees("Bring it back when?").press(ENTER);
+    app.sees_row(&["You owe a vote", "back at"]).press("x").sees_row(&["a word", "dismissed"]);
+    other.sees("Nothing needs you now; 1 put off");
+    assert_eq!(app.press("q").status(), 0);
+
+    let mut again = user.run(&[], USUAL);
+    again.sees("Nothing needs you now; 1 put off").press("x").sees("release: You owe a vote");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn two_hundred_messages_and_five_versions_fit_a_screen_and_each_line_leads_to_its_fact() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let [me, dev] = user.founds(&host, "release").await;
+    take_notes(&dev, 1..=120).await;
+    take_notes(&me.invite("ci", "participant").await, 1..=80).await;
+    let plan = dev.draft("Step 1").await;
+    for number in 2..=5 {
+        dev.publish(&plan, &format!("Step {number} of many")).await.ok();
+    }
+    let mut app = user.run(&[], (80, 24));
+    app.sees_row(&["version", "Plan v2", "by dev, +3 -1 words"]);
+    app.sees_row(&["Plan v5", "+1 -1 words"]).sees_row(&["talk", "200 messages", "dev 120, ci 80"]);
+    app.press("j").press("j").press("j").press(ENTER).sees("v2 → v3");
+    app.press("0").sees("200 messages").press("x").sees_no("200 messages").sees_no("unread");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_room_opens_at_its_first_unread_and_what_was_not_on_screen_stays_unread() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let [_, dev] = user.founds(&host, "release").await;
+    take_notes(&dev, 1..=60).await;
+    let mut app = user.run(&["release"], SMALL);
+    let first = app.sees("note 01").sees("─ unread ─").sees(" new").screen();
+    let last = app.press("G").sees("note 60").sees("↑").screen();
+    let shown = |screen: &str| screen.matches("│ note").count();
+    assert_eq!(app.press("q").status(), 0);
+
+    let mut app = user.run(&[], SMALL);
+    // The message that the top of the pane cuts may show its text, and is not counted.
+    let left = 60 - shown(&first) - shown(&last);
+    app.frame_where("the count", |it| {
+        [left, left + 1].iter().any(|n| it.contains(&format!("● {n} unread")))
+    });
+    app.press(ENTER).sees(&format!("note {:02}", shown(&first) + 1)).sees_no("note 01");
+    app.press("M").sees("marked as read").press("0").sees_no("unread");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_question_makes_a_room_and_all_its_invites() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let mut app = user.run(&[], USUAL);
+    app.sees("Try the demo").press("s").sees("Create a room");
+    app.press("release\tShip it\tdev, ci\t").press(&"\x7f".repeat(10)).press("lead\t");
+    app.press(&"\x7f".repeat(21)).press(&host.origin).press(ENTER);
+    app.sees("Then it invites dev and ci").press("y").sees("Paste to dev").sees("Paste to ci");
+    let block = app.press("j").press("Y").copied();
+    assert!(block.starts_with("You are ci") && block.contains("@lead"), "{block}");
+    let slug = block.split_once("/r/").unwrap().1.split(' ').next().unwrap();
+    let join = format!("/api/rooms/{slug}/join");
+    let ci = host.post(&join, json!({ "invite": invite_in(&block) })).await;
+    assert_eq!(ci["role"], "participant");
+
+    app.press("1")
+        .sees("ci joined")
+        .press("I")
+        .press("qa")
+        .press(ENTER)
+        .sees("Invite qa as participant?");
+    app.press("y").sees("Paste to qa").press("q").status();
+    assert!(user.files_with(invite_in(&block)).is_empty());
+    user.run(&[], USUAL)
+        .sees_row(&["release", "Ship it"])
+        .press("s")
+        .sees_row(&["Your name", "lead"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_operator_sees_and_changes_the_settings_and_others_only_see_them() {
+    let [me, dev, _] = room(json!({})).await;
+    let mut app = User::new().watch(&me, USUAL);
+    app.press("P").sees_row(&["Messages a day, from everyone", "500"]).press("how long a vote");
+    app.sees_row(&["How long a vote stays open", "1h"]).press(ENTER).sees("from 1m to 14d");
+    app.press("30").press(ENTER).sees("with its unit").press("m").press(ENTER);
+    app.sees("Set voting_window to 30m?").press("y").sees("✓ Done");
+    assert_eq!(me.get("?include=full").await["config"]["voting_window"], 1800);
+    app.press("P").sees_row(&["How long a vote stays open", "30m"]);
+
+    let mut other = User::new().watch(&dev, USUAL);
+    other.press("P").press("voting_window").sees("30m").sees("only the room's operator");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_open_window_follows_new_renamed_and_forgotten_rooms_and_runs_the_command() {
+    let settings =
+        "[notifications]\ncommand = ['sh', '-c', 'cat >> told; echo offline >&2; exit 1']";
+    let (user, host) = (User::new().configured(settings), site(Default::default()).await);
+    let mut app = user.run(&[], USUAL);
+    app.sees("Try the demo");
+    let [_, dev] = user.founds(&host, "release").await;
+    dev.say("@supervisor a word").await;
+    app.sees_row(&["@", "release", "a word"]).sees("`sh` failed (exit status: 1): offline");
+    assert!(
+        std::fs::read_to_string(user.path("told")).unwrap().contains("dev: @supervisor a word")
+    );
+
+    assert_eq!(user.run(&["rename", "release", "autumn"], WIDE).status(), 0);
+    app.sees_row(&["@", "autumn", "a word"]);
+    assert_eq!(user.run(&["forget", "autumn", "--yes"], WIDE).status(), 0);
+    assert_eq!(app.sees_no("autumn").press("q").status(), 0);
+    assert_eq!(
+        user.files_with("\"format\""),
+        user.files_with("supervisor")
+            .into_iter()
+            .filter(|it| it.ends_with("profile.json"))
+            .collect::<Vec<_>>()
+    );
+}
