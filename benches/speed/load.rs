@@ -98,24 +98,12 @@ async fn flood(host: &Served) -> Result<()> {
 }
 
 async fn quiet(host: &Served, sizes: &Sizes) -> Result<()> {
-    let (alone, together) =
-        (Link::to(host, Duration::ZERO).await?, Link::to(host, Duration::ZERO).await?);
-    let mut urls = Vec::new();
-    for _ in 0..50 {
-        urls.push(together.url(&host.filled(500).await?));
-    }
-    let one = Watcher::start(&[alone.url(&sizes.usual)], token(&sizes.usual), WIDE);
-    let mut fifty = Watcher::start(&urls, "", WIDE);
-    fifty.see("polling");
-    fifty.send("\r");
+    let link = Link::to(host, Duration::ZERO).await?;
+    let app = Watcher::start(&[link.url(&sizes.usual)], token(&sizes.usual), WIDE);
     sleep(MINUTE).await;
-    let (_, _, busy, bytes) =
-        (alone.take_reads(), together.take_reads(), one.busy(), one.look(|it| it.bytes.len()));
-    sleep(MINUTE).await;
-
-    let share = (one.busy() - busy).as_secs_f64() / MINUTE.as_secs_f64() * 100.0;
-    let (bytes, reads, all_reads) =
-        (one.look(|it| it.bytes.len()) - bytes, alone.take_reads(), together.take_reads());
+    let (_, bytes) = (link.take_reads(), app.look(|it| it.bytes.len()));
+    let share = app.share(MINUTE).await;
+    let (bytes, reads) = (app.look(|it| it.bytes.len()) - bytes, link.take_reads());
     let result = format!(
         "{share:.2}% of a core, {bytes} bytes to the terminal, {reads} requests in a minute"
     );
@@ -125,13 +113,6 @@ async fn quiet(host: &Served, sizes: &Sizes) -> Result<()> {
         "0.3%, no bytes, 15 requests",
         share < 0.3 && bytes == 0 && reads <= 15,
     );
-    figure(
-        "fifty quiet rooms, one of them on screen",
-        format!("{all_reads} requests in a minute"),
-        "120",
-        all_reads <= 120,
-    );
-    memory("50 rooms of 500 messages", &fifty, 50.0, "no peer");
     Ok(())
 }
 

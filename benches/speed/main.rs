@@ -1,6 +1,7 @@
 //! `cargo bench [-- NAME…]`: the release binary in a pty, against a host in another process.
 //! Each figure is printed beside its target, and beside its peer's from the same run.
 
+mod aged;
 mod calls;
 mod desk;
 mod headless;
@@ -25,6 +26,7 @@ async fn main() -> anyhow::Result<()> {
     let names: Vec<_> = std::env::args().skip(1).filter(|name| !name.starts_with('-')).collect();
     let wanted = |name: &str| names.is_empty() || names.iter().any(|it| it == name);
     let host = Served::start()?;
+    aged::measure(wanted).await?;
     if ["launch", "keys", "headless", "load"].into_iter().any(wanted) {
         let sizes = Sizes::fill(&host).await?;
         if wanted("launch") {

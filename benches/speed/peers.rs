@@ -11,12 +11,13 @@ use roomwatch::client::RoomClient;
 
 use crate::{
     report::Times,
-    rooms::{Served, token},
+    rooms::{Served, say, token},
     watcher::megabytes,
 };
 
 /// `grp read` of 500 messages on a machine of two cores, for runs that lack the CLI.
 const QUOTED_GRP_READ_MS: f64 = 227.0;
+const QUOTED_GRP_WATCH_MS: f64 = 32.0;
 
 fn grp(host: &Served, verb: &str, room: &RoomClient) -> Option<Command> {
     let mut command = Command::new(std::env::var_os("GRP_CLI")?);
@@ -39,6 +40,29 @@ pub fn grp_read(host: &Served, room: &RoomClient) -> (f64, String) {
             (QUOTED_GRP_READ_MS, format!("grp read not run, quoted at {QUOTED_GRP_READ_MS} ms"))
         }
     }
+}
+
+/// The p95 in milliseconds from sending a message to `grp watch` waking, and the words for it.
+pub async fn grp_wake(host: &Served) -> Result<(f64, String)> {
+    let (me, mut times) = (host.room().await?, Times::default());
+    let agent = host.join(&me).await?;
+    for _ in 0..5 {
+        let Some(mut command) = grp(host, "watch", &me) else { break };
+        let mut watch =
+            command.arg("--timeout=5").stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let (waiting, started) = (watch.try_wait()?.is_none(), Instant::now());
+        say(&agent, "Wake up").await?;
+        watch.stdout.take().map(|out| BufReader::new(out).lines().next());
+        let took = started.elapsed();
+        times.0.extend((watch.wait()?.success() && waiting).then_some(took));
+    }
+    Ok(match times.0.is_empty() {
+        true => {
+            (QUOTED_GRP_WATCH_MS, format!("grp watch not run, quoted at {QUOTED_GRP_WATCH_MS} ms"))
+        }
+        false => (times.percentile(95), format!("grp watch {:.0} ms", times.percentile(95))),
+    })
 }
 
 pub fn grp_watch_memory(host: &Served, room: &RoomClient) -> String {

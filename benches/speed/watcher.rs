@@ -2,6 +2,7 @@
 
 use std::{
     ops::{Deref, DerefMut},
+    path::Path,
     time::{Duration, Instant},
 };
 
@@ -20,20 +21,26 @@ pub const SMALL: (u16, u16) = (80, 24);
 pub struct Watcher {
     pty: Pty,
     pub launched: Instant,
-    _home: TempDir,
+    _home: Option<TempDir>,
 }
 
 impl Watcher {
     pub fn start(arguments: &[String], token: &str, size: (u16, u16)) -> Self {
         let home = tempfile::tempdir().expect("a temporary folder");
+        let mut watcher = Self::at_home(home.path(), arguments, token, size);
+        watcher._home = Some(home);
+        watcher
+    }
+
+    pub fn at_home(home: &Path, arguments: &[String], token: &str, size: (u16, u16)) -> Self {
         let mut command = CommandBuilder::new(BINARY);
         command.env_clear();
-        command.env("HOME", home.path());
+        command.env("HOME", home);
         command.env("COLORTERM", "truecolor");
         command.env("GRP_TOKEN", token);
         command.args(arguments);
         let launched = Instant::now();
-        Self { pty: Pty::spawn(command, size), launched, _home: home }
+        Self { pty: Pty::spawn(command, size), launched, _home: None }
     }
 
     pub fn on(room: &RoomClient, size: (u16, u16)) -> Self {
@@ -60,6 +67,13 @@ impl Watcher {
 
     pub fn megabytes(&self) -> (f64, f64) {
         megabytes(self.child.process_id().unwrap_or_default())
+    }
+
+    /// Its percentage of a core, over this long.
+    pub async fn share(&self, time: Duration) -> f64 {
+        let before = self.busy();
+        tokio::time::sleep(time).await;
+        self.busy().saturating_sub(before).as_secs_f64() / time.as_secs_f64() * 100.0
     }
 
     /// The processor time of all its threads.

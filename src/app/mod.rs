@@ -64,6 +64,8 @@ struct Notice {
     unknown: Option<IdempotencyKey>,
 }
 
+const ASSESSED_EACH_SECOND: usize = 10;
+
 /// What the app starts with, besides its rooms.
 #[derive(Default)]
 pub struct Setup {
@@ -95,6 +97,10 @@ pub struct App {
     zoomed: bool,
     /// The list that has the keys is being searched, a slice a tick.
     searching: bool,
+    /// A list on screen is being filtered, a slice a frame.
+    filtering: bool,
+    /// The second in which the rooms were last looked over.
+    looked_over: i64,
     /// By room, or by `None` for the list of rooms.
     lists: HashMap<(Option<usize>, Pane), List>,
     overlays: Vec<Box<dyn Overlay>>,
@@ -134,6 +140,8 @@ impl App {
             home: Pane::Conversation,
             zoomed: false,
             searching: false,
+            filtering: false,
+            looked_over: 0,
             lists: HashMap::new(),
             overlays: Vec::new(),
             notice: None,
@@ -204,7 +212,7 @@ impl App {
 
     /// How soon the app needs a [`Msg::Tick`].
     pub fn next_tick(&self) -> SignedDuration {
-        if self.searching {
+        if self.searching || self.filtering {
             return SignedDuration::ZERO;
         }
         let hurried = self.playback.as_ref().is_some_and(|it| it.playing);
@@ -220,13 +228,24 @@ impl App {
     }
 
     fn tick(&mut self) {
+        let second = self.clock.as_second();
+        if std::mem::replace(&mut self.looked_over, second) == second
+            && (self.searching || self.filtering)
+        {
+            return self.search_on();
+        }
         let edits = self.writing(self.current).edits;
         let room = self.current.filter(|at| self.playback.is_none() && !self.rooms[*at].forgotten);
         self.effects.extend(room.map(|room| Effect::Recall { room, edits }));
         self.play();
         self.search_on();
         self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= self.clock));
-        for index in 0..self.rooms.len() {
+        // A room is assessed whenever it changes. For what time alone changes, those off screen take turns.
+        let (turns, current) = (self.rooms.len().div_ceil(ASSESSED_EACH_SECOND), self.current);
+        let is_due = |index: &usize| {
+            (second as usize + index).is_multiple_of(turns) || current == Some(*index)
+        };
+        for index in (0..self.rooms.len()).filter(is_due) {
             self.assess(index);
             self.keep_marks(index);
             self.effects.extend(
@@ -244,8 +263,10 @@ impl App {
             if place(&view.room).zip(place(&room)).is_some_and(|(before, now)| before != now) {
                 self.notice.take_if(|notice| notice.until.is_some());
             }
+            let upsets = upsets(&view.room, &room);
             view.take(room);
             self.assess(index);
+            upsets.iter().for_each(|upset| self.add_trouble(upset));
         }
     }
 
@@ -294,4 +315,16 @@ impl App {
         self.notice =
             Some(Notice { tone: Tone::Warn, text: text.into(), until: None, unknown: None });
     }
+}
+
+/// What has just befallen a room that the user has to be told, whichever room is on screen.
+fn upsets(before: &Room, now: &Room) -> Vec<String> {
+    let known = |room: &Room| room.history.rewrite.filter(|_| !room.history.is_comparing());
+    let rewrite = known(now).filter(|it| before.is_loaded() && known(before) != Some(*it));
+    let unkept = now.link.unkept.as_ref().filter(|_| before.link.unkept.is_none());
+    let rewrite = rewrite.map(|it| format!("{}: {it}", now.name()));
+    rewrite
+        .into_iter()
+        .chain(unkept.map(|why| format!("{} is not kept on disk: {why}.", now.name())))
+        .collect()
 }

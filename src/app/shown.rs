@@ -91,6 +91,7 @@ impl App {
         };
         let before = bears_on_frames(self);
         (self.regions, self.panes_shown) = (shown.regions, shown.panes);
+        self.filtering = shown.lists.iter().any(|(_, list)| list.is_filtering());
         shown.lists.into_iter().for_each(|(pane, list)| *self.list_mut(pane) = list);
         self.top_mut::<Confirm>().into_iter().for_each(|confirm| confirm.shown = false);
         for (at, drawn) in shown.overlays {

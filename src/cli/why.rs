@@ -21,6 +21,8 @@ use crate::{
     text,
 };
 
+const CHEAP_HISTORY: usize = 1 << 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// A room's URL, or the slug of a saved one
@@ -57,7 +59,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let now = follower.client.remote.now();
     let mut report = examine(&room, now);
     // The last messages settle most questions, so the history is read only when they do not.
-    let needs_history = |rule| matches!(rule, Rule::LeaseEnded | Rule::MessageCap);
+    // Any long room may be near a cap, which is no reason to download all of it.
+    let is_cheap = room.history.bytes_to_download() <= CHEAP_HISTORY;
+    let needs_history = |rule| rule == Rule::LeaseEnded || (rule == Rule::MessageCap && is_cheap);
     if report.unjudged.iter().any(|it| needs_history(it.rule)) && !room.history.is_whole() {
         (_, room) = context.read(&args.room, Focus { history: true, ..Focus::default() }).await?;
         report = examine(&room, now);

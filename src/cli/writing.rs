@@ -8,10 +8,10 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context as _, anyhow, ensure};
+use anyhow::{Context as _, ensure};
 use serde_json::json;
 
-use super::{context::Context, output, signal};
+use super::{context::Context, output, progress, signal};
 use crate::{
     client::Follower,
     protocol::*,
@@ -55,8 +55,7 @@ impl Writer {
             seat.token.is_some(),
             "writing needs a seat: `roomwatch join URL` takes one, or set GRP_TOKEN"
         );
-        let follower = Follower::start(context.client.room(seat)?, focus, None);
-        let room = follower.settled().await.map_err(|why| anyhow!(why))?;
+        let (follower, room) = progress::settle(context.follow(seat, focus)?).await?;
         Ok((Self { follower, outbox: Outbox::default() }, room))
     }
 

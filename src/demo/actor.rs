@@ -51,7 +51,7 @@ impl Actor {
 
     /// Posts on the strength of an earlier read, and tells whether the host took it.
     pub async fn try_to_say(&self, text: &str, seen: &RoomRead) -> bool {
-        let fence = Fence { revision: seen.state_revision.clone(), observation: None };
+        let fence = Fence { revision: seen.state_revision.clone(), ..Fence::default() };
         let write = Write::Discuss { body: text.into(), stance: None };
         self.client.write(&write, &fence, &IdempotencyKey::fresh()).await.into_result().is_ok()
     }
@@ -62,7 +62,7 @@ impl Actor {
         if write.is_room_fenced() {
             let read = self.client.snapshot().await?;
             let observation = read.speaking_turn.and_then(|turn| turn.observation);
-            fence = Fence { revision: read.state_revision, observation };
+            fence = Fence { revision: read.state_revision, observation, ..Fence::default() };
         }
         Ok(self.client.write(&write, &fence, &IdempotencyKey::fresh()).await.into_result()?)
     }

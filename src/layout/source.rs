@@ -1,6 +1,6 @@
 //! What a list shows: items with stable keys, and the filter that hides some.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use crate::{
     inbox::NeedId,
@@ -42,10 +42,24 @@ pub trait Source {
     fn rows(&self, index: usize, width: usize) -> Vec<Line>;
     fn contains(&self, index: usize, needle: &Needle) -> bool;
     fn passes(&self, index: usize, filter: &Filter) -> bool;
-    /// Whether an item stays as it is, so that only new ones need filtering.
-    fn is_log(&self) -> bool {
-        false
+    /// What searching an item costs, as so many bytes of text.
+    fn weight(&self, _index: usize) -> usize {
+        0
     }
+    fn constancy(&self) -> Constancy {
+        Constancy::None
+    }
+}
+
+/// For how long what a filter has made of a source's items holds.
+#[derive(Clone, Debug)]
+pub enum Constancy {
+    /// The items are few, and are filtered afresh each time.
+    None,
+    /// Items are added at the end, and stay as they are.
+    Log,
+    /// For as long as this very list is the source's.
+    While(Arc<[Subject]>),
 }
 
 #[derive(Clone, Debug)]

@@ -256,6 +256,8 @@ pub enum TurnOperation {
 pub struct Fence {
     pub revision: Option<Counter>,
     pub observation: Option<Secret>,
+    /// How often the history had been mended or replaced by then, which a revision does not show.
+    pub repairs: usize,
 }
 
 /// What ties a write to what its writer saw.

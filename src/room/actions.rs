@@ -62,30 +62,6 @@ impl Room {
             .map_or_else(|| format!("action {}", id.short()), |action| action.title.clone())
     }
 
-    /// The actions that the host says are unfinished.
-    pub fn open_actions(&self) -> impl Iterator<Item = &Action> {
-        self.actions.values().filter(|work| work.is_open()).map(|work| &work.action)
-    }
-
-    /// Unfinished work oldest first, then finished work newest first.
-    pub fn actions_in_order(&self) -> Vec<&KnownAction> {
-        let mut all: Vec<&KnownAction> = self.actions.values().map(Arc::as_ref).collect();
-        all.sort_by_key(|work| {
-            let Action { status, created_at, completed_at, updated_at, .. } = &work.action;
-            let ended = completed_at.unwrap_or(*updated_at);
-            (status.is_finished().then_some(std::cmp::Reverse(ended)), *created_at)
-        });
-        all
-    }
-
-    /// The latest action that follows on from this one.
-    pub fn successor_of(&self, id: &ActionId) -> Option<&ActionId> {
-        let known = self.actions.values().map(|work| &work.action);
-        let follows = known.filter(|action| action.supersedes_action_id.as_ref() == Some(id));
-        let named = || Some(&self.actions.get(id)?.successor.as_ref()?.action_id);
-        follows.max_by_key(|action| action.created_at).map(|action| &action.id).or_else(named)
-    }
-
     /// The unfinished action that an artifact is attached to.
     pub fn action_on(&self, artifact: &ArtifactId) -> Option<&Action> {
         self.open_actions().find(|action| action.target_artifact_id.as_ref() == Some(artifact))
@@ -103,6 +79,7 @@ impl Room {
         for id in left {
             if let Some(known) = self.actions.get_mut(&id) {
                 Arc::make_mut(known).listing = Listing::Left;
+                self.work_changes();
                 self.suspect_action(id, false, self.leads.now.clone());
             }
         }
@@ -125,6 +102,7 @@ impl Room {
             Some(work) if work.listing == Listing::Listed || work.action.status.is_finished() => {}
             _ => self.keep_action(action, Listing::ReadById),
         }
+        self.work_changes();
         self.actions.get_mut(&id).map(Arc::make_mut)
     }
 
@@ -141,6 +119,7 @@ impl Room {
             action.id.clone(),
             Arc::new(KnownAction { action, listing, successor, reviews }),
         );
+        self.work_changes();
         if !self.keeps_all && self.actions.len().is_multiple_of(TRIM_BATCH) {
             self.trim_actions();
         }
@@ -156,6 +135,7 @@ impl Room {
             self.actions.remove(&id);
             self.leads.trimmed = true;
         }
+        self.work_changes();
     }
 
     /// Whether there may be finished work that is not here. No host lists it, so this is false

@@ -110,7 +110,7 @@ impl Room {
 
     pub fn artifacts_in_order(&self) -> Vec<&KnownArtifact> {
         let mut all: Vec<&KnownArtifact> = self.artifacts.values().map(Arc::as_ref).collect();
-        all.sort_by_key(|document| document.artifact.created_at);
+        all.sort_by_cached_key(|known| known.artifact.created_at);
         all
     }
 
@@ -134,8 +134,12 @@ impl Room {
             }
             // Changing an answer is sure to move the artifact's counter, but not the action's.
             let moved = known.is_some_and(|known| known.artifact.revision != artifact.revision);
-            let reviewed = moved.then(|| self.action_on(&artifact.id)).flatten();
-            if let Some(action) = reviewed.filter(|action| action.open_round().is_some()) {
+            let is_on_it = |action: &&Action| {
+                action.open_round().is_some()
+                    && action.target_artifact_id.as_ref() == Some(&artifact.id)
+            };
+            let reviewed = moved.then(|| self.actions.values().map(|it| &it.action).find(is_on_it));
+            if let Some(action) = reviewed.flatten() {
                 self.leads.raise(Want::Rounds(action.id.clone()));
             }
             self.leads.due.remove(&Want::Artifact(artifact.id.clone()));
@@ -151,11 +155,13 @@ impl Room {
                 self.artifacts.remove(id);
             }
             self.leads.trimmed = true;
+            self.work_changes();
         }
     }
 
     /// Takes an artifact from a side read; while it is listed, the room reads speak for it.
     pub(super) fn find_artifact(&mut self, artifact: Artifact) -> &mut KnownArtifact {
+        self.work_changes();
         if !self.artifacts.contains_key(&artifact.id) {
             self.leads.due.remove(&Want::Artifact(artifact.id.clone()));
         }
@@ -216,8 +222,8 @@ impl Room {
     pub(super) fn keep_review(&mut self, review: Review) {
         let is_it =
             |content: &Arc<KnownVersion>| content.version.head.id == review.artifact_revision_id;
-        let document =
-            self.artifacts.values_mut().find(|document| document.contents.iter().any(is_it));
+        let holder = self.artifacts.iter().find(|(_, known)| known.contents.iter().any(is_it));
+        let document = holder.map(|(id, _)| id.clone()).and_then(|id| self.artifacts.get_mut(&id));
         let mut contents =
             document.into_iter().flat_map(|document| &mut Arc::make_mut(document).contents);
         if let Some(content) = contents.find(|content| is_it(content)).map(Arc::make_mut) {

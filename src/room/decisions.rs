@@ -89,6 +89,7 @@ impl Room {
         mut decision: Decision,
         options: Options,
     ) -> &mut KnownDecision {
+        self.work_changes();
         let known = self.decisions.entry(decision.seq).or_insert_with(|| {
             Arc::new(KnownDecision {
                 decision: decision.clone(),

@@ -108,9 +108,7 @@ impl Room {
         let mut owed: Vec<_> = floor
             .map(|grant| Owed { by: Who::Member(&grant.participant_id), task: Task::Speak(grant) })
             .collect();
-        let mut open: Vec<_> = self.actions.values().filter(|known| known.is_open()).collect();
-        open.sort_by_key(|known| known.action.created_at);
-        owed.extend(open.into_iter().flat_map(|known| known.owed()));
+        owed.extend(self.open_work().flat_map(|known| known.owed()));
         owed.extend(self.open_decisions().flat_map(|known| self.votes_owed(known)));
         let invited = self.people.roster.waiting_for.iter();
         owed.extend(invited.map(|name| Owed { by: Who::Named(name), task: Task::Join }));

@@ -191,7 +191,7 @@ impl Room {
     pub(super) fn follow_action(&mut self, action: &Action) {
         action.supersedes_action_id.iter().for_each(|id| self.hear_of(id, false));
         if let Some(id) =
-            action.target_artifact_id.as_ref().filter(|id| !self.artifacts.contains_key(id))
+            action.target_artifact_id.as_ref().filter(|id| !self.artifacts.contains_key(*id))
         {
             self.leads.due.entry(Want::Artifact(id.clone())).or_default();
         }
@@ -215,8 +215,7 @@ impl Room {
         let Some(change) = self.leads.unplaced.clone().filter(|_| self.actions_at_cap) else {
             return;
         };
-        let unlisted =
-            self.actions.values().filter(|it| it.is_open() && it.listing != Listing::Listed);
+        let unlisted = self.open_work().filter(|it| it.listing != Listing::Listed);
         let unlisted: Vec<_> = unlisted.map(|it| it.action.id.clone()).collect();
         let rest = SWEEP_EACH * i32::try_from(unlisted.len()).unwrap_or(i32::MAX);
         let is_due = |(last, when): &(Stamp, Timestamp)| {
@@ -242,7 +241,7 @@ impl Room {
         if let Some(id) = focus.action.clone() {
             self.suspect_action(id, false, self.leads.now.clone());
         }
-        let unlisted = |id: &&ArtifactId| self.artifacts.get(id).is_some_and(|it| !it.listed);
+        let unlisted = |id: &&ArtifactId| self.artifacts.get(*id).is_some_and(|it| !it.listed);
         if let Some(id) = focus.versions.first().map(|(id, _)| id).filter(unlisted) {
             self.leads.raise(Want::Artifact(id.clone()));
         }

@@ -19,6 +19,7 @@ mod listed;
 mod name;
 mod narrate;
 mod news;
+mod order;
 mod people;
 mod replay;
 mod rights;
@@ -35,6 +36,7 @@ mod wants;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use imbl::OrdMap;
 use jiff::Timestamp;
 
 pub use self::{
@@ -78,8 +80,8 @@ pub struct Room {
     pub created_at: Option<Timestamp>,
     pub people: Arc<People>,
     pub history: History,
-    pub actions: BTreeMap<ActionId, Arc<KnownAction>>,
-    pub artifacts: BTreeMap<ArtifactId, Arc<KnownArtifact>>,
+    pub actions: OrdMap<ActionId, Arc<KnownAction>>,
+    pub artifacts: OrdMap<ArtifactId, Arc<KnownArtifact>>,
     pub results: Arc<Vec<AuthoritativeResult>>,
     pub decisions: BTreeMap<DecisionNumber, Arc<KnownDecision>>,
     /// What checking the receipts found, once they have been asked for.
@@ -102,6 +104,7 @@ pub struct Room {
     /// The last complete read's fence, which waits while messages may be missing.
     offered_fence: Fence,
     leads: leads::Leads,
+    order: Arc<order::Order>,
     /// What the last read said besides its lists, if it was complete.
     last_frame: Option<Arc<RoomRead>>,
     /// Nothing is let go to bound memory.
@@ -140,8 +143,8 @@ impl Room {
             created_at: None,
             people: Arc::new(People::new(me)),
             history: History::default(),
-            actions: BTreeMap::new(),
-            artifacts: BTreeMap::new(),
+            actions: OrdMap::new(),
+            artifacts: OrdMap::new(),
             results: Arc::default(),
             decisions: BTreeMap::new(),
             verdict: None,
@@ -158,6 +161,7 @@ impl Room {
             lists_work: false,
             offered_fence: Fence::default(),
             leads: leads::Leads::default(),
+            order: Arc::default(),
             last_frame: None,
             keeps_all: false,
         }

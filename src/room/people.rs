@@ -1,12 +1,15 @@
 //! Who is in a room, and what to call them.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::OnceLock,
+};
 
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::*;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct People {
     me: Option<ParticipantId>,
     my_role: Option<Role>,
@@ -17,11 +20,50 @@ pub struct People {
     pub roster: Roster,
     /// Names picked up from any read, so that few have to wait for the full one.
     names: BTreeMap<ParticipantId, String>,
+    #[serde(skip)]
+    index: OnceLock<Index>,
+}
+
+/// So that naming everyone in a crowd does not go through the crowd for each.
+#[derive(Clone, Debug)]
+struct Index {
+    members: HashMap<ParticipantId, usize>,
+    ids: HashMap<String, ParticipantId>,
+    places: HashMap<String, usize>,
+    /// Names that two people go by, trimmed.
+    shared: HashSet<String>,
+}
+
+impl Index {
+    fn of(people: &People) -> Self {
+        let joined = || people.roster.joined.iter().map(|joined| &joined.name);
+        let mut shared = HashSet::new();
+        for names in [people.names.values().collect::<Vec<_>>(), joined().collect()] {
+            let mut seen = HashSet::new();
+            let names = names.into_iter().map(|name| name.trim());
+            shared.extend(names.filter(|name| !seen.insert(*name)).map(str::to_owned));
+        }
+        Self {
+            members: people.members.iter().map(|member| member.id.clone()).zip(0..).collect(),
+            ids: people.names.iter().map(|(id, name)| (name.clone(), id.clone())).collect(),
+            places: joined()
+                .cloned()
+                .enumerate()
+                .rev()
+                .map(|(place, name)| (name, place))
+                .collect(),
+            shared,
+        }
+    }
 }
 
 impl People {
     pub(super) fn new(me: Option<ParticipantId>) -> Self {
         Self { me, ..Self::default() }
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(self))
     }
 
     pub fn me(&self) -> Option<&ParticipantId> {
@@ -37,7 +79,7 @@ impl People {
     }
 
     pub fn member(&self, id: &ParticipantId) -> Option<&Participant> {
-        self.members.iter().find(|member| member.id == *id)
+        self.members.get(*self.index().members.get(id)?)
     }
 
     /// The members who can act, as opposed to observers.
@@ -70,21 +112,27 @@ impl People {
 
     /// Whether a name could be taken for someone else's, the reader's "you" included.
     pub fn is_ambiguous(&self, name: &str) -> bool {
-        let same = |other: &str| other.trim() == name.trim();
-        name.trim().eq_ignore_ascii_case("you")
-            || self.names.values().filter(|other| same(other)).nth(1).is_some()
-            || self.roster.joined.iter().filter(|other| same(&other.name)).nth(1).is_some()
+        name.trim().eq_ignore_ascii_case("you") || self.index().shared.contains(name.trim())
+    }
+
+    /// Where a name first stands in the roster.
+    pub fn place_of(&self, name: &str) -> Option<usize> {
+        self.index().places.get(name).copied()
     }
 
     /// The one participant with this name, if there is just one.
     pub fn id_of(&self, name: &str) -> Option<&ParticipantId> {
-        let found = self.names.iter().find(|(_, other)| *other == name);
-        found.map(|(id, _)| id).filter(|_| !self.is_ambiguous(name))
+        self.index().ids.get(name).filter(|_| !self.is_ambiguous(name))
+    }
+
+    pub(super) fn learn_roster(&mut self, roster: Roster) {
+        (self.roster, self.index) = (roster, OnceLock::new());
     }
 
     pub(super) fn learn(&mut self, id: &ParticipantId, name: Option<&str>) {
         if let Some(name) = name {
             self.names.insert(id.clone(), name.to_owned());
+            self.index = OnceLock::new();
         }
     }
 
@@ -106,7 +154,7 @@ impl People {
         for member in &members {
             self.learn(&member.id, member.display_name.as_deref());
         }
-        (self.members, self.invites) = (members, invites);
+        (self.members, self.invites, self.index) = (members, invites, OnceLock::new());
     }
 }
 

@@ -168,7 +168,7 @@ impl Room {
     pub fn rounds_in_order(&self) -> Vec<RoundView<'_>> {
         let actions = self.actions_in_order().into_iter();
         let mut rounds: Vec<_> = actions.flat_map(|work| work.rounds().into_iter().rev()).collect();
-        rounds.sort_by_key(|round| (!self.owes_review(round), !round.is_open()));
+        rounds.sort_by_cached_key(|round| (!self.owes_review(round), !round.is_open()));
         rounds
     }
 

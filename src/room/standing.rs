@@ -50,8 +50,8 @@ impl Room {
             created_at: room.created_at,
             people: room.people,
             history: room.history,
-            actions: room.actions.into_values().collect(),
-            artifacts: room.artifacts.into_values().collect(),
+            actions: room.actions.values().cloned().collect(),
+            artifacts: room.artifacts.values().cloned().collect(),
             results: room.results,
             decisions: room.decisions.into_values().collect(),
             turn: room.turn,
@@ -81,7 +81,9 @@ impl Room {
 
     /// This room, of which nothing is known yet, as it stood.
     pub fn restored(self, standing: Standing) -> Self {
-        let fence = Fence { revision: standing.revision.clone(), ..Fence::default() };
+        let (revision, repairs) =
+            (standing.revision.clone(), standing.history.repaired_after.len());
+        let fence = Fence { revision, observation: None, repairs };
         let mut room = Self {
             link: Link { last_read: standing.last_read, ..Link::default() },
             support: standing.support,

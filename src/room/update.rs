@@ -136,7 +136,8 @@ impl Room {
     /// repaired, or cannot be, no write may claim to have seen it.
     fn settle_fence(&mut self) {
         if !self.leads.unexplained && !self.lacks_messages() {
-            self.fence = self.offered_fence.clone();
+            self.fence =
+                Fence { repairs: self.history.repaired_after.len(), ..self.offered_fence.clone() };
         }
     }
 
@@ -228,7 +229,7 @@ impl Room {
 
     fn take_snapshot(&mut self, read: &RoomRead) {
         self.about.clone_from(&read.about);
-        Arc::make_mut(&mut self.people).roster = read.roster.clone().unwrap_or_default();
+        Arc::make_mut(&mut self.people).learn_roster(read.roster.clone().unwrap_or_default());
         if let Some(decision) = read.decision.clone() {
             let known = self.keep_decision(decision, Options::Clipped);
             if known.decision.is_open() {
@@ -273,7 +274,8 @@ impl Room {
         self.take_turn(read.speaking_turn, at);
         if complete {
             self.revision.clone_from(&read.state_revision);
-            self.offered_fence = Fence { revision: read.state_revision, observation };
+            self.offered_fence =
+                Fence { revision: read.state_revision, observation, ..Fence::default() };
             self.note_read(at);
         }
     }

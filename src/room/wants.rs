@@ -104,7 +104,7 @@ impl Room {
     pub(super) fn unsure_actions(&self) -> impl Iterator<Item = &ActionId> {
         let approved: HashSet<_> = self.results.iter().map(|result| &result.action_id).collect();
         self.leads.due.keys().filter_map(Want::action).filter(move |id| {
-            self.actions.get(id).map_or(!approved.contains(id), |known| {
+            self.actions.get(*id).map_or(!approved.contains(id), |known| {
                 known.listing != Listing::Listed && !known.action.status.is_finished()
             })
         })

@@ -35,7 +35,7 @@ async fn send(user: &Follower, write: Write) -> Answered {
     loop {
         let read = user.client.snapshot().await.unwrap();
         let observation = read.speaking_turn.and_then(|turn| turn.observation);
-        let fence = Fence { revision: read.state_revision, observation };
+        let fence = Fence { revision: read.state_revision, observation, ..Fence::default() };
         match user.write(&write, &fence, &IdempotencyKey::fresh()).await.into_result() {
             Err(failure) if failure.code() == Some("state.precondition_failed") => {}
             answer => return answer.unwrap(),

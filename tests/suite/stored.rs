@@ -8,8 +8,10 @@ use std::{
 
 use jiff::Timestamp;
 use roomwatch::{
+    client::{Seat, SeatSource},
     host::{Options, Protocol},
     protocol::*,
+    room::Room,
     store::{self, Store},
 };
 use serde_json::Value;
@@ -168,5 +170,47 @@ fn the_recording_replays_to_its_end() {
         let version =
             room.artifacts[round.artifact().unwrap()].content(&Pick::Id(round.version.clone()));
         assert_eq!(version.unwrap().mismatch(None), None);
+    }
+}
+
+#[test]
+fn a_recording_of_version_one_can_be_recorded_to() {
+    let folder = copied();
+    let path = folder.path().join("recording.jsonl");
+    let before = store::read_recording(&path).unwrap().room_at(usize::MAX);
+    let (recorder, _) = store::Recorder::open(&path, &before.address, None, Vec::new()).unwrap();
+    recorder.finish().unwrap();
+    assert!(fs::read_to_string(&path).unwrap().starts_with(r#"{"roomwatch_recording":2,"#));
+    let after = store::read_recording(&path).unwrap().room_at(usize::MAX);
+    assert_eq!((after.history.len(), after.actions.len()), (before.history.len(), 6));
+}
+
+#[test]
+fn a_recording_and_a_saved_room_of_version_two_open_whole() {
+    let recorded =
+        store::read_recording(&fixture("../v2/recording.jsonl")).unwrap().room_at(usize::MAX);
+    let (address, me) = (recorded.address.clone(), recorded.people.me().cloned());
+    let (folder, name) = (tempfile::tempdir().unwrap(), Sha256::of(address.to_string()));
+    copy(&fixture("../v2/room"), &folder.path().join("state/rooms").join(&name.as_str()[..24]));
+    let seat = Seat {
+        participant: me.clone(),
+        source: SeatSource::Saved,
+        ..Seat::anonymous(address.clone())
+    };
+    let mut archive = Store::in_folder(folder.path()).archive(&seat).unwrap();
+    let [brief, whole] = [false, true]
+        .map(|whole| archive.recall(Room::new(address.clone(), me.clone()), whole).unwrap());
+    assert!(brief.history.is_shelved() && whole.history.is_whole());
+    for room in [&*recorded, &brief, &whole] {
+        let last = room.history.iter().next_back().unwrap().entry.said.as_deref();
+        assert_eq!((room.history.message_count(), last), (32, Some("Approved, then.")));
+        assert_eq!(
+            (room.open_actions().count(), room.results.len(), room.journal.grants.len()),
+            (1, 1, 1)
+        );
+    }
+    for room in [&*recorded, &whole] {
+        let standings: Vec<_> = room.rounds_in_order().iter().map(|it| it.standing()).collect();
+        assert_eq!(standings, ["approved", "changes requested"]);
     }
 }

@@ -125,7 +125,7 @@ impl App {
         let (count, tone) = self.view().map_or((0, Tone::Plain), |view| {
             let room = &view.room;
             let urgent_if = |owed: bool| if owed { Tone::Warn } else { Tone::Plain };
-            let rounds = || room.actions.values().filter_map(|work| work.open_round());
+            let rounds = || room.open_work().filter_map(|known| known.open_round());
             match pane {
                 Pane::Conversation => (view.unread(), Tone::Accent),
                 Pane::Actions => (room.open_actions().count(), Tone::Plain),

@@ -85,9 +85,11 @@ impl App {
                 border.bottom_right = note;
             }
         }
+        let filtering = list.is_filtering();
         frame.shown.lists.push((pane, list));
         let mut rows = match (shown.count, shown.hidden) {
             (0, 0) => inset([muted(contents.empty)], area.width),
+            (0, _) if filtering => inset([muted("filtering…")], area.width),
             (0, _) => inset([muted("Nothing here passes the filter.")], area.width),
             _ => shown.rows,
         };
@@ -147,7 +149,12 @@ impl App {
 /// Says in the border what narrows a list, and how much of it is out of sight.
 pub fn describe(list: &List, shown: &Shown, border: &mut Border) {
     let filter = list.filter().map(|filter| {
-        Line::of(format!("filter {}: {} hidden", filter.text, shown.hidden), Tone::Warn)
+        let hidden = if list.is_filtering() {
+            "filtering…".into()
+        } else {
+            format!("{} hidden", shown.hidden)
+        };
+        Line::of(format!("filter {}: {hidden}", filter.text), Tone::Warn)
     });
     let search = list.search.as_ref().map(|needle| {
         Line::of(

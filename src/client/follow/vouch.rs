@@ -38,7 +38,7 @@ impl Follower {
         if now.history.is_comparing() || now.history.rewrite != before.history.rewrite {
             return stop("the host's past has changed, so look at the room again first");
         }
-        let repaired = now.history.repaired_after.len() > before.history.repaired_after.len();
+        let repaired = now.history.repaired_after.len() > fence.repairs;
         if fenced && (repaired || now.lacks_messages()) {
             return stop("the host has a message that had not been shown, so read that first");
         }

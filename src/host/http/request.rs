@@ -75,7 +75,7 @@ pub fn from_headers(headers: &HeaderMap) -> Ruling<Call> {
             password: secret(header::PASSWORD),
             mandate: secret("x-mandate"),
         },
-        fence: Fence { revision, observation: secret(header::OBSERVATION) },
+        fence: Fence { revision, observation: secret(header::OBSERVATION), repairs: 0 },
         retry_key: given(header::IDEMPOTENCY_KEY).map(String::from),
         confirmation: given("x-confirm-delete").map(String::from),
         ..Call::default()

@@ -99,6 +99,14 @@ impl List {
             let source = (self.kind != Kind::Text).then(source)?;
             let passes =
                 |at: &usize| self.filter.as_ref().is_none_or(|filter| source.passes(*at, filter));
+            if let Some(kept) = self.kept.as_ref().filter(|kept| kept.holds_for(&*source)) {
+                let at = if self.kind == Kind::Feed {
+                    kept.indices.last()
+                } else {
+                    kept.indices.first()
+                };
+                return Some(source.key(*at?));
+            }
             let mut all = 0..source.count();
             Some(source.key(if self.kind == Kind::Feed {
                 all.rfind(passes)
@@ -179,6 +187,9 @@ impl List {
         focused: bool,
     ) -> Shown {
         (self.width, self.height) = (usize::from(width).saturating_sub(2), height.into());
+        if self.is_filtering() && self.kept.as_ref().is_some_and(|kept| kept.holds_for(source)) {
+            self.filter_on(source);
+        }
         let items = self.items(source);
         let selected = self.selected_index(&items);
         self.selected = selected.map(|at| items.key(at));

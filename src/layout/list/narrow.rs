@@ -1,12 +1,23 @@
 //! Searching and filtering a list, without making a frame wait for a long one.
 
-use std::rc::Rc;
+use std::{ops::Range, rc::Rc, sync::Arc};
 
 use super::{Kind, List};
-use crate::layout::source::{Filtered, ItemKey, Source};
+use crate::layout::source::{Constancy, Filtered, ItemKey, Source};
 
-/// Items searched between two frames.
-const SLICE: usize = 2_500;
+/// The bytes of text that are gone through between two frames, and what an item counts for at least.
+const SLICE: usize = 750_000;
+const LEAST_WEIGHT: usize = 300;
+
+/// The first of `indices`, as many as make up a slice.
+fn slice(source: &dyn Source, indices: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+    let mut spent = 0;
+    indices.take_while(move |index| {
+        let before = spent;
+        spent += source.weight(*index).max(LEAST_WEIGHT);
+        before < SLICE
+    })
+}
 
 /// A search that has not got all the way round.
 #[derive(Clone, Debug)]
@@ -17,11 +28,31 @@ pub(super) struct Search {
     down: bool,
 }
 
-/// The items that pass the filter, of those up to and including `last`.
+/// The items that pass the filter, of those that have been looked at.
 #[derive(Clone, Debug)]
 pub(super) struct Kept {
-    last: Option<(usize, ItemKey)>,
-    indices: Rc<Vec<usize>>,
+    looked_at: Range<usize>,
+    /// The key of the last of those, which tells whether a log's items have moved.
+    last: Option<ItemKey>,
+    of: Constancy,
+    count: usize,
+    pub indices: Rc<Vec<usize>>,
+}
+
+impl Kept {
+    pub fn holds_for(&self, source: &dyn Source) -> bool {
+        match (&self.of, source.constancy()) {
+            (Constancy::Log, Constancy::Log) => {
+                self.last.as_ref().is_some_and(|key| source.find(key) == Ok(self.looked_at.end - 1))
+            }
+            (Constancy::While(then), Constancy::While(now)) => Arc::ptr_eq(then, &now),
+            _ => false,
+        }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.looked_at == (0..self.count)
+    }
 }
 
 impl List {
@@ -40,35 +71,67 @@ impl List {
         self.searching.is_some()
     }
 
-    /// Looks through the next slice of the search under way, if there is one.
+    /// The filter has items still to look at, a slice with each frame.
+    pub fn is_filtering(&self) -> bool {
+        self.kept.as_ref().is_some_and(|kept| !kept.is_whole())
+    }
+
+    /// Looks through the next slice of the search under way, once the filter has looked at everything.
     pub fn search_on(&mut self, source: &dyn Source) -> Option<bool> {
-        let Search { mut at, left, down } = self.searching.take()?;
         let items = self.items(source);
+        if self.is_filtering() {
+            return None;
+        }
+        let Search { at, left, down } = self.searching.take()?;
         let (Some(needle), count @ 1..) = (&self.search, items.count()) else { return Some(false) };
-        for _ in 0..left.min(SLICE) {
-            at = (at + if down { 1 } else { count - 1 }) % count;
-            if source.contains(items.real(at), needle) {
-                self.reveal(&items, at);
+        let step = |steps: usize| (at + if down { steps } else { count - steps % count }) % count;
+        let mut steps = 0;
+        for real in slice(source, (1..=left).map(|steps| items.real(step(steps)))) {
+            steps += 1;
+            if source.contains(real, needle) {
+                self.reveal(&items, step(steps));
                 return Some(true);
             }
         }
-        self.searching = (left > SLICE).then(|| Search { at, left: left - SLICE, down });
+        self.searching =
+            (left > steps).then(|| Search { at: step(steps), left: left - steps, down });
         self.searching.is_none().then_some(false)
     }
 
     pub(super) fn items<'a>(&mut self, source: &'a dyn Source) -> Filtered<'a> {
-        let Some(filter) = &self.filter else { return Filtered { source, kept: None } };
-        let unmoved = |(index, key): &(usize, ItemKey)| source.find(key) == Ok(*index);
-        let (from, mut indices) = match self.kept.take() {
-            Some(Kept { last: Some(last), indices }) if source.is_log() && unmoved(&last) => {
-                (last.0 + 1, indices)
+        if self.filter.is_none() {
+            return Filtered { source, kept: None };
+        }
+        let count = source.count();
+        match self.kept.as_mut().filter(|kept| kept.holds_for(source)) {
+            Some(kept) if kept.count == count => {}
+            Some(_) => self.filter_on(source),
+            None => {
+                // A feed is filtered from its end, which is what is on screen.
+                let start = if self.kind == Kind::Feed { count } else { 0 };
+                let (of, indices) = (source.constancy(), Rc::default());
+                self.kept = Some(Kept { looked_at: start..start, last: None, of, count, indices });
+                self.filter_on(source);
             }
-            _ => (0, Rc::default()),
+        }
+        Filtered { source, kept: self.kept.as_ref().map(|kept| kept.indices.clone()) }
+    }
+
+    /// Looks at the next slice of items.
+    pub(super) fn filter_on(&mut self, source: &dyn Source) {
+        let (Some(filter), Some(kept)) = (&self.filter, &mut self.kept) else { return };
+        let Range { start, end } = kept.looked_at;
+        kept.count = source.count();
+        let all = (end..kept.count).chain((0..start).rev());
+        let next: Vec<_> = match kept.of {
+            Constancy::None => all.collect(),
+            _ => slice(source, all).collect(),
         };
-        Rc::make_mut(&mut indices)
-            .extend((from..source.count()).filter(|at| source.passes(*at, filter)));
-        let last = source.count().checked_sub(1).map(|index| (index, source.key(index)));
-        self.kept = Some(Kept { last, indices: indices.clone() });
-        Filtered { source, kept: Some(indices) }
+        kept.looked_at =
+            next.iter().fold(start..end, |it, at| it.start.min(*at)..it.end.max(at + 1));
+        kept.last = kept.looked_at.end.checked_sub(1).map(|index| source.key(index));
+        let indices = Rc::make_mut(&mut kept.indices);
+        indices.extend(next.into_iter().filter(|at| source.passes(*at, filter)));
+        indices.sort();
     }
 }

@@ -82,3 +82,61 @@ fn a_long_search_goes_on_a_slice_at_a_time() {
         Some(false)
     );
 }
+
+/// Long messages, of which every third holds the word.
+struct Log(usize, std::cell::Cell<usize>);
+
+impl Source for Log {
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    fn key(&self, index: usize) -> ItemKey {
+        ItemKey::Line(index)
+    }
+
+    fn find(&self, key: &ItemKey) -> Result<usize, usize> {
+        if let ItemKey::Line(index) = key { Ok(*index) } else { Err(0) }
+    }
+
+    fn rows(&self, index: usize, _: usize) -> Vec<Line> {
+        vec![Line::of(index.to_string(), Tone::Plain)]
+    }
+
+    fn contains(&self, index: usize, _: &Needle) -> bool {
+        index == 3
+    }
+
+    fn passes(&self, index: usize, _: &Filter) -> bool {
+        self.1.set(self.1.get() + 1);
+        index.is_multiple_of(3)
+    }
+
+    fn weight(&self, _: usize) -> usize {
+        8_000
+    }
+
+    fn constancy(&self) -> crate::layout::source::Constancy {
+        crate::layout::source::Constancy::Log
+    }
+}
+
+#[test]
+fn a_long_feed_is_filtered_from_its_end_a_slice_a_frame_and_each_item_once() {
+    let (mut list, mut log) = (List::new(Kind::Feed), Log(3_000, 0.into()));
+    list.set_filter(Filter::parse("word"));
+    let first = list.lay_out(&log, 20, 1, false);
+    assert_eq!((first.rows[0].text().trim(), list.is_filtering()), ("2997", true));
+    assert!(log.1.get() < 100);
+    list.search = Needle::new("word");
+    assert_eq!(list.find(&log, true), None);
+    log.0 = 3_300;
+    while list.is_filtering() {
+        list.lay_out(&log, 20, 1, false);
+    }
+    assert_eq!((list.lay_out(&log, 20, 1, false).count, log.1.get()), (1_100, 3_300));
+    assert_eq!(
+        std::iter::repeat_with(|| list.search_on(&log)).take(20).flatten().next(),
+        Some(true)
+    );
+}

@@ -10,8 +10,12 @@ use crate::{
 
 pub fn contents(view: View, duties: &[Duty]) -> Contents {
     let room = view.room;
-    let items = room.actions_in_order().into_iter().map(|work| item(view, work, duties)).collect();
-    Contents::of(items, view.no_work("No action is under way."))
+    let duties = duties.to_vec();
+    let make = move |view: View, subject: &Subject| {
+        let Subject::Action(id) = subject else { return None };
+        Some(item(view, view.room.actions.get(id)?, &duties))
+    };
+    Contents::listing(view, room.listed_actions(), view.no_work("No action is under way."), make)
         .lacking(room.unreadable_actions)
         .noting(room.may_lack_open_work(), super::AT_CAP)
         .noting(room.may_lack_work(), "Earlier work may be missing: no host lists it.")

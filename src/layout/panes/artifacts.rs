@@ -9,11 +9,18 @@ use crate::{
 };
 
 pub fn contents(view: View) -> Contents {
-    let items =
-        view.room.artifacts_in_order().into_iter().map(|document| item(view, document)).collect();
-    Contents::of(items, view.no_work("No artifact is listed."))
-        .lacking(view.room.unreadable_artifacts)
-        .noting(view.room.artifacts_at_cap, super::AT_CAP)
+    let make = |view: View, subject: &Subject| {
+        let Subject::Artifact(id) = subject else { return None };
+        Some(item(view, view.room.artifacts.get(id)?))
+    };
+    Contents::listing(
+        view,
+        view.room.listed_artifacts(),
+        view.no_work("No artifact is listed."),
+        make,
+    )
+    .lacking(view.room.unreadable_artifacts)
+    .noting(view.room.artifacts_at_cap && view.room.may_lack_work(), super::AT_CAP)
 }
 
 fn item(view: View, document: &KnownArtifact) -> Item {

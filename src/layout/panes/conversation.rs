@@ -6,7 +6,7 @@ use jiff::{Timestamp, tz::TimeZone};
 
 use super::{Contents, View, clock, dotted, muted, tone_of};
 use crate::{
-    layout::source::{Filter, ItemKey, Source},
+    layout::source::{Constancy, Filter, ItemKey, Source},
     protocol::*,
     room::{EntryKey, Logged, Room, Subject, Want},
     text::{self, Line, Needle, Tone},
@@ -163,8 +163,12 @@ impl Source for Conversation {
         })
     }
 
-    fn is_log(&self) -> bool {
-        true
+    fn weight(&self, index: usize) -> usize {
+        self.at(index).and_then(|entry| entry.said.as_deref()).map_or(0, str::len)
+    }
+
+    fn constancy(&self) -> Constancy {
+        Constancy::Log
     }
 }
 

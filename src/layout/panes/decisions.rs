@@ -16,9 +16,11 @@ use crate::{
 const OPTIONS_LISTED: usize = 8;
 
 pub fn contents(view: View) -> Contents {
-    let item = |known: &KnownDecision| {
+    let item = |view: View, subject: &Subject| {
+        let Subject::Decision(number) = subject else { return None };
+        let known = view.room.decisions.get(number)?;
         let answers = known.decision.response_state.iter();
-        Item {
+        Some(Item {
             people: answers
                 .flat_map(|state| state.responded.iter().chain(&state.outstanding))
                 .cloned()
@@ -33,15 +35,13 @@ pub fn contents(view: View) -> Contents {
                 ItemKey::Subject(Subject::Decision(known.decision.seq)),
                 lines(view, known, false),
             )
-        }
+        })
     };
-    let items: Vec<_> = view.room.decisions_in_order().into_iter().map(item).collect();
-    let sealed = view.room.concluded || view.room.open_decisions().count() < items.len();
-    let mut contents = Contents::of(
-        items,
-        if view.room.link.settled { "No decision is listed." } else { "reading…" },
-    )
-    .lacking(view.room.unreadable_decisions);
+    let sealed =
+        view.room.concluded || view.room.open_decisions().count() < view.room.decisions.len();
+    let empty = if view.room.link.settled { "No decision is listed." } else { "reading…" };
+    let mut contents = Contents::listing(view, view.room.listed_decisions(), empty, item)
+        .lacking(view.room.unreadable_decisions);
     if view.room.failures.contains_key(&Want::Decisions) {
         contents.foot.push(muted("The list of decisions ").join(view.awaiting(&Want::Decisions)));
     }

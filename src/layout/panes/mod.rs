@@ -6,6 +6,7 @@ pub mod artifacts;
 pub mod conversation;
 pub mod decisions;
 pub mod inbox;
+mod listing;
 pub mod members;
 pub mod reviews;
 pub mod stalls;
@@ -104,8 +105,7 @@ fn clock(at: Timestamp, zone: &TimeZone) -> String {
 /// Colours go by the order of the roster, so that a small room's are all unlike. Entries carry no
 /// id, so it is the name that has one.
 fn tone_of(room: &Room, name: &str) -> Tone {
-    let place = room.people.roster.joined.iter().position(|joined| joined.name == name);
-    place.map_or(Tone::Strong, |place| Tone::Person(place as u8))
+    room.people.place_of(name).map_or(Tone::Strong, |place| Tone::Person(place as u8))
 }
 
 /// Parts with a faint dot between them.

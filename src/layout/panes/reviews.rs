@@ -4,18 +4,23 @@ use super::{Contents, View, flowed, muted, quoted, under};
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
-    room::{Answer, RoundView, Want},
+    room::{Answer, RoundView, Subject, Want},
     text::{self, Line, Tone},
 };
 
 pub fn contents(view: View) -> Contents {
-    let items = view.room.rounds_in_order().into_iter().map(|round| Item {
-        people: view.names(round.answers().into_iter().map(|(id, _)| id)),
-        state: round.standing(),
-        needs_me: view.room.owes_review(&round),
-        ..Item::new(ItemKey::Subject(round.subject()), lines(view, &round, 2))
-    });
-    Contents::of(items.collect(), view.no_work("No review round is known of."))
+    let make = |view: View, subject: &Subject| {
+        let Subject::Round(action, version) = subject else { return None };
+        let round = view.room.round(action, version)?;
+        Some(Item {
+            people: view.names(round.answers().into_iter().map(|(id, _)| id)),
+            state: round.standing(),
+            needs_me: view.room.owes_review(&round),
+            ..Item::new(ItemKey::Subject(round.subject()), lines(view, &round, 2))
+        })
+    };
+    let empty = view.no_work("No review round is known of.");
+    Contents::listing(view, view.room.listed_rounds(), empty, make)
 }
 
 /// A round with its answers and notes, each text cut to `most` rows.

@@ -99,6 +99,13 @@ impl History {
         self.backfilled.is_none() && !self.shelved
     }
 
+    /// About how much talk the backfill has still to bring, going by the messages that are here.
+    pub fn bytes_to_download(&self) -> usize {
+        let said = || self.entries.iter().filter_map(|logged| logged.entry.said.as_deref());
+        let each = said().map(str::len).sum::<usize>() / said().count().max(1);
+        self.backfilled.map_or(0, |_| each.saturating_mul(self.messages))
+    }
+
     pub fn is_shelved(&self) -> bool {
         self.shelved
     }

@@ -106,7 +106,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub fn open_work(&self) -> impl Iterator<Item = &'a KnownAction> + use<'a> {
-        self.room.actions.values().map(AsRef::as_ref).filter(|work: &&KnownAction| work.is_open())
+        self.room.open_work()
     }
 
     pub fn has_waited(&self, since: Timestamp, limit: SignedDuration) -> bool {
@@ -224,27 +224,8 @@ fn deeds(room: &Room) -> HashMap<&ParticipantId, Timestamp> {
     }
     let mut deeds: HashMap<_, _> =
         by_name.into_iter().filter_map(|(name, at)| Some((room.people.id_of(name)?, at))).collect();
-    let mut note = |id, at: Timestamp| {
-        deeds.entry(id).and_modify(|last| *last = at.max(*last)).or_insert(at);
-    };
-    for document in room.artifacts.values() {
-        if let Some(head) = document.newest() {
-            note(&head.authored_by, head.created_at);
-        }
-        for review in &document.artifact.review_status.current {
-            note(&review.reviewer_id, review.updated_at);
-        }
-    }
-    for action in room.actions.values().map(|work| &work.action) {
-        note(&action.created_by, action.created_at);
-        if let Some(round) = &action.review {
-            note(&round.requested_by_id, round.requested_at);
-        }
-        for part in &action.participants {
-            if let Some(at) = part.completed_at {
-                note(&part.participant_id, at);
-            }
-        }
+    for (id, at) in room.deeds_in_work() {
+        deeds.entry(id).and_modify(|last| *last = (*at).max(*last)).or_insert(*at);
     }
     deeds
 }

@@ -144,12 +144,10 @@ pub(super) fn all_waiting(q: &mut Inquiry) {
 
 /// The last message, or change to the work.
 fn last_movement(room: &Room, now: Timestamp) -> Option<Timestamp> {
-    let changes = room.actions.values().map(|work| work.action.updated_at);
-    let edits = room.artifacts.values().map(|document| document.artifact.updated_at);
     let entry = room.history.iter().next_back().map(|logged| logged.entry.at);
     let joins = room.people.participants().filter_map(|member| member.joined_at);
     let composing = room.composing_now(now).map(|_| now);
-    changes.chain(edits).chain(entry).chain(joins).chain(composing).max()
+    room.work_changed_at().into_iter().chain(entry).chain(joins).chain(composing).max()
 }
 
 pub(super) fn never_joined(q: &mut Inquiry) {

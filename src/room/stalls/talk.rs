@@ -192,9 +192,7 @@ impl<'a> Gist<'a> {
 
 pub(super) fn going_in_circles(q: &mut Inquiry) {
     let room = q.room;
-    let work = room.actions.values().map(|known| known.action.updated_at);
-    let edits = room.artifacts.values().map(|known| known.artifact.updated_at);
-    let moved = work.chain(edits).max().unwrap_or(Timestamp::MIN);
+    let moved = room.work_changed_at().unwrap_or(Timestamp::MIN);
     let talk = || {
         let unmoved = |it: &&Entry| it.at > moved && !it.kind.is_about_decisions();
         q.recent_entries().take_while(unmoved).filter(|entry| entry.is_message())

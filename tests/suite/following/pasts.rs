@@ -106,6 +106,8 @@ async fn no_post_passes_a_dropped_message_while_the_count_is_under_way() {
     assert!(proxy.writes().is_empty());
 
     repair.send_replace(true);
-    let seen = once(&follower, |room| said(room) == ["Stop!", "Unrelated"]).await;
-    post(&follower, &seen.fence).await.into_result().unwrap();
+    let mended = once(&follower, |room| said(room) == ["Stop!", "Unrelated"]).await;
+    assert_eq!(mended.fence.revision, seen.fence.revision);
+    post(&follower, &seen.fence).await.into_result().unwrap_err();
+    post(&follower, &mended.fence).await.into_result().unwrap();
 }

@@ -363,7 +363,7 @@ impl Agent {
         };
         let write = self.unsaid.take().unwrap_or(Write::Discuss { body, stance: None });
         let observation = typed(&read["speaking_turn"]["observation"]);
-        let fence = Fence { revision: typed(&read["state_revision"]), observation };
+        let fence = Fence { revision: typed(&read["state_revision"]), observation, repairs: 0 };
         self.draft = Some((write, fence, world.now + world.rng.i64(takes)));
     }
 

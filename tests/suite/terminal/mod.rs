@@ -4,6 +4,7 @@ mod around;
 mod attention;
 mod inbox;
 mod joining;
+mod kept;
 mod looks;
 mod mock;
 mod modes;

@@ -39,6 +39,7 @@ impl Following {
             && (room.history.cursor, &room.revision) == (before.history.cursor, &before.revision)
         {
             (room.link, room.fence, room.calls) = (before.link, before.fence, before.calls);
+            room.history.repaired_after = before.history.repaired_after;
         } else {
             room.link.from_disk = true;
             (room.link.trouble, room.link.clock_offset) =

@@ -309,7 +309,7 @@ impl Attempt {
             path: &self.path(),
             body: self.body.to_string().as_bytes(),
             credentials: player.credentials.clone(),
-            fence: Fence { revision, observation },
+            fence: Fence { revision, observation, ..Fence::default() },
             retry_key: Some(&step.to_string()),
             entropy: Secret::new(step.to_string()),
         })

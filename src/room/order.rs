@@ -1,0 +1,131 @@
+//! What takes going through all of a room's work to tell, such as the order in which it is listed.
+//! Each is worked out when first asked for, and shared by every copy of the room until the work changes.
+
+use std::{
+    cmp::Reverse,
+    collections::HashMap,
+    sync::{Arc, OnceLock},
+};
+
+use jiff::Timestamp;
+
+use super::{KnownAction, Room, Subject};
+use crate::protocol::*;
+
+#[derive(Debug, Default)]
+pub(super) struct Order {
+    actions: OnceLock<Vec<Arc<KnownAction>>>,
+    successors: OnceLock<HashMap<ActionId, ActionId>>,
+    subjects: [OnceLock<Arc<[Subject]>>; 4],
+    changed_at: OnceLock<Option<Timestamp>>,
+    deeds: OnceLock<HashMap<ParticipantId, Timestamp>>,
+}
+
+impl Room {
+    pub(super) fn work_changes(&mut self) {
+        self.order = Arc::default();
+    }
+
+    fn ordered(&self) -> impl Iterator<Item = &KnownAction> {
+        let sort = || {
+            let mut all: Vec<_> = self.actions.values().cloned().collect();
+            all.sort_by_cached_key(|known| {
+                let Action { status, created_at, completed_at, updated_at, .. } = &known.action;
+                (
+                    status.is_finished().then_some(Reverse(completed_at.unwrap_or(*updated_at))),
+                    *created_at,
+                )
+            });
+            all
+        };
+        self.order.actions.get_or_init(sort).iter().map(Arc::as_ref)
+    }
+
+    /// Unfinished work oldest first, then finished work newest first.
+    pub fn actions_in_order(&self) -> Vec<&KnownAction> {
+        self.ordered().collect()
+    }
+
+    /// The actions that the host says are unfinished, oldest first.
+    pub fn open_work(&self) -> impl Iterator<Item = &KnownAction> {
+        self.ordered().take_while(|it| !it.action.status.is_finished()).filter(|it| it.is_open())
+    }
+
+    pub fn open_actions(&self) -> impl Iterator<Item = &Action> {
+        self.open_work().map(|known| &known.action)
+    }
+
+    /// The latest action that follows on from this one.
+    pub fn successor_of(&self, id: &ActionId) -> Option<&ActionId> {
+        let successors = self.order.successors.get_or_init(|| {
+            let all = self.actions.values().map(|known| &known.action);
+            let mut links: Vec<_> =
+                all.filter_map(|it| Some((it.supersedes_action_id.clone()?, it))).collect();
+            links.sort_by_key(|(_, next)| next.created_at);
+            links.into_iter().map(|(id, next)| (id, next.id.clone())).collect()
+        });
+        successors.get(id).or_else(|| Some(&self.actions.get(id)?.successor.as_ref()?.action_id))
+    }
+
+    /// When an action or an artifact last changed.
+    pub fn work_changed_at(&self) -> Option<Timestamp> {
+        *self.order.changed_at.get_or_init(|| {
+            let edits = self.artifacts.values().map(|known| known.artifact.updated_at);
+            self.actions.values().map(|known| known.action.updated_at).chain(edits).max()
+        })
+    }
+
+    /// When each member last did something that the work shows.
+    pub fn deeds_in_work(&self) -> &HashMap<ParticipantId, Timestamp> {
+        self.order.deeds.get_or_init(|| {
+            let mut deeds = HashMap::<&ParticipantId, Timestamp>::new();
+            let mut note = |id, at: Timestamp| {
+                deeds.entry(id).and_modify(|last| *last = at.max(*last)).or_insert(at);
+            };
+            for known in self.artifacts.values() {
+                if let Some(head) = known.newest() {
+                    note(&head.authored_by, head.created_at);
+                }
+                for review in &known.artifact.review_status.current {
+                    note(&review.reviewer_id, review.updated_at);
+                }
+            }
+            for action in self.actions.values().map(|known| &known.action) {
+                note(&action.created_by, action.created_at);
+                if let Some(round) = &action.review {
+                    note(&round.requested_by_id, round.requested_at);
+                }
+                for part in &action.participants {
+                    if let Some(at) = part.completed_at {
+                        note(&part.participant_id, at);
+                    }
+                }
+            }
+            deeds.into_iter().map(|(id, at)| (id.clone(), at)).collect()
+        })
+    }
+
+    pub fn listed_actions(&self) -> Arc<[Subject]> {
+        self.subjects(0, || {
+            self.ordered().map(|it| Subject::Action(it.action.id.clone())).collect()
+        })
+    }
+
+    pub fn listed_rounds(&self) -> Arc<[Subject]> {
+        self.subjects(1, || self.rounds_in_order().iter().map(|round| round.subject()).collect())
+    }
+
+    pub fn listed_artifacts(&self) -> Arc<[Subject]> {
+        let all = || self.artifacts_in_order().into_iter();
+        self.subjects(2, || all().map(|it| Subject::Artifact(it.artifact.id.clone())).collect())
+    }
+
+    pub fn listed_decisions(&self) -> Arc<[Subject]> {
+        let all = || self.decisions_in_order().into_iter();
+        self.subjects(3, || all().map(|it| Subject::Decision(it.decision.seq)).collect())
+    }
+
+    fn subjects(&self, list: usize, make: impl FnOnce() -> Arc<[Subject]>) -> Arc<[Subject]> {
+        self.order.subjects[list].get_or_init(make).clone()
+    }
+}

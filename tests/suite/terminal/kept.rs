@@ -1,0 +1,64 @@
+//! The app on a room that it has kept on disk.
+
+use roomwatch::store::Store;
+
+use super::*;
+use crate::support::{
+    proxy::{Fault, Proxy},
+    user::seat_of,
+};
+
+async fn seated(user: &User, caller: &Caller) -> Proxy {
+    let (proxy, mut store) =
+        (Proxy::before(&caller.origin).await, Store::in_folder(&user.path("")));
+    store.data = user.path(".local/share/roomwatch");
+    store.save_seat(&seat_of(caller, &proxy.origin)).unwrap();
+    proxy
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn it_is_shown_before_the_host_answers_and_replays_with_no_recording_made() {
+    let ([me, dev, _], _) = owing_a_review().await;
+    dev.say("Said long ago").await;
+    let user = User::new();
+    let proxy = seated(&user, &me).await;
+    user.run(&[me.slug()], WIDE).sees("● live").sees("Said long ago").sees("Revert the tag.");
+    dev.say("Said since").await;
+
+    let host = proxy.hold("GET");
+    let mut app = user.run(&[me.slug()], WIDE);
+    app.sees("not live yet").sees("Said long ago").sees_no("Said since");
+    host.send_replace(true);
+    app.sees("● live").sees("Said since");
+    drop(app);
+    user.run(&["replay", me.slug()], WIDE)
+        .sees("step 1 of")
+        .sees("Said long ago")
+        .sees_no("Said since");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_changed_past_is_told() {
+    let ([me, dev, _], user) = (room(json!({})).await, User::new());
+    let proxy = seated(&user, &me).await;
+    let mut app = user.run(&[me.slug()], WIDE);
+    app.sees("● live");
+    dev.say("Ship it").await;
+    app.sees("Ship it");
+    let other_words = |read: &mut serde_json::Value| {
+        *read = read.to_string().replace("Ship it", "Hold on").parse().unwrap();
+    };
+    proxy.always("GET /api/", Fault::rewrite(other_words));
+    dev.say("Later").await;
+    app.sees("past has changed").sees("lost 1 message").sees("Hold on").sees_no("Ship it");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn nothing_of_the_talk_is_kept_when_that_is_turned_off() {
+    let ([me, dev, _], user) =
+        (room(json!({})).await, User::new().configured("keep_rooms = false"));
+    dev.say("Off the record").await;
+    let _proxy = seated(&user, &me).await;
+    user.run(&[me.slug()], WIDE).sees("● live").sees("Off the record");
+    assert!(user.files_with("Off the record").is_empty());
+}
