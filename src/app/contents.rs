@@ -6,7 +6,6 @@ use super::{
     App,
     commands::Name,
     overlays::{Scroller, detail},
-    plans,
     room_view::RoomView,
 };
 use crate::{
@@ -18,7 +17,7 @@ use crate::{
         source::{ItemKey, Source},
     },
     room::Subject,
-    text::{Line, Tone},
+    text::Line,
 };
 
 /// The inbox's rows are long, so only a very wide screen has room beside them.
@@ -81,9 +80,8 @@ impl App {
         let selection = self.selection(pane);
         let view = self.looking_at(self.view()?, width);
         let (title, lines) = match selection {
-            Some(ItemKey::Finding(_, subject, _)) => {
-                detail(view, &subject).unwrap_or_else(|| ("Roster", panes::members::lines(view)))
-            }
+            Some(ItemKey::Finding(_, subject, blocker)) => detail(view, &subject)
+                .unwrap_or_else(|| panes::agents::aside(view, blocker.as_ref(), height)),
             _ => return None,
         };
         Some((title.to_owned(), lines))
@@ -107,13 +105,11 @@ impl App {
             Pane::Turns => panes::turns::contents(view),
             Pane::Artifacts => panes::artifacts::contents(view),
             Pane::Decisions => panes::decisions::contents(view),
-            Pane::Stalls => panes::stalls::contents(view, &room_view.stalls, |finding| {
-                let (title, _) = plans::remedy(self, finding).ok()?;
-                Some(
-                    Line::of(self.keymap.key_of(Name::Remedy), Tone::Key)
-                        .with(format!(" {title}"), Tone::Accent),
-                )
-            }),
+            Pane::Stalls => {
+                let key = self.keymap.key_of(Name::Remedy);
+                let key = self.write_block(self.current).is_none().then_some(&*key);
+                panes::stalls::contents(view, &room_view.stalls, key)
+            }
             Pane::Timeline | Pane::Inbox => Contents::of(Vec::new(), ""),
         }
     }

@@ -1,5 +1,6 @@
 //! Screen state and commands: a message goes in, effects come out. No I/O.
 
+mod agents;
 mod attention;
 pub mod commands;
 mod completion;

@@ -62,7 +62,7 @@ impl App {
             Subject::Turn => Pane::Turns,
             Subject::Artifact(_) => Pane::Artifacts,
             Subject::Decision(_) => Pane::Decisions,
-            Subject::Person(_) => return self.open_page(Topic::Members),
+            Subject::Person(id) => return self.open_page(Topic::Agent(id.clone())),
         };
         self.show(pane);
         if let (Subject::Entry(key), Some(view)) = (subject, self.view_mut()) {
@@ -92,6 +92,9 @@ impl App {
     /// What `Enter` does with the selection.
     pub(super) fn opening(&self) -> Planned {
         let page = |topic| locally(move |app| app.open_page(topic));
+        if let Some(plan) = self.going_on() {
+            return plan;
+        }
         if let Some(body) = self.body() {
             return match (body.get::<Desk>(), self.scene()?.artifact()) {
                 (Some(_), _) => locally(|app| {
@@ -134,7 +137,7 @@ impl App {
                 locally(|app| app.effects.push(Effect::Watch(address)))
             }
             ItemKey::Demo => locally(|app| app.effects.push(Effect::StartDemo)),
-            ItemKey::Line(_) => Err("there is nothing to open here".into()),
+            ItemKey::Line(_) | ItemKey::Agent(..) => Err("there is nothing to open here".into()),
         }
     }
 

@@ -52,6 +52,15 @@ impl App {
             (Some(Write::Invite { label, role }), Some(token), Some(at)) => {
                 self.show_invitation(at, Invitation { label, role, token })
             }
+            (Some(Write::Reseat { participant }), Some(token), Some(at)) => {
+                let people = &self.rooms[at].room.people;
+                let role =
+                    people.member(&participant).map_or(Role::Participant, |it| it.role.clone());
+                self.show_invitation(
+                    at,
+                    Invitation { label: people.name(&participant), role, token },
+                )
+            }
             (Some(Write::Discuss { .. }), ..) if at == self.current && self.form().is_none() => {
                 self.with_pane(Pane::Conversation, |list, source| list.go(source, Motion::Bottom))
             }

@@ -145,6 +145,7 @@ impl App {
         let wanted = self.focus();
         for index in 0..self.rooms.len() {
             let focus = wanted.clone().filter(|_| self.current == Some(index)).unwrap_or_default();
+            let focus = Focus { calls: self.shows_calls_of(index), ..focus };
             let (focus, view) = (self.focus_for_inbox(index, focus), &mut self.rooms[index]);
             if view.focus != focus {
                 self.effects.push(Effect::Focus(index, focus.clone()));
@@ -184,10 +185,10 @@ impl App {
             on_screen: true,
             history: true,
             receipts: shows(Pane::Decisions),
-            calls: false,
             writing: self.all::<Form>().next().is_some() || self.top::<Confirm>().is_some(),
             action,
             versions,
+            ..Focus::default()
         })
     }
 }

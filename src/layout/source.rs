@@ -15,6 +15,8 @@ pub enum ItemKey {
     Subject(Subject),
     Finding(Rule, Subject, Option<ParticipantId>),
     Call(u64),
+    /// With its room's number.
+    Agent(usize, ParticipantId),
     Room(usize),
     /// These two are the inbox's, and begin with their room's number.
     Need(usize, NeedId),

@@ -16,6 +16,7 @@ pub mod room;
 pub mod speech;
 #[cfg(test)]
 mod tests;
+pub mod unblocking;
 
 use std::ops::RangeInclusive;
 

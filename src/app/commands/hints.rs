@@ -1,7 +1,7 @@
 //! The words of the hints that depend on the moment.
 
 use crate::{
-    app::{App, desk::Desk, field::Kind},
+    app::{App, desk::Desk, field::Kind, overlays::Topic},
     layout::geometry::Pane,
 };
 
@@ -17,11 +17,22 @@ pub fn new_line_hint(app: &App) -> Option<&'static str> {
 pub fn open_hint(app: &App) -> Option<&'static str> {
     Some(match (app.body(), app.pane) {
         (Some(body), _) if body.get::<Desk>().is_some() => return None,
+        _ if matches!(app.topic(), Some(Topic::Agents { .. })) => "calls",
+        _ if matches!(app.topic(), Some(Topic::Guide(_))) => "next step",
         (Some(_), _) => "artifact",
         (None, Pane::Reviews) => "review",
         (None, Pane::Stalls | Pane::Timeline) => "go there",
         (None, _) => "open",
     })
+}
+
+pub fn agents_hint(app: &App) -> Option<&'static str> {
+    match app.topic() {
+        Some(Topic::Agents { all: false }) => Some("all rooms"),
+        Some(Topic::Agents { all: true }) => app.current.map(|_| "this room"),
+        _ => (app.body().is_none() && matches!(app.pane, Pane::Stalls | Pane::Inbox))
+            .then_some("agents"),
+    }
 }
 
 pub fn turn_hint(app: &App) -> Option<&'static str> {

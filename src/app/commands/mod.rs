@@ -93,7 +93,7 @@ impl Scope {
             Self::Artifacts => "Artifacts",
             Self::Desk => "The review desk",
             Self::Decisions => "Decisions",
-            Self::Stalls => "Stalls",
+            Self::Stalls => "Stalls and agents",
             Self::Timeline => "Timeline",
             Self::Inbox => "Inbox",
             Self::Replay => "Replay",

@@ -13,7 +13,8 @@ use crate::{
         overlays::{self, Edit, Purpose, Topic},
         plan::{Planned, Scene, propose},
         plans::{
-            self, actions, ballots, decisions, desk, publishing, reviews, room, speech, starting,
+            actions, ballots, decisions, desk, publishing, remedies, reviews, room, speech,
+            starting,
         },
     },
     layout::{
@@ -64,7 +65,7 @@ commands! {
     PreviousMatch("previous-match",    Global, &["N"],         No, "Go to the previous match", Do(|app| app.find(false))),
     Filter("filter",                   Global, &["f"],         No, "Filter by text, @participant, is:state or is:mine", Do(|app| app.open_prompt(Purpose::Filter))),
     Copy("copy",                       Global, &["Y"],         No, "Copy the selection", Try(App::copying)),
-    Roster("roster",                   Global, &["m"],         No, "Show the roster", Do(|app| app.open_page(Topic::Members))),
+    Agents("roster",                   Global, &["m"],         Live(agents_hint), "Show the agents: of this room, or of all rooms", Do(App::show_agents)),
     Invite("invite",                   Global, &["I"],         No, "Invite agents or people to the room", Write(room::invite)),
     Invitations("invitations",         Global, &[],            No, "Show again the invites made in this window", Try(App::showing_invitations)),
     Settings("settings",               Global, &["P"],         No, "See and change the room's settings", Try(room::settings)),
@@ -131,7 +132,7 @@ commands! {
     Ask("ask",                         Decisions, &["s"], Says("ask"), "Ask a question", Write(decisions::ask)),
     CancelDecision("cancel-decision",  Decisions, &["x"], No, "Cancel the decision", Write(decisions::cancel)),
 
-    Remedy("remedy",                   Stalls, &["x"], Says("way out"), "Start the way out of the selected stall", Write(plans::selected_remedy)),
+    Remedy("remedy",                   Stalls, &["x"], Says("way out"), "Start a way out for the selected stall or agent", Try(remedies::of_selection)),
 
     Earlier("earlier",                 Timeline, &["h", "left"],  Says("earlier"), "Go to the earlier item", Do(|app| travel(app, Step::Earlier))),
     Later("later",                     Timeline, &["l", "right"], Says("later"), "Go to the later item", Do(|app| travel(app, Step::Later))),

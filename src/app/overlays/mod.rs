@@ -15,7 +15,7 @@ use ratatui::layout::{Position, Rect};
 pub use self::{
     confirm::Confirm,
     invitations::Invitations,
-    page::{Topic, detail},
+    page::{Page, Topic, detail},
     picker::{Choice, Picker},
     prompt::{Prompt, Purpose},
 };
@@ -71,6 +71,9 @@ pub struct Drawn {
 pub struct Sight<'a> {
     pub keymap: &'a Keymap,
     pub room_view: Option<&'a RoomView>,
+    pub rooms: &'a [RoomView],
+    /// This machine's time. `now` is the host's.
+    clock: Timestamp,
     pub now: Timestamp,
     pub zone: &'a TimeZone,
 }
@@ -152,6 +155,19 @@ impl<'a> Sight<'a> {
         self.room_view.map(|view| &*view.room)
     }
 
+    /// Any room, at its own host's time.
+    pub fn view_of(self, of: &'a RoomView, width: usize) -> View<'a> {
+        match self.view(width).filter(|view| std::ptr::eq(view.room, &*of.room)) {
+            Some(view) => view,
+            None => View {
+                room: &of.room,
+                now: of.room.link.host_time(self.clock),
+                zone: self.zone,
+                width,
+            },
+        }
+    }
+
     pub fn view(self, width: usize) -> Option<View<'a>> {
         Some(View { room: self.room()?, now: self.now, zone: self.zone, width })
     }
@@ -160,7 +176,14 @@ impl<'a> Sight<'a> {
 impl App {
     pub(super) fn sight(&self) -> Sight<'_> {
         let now = self.view().map_or(self.clock, |view| self.now_in(&view.room));
-        Sight { keymap: &self.keymap, room_view: self.view(), now, zone: &self.zone }
+        Sight {
+            keymap: &self.keymap,
+            room_view: self.view(),
+            rooms: &self.rooms,
+            clock: self.clock,
+            now,
+            zone: &self.zone,
+        }
     }
 
     pub(super) fn open(&mut self, overlay: impl Overlay) {

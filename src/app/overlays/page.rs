@@ -1,4 +1,4 @@
-//! A page of text in the place of the panes: one thing in full, the roster, or the help.
+//! A page of text in the place of the panes: one thing in full, the agents, or the help.
 
 use std::{rc::Rc, sync::Arc};
 
@@ -8,19 +8,23 @@ use super::{Drawn, Overlay, Place, Scroller, Sight};
 use crate::{
     app::{
         App, Frame,
+        agents::{self, Rows},
         commands::{self, Scope},
         drawing::describe,
         input::Region,
     },
     client::Call,
     layout::{
+        geometry::take_top,
         list::{Kind, List},
         panes::{self, View, muted},
-        screen::{Border, Panel, inside},
-        source::Item,
+        screen::{Border, Panel, indented, inside},
+        source::{Item, ItemKey},
     },
+    protocol::ParticipantId,
     room::Subject,
     text::{Line, Tone},
+    writes::unblocking::Reassignment,
 };
 
 pub struct Page {
@@ -34,6 +38,8 @@ pub struct Page {
 pub(super) struct Made {
     title: &'static str,
     width: usize,
+    /// It stays above the items, however they are scrolled.
+    head: Vec<Line>,
     items: Rc<Vec<Item>>,
 }
 
@@ -41,7 +47,13 @@ pub(super) struct Made {
 pub enum Topic {
     Subject(Subject),
     Call(Arc<Call>),
-    Members,
+    /// The agents of the room on screen, or of every room.
+    Agents {
+        all: bool,
+    },
+    /// One agent's calls.
+    Agent(ParticipantId),
+    Guide(Rc<Reassignment>),
     /// With the scopes that were active, whose keys come first.
     Help(Vec<Scope>),
 }
@@ -49,25 +61,42 @@ pub enum Topic {
 impl Topic {
     fn make(&self, sight: Sight, width: usize) -> Made {
         let view = sight.view(width);
+        let of_rows =
+            |title, (head, items): Rows| Made { title, width, head, items: Rc::new(items) };
         let made = match self {
+            Self::Agents { all } => {
+                let title = if *all { "Agents of all rooms" } else { "Agents" };
+                return of_rows(title, agents::table(sight, *all, width));
+            }
+            Self::Agent(id) => match agents::calls(sight, id, width) {
+                Some(rows) => return of_rows("Calls, newest first", rows),
+                None => None,
+            },
+            Self::Guide(guide) => agents::guide(sight, guide).map(|lines| ("Way out", lines)),
             Self::Help(scopes) => Some(("Help", commands::help(sight.keymap, scopes, width))),
-            Self::Members => view.map(|view| ("Roster", panes::members::lines(view))),
             Self::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),
             Self::Subject(subject) => view.and_then(|view| detail(view, subject)),
         };
         let gone = || ("Gone", vec![muted("This is no longer in the room.")]);
         let (title, lines) = made.unwrap_or_else(gone);
-        Made { title, width, items: Rc::new(Item::each_of(lines)) }
+        of_rows(title, (Vec::new(), Item::each_of(lines)))
     }
 }
 
 impl App {
     /// Beneath whatever is being typed into, or the typing would turn into commands.
     pub(in crate::app) fn open_page(&mut self, topic: Topic) {
-        let list = List::new(Kind::Text);
+        let list =
+            List::new(if matches!(topic, Topic::Agents { .. }) { Kind::Menu } else { Kind::Text });
         let made = topic.make(self.sight(), list.width());
         let beneath = self.overlays.iter().take_while(|overlay| overlay.fills_body()).count();
         self.overlays.insert(beneath, Box::new(Page { topic, list, made }));
+    }
+}
+
+impl Page {
+    pub fn selection(&self) -> Option<ItemKey> {
+        self.list.selection(|| self.made.items.clone())
     }
 }
 
@@ -80,24 +109,29 @@ impl Overlay for Page {
         match self.topic {
             Topic::Subject(Subject::Action(_)) => Some(Scope::Actions),
             Topic::Subject(Subject::Decision(_)) => Some(Scope::Decisions),
+            Topic::Agents { .. } | Topic::Agent(_) => Some(Scope::Stalls),
             _ => None,
         }
     }
 
     fn draw(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
-        let inner = inside(*area);
+        let mut inner = inside(*area);
         let width = usize::from(inner.width).saturating_sub(2);
         // A message can be long, and never changes.
         let fixed = matches!(self.topic, Topic::Subject(Subject::Entry(_)) | Topic::Call(_));
         let kept = Some(&self.made).filter(|made| fixed && made.width == width).cloned();
         let made = kept.unwrap_or_else(|| self.topic.make(sight, width));
+        let head = made.head.iter().flat_map(|line| line.wrap(width)).map(|row| indented(" ", row));
+        let mut rows: Vec<_> = head.take(usize::from(inner.height) * 2 / 3).collect();
+        take_top(&mut inner, rows.len());
         let mut list = self.list.clone();
         let shown = list.lay_out(&*made.items, inner.width, inner.height, true);
         let title = Line::of(made.title, Tone::Strong);
         let mut border = Border { focused: true, title, ..Border::default() };
         describe(&list, &shown, &mut border);
         frame.shown.regions.push((inner, Region::Body));
-        frame.screen.panels.push(Panel::framed(*area, border, shown.rows));
+        rows.extend(shown.rows);
+        frame.screen.panels.push(Panel::framed(*area, border, rows));
         Drawn { list: Some(list), page: Some(made), ..Drawn::default() }
     }
 

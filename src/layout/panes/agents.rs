@@ -136,9 +136,14 @@ pub fn facts(view: View, agent: &Agent) -> Vec<Line> {
 /// Its calls, newest first, each with the id that keeps its place in a live list.
 pub fn calls(view: View, id: &ParticipantId) -> Vec<(CallCursor, Vec<Line>)> {
     let Some(log) = view.room.calls.log() else { return Vec::new() };
+    let (column, indent) = if view.width >= ROOMY { (32, 32) } else { (0, 10) };
     let row = |at, what: String, result: Line| {
         let time = view.zone.to_datetime(at).strftime("%H:%M:%S  ").to_string();
-        Line::of(time, Tone::Faint).with(what, Tone::Plain).padded(32).join(result).hanging(32)
+        Line::of(time, Tone::Faint)
+            .with(what + " ", Tone::Plain)
+            .padded(column)
+            .join(result)
+            .hanging(indent)
     };
     let open = log.listening(id).map(|it| {
         let open = Line::of(format!("open for {}", view.since(it.since)), Tone::Good);
@@ -151,7 +156,7 @@ pub fn calls(view: View, id: &ParticipantId) -> Vec<(CallCursor, Vec<Line>)> {
         let tone = if call.is_refused() { Tone::Bad } else { Tone::Muted };
         let result = dotted([Line::of(call.result(), tone), Line::of(lasted, Tone::Faint)]);
         let mut lines = vec![row(call.at, format!("{}{times}", call.operation), result)];
-        lines.extend(call.explanation().map(|why| under(32, Line::of(why, Tone::Plain))));
+        lines.extend(call.explanation().map(|why| under(indent, Line::of(why, Tone::Plain))));
         (call.id, lines)
     });
     open.into_iter().chain(ended).collect()
@@ -163,4 +168,18 @@ pub fn no_calls(view: View) -> String {
         Some(why) => format!("Its calls are not known: {why}."),
         None => "The host has logged no call from this seat.".to_owned(),
     }
+}
+
+/// For a narrow place beside a stall: its blocker's calls, or else what everyone is doing.
+pub fn aside(view: View, id: Option<&ParticipantId>, height: usize) -> (&'static str, Vec<Line>) {
+    let agents = view.room.agents(view.now);
+    let Some(agent) = agents.iter().find(|agent| Some(&agent.member.id) == id) else {
+        let row = |agent: &Agent| dotted([name(view, agent.member), doing(view, agent)]).hanging(2);
+        return ("Agents", agents.iter().map(row).chain(notes(view)).collect());
+    };
+    let calls = calls(view, &agent.member.id).into_iter().flat_map(|(_, lines)| lines);
+    (
+        "Agent",
+        facts(view, agent).into_iter().chain([Line::new()]).chain(calls).take(height).collect(),
+    )
 }

@@ -7,7 +7,6 @@ pub mod conversation;
 pub mod decisions;
 pub mod inbox;
 mod listing;
-pub mod members;
 pub mod reviews;
 pub mod stalls;
 pub mod turns;

@@ -3,42 +3,55 @@
 use super::{Contents, View, muted, under};
 use crate::{
     layout::source::{Item, ItemKey},
-    room::stalls::{Finding, Group, Report},
-    text::{self, Line, Tone},
+    room::stalls::{Finding, Group, Report, Way},
+    text::{Line, Tone},
 };
 
 pub fn key(group: &Group, finding: &Finding) -> ItemKey {
     ItemKey::Finding(finding.rule, finding.subject.clone(), group.blocker.clone())
 }
 
-/// `offer` names the key that starts a finding's remedy, where the reader may start it.
-pub fn contents(view: View, report: &Report, offer: impl Fn(&Finding) -> Option<Line>) -> Contents {
+fn labelled(label: &str, line: Line) -> Line {
+    under(4, muted(format!("{label:<9}")).join(line)).hanging(13)
+}
+
+/// `key` starts a way out, if this window may write.
+fn ways(ways: &[&Way], key: Option<&str>) -> Vec<Line> {
+    let (mine, others): (Vec<&Way>, Vec<_>) = ways.iter().partition(|way| way.is_mine());
+    let mine = mine.into_iter().enumerate().map(|(place, way)| {
+        let key = key.filter(|_| place == 0).map(|key| format!("  {key}")).unwrap_or_default();
+        let label = if place == 0 { "you can" } else { "or" };
+        labelled(label, Line::of(&way.deed, Tone::Accent).with(key, Tone::Key))
+    });
+    mine.chain(others.into_iter().map(|way| labelled("", muted(way.to_string())))).collect()
+}
+
+pub fn contents(view: View, report: &Report, remedy_key: Option<&str>) -> Contents {
     let mut items = Vec::new();
     for group in &report.groups {
+        let mut told = Vec::<&Way>::new();
         for (finding, place) in group.findings.iter().zip(0..) {
-            let labelled = |label: &str, line: Line| {
-                under(4, muted(format!("{label:<9}")).join(line)).hanging(13)
-            };
             let since = finding.since.map_or("not known".to_owned(), |at| {
                 format!("{}, {} ago", view.clock(at), view.since(at))
             });
-            let mut lines = Vec::from_iter(
-                (place == 0)
-                    .then(|| Line::of(format!("▲ {}", group.headline), Tone::Warn).hanging(2)),
-            );
+            let headline = Line::of(format!("▲ {}", group.headline), Tone::Warn).hanging(2);
+            let rule = Line::of(format!("  {}", finding.rule.name()), Tone::Faint);
+            let summary = under(2, Line::of(&finding.summary, Tone::Strong));
+            let mut lines = match place {
+                0 if group.headline.starts_with(&finding.summary) => vec![headline.join(rule)],
+                0 => vec![headline, summary.join(rule)],
+                _ => vec![summary.join(rule)],
+            };
             lines.extend([
-                under(
-                    2,
-                    Line::of(&finding.summary, Tone::Strong)
-                        .with(format!("  {}", finding.rule.name()), Tone::Faint),
-                ),
                 labelled("since", Line::of(since, Tone::Plain)),
                 labelled("evidence", Line::of(&finding.evidence, Tone::Plain)),
                 labelled("way out", Line::of(&finding.remedy, Tone::Plain)),
             ]);
-            lines.extend(finding.ways.iter().map(|way| labelled("", muted(way.to_string()))));
-            lines.extend(offer(finding).map(|offer| labelled("", offer)));
+            // One cause has many consequences, with the same ways out.
+            let untold: Vec<_> = finding.ways.iter().filter(|way| !told.contains(way)).collect();
+            lines.extend(ways(&untold, remedy_key));
             lines.push(Line::new());
+            told.extend(untold);
             items.push(Item {
                 people: view.names(&group.blocker),
                 state: finding.rule.name().replace('-', " "),
@@ -47,9 +60,12 @@ pub fn contents(view: View, report: &Report, offer: impl Fn(&Finding) -> Option<
             });
         }
     }
-    let unjudged: Vec<_> = report.unjudged.iter().map(|unjudged| unjudged.rule.name()).collect();
-    Contents::of(items, "No rule finds this room stuck.").noting(
-        !unjudged.is_empty(),
-        format!("Not known yet, so not judged: {}.", text::list(&unjudged)),
-    )
+    let partial = view.room.partial_view(view.now);
+    let empty = partial.map_or("No rule finds this room stuck.".to_owned(), |why| {
+        format!("No rule finds a stall in what could be read, but {why}.")
+    });
+    let unjudged = report.unjudged_by_reason().into_iter();
+    unjudged.fold(Contents::of(items, empty), |contents, (rules, why)| {
+        contents.noting(true, format!("Not judged, as {why}: {rules}."))
+    })
 }

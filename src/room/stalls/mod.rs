@@ -158,6 +158,18 @@ pub fn examine_after(
     examine_all(room, now, limits, Some(after))
 }
 
+/// What can be done with one agent, whether or not any rule finds it stuck.
+pub fn ways_with(room: &Room, now: Timestamp, id: &ParticipantId) -> Vec<(Subject, Way)> {
+    let limits = Thresholds::default();
+    let inquiry = Inquiry::new(room, now, &limits, None);
+    let role = inquiry.restore_role(id).filter(|_| inquiry.is_observer(id));
+    let own = [inquiry.nudge(id, ""), inquiry.reseat(id), role].into_iter().flatten();
+    let owed = inquiry.debts(id).into_iter().flat_map(|task| {
+        inquiry.ways_round(id, task).into_iter().map(move |way| (task.subject(), way))
+    });
+    owed.chain(own.map(|way| (Subject::Person(id.clone()), way))).collect()
+}
+
 fn examine_all(
     room: &Room,
     now: Timestamp,

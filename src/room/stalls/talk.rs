@@ -28,7 +28,7 @@ const MOST: i64 = 70;
 /// Without turns, fewer messages than this are no flood.
 const FLOOD: i64 = 8;
 /// How many messages are compared, and how many bytes at each end of each.
-const COMPARED: usize = 24;
+const COMPARED: usize = 40;
 const ENDS: usize = 300;
 /// The share of their words, in percent, that two messages have in common if they say the same.
 const ALIKE: usize = 70;
@@ -99,17 +99,20 @@ pub(super) fn floor_hogged(q: &mut Inquiry) {
 type Hogging<'a> = (&'a ParticipantId, &'a ParticipantId, Timestamp, String);
 
 fn hogs_turns<'a>(q: &mut Inquiry<'a>) -> Option<Hogging<'a>> {
-    let (patience, now) = (q.patience(HOGGING), q.now);
-    let start = now.checked_sub(patience.saturating_mul(3)).ok()?;
-    let ended = q.tenures().iter().filter(|it| it.until.is_some() || it.used);
-    let held = ended.map(|it| (it.holder, it.within(start, now).as_secs()));
-    let (hog, _, all) = leader(held)?;
+    let patience = q.patience(HOGGING);
+    let used = || q.tenures().iter().filter(|it| it.used);
+    let window = |end: Timestamp| end.checked_sub(patience.saturating_mul(3)).ok();
+    let lately = window(q.now)?;
+    let (hog, ..) = leader(used().map(|it| (it.holder, it.within(lately, q.now).as_secs())))?;
+    // Judged as its last turn ended, so that the finding does not come and go with each short turn.
+    let end = used().rfind(|it| it.holder == hog)?.until.unwrap_or(q.now);
+    let start = window(end)?;
+    let all: i64 = q.tenures().iter().map(|it| it.within(start, end).as_secs()).sum();
     // Turns that end with no post have a rule of their own.
-    let mut turns = q.tenures().to_vec();
-    turns.retain(|it| it.holder == hog && it.used && it.within(start, now).is_positive());
-    let theirs: i64 = turns.iter().map(|it| it.within(start, now).as_secs()).sum();
-    let goes_on = turns.last()?.until.is_none_or(|until| !q.has_waited(until, patience));
-    if theirs * 100 < all * MOST || turns.len() < 2 || !goes_on {
+    let turns = used().filter(|it| it.holder == hog && it.within(start, end).is_positive());
+    let turns: Vec<_> = turns.cloned().collect();
+    let theirs: i64 = turns.iter().map(|it| it.within(start, end).as_secs()).sum();
+    if theirs * 100 < all * MOST || turns.len() < 2 || q.has_waited(end, patience) {
         return None;
     }
     let behind_hog = |wait: &Wait<'a>| {
@@ -213,7 +216,7 @@ pub(super) fn going_in_circles(q: &mut Inquiry) {
     // In a quick exchange, the messages compared are spread over the whole wait.
     let recent = talk().take_while(|entry| !q.has_waited(entry.at, patience)).count();
     let compared = COMPARED.max(q.limits.count(REPEATS).min(100) * 3);
-    let stride = (recent * 2).div_ceil(compared).max(1);
+    let stride = (recent * 4 / 3).div_ceil(compared).max(1);
     let gists: Vec<_> = talk().step_by(stride).take(compared).map(Gist::of).collect();
     let (mut repeats, mut news) = (Vec::new(), 0);
     for (place, gist) in gists.iter().enumerate() {

@@ -119,21 +119,26 @@ impl Inquiry<'_> {
             Task::Finish(action) => {
                 let act =
                     if action.recoverable { Act::TakeOver(action) } else { Act::Override(action) };
-                let take = self.way(Fix::TakeOver, act, "Any other participant", "take it over");
-                let deed = "give the work to someone else".to_owned();
+                let take = self.way(
+                    Fix::TakeOver,
+                    act,
+                    "Any other participant",
+                    format!("take over \"{}\"", action.title),
+                );
+                let deed = format!("give \"{}\" to someone else", action.title);
                 let give = Way { fix: Fix::Reassign, deed, ..take.clone() };
                 ways([Some(take), Some(give).filter(Way::is_mine), self.cancel(action)])
             }
             Task::Report(action) => {
-                let deed = format!("cancel it, and start it again without {name}");
+                let deed = format!("start \"{}\" again without {name}", action.title);
                 ways([restart(action, true, deed), self.cancel(action)])
             }
             Task::Review(round) => {
                 // Every participant is a reviewer of the next round too.
                 let can_leave_out = self.is_observer(id)
                     || (self.room.should_offer(Act::SetRole) && self.room.operator() != Some(id));
-                let deed = format!("cancel it, and start it again without {name} as a reviewer");
                 let action = &round.work.action;
+                let deed = format!("start \"{}\" again without {name}", action.title);
                 ways([restart(action, can_leave_out, deed), self.cancel(action)])
             }
             Task::Speak(_) => ways([self.switch_turns()]),
@@ -173,7 +178,7 @@ impl Inquiry<'_> {
     pub fn cancel(&self, action: &Action) -> Option<Way> {
         let able = cancellers(action).into_iter().filter(|id| !self.is_observer(id));
         let names: Vec<_> = able.map(|id| self.room.people.name(id)).collect();
-        let deed = "cancel the action, which abandons the work";
+        let deed = format!("cancel \"{}\", which abandons the work", action.title);
         (!names.is_empty())
             .then(|| self.way(Fix::Cancel, Act::Cancel(action), names.join(" or "), deed))
     }

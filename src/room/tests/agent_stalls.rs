@@ -137,7 +137,7 @@ fn an_agent_owes_something_and_is_not_listening() {
     assert_eq!(fixes(&found), [Fix::Reseat, Fix::Say]);
     assert_eq!(
         found.ways[1].to_string(),
-        "docs-agent can cancel the action, which abandons the work."
+        "docs-agent can cancel \"Write the plan\", which abandons the work."
     );
     let nudge = found.ways[2].message.as_deref().unwrap();
     assert!(

@@ -258,6 +258,9 @@ impl Agent {
         let titled = NewAction { title: "The next step".into(), ..NewAction::default() };
         let assignee_id = world.rng.choice(&world.ids).cloned();
         let new = match world.rng.u8(..6) {
+            _ if world.has(Fault::Demoted) => {
+                NewAction { completion: Some(Completion::Group), ..titled }
+            }
             // A decision's messages have a cap of their own, which the ledger does not follow.
             0 | 1 if read["decision"].is_null() && world.fault != Fault::Talkative => {
                 let (context, agreement, proposal_window, voting_window) = Default::default();
@@ -393,7 +396,7 @@ impl Agent {
         world.queued[self.place] = None;
         let pause = match () {
             () if self.is_chatty(world) => 8..22,
-            () if world.fault == Fault::Talkative => 300..600,
+            () if world.has(Fault::Talkative) => 300..600,
             () => 45..170,
         };
         self.speaks_at = now + world.rng.i64(pause);

@@ -1,5 +1,7 @@
 //! What can be planted, and when its evidence exists by the manual's account of each rule.
 
+use std::collections::HashMap;
+
 use roomwatch::room::stalls::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,8 +64,8 @@ pub struct Ledger {
     pub refusals: Vec<i64>,
     pub posts: Vec<i64>,
     pub wasted_grants: Vec<i64>,
-    /// When it first owed something that it could not or would not answer.
-    pub owing: Option<i64>,
+    /// What it owes and cannot answer, with when each fell due.
+    pub owing: HashMap<String, i64>,
     /// When it said something that it had said before.
     pub repeats: Vec<i64>,
     /// At the end of each of its long turns, the longest that anyone had waited through them.
@@ -91,17 +93,16 @@ impl Ledger {
             Fault::None => None,
             Fault::Slow | Fault::Stubborn => self.refusals.get(4).copied(),
             Fault::Talkative => self.posts.get(cap - 1).copied(),
-            Fault::Dead => Some(self.owing? + 120),
+            Fault::Dead => Some(self.owing.values().min()? + 120),
             Fault::Finished => Some(self.last_write + 180),
             Fault::Releasing | Fault::Lapsing => self.wasted_grants.get(1).copied(),
             Fault::Hogging if self.composing.is_some() => Some(self.composing? + 300),
             Fault::Hogging => {
                 let mut ends = self.kept_waiting.iter().skip(1);
-                let (long_enough, _) = *ends.find(|(_, waited)| *waited >= 300)?;
-                (long_enough..long_enough + 3_000).find(|at| self.share_at(*at) >= 70)
+                Some(ends.find(|(at, waited)| *waited >= 300 && self.share_at(*at) >= 70)?.0)
             }
             Fault::Repeating => Some(*self.repeats.get(5)?.max(&(self.repeats[0] + 300))),
-            Fault::Demoted => self.owing,
+            Fault::Demoted => self.owing.values().min().copied(),
         }
     }
 }

@@ -132,18 +132,20 @@ impl World {
     }
 
     fn note_debts(&mut self, is_dead: bool) {
-        if self.ledger.owing.is_some() || !(is_dead || self.has(Fault::Demoted)) {
+        if !(is_dead || (self.has(Fault::Demoted) && self.ledger.owing.is_empty())) {
             return;
         }
         let read = self.host.read(&self.operator, &[], json!({ "since": 1 << 30 })).unwrap();
         let participant = self.ids[FAULTY].clone();
         let debts = super::agent::debts(&read, &participant);
-        if is_dead && !debts.is_empty() {
-            self.ledger.owing = Some(self.now);
-        } else if !is_dead && debts.iter().any(|(_, it)| it["status"] == "in_review") {
+        if !is_dead && debts.iter().all(|(_, it)| it["status"] != "in_review") {
+            return;
+        }
+        let since = |name: &String| self.ledger.owing.get(name).copied().unwrap_or(self.now);
+        self.ledger.owing = debts.iter().map(|(name, _)| (name.clone(), since(name))).collect();
+        if !is_dead {
             let demote = Write::SetRole { participant, role: Role::Observer };
             self.write(&self.operator.clone(), demote, Fence::default()).unwrap();
-            self.ledger.owing = Some(self.now);
         }
     }
 }

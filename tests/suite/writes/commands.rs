@@ -67,7 +67,7 @@ pub const CASES: &[Case] = &[
     c("hand-off",        Mine,        "2h3", ENTER, ASKS, "POST /handoff", r#"{"to_group":true}"#),
     c("take-over",       Lapsed,      "2oWords", ENTER, ASKS, "POST /takeover", r#"{"reason":"Words","override":false}"#),
     c("override",        Theirs,      "2OWords", ENTER, ASKS, "POST /takeover", r#"{"reason":"Words","override":true}"#),
-    c("remedy",          Lapsed,      "7xWords", ENTER, ASKS, "POST /takeover", r#"{"override":false}"#),
+    c("remedy",          Lapsed,      "7x<enter>Words", ENTER, ASKS, "POST /takeover", r#"{"override":false}"#),
     c("complete",        Mine,        "2dWords", ENTER, ASKS, "POST /complete", r#"{"result":{"kind":"text","reference":"Words"}}"#),
     c("complete",        Shared,      "2dWords", ENTER, ASKS, "POST /complete", "{}"),
     c("complete",        ForTheGroup, "2dWords", ENTER, ASKS, "POST /complete", "{}"),

@@ -13,3 +13,4 @@ mod reasons;
 mod scenes;
 mod seats;
 mod turns;
+mod unblocking;
