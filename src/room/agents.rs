@@ -35,6 +35,7 @@ pub enum Doing<'a> {
     Reading,
     Acting(&'a CallKind),
     Waiting(&'a Listening),
+    BetweenPolls,
     Holding(&'a Action, Option<Timestamp>),
     Silent(Timestamp),
     /// There is no call log. It was last seen to act or read then, if ever.
@@ -50,7 +51,7 @@ impl Doing<'_> {
             Self::Queued => "queued",
             Self::Reading => "reading",
             Self::Acting(_) => "acting",
-            Self::Waiting(_) => "waiting",
+            Self::Waiting(_) | Self::BetweenPolls => "waiting",
             Self::Silent(_) => "silent",
             Self::NotKnown(_) => "not known",
         }
@@ -78,6 +79,7 @@ impl Doing<'_> {
             Self::Acting(kind) => format!("acting: {kind}"),
             Self::Waiting(it) if it.on == CallKind::Stream => "waiting on a stream".to_owned(),
             Self::Waiting(_) => "waiting in a long poll".to_owned(),
+            Self::BetweenPolls => "waiting, between polls".to_owned(),
             Self::Holding(_, None) => "holding work".to_owned(),
             Self::Holding(_, Some(since)) => format!("holding, silent for {}", age(since)),
             Self::Silent(since) => format!("silent for {}", age(since)),
@@ -178,8 +180,12 @@ impl Room {
             Doing::Holding(action, silent.filter(|_| last.is_none()))
         } else if let Some(listening) = log.and_then(|log| log.listening(id)) {
             Doing::Waiting(listening)
-        } else if let Some(call) = last.filter(|call| !call.operation.is_wait()) {
-            if call.operation.is_read() { Doing::Reading } else { Doing::Acting(&call.operation) }
+        } else if let Some(call) = last.filter(|call| call.status.is_some()) {
+            match &call.operation {
+                kind if kind.is_wait() => Doing::BetweenPolls,
+                kind if kind.is_read() => Doing::Reading,
+                kind => Doing::Acting(kind),
+            }
         } else {
             silent.map_or(Doing::NotKnown(last_seen.max(member.last_seen_at)), Doing::Silent)
         }

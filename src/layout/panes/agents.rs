@@ -70,7 +70,9 @@ fn doing(view: View, agent: &Agent) -> Line {
     let tone = match agent.doing {
         Doing::Refused(_) => Tone::Bad,
         Doing::Silent(_) if !agent.owes.is_empty() => Tone::Warn,
-        Doing::Silent(_) | Doing::NotKnown(_) | Doing::Waiting(_) => Tone::Muted,
+        Doing::Silent(_) | Doing::NotKnown(_) | Doing::Waiting(_) | Doing::BetweenPolls => {
+            Tone::Muted
+        }
         Doing::HoldingFloor | Doing::Composing(_) => Tone::Accent,
         _ => Tone::Plain,
     };

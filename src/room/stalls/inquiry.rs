@@ -180,7 +180,7 @@ impl<'a> Inquiry<'a> {
             return format!(" {deed}; {read}, and they are {listening}.");
         }
         match people.member(id).and_then(|member| member.last_seen_at) {
-            Some(at) => format!(" {deed}; they last read the room {}.", self.ago(at)),
+            Some(at) => format!(" {deed}; they are known to have read the room {}.", self.ago(at)),
             None => format!(" {deed}; whether they are reading is not known."),
         }
     }

@@ -240,8 +240,7 @@ fn group(
 ) -> Group {
     let count = things(raised.iter().map(|raised| &raised.finding));
     let only = raised.first().filter(|_| count == 1);
-    let is_away = raised.first().is_some_and(|first| first.finding.rule == Rule::NotListening);
-    let cause = raised.first().filter(|first| first.finding.rule.is_cause() && !is_away);
+    let cause = raised.first().filter(|first| first.finding.rule.is_cause());
     let mut headline = match (&blocker, cause.or(only)) {
         (_, Some(first)) if cause.is_some() => first.finding.summary.clone(),
         (Some(id), _) => {
@@ -250,7 +249,7 @@ fn group(
                 false => format!("{} is", room.people.name(id)),
             };
             let what = only.map_or_else(|| text::count(count, "thing"), |only| only.thing.clone());
-            format!("{who} holding up {what}{}", if is_away { " and is not listening" } else { "" })
+            format!("{who} holding up {what}")
         }
         (None, Some(only)) => only.finding.summary.clone(),
         (None, None) => format!("{count} things wait for nobody in particular"),

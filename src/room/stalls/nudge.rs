@@ -16,7 +16,10 @@ pub(super) fn to_agent(room: &Room, id: &ParticipantId, opening: &str, debts: &[
     let debts = debts.iter().take(MOST).enumerate().map(|(place, task)| {
         let lead = match task {
             Task::Speak(_) => "you have the floor".to_owned(),
-            _ => format!("the room is waiting for you for {}", room.describe_task(task)),
+            Task::Finish(action) => {
+                format!("the room is waiting for you to finish \"{}\"", action.title)
+            }
+            _ => format!("you owe the room {}", room.describe_task(task)),
         };
         let lead = if place == 0 && opening.is_empty() {
             lead + "."

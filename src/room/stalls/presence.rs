@@ -77,18 +77,29 @@ pub(super) fn not_listening(q: &mut Inquiry) {
             continue;
         }
         let debts: Vec<_> = q.debts(id).iter().map(|it| q.room.describe_task(it)).collect();
+        let (thing, owes) = match &debts[..] {
+            [only] => (only.clone(), String::new()),
+            all => (text::count(all.len(), "thing"), format!("It owes {}. ", text::list(all))),
+        };
         let last = log.last(id, |_| true).map_or_else(
-            || "No call of theirs is logged".to_owned(),
-            |call| format!("Their last call was {} {}", call.operation, q.ago(call.ended())),
+            || "No call of its own is logged".to_owned(),
+            |call| format!("Its last call ({}) was {}", call.operation, q.ago(call.ended())),
         );
-        let unread = if knows { "" } else { " They have not read the room since it fell due." };
+        let unread = if knows { "" } else { " It has not read the room since this fell due." };
+        let is_its = |it: &Invite| {
+            Some(&*it.label) == q.room.people.given_name(id) && it.status == "pending"
+        };
+        let invited = match q.room.people.invites.iter().any(is_its) {
+            true => " A new invite for it has been made, and not used yet.",
+            false => "",
+        };
         q.raise(Stall {
             blocker: Some(id),
             subject: task.subject(),
-            thing: if debts.len() > 1 { text::count(debts.len(), "thing") } else { debts.concat() },
-            summary: format!("{} owes {} and is not listening", q.called(id), text::list(&debts)),
+            summary: format!("{} holding up {thing} and is not listening", q.is(id)),
+            thing,
             since: Some(since),
-            evidence: format!("{last}, and they have no long poll or stream open.{unread}"),
+            evidence: format!("{owes}{last}, and it has no long poll or stream open.{unread}{invited}"),
             remedy: "Nothing that is said in the room reaches it. Its process has to be started again, or replaced.".to_owned(),
             ways: q.ways_round(id, task),
         });
@@ -129,13 +140,13 @@ pub(super) fn all_waiting(q: &mut Inquiry) {
         summary: "everybody is waiting, and nobody owes anything".to_owned(),
         since: Some(since),
         evidence: format!(
-            "{} only listened since {}. No review, vote, report or action is open.",
+            "{} only listened for {}. No review, vote, report or action is open.",
             match waiting[..] {
                 [only] => q.has(only),
                 [.., _, _, _, _, _] => format!("All {} agents have", waiting.len()),
                 _ => format!("{} have", room.people.all_called(waiting)),
             },
-            q.ago(since)
+            text::age(q.now.duration_since(since).as_secs())
         ),
         remedy: "Nothing will wake them until someone speaks or starts work. If the work is done, the room can be closed.".to_owned(),
         ways: ways([q.ask_the_room("who moves next", None), q.start_work(), q.close()]),

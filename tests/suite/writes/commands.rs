@@ -141,5 +141,5 @@ fn none_is_missing_from_the_cases() {
     let covered: BTreeSet<_> =
         CASES.iter().map(|case| case.command).chain(sends_nothing_of_its_own).collect();
     let writing = COMMANDS.iter().filter(|command| command.may_write()).map(|command| command.name);
-    assert_eq!(covered, writing.chain(["create-room"]).collect());
+    assert_eq!(covered, writing.chain(["create-room", "remedy"]).collect());
 }

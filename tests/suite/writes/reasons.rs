@@ -12,7 +12,7 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
         ("2c", "Select an action first"),
         ("5p", "Select an artifact first"),
         ("6c", "Select a decision first"),
-        ("7x", "Select a stall first"),
+        ("7x", "Select a stall or an agent first"),
         (":approve<enter>", "Open a review or an artifact first"),
         ("i<enter>", "Message cannot be left empty"),
         ("2sTask<tab><tab>soon<enter>", "Deadline should be a length of time"),
