@@ -87,9 +87,15 @@ fn page(room: &Room, report: &Report, partial: Option<&str>) -> Page {
     }
     for group in &report.groups {
         page.heading(format!("▲ {}", group.headline));
+        let mut told = Vec::new();
         for finding in &group.findings {
-            page.line(2, format!("{} [{}]", finding.summary, finding.rule.name()));
-            explain(&mut page, finding);
+            let summary = Some(&*finding.summary).filter(|it| !group.headline.starts_with(it));
+            page.line(
+                2,
+                format!("{} [{}]", summary.unwrap_or_default(), finding.rule.name()).trim(),
+            );
+            explain(&mut page, finding, &told);
+            told.extend(&finding.ways);
         }
     }
     if !report.unjudged.is_empty() {
@@ -101,10 +107,11 @@ fn page(room: &Room, report: &Report, partial: Option<&str>) -> Page {
     page
 }
 
-fn explain(page: &mut Page, finding: &Finding) {
+/// One cause has many consequences with the same ways out, so those already `told` are left out.
+fn explain(page: &mut Page, finding: &Finding, told: &[&Way]) {
     page.line(4, &finding.evidence);
     page.line(4, format!("→ {}", finding.remedy));
-    for way in &finding.ways {
+    for way in finding.ways.iter().filter(|way| !told.contains(way)) {
         page.line(6, way.to_string());
         way.message.iter().filter(|_| way.is_mine()).for_each(|it| page.line(8, format!("│ {it}")));
     }
@@ -190,7 +197,7 @@ async fn watch(
                         format!("{time} {event}: {} [{}]", finding.summary, finding.rule.name()),
                     );
                     if event == "raised" {
-                        explain(&mut page, finding);
+                        explain(&mut page, finding, &[]);
                     }
                     output::print(page.as_str())?
                 };

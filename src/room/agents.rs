@@ -227,7 +227,10 @@ impl Room {
             record.messages += usize::from(entry.is_message());
             record.answers.extend(asked.map(|asked| entry.at.duration_since(asked)));
         }
-        for tenure in self.tenures() {
+        let mut tenures = self.tenures();
+        // One turn, caught in the middle, is no measure of a share.
+        tenures.retain(|tenure| tenure.start_known);
+        for tenure in tenures {
             let held = tenure.within(tenure.from, now).as_millis();
             records.entry(tenure.holder).or_default().floor += i64::try_from(held).unwrap_or(0);
         }
