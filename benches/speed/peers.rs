@@ -1,4 +1,4 @@
-//! The peers, where they are installed: `delta` on PATH, and the official CLI as `GRP_CLI`.
+//! The official CLI as a peer, where `GRP_CLI` names it.
 
 use std::{
     io::{BufRead, BufReader},
@@ -74,33 +74,4 @@ pub fn grp_watch_memory(host: &Served, room: &RoomClient) -> String {
     let (resident, _) = megabytes(watch.id());
     _ = (watch.kill(), watch.wait());
     format!("grp watch {resident:.0} MB")
-}
-
-/// The median time to `rows` rows of `git diff --no-index | delta`, if delta is there.
-pub fn delta(host: &Served, old: &str, new: &str, rows: usize) -> Result<Option<f64>> {
-    if Command::new("delta").arg("--version").output().is_err() {
-        return Ok(None);
-    }
-    let folder = host.data.path();
-    std::fs::write(folder.join("old.md"), old)?;
-    std::fs::write(folder.join("new.md"), new)?;
-    let run = |_| {
-        let started = Instant::now();
-        let mut git = Command::new("git");
-        let mut git = git
-            .current_dir(folder)
-            .args(["diff", "--no-index", "old.md", "new.md"])
-            .stdout(Stdio::piped())
-            .spawn()?;
-        let mut delta = Command::new("delta");
-        delta.args(["--no-gitconfig", "--paging=never"]).stdout(Stdio::piped());
-        let mut delta =
-            delta.stdin(git.stdout.take().map_or(Stdio::null(), Stdio::from)).spawn()?;
-        let shown = delta.stdout.as_mut().map(|out| BufReader::new(out).lines().take(rows).count());
-        let elapsed = started.elapsed();
-        _ = (delta.kill(), delta.wait(), git.kill(), git.wait());
-        anyhow::ensure!(shown > Some(0), "delta printed nothing");
-        Ok(elapsed)
-    };
-    Ok(Some(Times((0..9).map(run).collect::<Result<_>>()?).median()))
 }

@@ -104,6 +104,19 @@ impl Served {
 
     /// Leaves the room's creator owing a review of `new`, having reviewed `old`.
     pub async fn owe_review(&self, me: &RoomClient, old: &str, new: &str) -> Result<()> {
+        self.go_through_rounds(
+            me,
+            &[(old.into(), "Once more.".into()), (new.into(), String::new())],
+        )
+        .await
+    }
+
+    /// A round on each text, in which the creator objects as given, but for the last, which stays open.
+    pub async fn go_through_rounds(
+        &self,
+        me: &RoomClient,
+        rounds: &[(String, String)],
+    ) -> Result<()> {
         let agent = self.join(me).await?;
         let new_action = NewAction {
             title: "Write".into(),
@@ -113,9 +126,9 @@ impl Served {
         let mut action =
             send(&agent, Write::StartAction(new_action)).await?.action.context("no action")?;
         let mut artifact: Option<Artifact> = None;
-        for text in [old, new] {
+        for (round, (text, objection)) in (1..).zip(rounds) {
             let (payload, action_id) =
-                (Payload::Native { content: text.into() }, Some(action.id.clone()));
+                (Payload::Native { content: text.as_str().into() }, Some(action.id.clone()));
             let write = match artifact {
                 None => Write::CreateArtifact {
                     name: "Plan".into(),
@@ -141,7 +154,7 @@ impl Served {
                 artifact_revision_id: published.current_revision_id.clone(),
             };
             action = send(&agent, request).await?.action.context("no action")?;
-            if text == new {
+            if round == rounds.len() {
                 break;
             }
             let objection = Write::Review {
@@ -149,7 +162,7 @@ impl Served {
                 expected_action_revision: action.revision.clone(),
                 artifact_revision_id: published.current_revision_id,
                 disposition: Disposition::ChangesRequested,
-                body: Some("Once more.".into()),
+                body: Some(objection.clone()),
                 expected_review_revision: None,
             };
             artifact = send(me, objection).await?.artifact;

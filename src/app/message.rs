@@ -2,11 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use super::Pair;
+use super::Job;
 use crate::{
     client::{Call, Outcome, Seat},
     config::Theme,
-    diff::Comparison,
     inbox::{Need, Size, Unmeasured},
     protocol::*,
     room::{Focus, Room},
@@ -33,7 +32,8 @@ pub enum Msg {
     },
     Room(usize, Arc<Room>),
     Wrote(IdempotencyKey, Outcome),
-    Compared(Pair, Arc<Comparison>),
+    /// A job has ended, and the next frame takes what it made.
+    Ran,
     /// What the editor or a file gave, for the open form.
     Text(Result<String, String>),
     Calls(Vec<Arc<Call>>),
@@ -65,11 +65,7 @@ pub enum Effect {
         room: usize,
         edits: u64,
     },
-    Compare {
-        pair: Pair,
-        old: Option<Arc<str>>,
-        new: Arc<str>,
-    },
+    Run(Job),
     Edit(String),
     ReadFile(PathBuf),
     Copy(String),

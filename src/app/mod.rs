@@ -2,6 +2,7 @@
 
 mod agents;
 mod attention;
+mod background;
 pub mod commands;
 mod completion;
 mod contents;
@@ -14,6 +15,7 @@ mod gaze;
 mod input;
 mod message;
 mod navigate;
+mod options;
 mod outcomes;
 mod overlays;
 mod pickers;
@@ -38,15 +40,15 @@ use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use ratatui::layout::Rect;
 
 use self::{
-    commands::Keymap, drafts::Writing, overlays::Overlay, playback::Playback, room_view::RoomView,
-    sending::Armed, viewer::Comparisons,
+    background::Background, commands::Keymap, drafts::Writing, overlays::Overlay,
+    playback::Playback, room_view::RoomView, sending::Armed,
 };
 pub use self::{
+    background::Job,
     gaze::Between,
     input::PAUSE,
     message::{Effect, Msg, Target},
     shown::{Frame, Shown},
-    viewer::Pair,
 };
 use crate::{
     client::Call,
@@ -108,7 +110,8 @@ pub struct App {
     notice: Option<Notice>,
     lobby: Writing,
     calls: Vec<Arc<Call>>,
-    comparisons: Comparisons,
+    background: Background,
+    options_read: options::OptionsRead,
 
     keys: input::Keys,
     armed: Option<Armed>,
@@ -148,7 +151,8 @@ impl App {
             notice: None,
             lobby: Writing::default(),
             calls: Vec::new(),
-            comparisons: Comparisons::default(),
+            background: Background::default(),
+            options_read: Default::default(),
             keys: input::Keys::default(),
             armed: None,
             panes_shown: Vec::new(),
@@ -193,7 +197,7 @@ impl App {
             }
             Msg::Room(index, room) => self.take_room(index, room),
             Msg::Wrote(key, outcome) => self.take_outcome(&key, outcome),
-            Msg::Compared(pair, comparison) => self.comparisons.finish(&pair, comparison),
+            Msg::Ran => {}
             Msg::Text(text) => self.take_text(text),
             Msg::Calls(calls) => self.calls = calls,
             Msg::Trouble(what) => self.add_trouble(&what),
@@ -207,7 +211,7 @@ impl App {
 
     /// What there is to do, from the updates and frames since the last call.
     pub fn take_effects(&mut self) -> Vec<Effect> {
-        self.effects.append(&mut self.comparisons.requests);
+        self.effects.extend(self.background.jobs.drain(..).map(Effect::Run));
         std::mem::take(&mut self.effects)
     }
 

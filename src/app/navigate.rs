@@ -4,6 +4,7 @@ use super::{
     App, Between, Effect,
     desk::Desk,
     field::Typed,
+    options::OptionReader,
     overlays::{Prompt, Purpose, Scroller, Topic},
     plan::{Planned, Scene, locally},
     reading::Goal,
@@ -11,7 +12,7 @@ use super::{
 use crate::{
     layout::{
         geometry::Pane,
-        reader::Motion,
+        reader::{Motion, Reader},
         source::{Filter, ItemKey},
         timeline::{Step, Timeline},
     },
@@ -40,6 +41,12 @@ impl App {
         }
         self.pane = pane;
         // So that a pane's key and `Enter` always open what is most pressing there.
+        let owes = pane == Pane::Reviews
+            && super::plans::desk::next_owed(self)
+                .is_some_and(|(room, ..)| Some(room) == self.current);
+        if owes {
+            self.list_mut(pane).forget_choice();
+        }
         self.list_mut(pane).release();
     }
 
@@ -89,6 +96,11 @@ impl App {
         self.body_mut()?.get_mut()
     }
 
+    /// The text that fills the body: a version's, or an option's.
+    pub(super) fn reader_mut(&mut self) -> Option<&mut Reader> {
+        self.body_mut()?.reader_mut()
+    }
+
     /// What `Enter` does with the selection.
     pub(super) fn opening(&self) -> Planned {
         let page = |topic| locally(move |app| app.open_page(topic));
@@ -96,18 +108,20 @@ impl App {
             return plan;
         }
         if let Some(body) = self.body() {
-            return match (body.get::<Desk>(), self.scene()?.artifact()) {
-                (Some(_), _) => locally(|app| {
-                    app.desk_mut()
-                        .and_then(Desk::reader_mut)
-                        .into_iter()
-                        .for_each(|it| it.toggle_fold())
-                }),
-                (None, Ok(document)) => {
+            if body.get::<Desk>().is_some() || body.get::<OptionReader>().is_some() {
+                return locally(|app| {
+                    if !app.desk_mut().is_some_and(Desk::close_list) {
+                        app.reader_mut().into_iter().for_each(Reader::toggle_fold);
+                    }
+                });
+            }
+            return match self.scene()?.artifact() {
+                Ok(document) => {
                     let subject = Subject::Artifact(document.artifact.id.clone());
                     locally(move |app| app.open_desk(&subject))
                 }
-                (None, Err(_)) => Err("there is nothing more to open here".into()),
+                Err(_) if self.scene()?.decision().is_ok() => self.reading_options(),
+                Err(_) => Err("there is nothing more to open here".into()),
             };
         }
         if self.pane == Pane::Timeline {
@@ -143,12 +157,9 @@ impl App {
 
     /// Undoes the latest thing that narrowed the view.
     pub(super) fn back(&mut self) {
-        if let Some(reader) =
-            self.desk_mut().and_then(Desk::reader_mut).filter(|reader| reader.has_range())
+        if self.desk_mut().is_some_and(Desk::close_list)
+            || self.reader_mut().is_some_and(|reader| reader.drop_range() || reader.search(None))
         {
-            return reader.toggle_range();
-        }
-        if self.desk_mut().is_some_and(|desk| desk.search(None)) {
             return;
         }
         let narrowed = self.with_list(|list, _| {
@@ -208,8 +219,8 @@ impl App {
 
     /// Takes what has been typed at a prompt.
     pub(super) fn narrow(&mut self, purpose: Purpose, text: &str) {
-        if let Some(desk) = self.desk_mut() {
-            desk.search(Needle::new(text));
+        if let Some(reader) = self.reader_mut() {
+            reader.search(Needle::new(text));
         } else if let Some(timeline) = self.timeline_mut() {
             timeline.filter(Needle::new(text.trim_start_matches('@')));
         } else {
@@ -221,8 +232,8 @@ impl App {
     }
 
     pub(super) fn find(&mut self, next: bool) {
-        let found = match self.desk_mut() {
-            Some(desk) => desk.reader_mut().map(|reader| reader.find(next)),
+        let found = match self.reader_mut() {
+            Some(reader) => Some(reader.find(next)),
             None => self.with_list(|list, source| list.find(source, next)).flatten(),
         };
         self.report_search(found);

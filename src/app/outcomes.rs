@@ -1,6 +1,6 @@
 //! From the outbox's report of a write to the screen.
 
-use super::{App, Effect, Notice, desk::Desk, form::Form};
+use super::{App, Effect, Notice, commands::Name, desk::Desk, form::Form};
 use crate::{
     client::Outcome,
     layout::{geometry::Pane, reader::Motion},
@@ -40,6 +40,15 @@ impl App {
             Some(Write::Review { artifact_revision_id, .. }) => Some(artifact_revision_id),
             _ => None,
         };
+        let is_answered = |desk: &&Desk| {
+            answered.is_some() && desk.round.as_ref().map(|it| &it.version) == answered
+        };
+        let artifact = self.all::<Desk>().find(is_answered).map(|desk| desk.artifact.clone());
+        if let Some(artifact) = artifact {
+            self.drop_bookmarks(at, &artifact);
+            self.list_mut(Pane::Reviews).forget_choice();
+            self.list_mut(Pane::Reviews).release();
+        }
         self.overlays.retain(|overlay| {
             let sent = overlay.get::<Form>().is_some_and(|it| report.drafts.contains(&it.draft_id));
             let round = overlay.get::<Desk>().and_then(|desk| desk.round.as_ref());
@@ -47,7 +56,11 @@ impl App {
         });
         report.drafts.iter().for_each(|draft| self.drop_draft(at, draft));
         let token = report.answer.as_ref().and_then(|answer| answer.invite_token.clone());
-        self.tell(Tone::Good, format!("✓ {report}"));
+        let next = answered.and_then(|_| super::plans::desk::next_owed(self));
+        let next = next.map(|(.., label)| {
+            format!(" {} opens the next review: {label}.", self.keymap.key_of(Name::NextReview))
+        });
+        self.tell(Tone::Good, format!("✓ {report}{}", next.unwrap_or_default()));
         match (report.write, token, at) {
             (Some(Write::Invite { label, role }), Some(token), Some(at)) => {
                 self.show_invitation(at, Invitation { label, role, token })

@@ -44,7 +44,11 @@ impl App {
             .extend(unanswered.map(|it| format!("Outcome unknown, for no answer had come: {it}.")));
         let armed = self.armed.iter().map(|armed| &armed.outgoing.proposal.what);
         farewell.extend(armed.map(|what| format!("Not sent: {what}.")));
-        for draft in unsaved.iter().chain(self.lobby.all()).filter(|it| !it.fields.is_empty()) {
+        for draft in unsaved
+            .iter()
+            .chain(self.lobby.all())
+            .filter(|it| !it.fields.is_empty() && !super::desk::is_progress(it))
+        {
             farewell.push("This draft is saved nowhere, so here it is:".to_owned());
             for (label, words) in &draft.fields {
                 farewell

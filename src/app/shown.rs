@@ -6,7 +6,7 @@ use ratatui::layout::Rect;
 
 use super::{
     App, Effect,
-    desk::Desk,
+    desk::{Desk, Supply},
     form::Form,
     input::Region,
     overlays::{Confirm, Drawn, Overlay},
@@ -63,14 +63,16 @@ impl App {
         self.update_recaps();
         let Some(index) = self.current else { return };
         let room = self.rooms[index].room.clone();
-        self.overlays.iter_mut().for_each(|overlay| overlay.follow(&room, &mut self.comparisons));
+        self.overlays.iter_mut().for_each(|overlay| overlay.follow(&room, &mut self.background));
+        self.tend_desk();
         if self.pane == Pane::Artifacts || self.panes_shown.contains(&Pane::Artifacts) {
             let wanted = self.previewed();
             let preview = &mut self.rooms[index].preview;
             if preview.as_ref().map(|(made_for, _)| made_for) != wanted.as_ref() {
                 *preview = wanted.and_then(|it| Some((it.clone(), Desk::open(&room, &it.0)?)));
             }
-            preview.iter_mut().for_each(|(_, desk)| desk.sync(&room, &mut self.comparisons));
+            let mut supply = Supply { room: &room, clones: None, background: &mut self.background };
+            preview.iter_mut().for_each(|(_, desk)| desk.sync(&mut supply));
         }
     }
 
@@ -108,6 +110,8 @@ impl App {
             }
         }
         self.note_conversation(shown.conversation.as_ref());
+        self.keep_bookmark();
+        self.note_option_read();
         self.refocus();
         self.needs_frame = bears_on_frames(self) != before;
     }

@@ -4,6 +4,7 @@ mod agents;
 mod approved;
 mod asking;
 mod backup;
+mod blame;
 mod check;
 mod context;
 mod diff;
@@ -93,8 +94,10 @@ enum Command {
     Why(why::Args),
     /// Print what each agent is doing; with a name, its calls
     Agents(agents::Args),
-    /// Print a patch between two versions of an artifact
+    /// Print what changed between two versions of an artifact, as a patch or in words
     Diff(diff::Args),
+    /// Print who wrote each line of an artifact, and in which version
+    Blame(blame::Args),
     /// Print the exact bytes of an artifact's version
     Show(show::Args),
     /// Exit 0 only if these are the approved bytes of an artifact
@@ -149,6 +152,7 @@ pub async fn run() -> ExitCode {
         Some(Command::Why(args)) => why::run(args).await,
         Some(Command::Agents(args)) => agents::run(args).await,
         Some(Command::Diff(args)) => diff::run(args).await,
+        Some(Command::Blame(args)) => blame::run(args).await,
         Some(Command::Show(args)) => show::run(args).await,
         Some(Command::Approved(args)) => approved::run(args).await,
         Some(Command::Say(args)) => say::run(args).await,

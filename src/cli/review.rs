@@ -12,6 +12,7 @@ use super::{
 use crate::{
     protocol::*,
     room::{Denied, Focus, Room, RoundView, require},
+    store::Clones,
     writes::{
         Built,
         reviews::{self, Pinned, Reading},
@@ -68,8 +69,9 @@ pub async fn run(args: Args, disposition: Disposition) -> anyhow::Result<ExitCod
             .get(&want)
             .map_or(Ok(()), |why| Err(anyhow!("cannot read the version: {why}")))?;
     }
-    let built =
-        pinned.and_then(|pinned| answer(&room, &artifact, &pinned, &named, disposition, body));
+    let clones = Clones(super::context::Context::load()?.config.clones);
+    let built = pinned
+        .and_then(|pinned| answer(&room, &clones, &artifact, &pinned, &named, disposition, body));
     writer.send(built, None, args.json).await
 }
 
@@ -81,6 +83,7 @@ fn open_round<'a>(room: &'a Room, artifact: &ArtifactId) -> Result<RoundView<'a>
 
 fn answer(
     room: &Room,
+    clones: &Clones,
     artifact: &ArtifactId,
     pinned: &Pinned,
     named: &Sha256,
@@ -89,7 +92,7 @@ fn answer(
 ) -> Built {
     let known = room.artifacts.get(artifact);
     let version = known.and_then(|known| known.content(&Pick::Id(pinned.version.clone())));
-    let version = version.ok_or("the version has not been read")?;
+    let version = &clones.read(version.ok_or("the version has not been read")?);
     let reading = Reading { artifact, version, round: Some(pinned), reminders: Vec::new() };
     let (label, sha256) = (reading.label(room), &version.version.head.sha256);
     require(

@@ -10,6 +10,7 @@ use crate::{
     client::RoomClient,
     protocol::*,
     room::{Focus, KnownVersion, Room, Update, Want},
+    store::Clones,
     text,
 };
 
@@ -17,6 +18,7 @@ const AT_ONCE: usize = 6;
 
 pub struct Found {
     pub client: RoomClient,
+    clones: Clones,
     pub artifact: Artifact,
     /// Its newest version that passed exact review, once [`Self::refresh`] has read that.
     pub approved: Option<AuthoritativeResult>,
@@ -38,7 +40,7 @@ impl Found {
                 named(&room, wanted)?.clone()
             }
         };
-        Ok(Self { client, artifact, approved: None })
+        Ok(Self { client, clones: Clones(context.config.clones), artifact, approved: None })
     }
 
     pub async fn refresh(&mut self) -> anyhow::Result<&Self> {
@@ -71,7 +73,7 @@ impl Found {
         let Artifact { id, name, .. } = &self.artifact;
         let failed = || format!("cannot read {which} of {name}");
         let read = self.client.version(id, pick).await.with_context(failed)?;
-        Ok(KnownVersion::new(read.revision.with_context(failed)?, read.reviews))
+        Ok(self.clones.read(&KnownVersion::new(read.revision.with_context(failed)?, read.reviews)))
     }
 
     /// A version's text, or the status to exit with once it has been said why there is none.
@@ -83,9 +85,9 @@ impl Found {
         }
         version.content.clone().ok_or_else(|| {
             let claim = version.external.as_ref().map(asserted).unwrap_or_default();
-            let ordinal = version.head.ordinal;
             output::note(format!(
-                "{name} v{ordinal} is external, so the room holds no text: {claim}"
+                "{name} {}. It is {claim}",
+                content.why_no_text().unwrap_or_default()
             ));
             ExitCode::from(2)
         })

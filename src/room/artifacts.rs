@@ -31,21 +31,46 @@ pub struct KnownArtifact {
 #[derive(Clone, Debug)]
 pub struct KnownVersion {
     pub version: Version,
-    /// `None` for an external version, which has no bytes here.
+    /// `None` for an external version, until its file has been read from a clone.
     pub computed: Option<Sha256>,
     pub reviews: Vec<Review>,
+    pub unread: Option<Unread>,
+}
+
+/// Why the file of an external version could not be read from a clone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unread {
+    /// The commit is not there, and this command would bring it.
+    Unfetched(String),
+    Unavailable(String),
+    /// The commit is there, and is not what the room says.
+    Refuted(String),
 }
 
 impl KnownVersion {
     pub fn new(version: Version, reviews: Vec<Review>) -> Self {
         let computed = version.content.as_ref().map(|content| Sha256::of(content.as_bytes()));
-        Self { version, computed, reviews }
+        Self { version, computed, reviews, unread: None }
+    }
+
+    pub fn why_no_text(&self) -> Option<String> {
+        let why = match &self.unread {
+            _ if self.version.content.is_some() => return None,
+            Some(Unread::Unfetched(command)) => {
+                &format!("the clone lacks its commit, which `{command}` brings")
+            }
+            Some(Unread::Unavailable(why) | Unread::Refuted(why)) => why,
+            None if self.computed.is_some() => "it is not UTF-8 text",
+            None => "it has not been read from a clone",
+        };
+        Some(format!("v{} is a file in git, and {why}", self.version.head.ordinal))
     }
 
     /// Why these are not the bytes that the version, and the round if given, say they are.
     pub fn mismatch(&self, pinned: Option<&Sha256>) -> Option<String> {
         let VersionHead { ordinal, sha256: stated, source, .. } = &self.version.head;
         match (&self.computed, pinned) {
+            _ if let Some(Unread::Refuted(why)) = &self.unread => Some(why.clone()),
             (None, _) if *source != Source::External || self.version.external.is_none() => {
                 Some(format!("the host sent v{ordinal} without its content"))
             }

@@ -37,22 +37,29 @@ impl KnownDecision {
         if *status != DecisionStatus::Resolved {
             return None;
         }
-        Some(match (resolved_winner, resolved_outcome.as_deref()) {
-            (_, Some("canceled")) => "It was cancelled, so nothing was decided.".to_owned(),
-            (Some(winner), _) if *agreement => format!("Everyone accepted \"{winner}\"."),
-            (Some(winner), Some("plurality_pass")) => {
-                format!("\"{winner}\" had the most support, though no majority.")
-            }
-            (Some(winner), _) => format!("\"{winner}\" was chosen."),
-            (None, Some("no_quorum")) => "Too few answered, so nothing was decided.".to_owned(),
-            (None, _) if *agreement => "Not everyone accepted, so nothing was agreed.".to_owned(),
-            (None, Some("tied")) => "It was a tie, so nothing was decided.".to_owned(),
-            (None, Some("no_pass" | "rejected")) => {
-                "No option passed, so nothing was decided.".to_owned()
-            }
-            (None, Some(other)) => format!("It ended as \"{other}\", with no winner."),
-            (None, None) => "It ended, and the host names no winner.".to_owned(),
-        })
+        Some(
+            match (
+                resolved_winner.as_deref().map(crate::text::opening),
+                resolved_outcome.as_deref(),
+            ) {
+                (_, Some("canceled")) => "It was cancelled, so nothing was decided.".to_owned(),
+                (Some(winner), _) if *agreement => format!("Everyone accepted \"{winner}\"."),
+                (Some(winner), Some("plurality_pass")) => {
+                    format!("\"{winner}\" had the most support, though no majority.")
+                }
+                (Some(winner), _) => format!("\"{winner}\" was chosen."),
+                (None, Some("no_quorum")) => "Too few answered, so nothing was decided.".to_owned(),
+                (None, _) if *agreement => {
+                    "Not everyone accepted, so nothing was agreed.".to_owned()
+                }
+                (None, Some("tied")) => "It was a tie, so nothing was decided.".to_owned(),
+                (None, Some("no_pass" | "rejected")) => {
+                    "No option passed, so nothing was decided.".to_owned()
+                }
+                (None, Some(other)) => format!("It ended as \"{other}\", with no winner."),
+                (None, None) => "It ended, and the host names no winner.".to_owned(),
+            },
+        )
     }
 }
 

@@ -42,7 +42,7 @@ use jiff::Timestamp;
 pub use self::{
     actions::{KnownAction, Listing},
     agents::{Agent, Doing},
-    artifacts::{KnownArtifact, KnownVersion},
+    artifacts::{KnownArtifact, KnownVersion, Unread},
     calls::{CallLog, Calls, Streak},
     decisions::KnownDecision,
     duties::{Duty, Owed, Task, Who, time_left},

@@ -83,11 +83,13 @@ impl Room {
             },
             EntryKind::DecisionOpened => format!("asked: {}", text("question")),
             EntryKind::DecisionRevised => format!("reworded the question: {}", text("question")),
-            EntryKind::OptionProposed => format!("proposed: {}", text("option")),
+            EntryKind::OptionProposed => {
+                format!("proposed: {}", crate::text::opening(text("option")))
+            }
             EntryKind::ChoosingStarted => return "choosing began".to_owned(),
             EntryKind::ChoiceSubmitted => match (entry.rest.get("option"), entry.text("choice")) {
                 (Some(Value::Number(number)), _) => format!("chose option {number}"),
-                (_, Some(choice)) => format!("chose {choice}"),
+                (_, Some(choice)) => format!("chose {}", crate::text::opening(choice)),
                 _ => "voted".to_owned(),
             },
             EntryKind::Abstained => "abstained".to_owned(),
@@ -95,7 +97,7 @@ impl Room {
                 return format!(
                     "decision ended: {} → {}",
                     text("question"),
-                    entry.text("winner").unwrap_or("no winner")
+                    crate::text::opening(entry.text("winner").unwrap_or("no winner"))
                 );
             }
             EntryKind::ParticipantReseated => {

@@ -7,28 +7,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::protocol::{ExternalReference, Sha256, Version};
-use crate::room::KnownVersion;
+use crate::room::{KnownVersion, Unread};
 
 const LARGEST_FILE: u64 = 4 << 20;
 
 /// The clone that the configuration names for each repository's URL.
 #[derive(Clone, Debug, Default)]
 pub struct Clones(pub Vec<(String, PathBuf)>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unread {
-    /// Nothing was learnt of the claim, for this reason.
-    Unavailable(String),
-    /// The commit is here, and is not what the room says.
-    Refuted(String),
-}
-
-impl std::fmt::Display for Unread {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (Self::Unavailable(why) | Self::Refuted(why)) = self;
-        f.write_str(why)
-    }
-}
 
 impl Version {
     /// The path of the file that it is, or else the name of its artifact.
@@ -39,9 +24,12 @@ impl Version {
 
 impl Clones {
     /// An external version with the file's text, if it is text, and the hash that its bytes really have.
-    pub fn read(&self, known: &KnownVersion) -> Result<KnownVersion, Unread> {
-        let Some(reference) = &known.version.external else { return Ok(known.clone()) };
-        let bytes = self.file(reference)?;
+    pub fn read(&self, known: &KnownVersion) -> KnownVersion {
+        let Some(reference) = &known.version.external else { return known.clone() };
+        let bytes = match self.file(reference) {
+            Ok(bytes) => bytes,
+            Err(unread) => return KnownVersion { unread: Some(unread), ..known.clone() },
+        };
         let (stated, hash) = (&known.version.head.sha256, Sha256::of(&bytes));
         let computed =
             if hash.as_str().eq_ignore_ascii_case(stated.as_str()) { stated.clone() } else { hash };
@@ -49,7 +37,7 @@ impl Clones {
             content: String::from_utf8(bytes).ok().map(Into::into),
             ..known.version.clone()
         };
-        Ok(KnownVersion { version, computed: Some(computed), ..known.clone() })
+        KnownVersion { version, computed: Some(computed), ..known.clone() }
     }
 
     fn file(&self, reference: &ExternalReference) -> Result<Vec<u8>, Unread> {
@@ -67,7 +55,7 @@ impl Clones {
                 return file_at(folder, commit, path);
             }
         }
-        Err(Unread::Unavailable(how_to_fetch(named.first().map(PathBuf::as_path), uri, commit)?))
+        Err(Unread::Unfetched(how_to_fetch(named.first().map(PathBuf::as_path), uri, commit)?))
     }
 }
 
@@ -101,20 +89,16 @@ fn how_to_fetch(named: Option<&Path>, uri: &str, commit: &str) -> Result<String,
     let folder = named.unwrap_or(Path::new("."));
     let place = folder.to_string_lossy();
     if git(folder, &["rev-parse", "--git-dir"])?.is_none() {
-        return Ok(match named {
+        return Err(Unread::Unavailable(match named {
             Some(_) => format!("{place}, which the configuration names for this repository, is not a clone"),
-            None => "no clone is at hand: start roomwatch in one, or name one under [clones] in config.toml".to_owned(),
-        });
+            None => "no clone is at hand: start roomwatch in one, or name one under [clones] in config.toml".to_owned(), }));
     }
     // The user may paste this, so the room's URL must not be able to say anything else.
     let is_web = uri.starts_with("https://") && uri.bytes().all(|byte| byte.is_ascii_graphic());
     let words = ["git"].into_iter().chain(named.into_iter().flat_map(|_| ["-C", &place]));
     let command =
         shlex::try_join(words.chain(["fetch", if is_web { uri } else { "origin" }, commit]));
-    Ok(format!(
-        "the clone does not have this commit, which this brings: {}",
-        command.unwrap_or_default()
-    ))
+    Ok(command.unwrap_or_default())
 }
 
 /// What git prints, up to one byte over the limit, or `None` if it fails.

@@ -23,7 +23,7 @@ pub use self::{
     changes::{Change, Changes},
     drafts::{Draft, DraftKey, Unsent},
     files::read_text,
-    git::{Clones, Unread},
+    git::Clones,
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Keep, Memory, Recalled},
     organization::read_organization,

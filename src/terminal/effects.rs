@@ -1,21 +1,15 @@
 //! Carrying out what the app asks for. Whatever takes time runs elsewhere and reports back.
 
-use std::{sync::Arc, time::Duration};
-
 use anyhow::Context;
 
 use super::{Ending, News, Session, editor, input::Input, multiplexer, signals};
 use crate::{
-    app::{Between, Effect, Msg, Pair, Target},
+    app::{Between, Effect, Msg, Target},
     client::{Outcome, Seat, SeatSource},
-    diff::Comparison,
     protocol::*,
     store,
     writes::room::Founding,
 };
-
-/// The first comparison is quick, and a coarse one is then made again with time to spare.
-const COMPARISON_BUDGETS: [Duration; 2] = [Duration::from_millis(10), Duration::from_secs(5)];
 
 impl Session {
     pub(super) fn carry_out_effects(&mut self) {
@@ -44,7 +38,13 @@ impl Session {
                     self.keeper.recall(follower.client.seat.address.clone(), room, edits);
                 }
             }
-            Effect::Compare { pair, old, new } => self.compare(pair, old, new),
+            Effect::Run(job) => {
+                let news = self.news.clone();
+                tokio::task::spawn_blocking(move || {
+                    job.run();
+                    news.send(News::App(Msg::Ran)).ok();
+                });
+            }
             Effect::Edit(text) => {
                 let edited = self.hand_over(|| editor::edit(&text))?;
                 self.tell(Msg::Text(edited.map_err(|error| format!("{error:#}"))));
@@ -168,20 +168,6 @@ impl Session {
                 && let Ok(name) = display_name.parse()
             {
                 store.remember_my_name(&name).ok();
-            }
-        });
-    }
-
-    fn compare(&self, pair: Pair, old: Option<Arc<str>>, new: Arc<str>) {
-        let news = self.news.clone();
-        tokio::task::spawn_blocking(move || {
-            for budget in COMPARISON_BUDGETS {
-                let comparison = Arc::new(Comparison::new(old.clone(), new.clone(), budget));
-                let heard =
-                    news.send(News::App(Msg::Compared(pair.clone(), comparison.clone()))).is_ok();
-                if !heard || !comparison.is_coarse() {
-                    break;
-                }
             }
         });
     }

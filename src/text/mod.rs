@@ -20,5 +20,5 @@ pub use line::{Line, Span, paragraphs};
 pub use markdown::{exact_source, markdown, markdown_addresses, markdown_contains};
 pub use needle::Needle;
 pub use style::{Tone, Wash};
-pub use words::{age, count, countdown, list, ordinal, sentence};
+pub use words::{age, count, countdown, list, opening, ordinal, sentence};
 pub use wrap::{cells, width};

@@ -56,6 +56,14 @@ pub fn list(items: &[impl AsRef<str>]) -> String {
     }
 }
 
+/// A text by its first line, ending in `…` if there is more to it.
+pub fn opening(text: &str) -> String {
+    const CHARACTERS: usize = 200;
+    let line = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let start: String = line.chars().take(CHARACTERS).collect();
+    if start == text { start } else { format!("{start} …") }
+}
+
 /// With a capital and a full stop.
 pub fn sentence(text: &str) -> String {
     let mut letters = text.chars();

@@ -25,6 +25,12 @@ use crate::protocol::ParticipantId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ThreadId(u64);
 
+impl std::fmt::Display for ThreadId {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
 impl ThreadId {
     fn of(author: &ParticipantId, about: impl std::fmt::Display, text: &str) -> ThreadId {
         let hash = sha2::Sha256::digest(format!("{author}\n{about}\n{text}"));

@@ -9,7 +9,7 @@ use super::{Built, Proposal, within};
 use crate::{
     protocol::*,
     room::{Act, Denied, KnownDecision, Room, require},
-    text::{self, Tone},
+    text::{self, Line, Tone},
 };
 
 /// A host leaves a ballot beyond these out of its tally, so none is sent.
@@ -75,10 +75,12 @@ fn on(seen: &Decision, what: &str, write: Write) -> Proposal {
     let number = seen.seq;
     Proposal::new(format!("{what} decision #{number}"), write)
         .saying(&seen.question, Tone::Strong)
-        .guarded(move |room| {
-            let open = room.decisions.get(&number).is_some_and(|now| now.decision.is_open());
-            require(open, format!("decision #{number} has closed"))
-        })
+        .guarded(move |room| still_open(room, number).map(drop))
+}
+
+fn still_open(room: &Room, number: DecisionNumber) -> Result<&KnownDecision, Denied> {
+    let open = room.decisions.get(&number).filter(|now| now.decision.is_open());
+    Ok(open.ok_or(format!("decision #{number} has closed"))?)
 }
 
 pub fn propose(room: &Room, seen: &Decision, option: String) -> Built {
@@ -159,14 +161,38 @@ pub fn choose(
     marks: &[Marked],
     rationale: Option<String>,
 ) -> Built {
+    choose_as_read(room, seen, marks, rationale, &|_| None)
+}
+
+/// `reminder` says, of a long option with this hash, how much of it was read.
+pub fn choose_as_read(
+    room: &Room,
+    seen: &KnownDecision,
+    marks: &[Marked],
+    rationale: Option<String>,
+    reminder: &dyn Fn(&Sha256) -> Option<Line>,
+) -> Built {
     let (shape, options) = (shape(room, seen)?, whole_options(seen)?);
-    let (mut named, mut words) = (Vec::new(), String::new());
+    let (mut named, mut notes) = (Vec::new(), Vec::new());
     for Marked { option: at, weight } in marks {
         let (option, number) = (options.get(*at).ok_or("there is no such option")?, at + 1);
         require(!named.contains(option), format!("option {number} is named twice"))?;
         named.push(option.clone());
         let weight = weight.as_ref().map(|it| format!("{} for ", it.trim())).unwrap_or_default();
-        words += &format!("{weight}{number}. {option}\n");
+        let opening = text::opening(option);
+        notes.push(
+            Line::of("│ ", Tone::Faint)
+                .with_verbatim(format!("{weight}{number}. {opening}"), Tone::Plain)
+                .hanging(2),
+        );
+        if opening != *option {
+            let (hash, lines) = (Sha256::of(option), text::count(option.lines().count(), "line"));
+            notes.push(Line::of(
+                format!("  option {number}, {lines}, sha256 {}", hash.short()),
+                Tone::Muted,
+            ));
+            notes.extend(reminder(&hash).map(|line| Line::of("  ", Tone::Plain).join(line)));
+        }
     }
     let choice = match (shape, marks) {
         (Shape::Scores | Shape::Credits, _) => Ballot::Weighted(weights(shape, marks, options)?),
@@ -182,7 +208,15 @@ pub fn choose(
         _ => Ballot::Several(named),
     };
     let write = Write::Choose { decision: seen.decision.seq, choice, rationale };
-    Ok(on(&seen.decision, "Cast your ballot on", write).quoting(Some(&words)))
+    let (number, read) = (seen.decision.seq, options.to_vec());
+    // A ballot may name its option by a number, which must still stand for the text that was read.
+    Ok(on(&seen.decision, "Cast your ballot on", write).noting(notes).guarded(move |room| {
+        let now = still_open(room, number)?;
+        require(
+            !now.has_whole_options() || now.decision.options.starts_with(&read),
+            "the options have changed",
+        )
+    }))
 }
 
 fn weights(

@@ -1,6 +1,7 @@
 //! The integration tests: one binary, with a module for each topic.
 
 mod demo;
+mod desk;
 mod following;
 mod headless;
 mod host;

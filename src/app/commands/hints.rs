@@ -3,6 +3,7 @@
 use crate::{
     app::{App, desk::Desk, field::Kind, overlays::Topic},
     layout::geometry::Pane,
+    room::Subject,
 };
 
 pub fn panes_only(app: &App, words: &'static str) -> Option<&'static str> {
@@ -19,6 +20,7 @@ pub fn open_hint(app: &App) -> Option<&'static str> {
         (Some(body), _) if body.get::<Desk>().is_some() => return None,
         _ if matches!(app.topic(), Some(Topic::Agents { .. })) => "calls",
         _ if matches!(app.topic(), Some(Topic::Guide(_))) => "next step",
+        (Some(_), _) if matches!(app.subject(), Some(Subject::Decision(_))) => return None,
         (Some(_), _) => "artifact",
         (None, Pane::Reviews) => "review",
         (None, Pane::Stalls | Pane::Timeline) => "go there",
@@ -53,4 +55,12 @@ pub fn next_field_hint(app: &App) -> Option<&'static str> {
 
 pub fn mark_read_hint(app: &App) -> Option<&'static str> {
     app.view()?.unread_note().and(panes_only(app, "mark read"))
+}
+
+pub fn edit_hint(app: &App) -> Option<&'static str> {
+    crate::app::plans::desk::unsent(&app.scene().ok()?).ok().map(|_| "edit")
+}
+
+pub fn settle_hint(app: &App) -> Option<&'static str> {
+    Some(if app.scene().ok()?.desk().ok()?.is_on_settled() { "reopen" } else { "settle" })
 }

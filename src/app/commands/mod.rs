@@ -40,6 +40,9 @@ pub enum Scope {
     Actions,
     Artifacts,
     Desk,
+    /// A version's text or an option's.
+    Reader,
+    Options,
     Decisions,
     Stalls,
     Timeline,
@@ -79,6 +82,7 @@ impl Scope {
             Self::Always => true,
             Self::Motion => narrow != Self::Typing,
             Self::Global | Self::Replay => !narrow.is_modal(),
+            Self::Reader => matches!(narrow, Self::Reader | Self::Desk | Self::Options),
             _ => wide == narrow,
         };
         reaches(self, other) || reaches(other, self)
@@ -92,6 +96,8 @@ impl Scope {
             Self::Actions => "Actions",
             Self::Artifacts => "Artifacts",
             Self::Desk => "The review desk",
+            Self::Reader => "Reading a version or an option",
+            Self::Options => "An open option",
             Self::Decisions => "Decisions",
             Self::Stalls => "Stalls and agents",
             Self::Timeline => "Timeline",
@@ -150,7 +156,12 @@ impl App {
             },
         };
         let replay = self.playback.as_ref().map(|_| Scope::Replay);
-        own.into_iter().chain(replay).chain([Scope::Global, Scope::Motion, Scope::Always]).collect()
+        let reader = matches!(own, Some(Scope::Desk | Scope::Options)).then_some(Scope::Reader);
+        own.into_iter()
+            .chain(reader)
+            .chain(replay)
+            .chain([Scope::Global, Scope::Motion, Scope::Always])
+            .collect()
     }
 
     /// What a command would do now, or why it cannot.

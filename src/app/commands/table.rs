@@ -46,6 +46,7 @@ commands! {
     Say("say",                         Global, &["i"],         Live(|app| panes_only(app, "say")), "Write a message", Write(speech::say)),
     Turn("turn",                       Global, &["t"],         Live(turn_hint), "Ask for the speaking turn, or give it up", Write(speech::toggle_turn)),
     NextNeed("next-need",              Global, &["."],         No, "Go to the next thing that needs you", Do(App::go_to_next_need)),
+    NextReview("next-review",          Global, &["J"],         No, "Open the next review that you owe", Try(desk::next_review)),
     Back("back",                       Global, &["esc"],       Live(|app| app.body().map(|_| "back")), "Go back, or clear a search or filter", Do(App::back)),
     Conversation("conversation",       Global, &["1"],         No, "Show the conversation", Do(|app| app.show(Pane::Conversation))),
     Actions("actions",                 Global, &["2"],         No, "Show actions", Do(|app| app.show(Pane::Actions))),
@@ -85,23 +86,40 @@ commands! {
     Top("top",                         Motion, &["g", "home"], No, "Go to the start", Do(|app| app.go(Go::Top))),
     Bottom("bottom",                   Motion, &["G", "end"],  No, "Go to the end, and follow it", Do(|app| app.go(Go::Bottom))),
 
+    Settle("settle",                   Desk, &["x"], Live(settle_hint), "Mark the comment settled, or open again", Try(desk::settle)),
+    Delete("delete-comment",           Desk, &["D"], Says("delete"), "Delete the selected unsent comment", Try(desk::delete)),
     Approve("approve",                 Desk, &["a"], Says("approve"), "Approve this exact version", Write(reviews::approve)),
     RequestChanges("request-changes",  Desk, &["r"], Says("request changes"), "Request changes to this version", Write(reviews::request_changes)),
     NewRound("new-round",              Desk, &["R"], Says("new round"), "Open the round that followed this one", Try(desk::new_round)),
     LateNote("late-note",              Desk, &["L"], Says("late note"), "Send what you wrote as a late note", Write(reviews::late_note)),
     Comment("comment",                 Desk, &["c"], Says("comment"), "Comment on the line or range", Write(desk::comment)),
-    NextChange("next-change",          Desk, &["]"], Says("next change"), "Go to the next change", Do(|app| app.go(Go::NextChange))),
-    PreviousChange("previous-change",  Desk, &["["], No, "Go to the previous change", Do(|app| app.go(Go::PreviousChange))),
-    View("view",                       Desk, &["s"], Says("view"), "Switch between unified, side by side and full text", Do(|app| read(app, |it| it.set_view(it.view().next())))),
-    Range("range",                     Desk, &["v"], No, "Start or drop a range of lines", Do(|app| read(app, reader::Reader::toggle_range))),
-    Fold("fold",                       Desk, &["o"], No, "Fold or unfold the context here", Do(|app| read(app, reader::Reader::toggle_fold))),
-    FoldAll("fold-all",                Desk, &["O"], No, "Fold or unfold all context", Do(|app| read(app, reader::Reader::toggle_all_folds))),
+    Suggest("suggest",                 Desk, &["p"], No, "Suggest a replacement for the line or range", Write(desk::suggest)),
+    Comments("comments",               Desk, &["l"], No, "List the comments of every round", Try(desk::list)),
+    NextComment("next-comment",        Desk, &[")"], No, "Go to the next open comment", Try(|app| desk::step(app, true))),
+    PreviousComment("previous-comment", Desk, &["("], No, "Go to the previous open comment", Try(|app| desk::step(app, false))),
+    Undelete("undelete-comment",       Desk, &["u"], No, "Bring back the comment that you deleted", Try(desk::undelete)),
+    Authors("authors",                 Desk, &["H"], No, "Show who wrote each line, and in which version", Try(desk::authors)),
     Answers("answers",                 Desk, &["w"], Says("answers"), "Read the answers of this round and the last", Try(desk::answers)),
-    Base("base",                       Desk, &["b"], Says("base"), "Compare with another version", Try(|app| app.picking_version(false))),
-    Version("version",                 Desk, &["B"], Says("version"), "Read another version", Try(|app| app.picking_version(true))),
-    EditResponse("edit-response",      Desk, &["e"], No, "Edit your response without sending it", Write(desk::edit_response)),
+    Base("base",                       Desk, &["b"], No, "Compare with another version", Try(|app| app.picking_version(false))),
+    Version("version",                 Desk, &["B"], No, "Read another version", Try(|app| app.picking_version(true))),
+    EditResponse("edit-response",      Desk, &["e"], Live(edit_hint), "Edit the selected unsent comment, or your response", Write(desk::edit)),
     Correct("correct",                 Desk, &["C"], No, "Add a correction to your own review", Write(reviews::correct)),
     ReviewAlone("review-alone",        Desk, &["S"], No, "Review this version outside any round", Write(reviews::standalone)),
+
+    NextChange("next-change",          Reader, &["]"], Says("next change"), "Go to the next change", Do(|app| read(app, |it| it.go(Go::NextChange)))),
+    PreviousChange("previous-change",  Reader, &["["], No, "Go to the previous change", Do(|app| read(app, |it| it.go(Go::PreviousChange)))),
+    View("view",                       Reader, &["s"], Says("view"), "Switch view: inline, side by side, unified, full text, rendered", Do(|app| read(app, |it| it.set_view(it.view().next())))),
+    Outline("outline",                 Reader, &["#"], Says("go to"), "Go to a heading, or to a line by its number", Do(App::pick_heading)),
+    Wrapping("wrapping",               Reader, &["W"], No, "Show or fold the changes of wrapping and padding", Do(|app| read(app, reader::Reader::toggle_cosmetic))),
+    Range("range",                     Reader, &["v"], No, "Start or drop a range of lines", Do(|app| read(app, reader::Reader::toggle_range))),
+    Fold("fold",                       Reader, &["o"], No, "Fold or unfold the context here", Do(|app| read(app, reader::Reader::toggle_fold))),
+    FoldAll("fold-all",                Reader, &["O"], No, "Fold or unfold all context", Do(|app| read(app, reader::Reader::toggle_all_folds))),
+
+    ChooseOption("choose-option",      Options, &["c"], Says("choose"), "Cast your ballot, starting from this option", Write(ballots::choose)),
+    NextOption("next-option",          Options, &["l", "right"], Says("next option"), "Read the next option", Do(|app| app.step_option(true))),
+    PreviousOption("previous-option",  Options, &["h", "left"], No, "Read the previous option", Do(|app| app.step_option(false))),
+    OptionBase("compare-option",       Options, &["b"], Says("compare"), "Compare with another option", Do(|app| app.pick_option(false))),
+    OtherOption("other-option",        Options, &["B"], No, "Read another option", Do(|app| app.pick_option(true))),
 
     Claim("claim",                     Actions, &["c"], Says("claim"), "Claim the action", Write(|scene| on_action(scene, writes::actions::claim))),
     Complete("complete",               Actions, &["d"], Says("complete"), "Complete the action, or report your part", Write(actions::complete)),
@@ -126,6 +144,7 @@ commands! {
 
     Accept("accept",                   Decisions, &["a"], Says("accept"), "Accept a group completion", Write(ballots::accept)),
     Choose("choose",                   Decisions, &["c"], Says("choose"), "Choose: cast or change your ballot", Write(ballots::choose)),
+    ReadOptions("read-options",        Decisions, &["o"], Says("read options"), "Read the options in full, and compare them", Try(App::reading_options)),
     Abstain("abstain",                 Decisions, &["A"], Says("abstain"), "Abstain, with a reason", Write(ballots::abstain)),
     Propose("propose",                 Decisions, &["p"], Says("propose"), "Propose an option", Write(decisions::propose)),
     StartChoosing("start-choosing",    Decisions, &["b"], Says("start choosing"), "Freeze the options and start choosing", Write(|scene| propose(writes::decisions::start_choosing(scene.room, scene.decision()?)))),
@@ -166,7 +185,7 @@ commands! {
 }
 
 fn read(app: &mut App, act: fn(&mut reader::Reader)) {
-    app.desk_mut().and_then(|desk| desk.reader_mut()).into_iter().for_each(act);
+    app.reader_mut().into_iter().for_each(act);
 }
 
 fn travel(app: &mut App, step: Step) {

@@ -2,28 +2,30 @@
 
 use ratatui::layout::Rect;
 
-use super::{Base, Desk};
+use super::Desk;
 use crate::{
     app::{
         Frame,
         commands::{Name, Scope},
         input::Region,
         overlays::{Drawn, Overlay, Place, Scroller, Sight},
-        viewer::Comparisons,
+        viewer::{hidden, position},
     },
     layout::{
-        geometry::{take_right, take_top},
-        panes::{artifacts, dotted, fact, muted, reviews},
+        geometry::{take_bottom, take_right, take_top},
+        list::List,
+        panes::{dotted, fact, muted, reviews},
         reader::{Reader, View as ReaderView},
         screen::{Border, Panel, inset, inside},
+        source::{Item, ItemKey},
     },
     protocol::*,
-    room::{Room, RoundView, Subject, Want},
-    text::{self, Line, Tone, sentence},
+    room::{KnownVersion, Room, Subject, Unread, Want},
+    text::{Line, Tone, sentence},
 };
 
 /// From this width, the answers have a column beside the text.
-const WIDE: u16 = 120;
+const WIDE: u16 = 136;
 const ANSWERS_WIDTH: u16 = 44;
 
 impl Overlay for Desk {
@@ -39,6 +41,7 @@ impl Overlay for Desk {
         let Some(view) = sight.view(usize::from(ANSWERS_WIDTH) - 4) else {
             return Drawn::default();
         };
+        let list = self.draw_list(sight, area, frame);
         let round = self.round.as_ref().and_then(|pinned| pinned.round(view.room));
         let beside = area.width >= WIDE
             && self.reader().is_none_or(|reader| reader.view() != ReaderView::SideBySide);
@@ -66,29 +69,39 @@ impl Overlay for Desk {
         );
         take_top(&mut inner, rows.len());
         frame.shown.regions.push((inner, Region::Body));
-        let (text, drawn) = self.text(sight, inner, true);
+        let (text, mut drawn) = self.text(sight, inner, true);
         rows.extend(text);
 
-        let mut border =
-            Border { focused: true, title: self.title(view.room, width), ..Border::default() };
+        let mut border = Border {
+            focused: list.is_none(),
+            title: self.title(view.room, width),
+            ..Border::default()
+        };
         border.bottom_right = drawn.reader.as_ref().map(position).unwrap_or_default();
         frame.screen.panels.push(Panel::framed(*area, border, rows));
+        drawn.list = list;
         drawn
     }
 
     fn take_drawn(&mut self, drawn: Drawn) {
         self.shown |= drawn.legible;
+        if let Some((open, drawn)) = self.list.as_mut().zip(drawn.list) {
+            open.list = drawn;
+        }
         if let Some((reader, drawn)) = self.reader_mut().zip(drawn.reader) {
             *reader = drawn;
         }
     }
 
-    fn follow(&mut self, room: &Room, comparisons: &mut Comparisons) {
-        self.sync(room, comparisons);
+    fn scroller(&mut self) -> Option<Scroller<'_>> {
+        match &mut self.list {
+            Some(open) => Some(Scroller::List(&mut open.list, open.keys.clone())),
+            None => self.viewer.as_mut()?.reader.as_mut().map(Scroller::Reader),
+        }
     }
 
-    fn scroller(&mut self) -> Option<Scroller<'_>> {
-        self.reader_mut().map(Scroller::Reader)
+    fn reader_mut(&mut self) -> Option<&mut Reader> {
+        self.viewer.as_mut()?.reader.as_mut()
     }
 
     fn subject(&self) -> Option<Subject> {
@@ -99,12 +112,53 @@ impl Overlay for Desk {
         Some(self.reader()?.quote()?.text)
     }
 
-    fn wants(&self, _: &Room) -> Vec<(ArtifactId, Pick)> {
+    fn wants(&self, room: &Room) -> Vec<(ArtifactId, Pick)> {
+        let authors =
+            self.authors.iter().flat_map(|authors| self.shelf.lacking(&authors.picks, room));
         self.versions()
+            .into_iter()
+            .chain(self.shelf.lacking(&self.threads.picks, room))
+            .chain(authors)
+            .collect()
     }
 }
 
 impl Desk {
+    /// Takes the rows that the list of comments needs, up to two fifths of them.
+    fn draw_list(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Option<List> {
+        let (mut list, view) = (
+            self.list.as_ref()?.list.clone(),
+            sight.view(usize::from(area.width).saturating_sub(4))?,
+        );
+        let entries = self.threads.entries();
+        let items: Vec<_> = entries
+            .iter()
+            .zip(0..)
+            .map(|(entry, at)| Item::new(ItemKey::Line(at), entry.listed(view)))
+            .collect();
+        let needed: usize = items.iter().map(|item| item.lines.len()).sum();
+        let dock = take_bottom(area, (needed + 2).min(usize::from(area.height) * 2 / 5));
+        let shown = list.lay_out(&items, inside(dock).width, inside(dock).height, true);
+        let title = dotted(
+            [Line::of("Comments", Tone::Strong)]
+                .into_iter()
+                .chain(crate::layout::panes::threads::tally(&entries)),
+        );
+        let place = self
+            .list
+            .as_ref()?
+            .selected()
+            .map(|at| muted(format!("{} of {}", at + 1, items.len())));
+        let border = Border {
+            focused: true,
+            title,
+            bottom_right: place.unwrap_or_default(),
+            ..Border::default()
+        };
+        frame.screen.panels.push(Panel::framed(dock, border, shown.rows));
+        Some(list)
+    }
+
     /// The name gives way first, so that the hash and the count of hidden characters always show.
     pub fn title(&self, room: &Room, width: usize) -> Line {
         let mut parts = Vec::new();
@@ -134,111 +188,13 @@ impl Desk {
         dotted([name, facts])
     }
 
-    /// What the reader must not miss, in full.
-    pub fn warnings(&self, room: &Room) -> Vec<Line> {
-        let mismatch = self.mismatch(room).map(|why| {
-            Line::of(format!("✗ Approval is impossible. {}", sentence(&why)), Tone::Bad)
-        });
-        let base = self
-            .base_trouble
-            .as_ref()
-            .map(|why| Line::of(format!("▲ Not compared with the base: {why}."), Tone::Warn));
-        mismatch.into_iter().chain(base).map(|line| line.hanging(2)).collect()
-    }
-
-    /// A row each: where the round stands, and what else there is to know.
-    fn notes(&self, sight: Sight, round: Option<&RoundView>, answers_beside: bool) -> Vec<Line> {
-        let Some((room_view, view)) = sight.room_view.zip(sight.view(0)) else { return Vec::new() };
-        let room = view.room;
-        let key = |name, words: &str| {
-            Line::of(sight.keymap.key_of(name), Tone::Key).with(format!(" {words}"), Tone::Muted)
-        };
-        let parts =
-            self.response(&room_view.writing).into_iter().chain(self.comments(&room_view.writing));
-        let response = parts.map(|(_, text)| text.chars().count()).reduce(|all, more| all + more);
-        let mut notes = Vec::new();
-        if let Some(pinned) = &self.round
-            && let Err(why) = pinned.open(room)
-        {
-            notes.push(Line::of(format!("▲ {}", sentence(&why)), Tone::Warn));
-            let next = pinned.successor(room).map(|_| key(Name::NewRound, "opens the new round"));
-            let late = response.map(|_| key(Name::LateNote, "sends what you wrote as a late note"));
-            notes.push(dotted(next.into_iter().chain(late)));
-        }
-        let document = room.artifacts.get(&self.artifact).zip(self.target.as_ref());
-        if let Some(round) = round.filter(|_| !answers_beside) {
-            let number = round.number().map(|number| muted(format!("round {number}")));
-            let answers = round
-                .answers()
-                .into_iter()
-                .map(|(id, answer)| reviews::verdict(view, round, answer).0.join(view.person(id)));
-            notes.push(dotted(number.into_iter().chain([reviews::standing(round)]).chain(answers)));
-
-            let objections = [Some(*round), round.previous()]
-                .into_iter()
-                .flatten()
-                .filter_map(|round| round.record);
-            for (number, objection) in objections
-                .flat_map(|(number, record)| record.objections().map(move |it| (number, it)))
-                .take(2)
-            {
-                let said = objection
-                    .body
-                    .as_deref()
-                    .unwrap_or_default()
-                    .split_whitespace()
-                    .take(60)
-                    .collect::<Vec<_>>()
-                    .join(" ");
-                let by = Line::of("✗ ", Tone::Bad).join(view.person(&objection.reviewer_id));
-                notes.push(
-                    by.with(format!(" in round {number}: "), Tone::Muted).with(said, Tone::Plain),
-                );
-            }
-            notes.extend(round.checkpoint().map(reviews::checkpoint));
-        } else if let Some((document, target)) = document.filter(|_| round.is_none()) {
-            notes.push(artifacts::reviews_of(view, &document.artifact, &target.version.head.id));
-        }
-        if let Some((document, target)) = document {
-            let head = &target.version.head;
-            if document.artifact.current_revision_id != head.id {
-                let number = document
-                    .newest()
-                    .map(|newest| format!(", v{}", newest.ordinal))
-                    .unwrap_or_default();
-                notes.push(dotted([
-                    Line::of(
-                        format!("▲ A newer version exists{number}. This is v{}.", head.ordinal),
-                        Tone::Warn,
-                    ),
-                    key(Name::Version, "reads another"),
-                ]));
-            }
-            if self.base == Base::None && head.ordinal.0 > 1 && target.computed.is_some() {
-                notes.push(dotted([
-                    muted("The full text"),
-                    key(Name::Base, "compares it with the previous round or version"),
-                ]));
-            }
-        }
-        notes.extend(response.map(|length| {
-            let size = text::count(length, "character");
-            dotted([
-                Line::of(format!("✎ Your response so far: {size}, not sent"), Tone::Accent),
-                key(Name::EditResponse, "edits it"),
-            ])
-        }));
-        notes.retain(|note| !note.is_empty());
-        notes
-    }
-
     /// The text itself, or what there is instead.
     pub fn text(&self, sight: Sight, area: Rect, cursor: bool) -> (Vec<Line>, Drawn) {
         let mut reader = self.reader().cloned();
         let rows = match (&self.target, &mut reader) {
             (_, Some(reader)) => reader.lay_out(area.width, area.height, cursor),
-            (Some(target), None) if target.computed.is_none() => {
-                inset(target.version.external.iter().flat_map(reference), area.width)
+            (Some(target), None) if target.version.content.is_none() => {
+                inset(reference(target), area.width)
             }
             (target, None) => {
                 let failed = Want::Version(self.artifact.clone(), self.pick.clone());
@@ -252,28 +208,33 @@ impl Desk {
     }
 }
 
-fn reference(external: &ExternalReference) -> Vec<Line> {
+/// What there is to show of a git version that has no text here.
+fn reference(known: &KnownVersion) -> Vec<Line> {
+    let Some(external) = &known.version.external else { return Vec::new() };
     let plain = |text: &str| Line::of(text, Tone::Plain);
-    vec![
+    let mut lines = vec![
         fact("Repository", plain(&external.uri)),
         fact("Commit", plain(&external.provider_revision)),
         fact("Path", plain(external.path.as_deref().unwrap_or("none given"))),
         Line::new(),
-        Line::of(
-            "▲ This reference is asserted, not verified. roomwatch fetches nothing.",
-            Tone::Warn,
-        ),
-    ]
-}
-
-pub fn hidden(reader: &Reader) -> Line {
-    match reader.comparison().hidden_count() {
-        0 => Line::new(),
-        count => Line::of(format!("▲ {}", text::count(count, "hidden character")), Tone::Warn),
+    ];
+    match &known.unread {
+        Some(Unread::Refuted(_)) => {}
+        Some(Unread::Unfetched(command)) => lines.extend([
+            Line::of(
+                "▲ Your clone does not have this commit. Fetch it, and open the review again:",
+                Tone::Warn,
+            ),
+            Line::new(),
+            Line::new().with_verbatim(command, Tone::Code),
+        ]),
+        Some(Unread::Unavailable(why)) => {
+            lines.push(Line::of(format!("▲ Not verified. {}", sentence(why)), Tone::Warn))
+        }
+        None if known.computed.is_some() => {
+            lines.push(muted("The file is not UTF-8 text, so it cannot be shown."))
+        }
+        None => lines.push(muted("Open it to read the file from your clone.")),
     }
-}
-
-pub fn position(reader: &Reader) -> Line {
-    let coarse = if reader.comparison().is_coarse() { "exact but coarse" } else { "" };
-    dotted([Line::of(coarse, Tone::Warn), muted(reader.view().name()), muted(reader.position())])
+    lines
 }

@@ -1,21 +1,32 @@
 //! The review desk: one version, held still while it is read, and what it is compared with.
 
+mod authors;
+mod comments;
 mod draw;
+mod notes;
+mod progress;
+mod shelf;
 
-use std::sync::Arc;
+use std::{rc::Rc, sync::Arc};
 
-pub use self::draw::{hidden, position};
-use super::{
-    drafts::Writing,
-    form::Label,
-    viewer::{Comparisons, Viewer},
+use self::{
+    authors::Authors,
+    comments::{Comments, Shown},
+    shelf::Shelf,
 };
+pub use self::{progress::is_progress, shelf::Supply};
+use super::{App, drafts::Writing, form::Label, viewer::Viewer};
 use crate::{
-    layout::reader::Reader,
+    layout::{
+        list::{Kind, List},
+        panes::View,
+        reader::Reader,
+        source::{Item, ItemKey},
+    },
     protocol::*,
     room::{KnownVersion, Room, RoundView, Subject, Want},
-    store::DraftKey,
-    text::Needle,
+    store::{Clones, Draft, DraftKey},
+    threads::ThreadId,
     writes::{
         DraftId,
         reviews::{self, Pinned},
@@ -35,7 +46,25 @@ pub struct Desk {
     viewer: Option<Viewer>,
     /// The target has been on screen.
     pub shown: bool,
-    searching: bool,
+    shelf: Shelf,
+    pub threads: Comments,
+    list: Option<CommentList>,
+    /// Unsent comments that can be brought back, the latest last.
+    pub deleted: Vec<Draft>,
+    authors: Option<Authors>,
+    /// The reader has been given its bookmark, if it has one, and the comments.
+    is_furnished: bool,
+    /// The bookmark as this desk last stored it.
+    kept: Option<String>,
+}
+
+/// The list of comments, which has the keys that move while it is open.
+struct CommentList {
+    list: List,
+    /// One for each entry, by its place.
+    keys: Rc<Vec<Item>>,
+    /// The entry that the text was last brought to.
+    followed: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +78,7 @@ pub enum Base {
 impl Desk {
     fn new(artifact: ArtifactId, pick: Pick, base: Base, round: Option<Pinned>) -> Self {
         Self {
+            shelf: Shelf::new(artifact.clone()),
             artifact,
             pick,
             base,
@@ -58,7 +88,12 @@ impl Desk {
             base_trouble: None,
             viewer: None,
             shown: false,
-            searching: false,
+            threads: Comments::default(),
+            list: None,
+            deleted: Vec::new(),
+            authors: None,
+            is_furnished: false,
+            kept: None,
         }
     }
 
@@ -96,23 +131,46 @@ impl Desk {
 
     pub fn rebase(&mut self, base: Base) {
         (self.base, self.old, self.base_trouble, self.viewer) = (base, None, None, None);
+        self.is_furnished = false;
+        self.threads.forget_drafts();
     }
 
     pub fn reader(&self) -> Option<&Reader> {
         self.viewer.as_ref()?.reader.as_ref()
     }
 
-    pub fn reader_mut(&mut self) -> Option<&mut Reader> {
-        self.viewer.as_mut()?.reader.as_mut()
+    pub fn toggle_authors(&mut self) {
+        let version = self.target.as_ref().map(|target| target.version.head.ordinal);
+        self.authors = version.filter(|_| self.authors.is_none()).map(Authors::of);
     }
 
-    /// Returns whether there was a search before.
-    pub fn search(&mut self, needle: Option<Needle>) -> bool {
-        let before = std::mem::replace(&mut self.searching, needle.is_some());
-        if let Some(reader) = self.reader_mut() {
-            reader.search(needle);
+    /// Opens the list on the comment at the cursor, or closes it.
+    pub fn toggle_list(&mut self) {
+        if self.close_list() {
+            return;
         }
-        before
+        let (here, entries) = (self.selected_thread(false), self.threads.entries());
+        let (mut list, keys) = (List::new(Kind::Menu), keys(entries.len()));
+        let at = entries.iter().position(|entry| Some(entry.thread.id) == here);
+        list.select(&*keys, &ItemKey::Line(at.unwrap_or(0)));
+        self.list = Some(CommentList { list, keys, followed: None });
+    }
+
+    /// Returns whether it was open.
+    pub fn close_list(&mut self) -> bool {
+        self.list.take().is_some()
+    }
+
+    pub fn is_on_settled(&self) -> bool {
+        self.selected_thread(false).is_some_and(|id| self.threads.is_settled(id))
+    }
+
+    /// The comment that the list or the cursor is on; unless `exactly`, also one about the cursor's line.
+    pub fn selected_thread(&self, exactly: bool) -> Option<ThreadId> {
+        match &self.list {
+            Some(list) => Some(self.threads.entries().get(list.selected()?)?.thread.id),
+            None => self.reader()?.remark_here(exactly),
+        }
     }
 
     pub fn topic(&self) -> Subject {
@@ -155,31 +213,79 @@ impl Desk {
     }
 
     /// Takes in whatever has been read or compared since the last frame.
-    pub fn sync(&mut self, room: &Room, comparisons: &mut Comparisons) {
-        let document = room.artifacts.get(&self.artifact);
-        let content = |pick: &Pick| document?.content(pick).cloned();
+    pub fn sync(&mut self, supply: &mut Supply) {
         if self.target.is_none() {
-            self.target = content(&self.pick);
+            self.target = self.shelf.version(&self.pick, supply).and_then(Result::ok);
         }
-        self.resolve_base(room);
-        if let (None, Base::Version(pick)) = (&self.old, &self.base) {
-            let (old, failure) = (
-                content(pick),
-                room.failures.get(&Want::Version(self.artifact.clone(), pick.clone())),
-            );
-            // A base that is not what it claims to be could fold a change out of sight.
-            let unfit = old.as_ref().and_then(|old| old.mismatch(None));
-            match unfit.or(failure.map(ToString::to_string)) {
-                Some(why) => (self.base, self.base_trouble) = (Base::None, Some(why)),
-                None => self.old = old,
+        self.resolve_base(supply.room);
+        let has_text = self.target.as_ref().is_none_or(|target| target.version.content.is_some());
+        if let (None, Base::Version(pick), true) = (&self.old, &self.base, has_text) {
+            match self.shelf.trusted(pick, supply) {
+                Some(Err(why)) => (self.base, self.base_trouble) = (Base::None, Some(why)),
+                old => self.old = old.and_then(Result::ok),
             }
         }
-
         if self.viewer.is_none() && (self.base == Base::None || self.old.is_some()) {
-            self.viewer =
-                self.target.as_ref().and_then(|new| Viewer::of_versions(self.old.as_deref(), new));
+            let name = supply.room.artifact_name(&self.artifact);
+            self.viewer = self
+                .target
+                .as_ref()
+                .and_then(|new| Viewer::of_versions(&name, self.old.as_deref(), new));
         }
-        self.viewer.as_mut().and_then(|viewer| viewer.sync(comparisons));
+        self.viewer.iter_mut().for_each(|viewer| viewer.sync(supply.background));
+    }
+
+    /// Brings in what only an open desk has, once its text is there: comments, colour and authors.
+    fn furnish(&mut self, room: &Arc<Room>, view: View, writing: &Writing, supply: &mut Supply) {
+        let drafts = self.response(writing).into_iter().chain(self.comments(writing));
+        let drafts = drafts.map(|(id, text)| (id.clone(), text.to_owned())).collect();
+        let Some(target) = &self.target else { return };
+        let name = room.artifact_name(&self.artifact);
+        self.viewer
+            .iter_mut()
+            .for_each(|viewer| viewer.colour(target.version.file_name(&name), supply.background));
+        let comparison = match self.viewer.as_ref().map(|viewer| viewer.reader.as_ref()) {
+            Some(Some(reader)) => reader.comparison().clone(),
+            // With no text, the comments are still listed and counted.
+            None if target.version.content.is_none() => {
+                Arc::new(crate::diff::Comparison::new(None, "".into(), Default::default()))
+            }
+            _ => return,
+        };
+        let base = self.old.as_ref().map(|old| old.version.head.ordinal);
+        let shown = Shown { version: target.version.head.ordinal, base, comparison };
+        let news = [
+            self.threads.follow(room, &self.artifact, &shown, &mut self.shelf, supply),
+            room.people.me().is_some_and(|me| self.threads.take_drafts(drafts, me, &shown)),
+            self.threads.take_settled(progress::settled(writing, &self.artifact)),
+        ];
+        let entries = self.threads.entries();
+        self.list.take_if(|_| entries.is_empty());
+        self.list
+            .iter_mut()
+            .filter(|list| list.keys.len() != entries.len())
+            .for_each(|list| list.keys = keys(entries.len()));
+
+        let Some(Viewer { reader: Some(reader), texts, .. }) = &mut self.viewer else { return };
+        if news.contains(&true) || !self.is_furnished {
+            reader.set_remarks(entries.iter().filter_map(|entry| entry.remark(view)).collect());
+        }
+        if !std::mem::replace(&mut self.is_furnished, true) {
+            progress::bookmark(writing, &self.artifact, &texts.identity())
+                .into_iter()
+                .for_each(|it| reader.resume(it));
+        }
+        if let Some(list) = self.list.as_mut().filter(|list| list.followed != list.selected()) {
+            list.followed = list.selected();
+            list.followed
+                .and_then(|at| entries.get(at))
+                .into_iter()
+                .for_each(|it| reader.go_to_remark(it.thread.id));
+        }
+        self.authors
+            .iter_mut()
+            .for_each(|authors| authors.follow(texts.format, &mut self.shelf, supply));
+        reader.set_origins(self.authors.as_ref().and_then(|authors| authors.origins(view)));
     }
 
     /// Settles which version the base is, once enough has been read to tell.
@@ -214,6 +320,40 @@ impl Desk {
             }
             _ => None,
         }
+    }
+}
+
+impl CommentList {
+    fn selected(&self) -> Option<usize> {
+        let Some(ItemKey::Line(at)) = self.list.selection(|| self.keys.clone()) else {
+            return None;
+        };
+        Some(at.min(self.keys.len().checked_sub(1)?))
+    }
+}
+
+fn keys(count: usize) -> Rc<Vec<Item>> {
+    Rc::new(Item::each_of(vec![Default::default(); count]))
+}
+
+impl App {
+    /// Brings the open desk up to date.
+    pub(super) fn tend_desk(&mut self) {
+        let now = self.sight().now;
+        let Some(desk) = self.overlays.iter_mut().find_map(|overlay| overlay.get_mut::<Desk>())
+        else {
+            return;
+        };
+        let Some(open) = self.current.and_then(|at| self.rooms.get(at)) else { return };
+        let (room, clones) = (&open.room, Clones(self.config.clones.clone()));
+        let mut supply = Supply { room, clones: Some(&clones), background: &mut self.background };
+        desk.sync(&mut supply);
+        desk.furnish(
+            room,
+            View { room, now, zone: &self.zone, width: 0 },
+            &open.writing,
+            &mut supply,
+        );
     }
 }
 

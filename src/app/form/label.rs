@@ -54,6 +54,7 @@ labels! {
     Question = "Question",
     Rationale = "Rationale",
     Reason = "Reason",
+    Replacement = "Replace with",
     Repository = "Repository",
     Response = "Response",
     Result = "Result",

@@ -8,11 +8,11 @@ use super::{Drawn, Overlay, Place, Scroller, Sight};
 use crate::{
     app::{
         Frame,
+        background::Background,
         commands::Scope,
-        desk,
         drawing::describe,
         input::Region,
-        viewer::{Comparisons, Viewer},
+        viewer::{self, Viewer},
     },
     layout::{
         geometry::{take_bottom, take_top},
@@ -87,7 +87,7 @@ impl Confirm {
         let mut rows = vec![Line::of(" comparing…", Tone::Faint)];
         if let Some(reader) = &mut reader {
             rows = reader.lay_out(inner.width, inner.height, false);
-            border.bottom_right = dotted([desk::hidden(reader), desk::position(reader)]);
+            border.bottom_right = dotted([viewer::hidden(reader), viewer::position(reader)]);
         }
         frame.shown.regions.push((inner, Region::Body));
         frame.screen.panels.push(Panel::framed(area, border, rows));
@@ -133,9 +133,9 @@ impl Overlay for Confirm {
         }
     }
 
-    fn follow(&mut self, room: &Room, comparisons: &mut Comparisons) {
+    fn follow(&mut self, room: &Room, background: &mut Background) {
         if let Some(viewer) = self.viewers.get_mut(self.preview) {
-            viewer.sync(comparisons);
+            viewer.sync(background);
         }
         let proposal = &mut self.outgoing.proposal;
         let notes = match proposal.stands(room) {

@@ -21,9 +21,9 @@ pub use self::{
 };
 use super::{
     App, Frame,
+    background::Background,
     commands::{Keymap, Scope},
     room_view::RoomView,
-    viewer::Comparisons,
 };
 use crate::{
     layout::{list::List, panes::View, reader::Reader, source::Source},
@@ -90,7 +90,7 @@ pub trait Overlay: Any {
     fn take_drawn(&mut self, _: Drawn) {}
 
     /// Takes in what has been read or compared.
-    fn follow(&mut self, _: &Room, _: &mut Comparisons) {}
+    fn follow(&mut self, _: &Room, _: &mut Background) {}
 
     /// `None` if it has no use for this.
     fn edit(&mut self, _: Edit) -> Option<Deed> {
@@ -107,6 +107,11 @@ pub trait Overlay: Any {
     }
 
     fn scroller(&mut self) -> Option<Scroller<'_>> {
+        None
+    }
+
+    /// The document that it shows.
+    fn reader_mut(&mut self) -> Option<&mut Reader> {
         None
     }
 

@@ -13,9 +13,11 @@ use super::{Deed, Drawn, Edit, Overlay, Place, Sight, cell, deed};
 use crate::{
     app::{App, Frame, commands::Scope, field::Typed, form::typed_rows},
     layout::{
-        panes::muted,
+        panes::{View, muted},
         screen::{Border, Panel, indented, inside},
     },
+    protocol::{ArtifactId, Pick},
+    room::Room,
     text::{Line, Tone, Wash},
 };
 
@@ -26,13 +28,22 @@ pub struct Picker {
     /// The choices that match the query, best first, and the place of the selected one among them.
     matches: Vec<usize>,
     cursor: usize,
+    /// Makes a choice of what is typed, which then comes first, and whether it has made one.
+    typed: Option<(FromTyped, bool)>,
+    wants: Wants,
 }
+
+type FromTyped = fn(&str) -> Option<Choice>;
+type Wants = Box<dyn Fn(&Room) -> Vec<(ArtifactId, Pick)>>;
+type Describe = Box<dyn Fn(View) -> Option<Line>>;
 
 pub struct Choice {
     pub label: String,
     /// More words to find it by.
     pub name: String,
     pub detail: Line,
+    /// Gives the detail instead, once the room knows it.
+    pub describe: Option<Describe>,
     /// Why it cannot be chosen now.
     pub unavailable: Option<String>,
     pub act: Rc<dyn Fn(&mut App)>,
@@ -44,23 +55,50 @@ impl Choice {
             label: label.into(),
             name: String::new(),
             detail,
+            describe: None,
             unavailable: None,
             act: Rc::new(act),
         }
+    }
+
+    pub fn described(self, describe: impl Fn(View) -> Option<Line> + 'static) -> Self {
+        Self { describe: Some(Box::new(describe)), ..self }
     }
 }
 
 impl Picker {
     pub fn new(title: &'static str, choices: Vec<Choice>) -> Self {
-        let mut picker =
-            Self { title, query: Typed::new(""), choices, matches: Vec::new(), cursor: 0 };
+        let mut picker = Self {
+            title,
+            query: Typed::new(""),
+            choices,
+            matches: Vec::new(),
+            cursor: 0,
+            typed: None,
+            wants: Box::new(|_| Vec::new()),
+        };
         picker.narrow();
         picker
+    }
+
+    pub fn or_typed(self, choice: FromTyped) -> Self {
+        Self { typed: Some((choice, false)), ..self }
+    }
+
+    /// Has versions read, for choices that are described by them.
+    pub fn reading(self, wants: impl Fn(&Room) -> Vec<(ArtifactId, Pick)> + 'static) -> Self {
+        Self { wants: Box::new(wants), ..self }
     }
 
     /// What can be done comes first, unless the query is a command's very name.
     fn narrow(&mut self) {
         let query = self.query.text();
+        if let Some((choice, has_made)) = &mut self.typed {
+            self.choices.truncate(self.choices.len() - usize::from(*has_made));
+            let made = choice(&query).map(|made| Choice { name: query.trim().to_owned(), ..made });
+            *has_made = made.is_some();
+            self.choices.extend(made);
+        }
         let pattern = Pattern::parse(&query, CaseMatching::Ignore, Normalization::Smart);
         let (mut matcher, mut buffer, mut scored) = (Matcher::default(), Vec::new(), Vec::new());
         for (at, Choice { label, name, unavailable, .. }) in self.choices.iter().enumerate() {
@@ -93,7 +131,11 @@ impl Overlay for Picker {
         Some(Scope::Typing)
     }
 
-    fn draw(&self, _: Sight, terminal: &mut Rect, frame: &mut Frame) -> Drawn {
+    fn wants(&self, room: &Room) -> Vec<(ArtifactId, Pick)> {
+        (self.wants)(room)
+    }
+
+    fn draw(&self, sight: Sight, terminal: &mut Rect, frame: &mut Frame) -> Drawn {
         let width = terminal.width.min(76);
         let height = terminal.height.saturating_sub(4).min(self.choices.len().min(14) as u16 + 5);
         let area =
@@ -109,7 +151,13 @@ impl Overlay for Picker {
         let matching = self.matches.iter().map(|at| &self.choices[*at]).enumerate();
         for (place, choice) in matching.skip((self.cursor + 1).saturating_sub(fit)).take(fit) {
             let tone = if choice.unavailable.is_some() { Tone::Faint } else { Tone::Plain };
-            let row = Line::spread(Line::of(&choice.label, tone), choice.detail.clone(), room);
+            let described =
+                choice.describe.as_ref().and_then(|describe| describe(sight.view(room)?));
+            let row = Line::spread(
+                Line::of(&choice.label, tone),
+                described.unwrap_or_else(|| choice.detail.clone()),
+                room,
+            );
             rows.push(match place == self.cursor {
                 true => Line::of("▌", Tone::Accent).join(row).washed(Wash::Selected),
                 false => indented(" ", row),

@@ -4,26 +4,17 @@ use crate::{
     app::{
         field::{Field, Kind, Picking},
         form::{Form, FormSpec, Label},
+        options::OptionReader,
         plan::{Planned, Scene, propose},
     },
     protocol::*,
-    room::Act,
-    text::{Line, Tone},
+    room::{Act, require},
+    text::{Line, Tone, opening},
     writes::decisions::{self, Marked, Shape},
 };
 
-/// Characters of an option that its row shows.
-const CAPTION: usize = 200;
-
 pub fn accept(scene: &Scene) -> Planned {
     propose(decisions::accept(scene.room, &scene.decision()?.decision))
-}
-
-/// The start of an option, on one line.
-fn opening(option: &str) -> String {
-    let line = option.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
-    let start: String = line.chars().take(CAPTION).collect();
-    if start == option { start } else { format!("{start} …") }
 }
 
 pub fn choose(scene: &Scene) -> Planned {
@@ -32,6 +23,10 @@ pub fn choose(scene: &Scene) -> Planned {
     if action_completion.is_some() {
         return accept(scene);
     }
+    let open = scene.app.all::<OptionReader>().next().filter(|open| open.decision == *seq);
+    let is_as_read =
+        |open: &OptionReader| options.get(open.shown).is_some_and(|it| it == open.text());
+    require(open.is_none_or(is_as_read), "this option has changed since you opened it")?;
     let (picking, how) = match decisions::shape(scene.room, &seen)? {
         Shape::One => (Some(Picking::One), "Choose one."),
         Shape::Several => {
@@ -47,16 +42,31 @@ pub fn choose(scene: &Scene) -> Planned {
     let (mut fields, weighed): (_, Vec<_>) = match picking {
         Some(picking) => {
             let all_whole = options.iter().all(|option| opening(option) == *option);
-            let rows = if all_whole { options.clone() } else { numbered.collect() };
-            (vec![Field::new(Label::Choice, Kind::Pick(picking, rows))], Vec::new())
+            let rows: Vec<_> = if all_whole { options.clone() } else { numbered.collect() };
+            let start = open.and_then(|open| rows.get(open.shown)).cloned().unwrap_or_default();
+            (
+                vec![Field::new(Label::Choice, Kind::Pick(picking, rows)).starting_as(start)],
+                Vec::new(),
+            )
         }
         None => (Vec::new(), numbered.map(Label::Given).collect()),
     };
     fields.extend(weighed.iter().map(|it| Field::new(it.clone(), Kind::Line(8)).optional("0")));
     fields.push(Field::new(Label::Rationale, Kind::Line(limit::NOTE)).optional(""));
-    let (title, draft) = (format!("Choose · {question}"), format!("choose/{seq}"));
-    let form = FormSpec::writing(title, draft, fields, move |form, room| {
-        decisions::choose(room, &seen, &marks(form, &weighed), form.optional(Label::Rationale))
+    // A ballot begun earlier must not override the option that is being read.
+    let from = open.map(|open| format!("/{}", open.shown + 1)).unwrap_or_default();
+    let (title, draft) = (format!("Choose · {question}"), format!("choose/{seq}{from}"));
+    let form = FormSpec::new(title, draft, fields, move |form, app| {
+        let reminder = |hash: &Sha256| {
+            Some(
+                app.options_read
+                    .get(hash)
+                    .cloned()
+                    .unwrap_or_else(|| Line::of("▲ You have not opened it.", Tone::Warn)),
+            )
+        };
+        let (marks, rationale) = (marks(form, &weighed), form.optional(Label::Rationale));
+        propose(decisions::choose_as_read(app.scene()?.room, &seen, &marks, rationale, &reminder))
     });
     FormSpec { intro: vec![Line::of(how, Tone::Muted)], ..form }.plan()
 }

@@ -2,7 +2,6 @@
 
 use crate::{
     app::{
-        desk::Desk,
         field::{Field, Kind},
         form::{Form, FormSpec, Label},
         plan::{Planned, Scene, propose},
@@ -16,38 +15,17 @@ use crate::{
     },
 };
 
+/// A comment that a confirmation names takes one row of the narrowest usual screen.
+const REMINDER_WIDTH: usize = 76;
+
 /// The desk's version, once it has been on screen.
 pub fn reading<'a>(scene: &Scene<'a>) -> Result<Reading<'a>, Denied> {
     let desk = scene.desk()?;
     let version = desk.target.as_deref().filter(|_| desk.shown);
     let version = version.ok_or("the version has not been shown yet")?;
+    let view = scene.app.looking_at(scene.view, REMINDER_WIDTH);
     let (artifact, round) = (&desk.artifact, desk.round.as_ref());
-    Ok(Reading { artifact, version, round, reminders: reminders(desk) })
-}
-
-/// How much of what is being judged was seen.
-fn reminders(desk: &Desk) -> Vec<Line> {
-    let Some(reader) = desk.reader() else {
-        return vec![Line::of(reviews::NEVER_SHOWN, Tone::Warn)];
-    };
-    let (unseen, what) = match reader.comparison().has_old() {
-        true => (reader.unseen_changes(), "change"),
-        false => (reader.unseen_lines(), "line"),
-    };
-    let against = desk.old.as_ref().map(|old| format!(" against v{}", old.version.head.ordinal));
-    let against = against.unwrap_or_default();
-    let seen = match unseen {
-        0 => Line::of(format!("✓ Every {what}{against} has been on screen."), Tone::Good),
-        1 => Line::of(format!("▲ 1 {what}{against} has not yet been on screen."), Tone::Warn),
-        _ => Line::of(
-            format!("▲ {unseen} {what}s{against} have not yet been on screen."),
-            Tone::Warn,
-        ),
-    };
-    let hidden = Some(reader.comparison().hidden_count()).filter(|count| *count > 0);
-    let hidden =
-        hidden.map(|count| format!("▲ It holds {}.", text::count(count, "hidden character")));
-    [seen].into_iter().chain(hidden.map(|text| Line::of(text, Tone::Warn))).collect()
+    Ok(Reading { artifact, version, round, reminders: desk.reminders(view) })
 }
 
 /// Builds a write whose body is `own` words and then the line comments, which it uses up.

@@ -86,9 +86,13 @@ pub fn lines(view: View, known: &KnownDecision, whole: bool) -> Vec<Line> {
                 let backers = known.choices.iter().filter(|choice| choice.option == Some(number));
                 let backers: Vec<_> = backers.map(|choice| view.room.author(&choice.who)).collect();
                 let line = muted(format!("{number}. "))
-                    .with_verbatim(option, Tone::Plain)
+                    .with_verbatim(text::opening(option), Tone::Plain)
                     .truncated(most(view.width * 2));
-                under(2, dotted([line, Line::of(text::list(&backers), Tone::Good)])).hanging(5)
+                let size =
+                    option.lines().nth(1).map(|_| text::count(option.lines().count(), "line"));
+                let size = Line::of(size.unwrap_or_default(), Tone::Faint);
+                under(2, dotted([line, size, Line::of(text::list(&backers), Tone::Good)]))
+                    .hanging(5)
             },
         ));
         let more = decision.options.len().saturating_sub(most(OPTIONS_LISTED));
@@ -130,10 +134,9 @@ fn answers(view: View, known: &KnownDecision, whole: bool) -> Vec<Line> {
         text::list(&names.iter().map(|name| view.room.author(name)).collect::<Vec<_>>())
     };
     for choice in known.choices.iter().filter(|choice| choice.option.is_none() || whole) {
-        let ballot = choice
-            .choice
-            .as_ref()
-            .map(|ballot| ballot.as_str().map_or_else(|| ballot.to_string(), str::to_owned));
+        let ballot = choice.choice.as_ref().map(|ballot| {
+            ballot.as_str().map_or_else(|| text::opening(&ballot.to_string()), text::opening)
+        });
         let ballot =
             ballot.or(choice.option.map(|number| format!("option {number}"))).unwrap_or_default();
         let why = choice.rationale.as_ref().map(|why| format!(": {why}")).unwrap_or_default();

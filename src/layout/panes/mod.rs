@@ -9,6 +9,7 @@ pub mod inbox;
 mod listing;
 pub mod reviews;
 pub mod stalls;
+pub mod threads;
 pub mod turns;
 pub mod wire;
 

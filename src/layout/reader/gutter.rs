@@ -16,7 +16,7 @@ const WIDEST_ORIGIN: usize = 18;
 /// Who wrote each line of the new text, and in which version.
 #[derive(Clone, Debug)]
 pub struct Origins {
-    pub labels: Vec<Line>,
+    pub labels: Arc<[Line]>,
     /// The label of each line.
     pub lines: Arc<[usize]>,
 }

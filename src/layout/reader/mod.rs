@@ -34,7 +34,8 @@ pub use outline::Heading;
 pub use quote::Quote;
 pub use remarks::Remark;
 use rows::{Row, Sheet, Spot};
-pub use seen::{Bookmark, Shown};
+pub use seen::Bookmark;
+use seen::Shown;
 use stretches::{Shape, Stretch};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +75,7 @@ impl View {
     }
 }
 
+/// Cheap to clone, since each frame is drawn from a copy.
 #[derive(Clone, Debug)]
 pub struct Reader {
     comparison: Arc<Comparison>,
@@ -83,10 +85,10 @@ pub struct Reader {
     /// Whether unchanged text is unfolded, but for the runs of it that hold a piece in `toggled`.
     unfolded: bool,
     toggled: BTreeSet<usize>,
-    remarks: Vec<Remark>,
+    remarks: Arc<[Remark]>,
     /// What the fields above come to. [`Reader::arrange`] keeps them so.
-    stretches: Vec<Stretch>,
-    stops: Vec<Range<usize>>,
+    stretches: Arc<[Stretch]>,
+    stops: Arc<[Range<usize>]>,
 
     colours: Option<Arc<Colours>>,
     origins: Option<Origins>,
@@ -114,9 +116,9 @@ impl Reader {
             unfolded: comparison.change_count() == 0,
             comparison,
             toggled: BTreeSet::new(),
-            remarks: Vec::new(),
-            stretches: Vec::new(),
-            stops: Vec::new(),
+            remarks: Arc::default(),
+            stretches: Arc::default(),
+            stops: Arc::default(),
             colours: None,
             origins: None,
             cursor: Spot::at(Side::New, 0),
@@ -190,16 +192,19 @@ impl Reader {
         self.origins = origins;
     }
 
-    /// Takes the size of the frames to come.
-    pub fn fit(&mut self, width: u16, height: u16, cursor: bool) {
+    /// The rows on screen: at most `height`, each at most `width` wide. They count as seen.
+    pub fn lay_out(&mut self, width: u16, height: u16, cursor: bool) -> Vec<Line> {
         (self.width, self.height, self.shows_cursor) = (width.into(), height.into(), cursor);
         if self.opening {
             self.frame_first_change();
         }
+        let (lines, shown) = self.draw();
+        self.record(shown);
+        lines
     }
 
-    /// The rows on screen, and what they show, which [`Reader::record`] takes as seen.
-    pub fn draw(&self) -> (Vec<Line>, Shown) {
+    /// The rows on screen, and what they show.
+    fn draw(&self) -> (Vec<Line>, Shown) {
         let (sheet, rows) = (self.sheet(), self.screen());
         let here = sheet.locate(self.cursor).filter(|_| self.shows_cursor);
         let selected = self.range_start.and_then(|_| self.selection());
@@ -217,14 +222,6 @@ impl Reader {
         // One cell cannot show a wide character.
         let legible = rows.iter().filter(|_| sheet.columns.text > 1);
         (rows.iter().map(draw).collect(), Shown::of(legible))
-    }
-
-    /// Fits, draws and records in one step.
-    pub fn lay_out(&mut self, width: u16, height: u16, cursor: bool) -> Vec<Line> {
-        self.fit(width, height, cursor);
-        let (lines, shown) = self.draw();
-        self.record(shown);
-        lines
     }
 
     /// Such as `change 2 of 5 · 40%`. The percentage is of the new text, down to the last row shown.

@@ -25,13 +25,9 @@ impl Reader {
         self.range_start = self.range_start.xor(Some(self.cursor));
     }
 
-    pub fn has_range(&self) -> bool {
-        self.range_start.is_some()
-    }
-
-    /// Ends the range that was quoted.
-    pub fn mark_commented(&mut self, _: &Quote) {
-        self.range_start = None;
+    /// Returns whether there was one.
+    pub fn drop_range(&mut self) -> bool {
+        self.range_start.take().is_some()
     }
 
     /// The lines in the range, or the one under the cursor. `None` on a fold.

@@ -52,16 +52,18 @@ impl Remark {
 impl Reader {
     pub fn set_remarks(&mut self, mut remarks: Vec<Remark>) {
         remarks.sort_by_key(|remark| remark.bytes.end);
-        if remarks != self.remarks {
-            self.remarks = remarks;
+        if *remarks != *self.remarks {
+            self.remarks = remarks.into();
             self.arrange();
         }
     }
 
-    /// The remark that the cursor is on, or else an open one about the cursor's line.
-    pub fn remark_here(&self) -> Option<ThreadId> {
-        if let On::Remark(id) = self.cursor.on {
-            return Some(id);
+    /// The remark that the cursor is on; unless `exactly`, also one about the cursor's line.
+    pub fn remark_here(&self, exactly: bool) -> Option<ThreadId> {
+        match self.cursor.on {
+            On::Remark(id) if self.remarks.iter().any(|remark| remark.id == id) => return Some(id),
+            _ if exactly => return None,
+            _ => {}
         }
         let version = self.comparison.version(Side::New);
         let piece = version.piece_at(self.in_new_text(self.cursor));

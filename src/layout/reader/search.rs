@@ -7,8 +7,10 @@ use crate::text::Needle;
 
 impl Reader {
     /// Sets what is highlighted, and what `find` looks for.
-    pub fn search(&mut self, needle: Option<Needle>) {
-        (self.needle, self.hit) = (needle, None);
+    /// Returns whether there was a search before.
+    pub fn search(&mut self, needle: Option<Needle>) -> bool {
+        self.hit = None;
+        std::mem::replace(&mut self.needle, needle).is_some()
     }
 
     /// Goes to the next or previous match, round the end if need be. False if there is none.

@@ -12,7 +12,7 @@ use crate::threads::ThreadId;
 
 /// What one frame showed, or all of them together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Shown {
+pub(super) struct Shown {
     old: Seen,
     new: Seen,
     /// Where in the new text each move starts whose marker was shown.
@@ -26,6 +26,8 @@ pub struct Bookmark {
     view: View,
     /// Of the new text.
     byte: usize,
+    /// Of the screen.
+    row: usize,
     seen: Shown,
 }
 
@@ -54,7 +56,7 @@ impl Shown {
 
 impl Reader {
     /// Takes what a frame of this reader showed as seen.
-    pub fn record(&mut self, shown: Shown) {
+    pub(super) fn record(&mut self, shown: Shown) {
         let length = |side| self.comparison.version(side).text().len();
         for (seen, more, length) in [
             (&mut self.seen.old, shown.old, length(Side::Old)),
@@ -66,8 +68,14 @@ impl Reader {
         self.seen.remarks.extend(shown.remarks);
     }
 
-    pub fn bookmark(&self) -> Bookmark {
-        Bookmark { view: self.view, byte: self.in_new_text(self.cursor), seen: self.seen.clone() }
+    /// `None` until the user has moved.
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        (!self.opening).then(|| Bookmark {
+            view: self.view,
+            byte: self.in_new_text(self.cursor),
+            row: self.cursor_row,
+            seen: self.seen.clone(),
+        })
     }
 
     /// The caller vouches that the bookmark is of the same two texts.
@@ -76,6 +84,7 @@ impl Reader {
         self.record(bookmark.seen);
         let byte = self.comparison.version(Side::New).text().floor_char_boundary(bookmark.byte);
         self.go_to(Spot::at(Side::New, byte));
+        self.cursor_row = bookmark.row;
     }
 
     /// How many changes have not yet been wholly on screen.

@@ -68,10 +68,10 @@ impl Reader {
 
     pub(super) fn arrange(&mut self) {
         let comparison = &self.comparison;
-        self.stops = comparison.changes().to_vec();
+        let mut stops = comparison.changes().to_vec();
         if self.shows_cosmetic {
-            self.stops.extend_from_slice(comparison.cosmetic());
-            self.stops.sort_by_key(|stop| stop.start);
+            stops.extend_from_slice(comparison.cosmetic());
+            stops.sort_by_key(|stop| stop.start);
         }
         let version = comparison.version(Side::New);
         let mut stretches = Vec::new();
@@ -100,7 +100,7 @@ impl Reader {
             }
             stretches.extend(add(Shape::Context, at..run.pieces.end));
         }
-        self.stretches = stretches;
+        (self.stretches, self.stops) = (stretches.into(), stops.into());
     }
 
     /// The stretches as they are with nothing folded.

@@ -9,7 +9,6 @@ use roomwatch::{
     app::{App, Effect, Msg, Setup, Target},
     client::{Client, Follower, Seat, SeatSource},
     config::Key,
-    diff::Comparison,
     layout::screen::Screen,
     protocol::*,
     room::{Focus, Room, Want},
@@ -102,7 +101,10 @@ impl User {
     }
 
     pub fn start(seat: Seat, proxy: Proxy, recalled: Recalled) -> Self {
-        let setup = Setup { read_only: seat.read_only, ..Setup::default() };
+        Self::with(Setup { read_only: seat.read_only, ..Setup::default() }, seat, proxy, recalled)
+    }
+
+    pub fn with(setup: Setup, seat: Seat, proxy: Proxy, recalled: Recalled) -> Self {
         let (client, focus) =
             (Client::default(), Focus { on_screen: true, history: true, ..Focus::default() });
         let follower = Follower::start(client.room(seat).unwrap(), focus.clone(), None);
@@ -213,8 +215,9 @@ impl User {
             Effect::Keep(_, Keep::Draft(it)) => _ = self.drafts.insert(it.id.clone(), it),
             Effect::Keep(_, Keep::Unanswered(mark)) => self.marks.push(mark),
             Effect::Keep(_, Keep::Answered(key)) => self.marks.retain(|mark| mark.key != key),
-            Effect::Compare { pair, old, new } => {
-                _ = news.send(Msg::Compared(pair, Arc::new(Comparison::new(old, new, PATIENCE))));
+            Effect::Run(job) => {
+                job.run();
+                _ = news.send(Msg::Ran);
             }
             Effect::ReadFile(path) => {
                 let text = store::read_text(&path, limit::CONTENT_BYTES);

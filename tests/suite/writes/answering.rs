@@ -53,7 +53,7 @@ async fn a_newer_draft_is_named_but_does_not_replace_the_pinned_version() {
 async fn comments_gather_into_the_body() {
     let stage = Scene::InReview.set().await;
     let mut user = at_the_desk(&stage).await;
-    user.press("cA better title<enter>jvjcAnd the keys?<enter>r<ctrl-e>").await;
+    user.press("cA better title<enter>jjjvjcAnd the keys?<enter>r<ctrl-e>").await;
     let gathered = "v1 line 1:\n> # Plan\n\nA better title\n\nv1 lines 2-3:\n> \n> Revert the tag.\n\nAnd the keys?";
     user.sees("2 line comments will follow");
     user.save_in_editor("In short, no.\n");

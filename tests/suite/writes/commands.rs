@@ -89,6 +89,7 @@ pub const CASES: &[Case] = &[
     c("propose",         Collecting,  "6pWords", ENTER, ASKS, "POST /options", r#"{"decision":1,"option":"Words"}"#),
     c("start-choosing",  Collecting,  "6", "b", ASKS, "POST /start-choosing", "{}"),
     c("choose",          Voting,      "6c2<tab>Words", ENTER, ASKS, "POST /choose", r#"{"decision":1,"choice":"green","rationale":"Words"}"#),
+    c("choose-option",   Voting,      "6olc<tab>Words", ENTER, ASKS, "POST /choose", r#"{"decision":1,"choice":"green","rationale":"Words"}"#),
     c("accept",          Proposed,    "6", "a", ASKS, "POST /choose", r#"{"decision":1}"#),
     c("abstain",         Voting,      "6AWords", ENTER, ASKS, "POST /abstain", r#"{"decision":1,"reason":"Words"}"#),
     c("cancel-decision", Voting,      "6xWords", ENTER, ASKS, "POST /decisions/1/cancel", r#"{"reason":"Words"}"#),
@@ -137,7 +138,7 @@ async fn each_sends_one_write_which_the_host_takes() {
 #[test]
 fn none_is_missing_from_the_cases() {
     // The first two let another command's write go, and the others only add to a draft.
-    let sends_nothing_of_its_own = ["submit", "yes", "comment", "edit-response"];
+    let sends_nothing_of_its_own = ["submit", "yes", "comment", "suggest", "edit-response"];
     let covered: BTreeSet<_> =
         CASES.iter().map(|case| case.command).chain(sends_nothing_of_its_own).collect();
     let writing = COMMANDS.iter().filter(|command| command.may_write()).map(|command| command.name);

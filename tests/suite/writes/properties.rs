@@ -1,6 +1,6 @@
 //! Random keys, pastes, clicks, sizes and room updates: no panic, and no write that was not asked for.
 
-use std::{cell::RefCell, collections::BTreeSet, sync::Arc, time::Duration};
+use std::{cell::RefCell, collections::BTreeSet, sync::Arc};
 
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
@@ -15,7 +15,6 @@ use ratatui::{buffer::Buffer, layout::Rect};
 use roomwatch::{
     app::{App, Effect, Msg, Setup},
     client::{Failure, Outcome, Seat},
-    diff::Comparison,
     protocol::*,
     room::Room,
     store::Recalled,
@@ -120,11 +119,9 @@ impl Monkey {
                     self.sending.push(key);
                     self.sent.push(*write);
                 }
-                Effect::Compare { pair, old, new } => {
-                    self.tell(Msg::Compared(
-                        pair,
-                        Arc::new(Comparison::new(old, new, Duration::from_secs(9))),
-                    ));
+                Effect::Run(job) => {
+                    job.run();
+                    self.tell(Msg::Ran);
                 }
                 Effect::Edit(text) => self.tell(Msg::Text(Ok(format!("{text}more\r\n")))),
                 _ => {}

@@ -1,6 +1,6 @@
 //! Prose confirms nothing: sentences typed anywhere, at any usual speed, on a fast or a slow link.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use futures::future::join_all;
@@ -9,7 +9,6 @@ use ratatui::layout::Rect;
 use roomwatch::{
     app::{App, Effect, Msg, PAUSE, Setup},
     client::{Outcome, Seat},
-    diff::Comparison,
     protocol::*,
     room::Room,
     store::{Keep, Recalled},
@@ -83,10 +82,10 @@ impl Typist {
                     self.in_flight.push((self.now + self.link, key));
                     self.sent.push(*write);
                 }
-                Effect::Compare { pair, old, new } => self.tell(Msg::Compared(
-                    pair,
-                    Arc::new(Comparison::new(old, new, Duration::MAX / 8)),
-                )),
+                Effect::Run(job) => {
+                    job.run();
+                    self.tell(Msg::Ran);
+                }
                 Effect::Keep(_, Keep::Draft(draft)) => {
                     self.kept = draft.fields.into_values().collect()
                 }

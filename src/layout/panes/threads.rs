@@ -1,0 +1,175 @@
+//! Review comments in words: under their text, in their list, and before an approval.
+
+use super::{View, dotted, muted, under};
+use crate::{
+    diff::Fate,
+    layout::reader::Remark,
+    text::{self, Line, Tone, Wash},
+    threads::Thread,
+};
+
+/// The most edits, and lines of a suggestion, that are shown under a comment.
+const DETAILS: usize = 8;
+/// The most comments that a confirmation names.
+const NAMED: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Open,
+    /// The reviewer has said so.
+    Settled,
+    Unsent,
+}
+
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub thread: &'a Thread,
+    pub standing: Standing,
+}
+
+impl Entry<'_> {
+    /// A glyph, what has become of it, and the tone of both.
+    fn state(&self) -> (&'static str, &'static str, Tone) {
+        let is_applied = self.thread.suggestion.as_ref().is_some_and(|it| it.is_applied);
+        match (self.standing, self.thread.now.as_ref().map(|now| &now.fate)) {
+            (Standing::Unsent, _) => ("✎", "not sent", Tone::Accent),
+            (Standing::Settled, _) => ("✓", "settled", Tone::Faint),
+            (_, Some(Fate::Untouched)) => ("●", "untouched", Tone::Bad),
+            (_, Some(_)) if is_applied => ("◐", "applied", Tone::Good),
+            (_, Some(Fate::Changed(_))) => ("◐", "changed", Tone::Warn),
+            (_, Some(Fate::Gone)) => ("○", "gone", Tone::Warn),
+            (_, None) if self.thread.place.is_some() => ("?", "not found", Tone::Warn),
+            (_, None) => ("◆", "no place", Tone::Warn),
+        }
+    }
+
+    fn source(&self, view: View) -> Line {
+        let Thread { author, round, place, is_guess, .. } = self.thread;
+        let place = place
+            .map(|place| muted(format!("{place}{}", if *is_guess { " (a guess)" } else { "" })));
+        dotted(
+            [view.person(author)]
+                .into_iter()
+                .chain(round.map(|round| muted(format!("round {round}"))))
+                .chain(place),
+        )
+    }
+
+    /// Its first words, on one line.
+    pub fn gist(&self) -> String {
+        let words: Vec<_> = self.thread.text.split_whitespace().take(60).collect();
+        if words.is_empty() { "a suggestion".to_owned() } else { words.join(" ") }
+    }
+
+    /// `None` if it has no place in the text.
+    pub fn remark(&self, view: View) -> Option<Remark> {
+        let (thread, (glyph, state, tone)) = (self.thread, self.state());
+        let (now, is_open) = (thread.now.as_ref()?, self.standing != Standing::Settled);
+        let head = dotted([Line::of(format!("{glyph} {state}"), tone), self.source(view)]);
+        let mut remark = Remark {
+            id: thread.id,
+            bytes: now.bytes.clone(),
+            is_open,
+            tone,
+            head,
+            body: String::new(),
+            foot: Vec::new(),
+        };
+        if !is_open {
+            return Some(remark);
+        }
+        remark.body = thread.text.clone();
+        if let Some(suggestion) = &thread.suggestion {
+            let lines = suggestion.replacement.lines();
+            let added = |line| {
+                Line::of("+ ", Tone::Added)
+                    .join(Line::new().with_verbatim(line, Tone::Plain).washed(Wash::Added))
+                    .hanging(2)
+            };
+            remark.foot.push(muted(if suggestion.replacement.is_empty() {
+                "suggests deleting it"
+            } else {
+                "suggests:"
+            }));
+            remark.foot.extend(at_most(lines.map(added).collect(), "more line"));
+        }
+        if now.fate != Fate::Untouched {
+            let was = thread.passage.split_whitespace().collect::<Vec<_>>().join(" ");
+            remark
+                .foot
+                .push(muted("was: ").with_verbatim(was, Tone::Quote).truncated(240).hanging(5));
+        }
+        if let Fate::Changed(edits) = &now.fate {
+            let edit = |edit| Line::of("↳ ", Tone::Warn).with_verbatim(edit, Tone::Warn).hanging(2);
+            remark.foot.extend(at_most(edits.iter().map(edit).collect(), "more edit"));
+        }
+        Some(remark)
+    }
+
+    /// One row. A comment that is drawn nowhere else has its whole text below that.
+    pub fn listed(&self, view: View) -> Vec<Line> {
+        let (glyph, state, tone) = self.state();
+        let head = Line::of(format!("{glyph} {state}"), tone).padded(12).join(self.source(view));
+        let row = head.clone().with("  ", Tone::Plain).with_verbatim(self.gist(), Tone::Plain);
+        if self.thread.now.is_some()
+            || self.standing == Standing::Settled
+            || row.width() <= view.width
+        {
+            return vec![row.truncated(view.width)];
+        }
+        let body = text::markdown(&self.thread.text, view.width.saturating_sub(2).max(1));
+        [head]
+            .into_iter()
+            .chain(at_most(body, "more row").into_iter().map(|row| under(2, row)))
+            .collect()
+    }
+}
+
+fn at_most(mut lines: Vec<Line>, noun: &str) -> Vec<Line> {
+    if lines.len() > DETAILS {
+        let more = text::count(lines.len() - (DETAILS - 1), noun);
+        lines.splice(DETAILS - 1.., [Line::of(format!("… {more}"), Tone::Faint)]);
+    }
+    lines
+}
+
+/// Such as `3 open comments: 2 untouched, 1 changed`. `None` if none is open.
+pub fn tally(entries: &[Entry]) -> Option<Line> {
+    let open: Vec<_> =
+        entries.iter().filter(|entry| entry.standing == Standing::Open).map(Entry::state).collect();
+    let mut line = Line::of(format!("{}: ", text::count(open.len(), "open comment")), Tone::Strong);
+    let untouched = open.iter().filter(|it| it.1 == "untouched").count();
+    line.push(
+        format!("{untouched} untouched"),
+        if untouched > 0 { Tone::Bad } else { Tone::Muted },
+    );
+    for state in ["changed", "applied", "gone", "not found", "no place"] {
+        let alike: Vec<_> = open.iter().filter(|it| it.1 == state).collect();
+        if let Some((.., tone)) = alike.first() {
+            let with = if state == "no place" { "with " } else { "" };
+            line =
+                line.with(", ", Tone::Muted).with(format!("{} {with}{state}", alike.len()), *tone);
+        }
+    }
+    (!open.is_empty()).then_some(line)
+}
+
+/// What a reviewer is told of the comments before answering. Untouched ones are named first.
+pub fn reminders(view: View, entries: &[Entry]) -> Vec<Line> {
+    let Some(tally) = tally(entries) else {
+        let any = entries.iter().any(|entry| entry.standing == Standing::Settled);
+        return Vec::from_iter(
+            any.then(|| Line::of("✓ You have marked every comment settled.", Tone::Good)),
+        );
+    };
+    let mut open: Vec<_> =
+        entries.iter().filter(|entry| entry.standing == Standing::Open).collect();
+    open.sort_by_key(|entry| (!entry.thread.is_untouched(), entry.thread.now.is_some()));
+    let named = open.iter().take(NAMED).map(|entry| {
+        let (glyph, state, tone) = entry.state();
+        let head = Line::of(format!("  {glyph} {state}"), tone).padded(14).join(entry.source(view));
+        head.with("  ", Tone::Plain).with_verbatim(entry.gist(), Tone::Plain).truncated(view.width)
+    });
+    let more = (open.len() > NAMED).then(|| muted(format!("  … and {} more", open.len() - NAMED)));
+    [Line::of("▲ ", Tone::Warn).join(tally)].into_iter().chain(named).chain(more).collect()
+}

@@ -1,0 +1,87 @@
+use super::*;
+
+#[tokio::test]
+async fn an_ignored_comment_is_in_view_two_rounds_later_on_a_fresh_machine() {
+    let (seats, plan) = first_round().await;
+    let mut user = at_the_desk(&seats[0]).await;
+    user.press("#21<enter>cToo slow<enter>#41<enter>cWhich lot?<enter>#61<enter>cDrop it<enter>")
+        .await;
+    user.press("rSee below<enter>y").await;
+    let second = contract().replace("lot 130 within 10", "lot 130 within 2");
+    next_round(&seats, &plan, &second, Some("1. \"party 245 MUST\" is vague.\n2. Nobody signs."))
+        .await;
+    seats[0].review(&plan, None).await.ok();
+    let third = second.replace("Clause 30: party 210 MUST deliver lot 390 within 30 days.\n\n", "");
+    next_round(&seats, &plan, &third, None).await;
+
+    let mut user = at_the_desk(&seats[0]).await;
+    user.sees("6 open comments: 2 untouched, 1 changed, 1 gone, 2 with no place");
+    user.keys("g");
+    user.sees("within 2 days. ┃ ◐ changed · you · round 1 · v1 line 21 ┃ Too slow");
+    user.sees("↳ “10” → “2”");
+    user.sees("within 20 days. ┃ ● untouched · you · round 1 · v1 line 41 ┃ Which lot?");
+    user.keys("a");
+    user.sees("▲ 6 open comments: 2 untouched");
+    user.sees("● untouched ci · round 2 · v2 line 71 (a guess)");
+
+    user.press("nlgxjxjxjxjxjx<esc>a").await;
+    user.sees("You have marked every comment settled");
+    let mut again = restarted(&user, &seats[0]).await;
+    again.press("3<enter>").await;
+    again.press("lx").await;
+    again.sees("1 open comment");
+    assert!(again.proxy.writes().is_empty());
+}
+
+#[tokio::test]
+async fn unsent_comments_are_edited_and_deleted_from_the_list() {
+    let ([me, ..], _) = first_round().await;
+    let mut user = at_the_desk(&me).await;
+    user.press("#3<enter>cFirst<enter>#5<enter>cSecond<enter>#7<enter>cThird<enter>").await;
+    user.press("lge, edited<enter>jD").await;
+    assert!(!user.screen.contains("Second"), "{}", user.screen);
+    user.press("uGD<esc>r<enter>y").await;
+    let body = user.sent()["body"].as_str().unwrap().to_owned();
+    let said: Vec<_> =
+        roomwatch::threads::comments(&body).into_iter().map(|(_, it)| it.text).collect();
+    assert_eq!(said, ["First, edited", "Second"]);
+    assert!(user.drafts.is_empty(), "{:?}", user.drafts);
+}
+
+#[tokio::test]
+async fn a_suggestion_starts_from_the_lines_and_sends_their_exact_replacement() {
+    let (seats, plan) = first_round().await;
+    let mut user = at_the_desk(&seats[0]).await;
+    user.press("#3<enter>vjjp<enter>").await;
+    user.sees("The replacement is the text as it stands");
+    user.press(" Or sooner.<enter>r<enter>y").await;
+    let lines: Vec<_> = contract().lines().skip(2).take(3).map(str::to_owned).collect();
+    let (old, new) = (lines.join("\n"), lines.join("\n") + " Or sooner.");
+    let body = user.sent()["body"].as_str().unwrap().to_owned();
+    assert!(
+        body.ends_with(&format!("Replace v1 lines 3-5 with exactly:\n```suggestion\n{new}\n```")),
+        "{body}"
+    );
+
+    next_round(&seats, &plan, &contract().replace(&old, &new), None).await;
+    at_the_desk(&seats[0]).await.sees("◐ applied · you");
+}
+
+#[tokio::test]
+async fn after_an_answer_the_next_review_is_one_key_away() {
+    let ([me, dev, ci], _) = first_round().await;
+    let other = dev.draft("Another text.\n").await;
+    dev.submit(&other).await.ok();
+    ci.review(&other, None).await.ok();
+    for keys in ["J", "3<enter>"] {
+        let mut user = User::at(&me).await;
+        if keys == "J" {
+            user.press("3jk<enter>").await;
+            user.press("rNo<enter>y").await;
+            user.sees("J opens the next review");
+        }
+        user.press(keys).await;
+        user.sees("a approve");
+        user.sees("? you");
+    }
+}
