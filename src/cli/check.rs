@@ -96,7 +96,9 @@ fn declaration(discovery: &Discovery) -> (Mark, String) {
         Ok(Support::Coordination | Support::Extended(_)) => {
             (Mark::Passed, format!("GRP {version}, with the known coordination profile"))
         }
-        Ok(Support::Base) => (Mark::Passed, format!("GRP {version}, with no coordination")),
+        Ok(Support::Base | Support::BaseExtended(_)) => {
+            (Mark::Passed, format!("GRP {version}, with no coordination"))
+        }
         Ok(Support::ReadOnly(why)) => (Mark::Failed, why),
         Err(unknown) => (Mark::Failed, unknown.to_string()),
     }

@@ -88,7 +88,7 @@ impl RoomClient {
         let doubted = self.remote.is_doubted();
         match self.remote.discovery().await?.negotiate()? {
             Support::ReadOnly(why) => stop(why),
-            Support::Base if needs_coordination(write) => {
+            Support::Base | Support::BaseExtended(_) if needs_coordination(write) => {
                 stop("this host has no actions, artifacts or turns".to_owned())
             }
             _ if doubted => stop(

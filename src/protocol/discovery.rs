@@ -54,8 +54,16 @@ pub enum Support {
     Extended(Vec<Extension>),
     /// Conversation and decisions only.
     Base,
+    /// The same, and these additions.
+    BaseExtended(Vec<Extension>),
     /// The host's guards are not understood, so nothing may be written. Holds the reason.
     ReadOnly(String),
+}
+
+impl Support {
+    pub fn is_base(&self) -> bool {
+        matches!(self, Self::Base | Self::BaseExtended(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -73,16 +81,18 @@ impl Discovery {
         }
         let declared = |key| self.metadata.as_ref().and_then(|metadata| metadata.get(key));
         let read_only = |why: &str| Support::ReadOnly(why.to_owned());
+        let listed = declared(EXTENSIONS_KEY).and_then(|it| Vec::deserialize(it).ok());
         Ok(match (declared("coordination"), declared("experimental_coordination_state")) {
             (Some(declaration), _) if self.protocol_version == "0.2" && is_known(declaration) => {
-                let listed = declared(EXTENSIONS_KEY).and_then(|it| Vec::deserialize(it).ok());
                 listed.map_or(Support::Coordination, Support::Extended)
             }
             (Some(_), _) => {
                 read_only("this host declares coordination that roomwatch does not know")
             }
             (None, Some(_)) => read_only("this host declares only experimental coordination"),
-            (None, None) if self.protocol_version == "0.1" => Support::Base,
+            (None, None) if self.protocol_version == "0.1" => {
+                listed.map_or(Support::Base, Support::BaseExtended)
+            }
             (None, None) => read_only("this host speaks GRP 0.2, but declares no coordination"),
         })
     }

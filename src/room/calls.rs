@@ -113,7 +113,13 @@ impl CallLog {
     /// The runs of refusals that are still going on, the latest first.
     pub fn streaks(&self, id: &ParticipantId) -> Vec<Streak<'_>> {
         let (mut streaks, mut succeeded) = (Vec::<Streak>::new(), Vec::new());
-        for call in self.calls(id).iter().rev() {
+        // A join begins a new process, which does not answer for the last one.
+        for call in self
+            .calls(id)
+            .iter()
+            .rev()
+            .take_while(|it| it.operation != CallKind::Join || it.is_refused())
+        {
             let aim = if call.operation.is_speech() { &CallKind::Discuss } else { &call.operation };
             let same = |streak: &&mut Streak| {
                 streak.last.code == call.code && streak.last.is_behind() == call.is_behind()

@@ -180,14 +180,14 @@ impl Room {
     pub fn has_work(&self) -> bool {
         match self.support {
             Some(Support::Coordination | Support::Extended(_)) => true,
-            Some(Support::Base) => false,
+            Some(Support::Base | Support::BaseExtended(_)) => false,
             _ => self.lists_work,
         }
     }
 
     /// Whether the host declares this addition to the contract.
     pub fn offers(&self, extension: &Extension) -> bool {
-        matches!(&self.support, Some(Support::Extended(all)) if all.contains(extension))
+        matches!(&self.support, Some(Support::Extended(all) | Support::BaseExtended(all)) if all.contains(extension))
     }
 
     /// Whether the reader holds the speaking turn.

@@ -101,13 +101,16 @@ impl Room {
                 );
             }
             EntryKind::ParticipantReseated => {
-                format!("ended the token of {}, to give its seat to a new process", text("name"))
+                format!("ended the token of {}", text("name"))
             }
             EntryKind::Joined if entry.rest.contains_key("reseated") => {
                 "is now a new process, in the same seat".to_owned()
             }
             EntryKind::Joined => format!("joined as {}", entry.text("role").unwrap_or("a member")),
             EntryKind::RoleUpdated => format!("is now {}", text("role")),
+            EntryKind::InviteCreated if entry.rest.contains_key("reseated") => {
+                format!("invited a new process to the seat of {}", text("name"))
+            }
             EntryKind::InviteCreated => return format!("{} was invited", text("name")),
             EntryKind::RoomConcluded => {
                 return format!("the room concluded. {}", text("closing_statement"));

@@ -88,7 +88,7 @@ impl NewRoom {
     pub async fn create(&self, client: &Client) -> Result<Seat, Undone> {
         let host = client.room(self.doorstep()).map_err(Undone::Refused)?;
         let support = host.remote.discovery().await.and_then(|it| Ok(it.negotiate()?));
-        if self.turns && support.map_err(Undone::Refused)? == Support::Base {
+        if self.turns && support.map_err(Undone::Refused)?.is_base() {
             return Err(Undone::Refused(Failure::NotSent("this host has no turns".to_owned())));
         }
         let lost = "A room may have been made, but nobody holds a seat in it";

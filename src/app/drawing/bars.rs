@@ -64,7 +64,7 @@ impl App {
         });
         let protocol = match room.support {
             Some(Support::Coordination | Support::Extended(_)) => "GRP 0.2",
-            Some(Support::Base) => "no coordination",
+            Some(Support::Base | Support::BaseExtended(_)) => "no coordination",
             _ => "",
         };
         let name = people.me().and_then(|me| people.given_name(me));

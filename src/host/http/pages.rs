@@ -21,7 +21,7 @@ use crate::{
 pub async fn discovery(State(host): Hosted) -> Json<Value> {
     let charter = &host.charter;
     let metadata = match charter.protocol {
-        Protocol::Legacy => json!({}),
+        Protocol::Legacy => json!({ EXTENSIONS_KEY: [Extension::CallLog, Extension::Reseat] }),
         Protocol::Coordination => json!({
             "coordination": coordination_declaration(),
             EXTENSIONS_KEY: [Extension::TurnSwitch, Extension::SlimReads, Extension::CallLog, Extension::Reseat],

@@ -116,7 +116,8 @@ pub fn operation(method: &str, path: &[&str]) -> CallKind {
     match (method, path) {
         ("GET", ["events", "stream"]) => Stream,
         ("GET", ["next-action"]) => Wait,
-        (_, ["choose"]) => Choose,
+        // Where ballots are secret, so is abstaining.
+        (_, ["choose" | "abstain"]) => Vote,
         ("GET" | "HEAD", []) => Read,
         ("GET" | "HEAD", ["actions", ..]) => ReadAction,
         ("GET" | "HEAD", ["artifacts", ..]) => ReadArtifact,
@@ -129,7 +130,6 @@ pub fn operation(method: &str, path: &[&str]) -> CallKind {
         (_, ["composing"]) => Composing,
         (_, ["turns"]) => Turn,
         (_, ["start-choosing"]) => StartChoosing,
-        (_, ["abstain"]) => Abstain,
         (_, ["decisions", _, "cancel"]) => CancelDecision,
         (_, ["actions"]) => StartAction,
         (_, ["actions" | "artifacts", _, "claim"]) => Claim,

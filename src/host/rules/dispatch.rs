@@ -167,10 +167,7 @@ impl Room {
     fn check_served(&self, path: &[&str]) -> Ruling<()> {
         match path {
             ["webhooks", ..] => Err(Refusal::unavailable("this host has no webhooks")),
-            ["actions" | "artifacts" | "turns" | "composing" | "calls", ..]
-            | ["members", _, "reseat"]
-                if !self.coordinates() =>
-            {
+            ["actions" | "artifacts" | "turns" | "composing", ..] if !self.coordinates() => {
                 Err(Refusal::unavailable("this needs GRP 0.2, and this host is serving 0.1"))
             }
             _ => Ok(()),

@@ -123,7 +123,9 @@ impl Room {
         token: &str,
     ) -> Value {
         let data = json!({ "label": invite.label, "role": invite.role });
-        let entry = json!({ "name": invite.label, "role": invite.role });
+        let reseated = invite.accepted_participant_id.is_some().then_some(true);
+        let entry =
+            present(json!({ "name": invite.label, "role": invite.role, "reseated": reseated }));
         self.publish(News::event("invite.created", Some(who), data).entry("invite_created", entry));
         self.rows.invites.put(invite.clone());
         self.reconsider_decisions();

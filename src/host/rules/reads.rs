@@ -25,11 +25,12 @@ impl Room {
             Some(since) => self.delta(reader, since),
             None => self.plain(reader),
         };
+        let read = self.with_calls(read, reader, query);
         if !self.coordinates() {
             return read;
         }
         let read = merged(read, self.working_set(reader, page["complete"] == true));
-        self.with_calls(merged(read, json!({ "page": page })), reader, query)
+        merged(read, json!({ "page": page }))
     }
 
     fn working_set(&self, reader: Option<&Member>, complete: bool) -> Value {

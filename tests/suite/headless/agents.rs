@@ -43,10 +43,15 @@ async fn it_prints_what_each_agent_is_doing_and_one_agents_calls() {
 
 #[tokio::test]
 async fn a_seat_that_is_not_given_the_log_is_told_what_cannot_be_known() {
-    let [_, _, ci] = with_a_slow_agent().await;
+    let [creator, _, ci] = with_a_slow_agent().await;
     let json = run(&ci, &["agents", "--json"]).await.json();
     assert_eq!(each(&json["agents"], "doing"), json!(["not known", "not known", "not known"]));
     assert!(json["unknown"].as_str().unwrap().contains("the operator's alone"));
+    let calls = run(&creator, &["agents", "ci", "--json"]).await.json();
+    assert!(
+        each(&calls["calls"], "code").as_array().unwrap().iter().all(Value::is_null),
+        "{calls}"
+    );
 }
 
 #[tokio::test]
@@ -82,4 +87,22 @@ async fn one_look_finds_grants_that_were_released_at_once() {
         operate(&dev, "release", &queue(&dev).await, Some(epoch)).await.ok();
     }
     assert_eq!(first_finding(&creator).await["rule"], "unused-grants");
+}
+
+#[tokio::test]
+async fn a_host_that_serves_grp_0_1_tells_the_same_of_its_agents() {
+    use roomwatch::host::{Options, Protocol};
+    let site = site(Options { protocol: Protocol::Legacy, ..Options::default() }).await;
+    let creator = site.create(json!({ "about": "A test" })).await;
+    let dev = creator.invite("dev", "participant").await;
+    for _ in 0..5 {
+        assert_eq!(dev.call("POST choose", json!({ "choice": "1" })).await.status, 400);
+    }
+    let found = first_finding(&creator).await;
+    assert_eq!(found["rule"], "keeps-refused");
+    assert_eq!(each(&found["ways"], "fix"), json!(["say", "reseat"]));
+    let invite = creator.post(&format!("members/{}/reseat", dev.id), json!({})).await;
+    assert_eq!(creator.join_with(json!({ "invite": invite["invite_token"] })).await.id, dev.id);
+    let entries = creator.get("?since=0").await["new"].to_string();
+    assert_eq!(entries.matches("\"reseated\":true").count(), 2);
 }
