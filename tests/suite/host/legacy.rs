@@ -213,7 +213,10 @@ async fn it_says_what_the_command_line_looks_for_and_nothing_of_coordination() {
             ["state_revision", "actions", "page", "you"].iter().all(|key| read.get(key).is_none())
         );
     }
-    assert_eq!(agent.get("/.well-known/grp.json").await["metadata"], json!({}));
+    assert_eq!(
+        agent.get("/.well-known/grp.json").await["metadata"],
+        json!({ "roomwatch_extensions": ["call_log", "reseat"] })
+    );
     agent
         .call("POST actions", json!({ "title": "Work" }))
         .await
