@@ -11,11 +11,13 @@ use super::{
     overlays::Edit,
 };
 use crate::{
-    inbox::member_names,
+    inbox::{member_names, numbered_messages},
     protocol::limit,
     room::Room,
     text::{self, Line, Tone},
 };
+
+const RECENT_MESSAGES: usize = 20;
 
 pub struct Completion {
     /// What has been typed after the `@`.
@@ -38,7 +40,13 @@ impl Form {
         let start = typed.to_lowercase();
         let fits = |name: &&str| Some(*name) != mine && name.to_lowercase().starts_with(&start);
         let names: BTreeSet<_> = member_names(room).filter(fits).collect();
-        let names: Vec<_> = names.into_iter().map(str::to_owned).collect();
+        let mut names: Vec<_> = names.into_iter().map(str::to_owned).collect();
+        // Most often it is the last to speak who is being answered.
+        let speakers = || numbered_messages(&room.history).take(RECENT_MESSAGES);
+        names.sort_by_cached_key(|name| {
+            let place = speakers().position(|(_, it)| it.entry.who.as_deref() == Some(name));
+            (name.to_lowercase() != start, place.unwrap_or(RECENT_MESSAGES))
+        });
         (!names.is_empty()).then(|| Completion { typed: typed.to_owned(), names })
     }
 }

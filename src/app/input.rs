@@ -72,8 +72,7 @@ impl App {
         if self.effects.iter().any(|effect| matches!(effect, Effect::Edit(_))) {
             return;
         }
-        self.gaze.note(&event, self.clock);
-        self.count_as_seen();
+        self.note_gaze(&event);
         match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key),
             Event::Paste(text) => self.paste(&text),

@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
+use crossterm::event::Event;
+
 use super::{
     App,
     form::Form,
@@ -96,6 +98,11 @@ impl RoomView {
         Some(found.and_then(|(_, logged)| history.position(logged.key).ok()).ok_or(()))
     }
 
+    pub(super) fn has_unread_above(&self) -> bool {
+        let read = self.inbox.marks.read.as_ref();
+        read.is_some_and(|read| read.unread(self.reading.shown.ends.start) > 0)
+    }
+
     /// How many unread messages lie above and below those of the last frame.
     pub(super) fn unread_note(&self) -> Option<Line> {
         let (read, shown) = (self.inbox.marks.read.as_ref()?, &self.reading.shown);
@@ -128,8 +135,16 @@ impl App {
         self.count_as_seen();
     }
 
+    pub(super) fn note_gaze(&mut self, event: &Event) {
+        if !self.gaze.is_on(self.clock) {
+            self.note_return();
+        }
+        self.gaze.note(event, self.clock);
+        self.count_as_seen();
+    }
+
     /// Takes the last frame as seen, if anyone is looking now.
-    pub(super) fn count_as_seen(&mut self) {
+    fn count_as_seen(&mut self) {
         let in_room = self.gaze.is_on(self.clock) && self.pane != Pane::Inbox;
         let Some(view) = self.view_mut().filter(|view| in_room && view.room.is_loaded()) else {
             return;
@@ -164,7 +179,7 @@ impl App {
             room.link.trouble.is_some() || room.failures.contains_key(&Want::Backfill);
         let is_current = room.is_loaded() && !room.link.from_disk;
         let is_here = place != Some(Err(())) || history.is_whole();
-        if !(no_more_comes || (is_current && is_here)) {
+        if !(matches!(place, Some(Ok(_))) || no_more_comes || (is_current && is_here)) {
             view.reading.goal = Some(goal);
             return place.is_none();
         }
@@ -181,6 +196,14 @@ impl App {
             }
         });
         false
+    }
+
+    pub(super) fn going_to_first_unread(&self) -> Planned {
+        require(self.view().ok_or("no room is open")?.unread() > 0, "nothing is unread here")?;
+        locally(|app| {
+            app.show(Pane::Conversation);
+            app.view_mut().into_iter().for_each(|view| view.reading.goal = Some(Goal::FirstUnread));
+        })
     }
 
     pub(super) fn marking_read(&self) -> Planned {

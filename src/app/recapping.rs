@@ -66,10 +66,24 @@ impl App {
             let since = state.since.filter(|since| room.is_loaded() && since.is_behind(room));
             state.recap = since.map(|it| Recap::of(room, it.at, &state.sizes)).unwrap_or_default();
             state.reads_history |= since.is_some_and(|it| state.recap.may_grow(room, it));
+            // Talk alone is whole without the finished work that nobody has looked for.
+            state.recap.not_known.retain(|_| state.reads_history);
             state.made_from = Some(room.clone());
             let unmeasured = std::mem::take(&mut state.recap.unmeasured).into_iter();
             let new = unmeasured.filter(|it| state.measuring.insert(it.version.clone()));
             self.effects.extend(new.map(|it| Effect::Measure(index, it)));
+        }
+    }
+
+    /// The first key after an absence counts as a look at the room that was left on screen, and
+    /// must not cost the user its recap.
+    pub(super) fn note_return(&mut self) {
+        let clock = self.clock;
+        if let Some(view) = self.view_mut()
+            && view.inbox.marks.looked.is_some_and(|look| look.is_behind(&view.room))
+            && view.recapping.held_until.is_none_or(|until| until <= clock)
+        {
+            view.recapping.hold(clock);
         }
     }
 

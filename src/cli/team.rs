@@ -1,8 +1,11 @@
 //! `roomwatch new` and `roomwatch invite`: a room, and a block to paste for each agent.
 
-use std::process::ExitCode;
+use std::{
+    process::ExitCode,
+    time::{Duration, Instant},
+};
 
-use anyhow::{Context as _, anyhow, bail};
+use anyhow::{Context as _, anyhow, ensure};
 use serde_json::json;
 
 use super::{
@@ -19,6 +22,7 @@ use crate::{
 };
 
 const RULE_WIDTH: usize = 72;
+const STARTING: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct NewArgs {
@@ -66,14 +70,7 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
     let origin = Origin::parse(args.host.trim()).map_err(BadAddress::as_typed)?;
     context.store.check_name_is_free(&args.room, None)?;
-    if let Err(failure) = context.client.remote(&origin)?.discovery().await {
-        match failure {
-            Failure::Unreachable(..) if origin.is_loopback() => bail!(
-                "{failure}. Start a local host with `roomwatch serve`, or name another with --host"
-            ),
-            _ => bail!(failure),
-        }
-    }
+    reach(&context, &origin).await?;
     let me = args.consent.my_name(&context, args.name.as_ref())?;
     let NewArgs { room: name, about, agents, turns, json, consent, .. } = args;
     let room = NewRoom { origin, name, about, creator: me.name.clone(), agents, turns };
@@ -94,6 +91,21 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
     invite_all(&client, &welcome, &room.agents, Role::Participant, json).await?;
     asking::state([format!("{name} is at {}. `roomwatch` opens your inbox.", welcome.address)])?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A local host that was started just before this command is given a moment to listen.
+async fn reach(context: &Context, origin: &Origin) -> anyhow::Result<()> {
+    let (remote, began) = (context.client.remote(origin)?, Instant::now());
+    loop {
+        match remote.discovery().await {
+            Err(failure @ Failure::Unreachable(..)) if origin.is_loopback() => ensure!(
+                began.elapsed() < STARTING,
+                "{failure}. Start a local host with `roomwatch serve`, or name another with --host"
+            ),
+            found => return Ok(found.map(drop)?),
+        }
+        tokio::time::sleep(STARTING / 40).await;
+    }
 }
 
 pub async fn invite(args: InviteArgs) -> anyhow::Result<ExitCode> {
@@ -142,7 +154,7 @@ async fn invite_all(
     undone.map_or(Ok(()), Err::<(), Undone>).with_context(|| {
         let left: Vec<_> = names[made.len()..].iter().map(DisplayName::as_str).collect();
         let room = client.seat.room_name();
-        format!("{room} still needs `roomwatch invite` for {}", text::list(&left))
+        format!("there is no invite to {room} for {}", text::list(&left))
     })
 }
 

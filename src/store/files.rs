@@ -21,7 +21,7 @@ struct Versioned<T> {
 
 /// A file's exact text. Anything past `limit` bytes is refused without being read.
 pub fn read_text(path: &Path, limit: usize) -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(4096);
     let read =
         fs::File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
     read.with_context(|| format!("cannot read {}", path.display()))?;
@@ -33,10 +33,10 @@ pub fn read_text(path: &Path, limit: usize) -> anyhow::Result<String> {
 
 /// `None` if there is no such file.
 pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
-    if !path.exists() {
-        return Ok(None);
-    }
-    let text = read_text(path, FILE_LIMIT)?;
+    path.exists().then(|| parse(path, &read_text(path, FILE_LIMIT)?)).transpose()
+}
+
+fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> anyhow::Result<T> {
     // serde's own message may quote a value, and these files hold tokens.
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
         anyhow::anyhow!(
@@ -52,15 +52,15 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>
     #[derive(Deserialize)]
     struct Nothing {}
 
-    match read_json::<Versioned<Nothing>>(path)? {
-        Some(Versioned { format, .. }) if format != FORMAT => {
-            bail!(
-                "{} has format {format}, and this roomwatch reads format {FORMAT}",
-                path.display()
-            )
-        }
-        _ => Ok(read_json::<Versioned<T>>(path)?.map(|file| file.value)),
+    if !path.exists() {
+        return Ok(None);
     }
+    let text = read_text(path, FILE_LIMIT)?;
+    let Versioned::<Nothing> { format, .. } = parse(path, &text)?;
+    if format != FORMAT {
+        bail!("{} has format {format}, and this roomwatch reads format {FORMAT}", path.display());
+    }
+    Ok(Some(parse::<Versioned<T>>(path, &text)?.value))
 }
 
 /// Returns the folder that `path` is in.

@@ -185,6 +185,7 @@ impl Session {
                 self.carry_out(effect).ok();
             }
         }
+        OptionFuture::from(self.notifier.take().map(|it| it.finish(LAST_WRITES / 8))).await;
         let unsaved = self.keeper.finish();
         (ending, self.app.farewell(&unsaved))
     }

@@ -225,11 +225,7 @@ impl Group {
 
 /// Several rules may speak of one thing, and an action's round is that action.
 fn things<'a>(findings: impl Iterator<Item = &'a Finding>) -> usize {
-    let thing = |finding: &Finding| match &finding.subject {
-        Subject::Round(action, _) => Subject::Action(action.clone()),
-        other => other.clone(),
-    };
-    findings.map(thing).collect::<BTreeSet<_>>().len()
+    findings.map(|finding| finding.subject.whole()).collect::<BTreeSet<_>>().len()
 }
 
 fn group(

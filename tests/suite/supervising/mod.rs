@@ -1,6 +1,7 @@
 //! Starting a team, and learning what needs you and what happened, with the real binary.
 
 mod inbox;
+mod marks;
 mod notifying;
 mod organization;
 mod recap;
