@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     inbox::{Aside, Kind, Need, NeedId, recap},
-    layout::{geometry::Pane, panes::muted, source::ItemKey},
+    layout::{geometry::Pane, list::List, panes::muted, source::ItemKey},
     room::{Denied, Subject, require, stalls},
     text::Tone,
 };
@@ -52,6 +52,13 @@ impl App {
         {
             list.forget_choice();
         }
+        // A cursor that was never moved leaves a room's row for the first need to come.
+        let is_the_first = !new.is_empty() && new.len() == view.inbox.open().count();
+        let inbox = self.lists.get_mut(&(None, Pane::Inbox)).filter(|_| is_the_first);
+        inbox
+            .filter(|list| !matches!(list.selected(), Some(ItemKey::Need(..))))
+            .into_iter()
+            .for_each(List::release);
         view.is_known |= room.link.settled && !room.link.from_disk && !view.inbox.lacks_history();
     }
 

@@ -9,7 +9,6 @@ use super::{
     room_view::RoomView,
 };
 use crate::{
-    client::SeatSource,
     layout::{
         geometry::Pane,
         list::{Kind, List},
@@ -44,8 +43,7 @@ impl App {
             inbox: &view.inbox,
             recap: &view.recapping.recap,
         });
-        let offer_demo = self.current.is_none()
-            && self.rooms.iter().all(|view| view.seat.source != SeatSource::Demo);
+        let offer_demo = self.rooms.is_empty();
         panes::inbox::contents(summaries.collect(), &self.offers, offer_demo)
     }
 

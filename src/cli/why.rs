@@ -140,7 +140,7 @@ fn report_json(room: &Room, report: &Report, now: Timestamp) -> Value {
 fn finding_json(finding: &Finding, now: Timestamp) -> Value {
     json!({
         "rule": finding.rule.name(),
-        "subject": super::status::json::subject(&finding.subject),
+        "subject": finding.subject.to_json(),
         "summary": finding.summary,
         "since": finding.since,
         "waited_seconds": finding.since.map(|since| now.duration_since(since).as_secs().max(0)),

@@ -68,7 +68,7 @@ impl Store {
 
     /// A join answers with its token only once, so the place to save it is tried first.
     pub fn check_seat_can_be_saved(&self, address: &Address) -> anyhow::Result<()> {
-        let trial = self.seat_path(address).with_extension("trial");
+        let trial = self.seat_path(address).with_extension(format!("{}.trial", std::process::id()));
         files::save(&trial, &serde_json::Map::new())?;
         Ok(fs::remove_file(trial)?)
     }

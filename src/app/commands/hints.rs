@@ -53,8 +53,10 @@ pub fn next_field_hint(app: &App) -> Option<&'static str> {
     app.completion().map(|_| "complete the name").or_else(next)
 }
 
-pub fn mark_read_hint(app: &App) -> Option<&'static str> {
-    app.view()?.unread_note().and(panes_only(app, "mark read"))
+/// For the commands on unread messages, once some have been passed over.
+pub fn unread_hint(app: &App, words: &'static str) -> Option<&'static str> {
+    let passed_over = app.view()?.has_unread_above() && app.pane == Pane::Conversation;
+    panes_only(app, words).filter(|_| passed_over)
 }
 
 pub fn edit_hint(app: &App) -> Option<&'static str> {

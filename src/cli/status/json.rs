@@ -5,15 +5,11 @@ use serde_json::{Value, json};
 
 use crate::{
     protocol::*,
-    room::{Answer, KnownAction, KnownArtifact, KnownDecision, Room, RoundView, Subject},
+    room::{Answer, KnownAction, KnownArtifact, KnownDecision, Room, RoundView},
 };
 
 pub fn person(room: &Room, id: &ParticipantId) -> Value {
     json!({ "id": id, "name": room.people.given_name(id) })
-}
-
-pub fn subject(subject: &Subject) -> Value {
-    subject.to_json()
 }
 
 fn each<T>(items: impl IntoIterator<Item = T>, view: impl Fn(T) -> Value) -> Value {
@@ -38,7 +34,7 @@ pub(super) fn status(room: &Room, seat: &str, now: Timestamp, unknowns: &[String
             json!({ "id": it.id, "name": it.display_name, "role": it.role, "last_seen_at": it.last_seen_at })
         }),
         "owed": each(room.duties(now), |it| {
-            json!({ "subject": subject(&it.subject), "what": it.what, "when": it.when })
+            json!({ "subject": it.subject.to_json(), "what": it.what, "when": it.when })
         }),
         "message_count": room.history.message_count(),
         "messages": each(super::last_messages(room), |it| {

@@ -80,6 +80,10 @@ impl List {
         self.kind == Kind::Feed && self.top.is_none()
     }
 
+    pub fn selected(&self) -> Option<&ItemKey> {
+        self.selected.as_ref()
+    }
+
     /// Leaves the selection where it is, until it is next released.
     pub fn forget_choice(&mut self) {
         self.chosen = false;

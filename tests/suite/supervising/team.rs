@@ -53,6 +53,16 @@ async fn new_refuses_by_name_what_it_cannot_make_well() {
 }
 
 #[tokio::test]
+async fn several_rooms_can_be_made_at_once() {
+    let user = Supervisor::new().await;
+    let names = ["a", "b", "c", "d", "e", "f"];
+    for ran in futures::future::join_all(names.map(|name| user.try_new(name, &[]))).await {
+        ran.ok();
+    }
+    assert_eq!(each(&user.run(&["rooms", "--json"]).await.json(), "name"), json!(names));
+}
+
+#[tokio::test]
 async fn a_join_always_has_a_name_and_a_chosen_one_is_remembered() {
     let user = Supervisor::new().await;
     for (given, expected) in [(&[][..], "supervisor"), (&["--name", "lead"], "lead"), (&[], "lead")]
