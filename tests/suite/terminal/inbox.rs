@@ -208,8 +208,8 @@ async fn coming_back_to_a_room_left_on_screen_keeps_its_recap_and_its_unread() {
     let (user, host) = (User::new(), site(Default::default()).await);
     let [_, dev] = user.founds(&host, "release").await;
     let mut app = user.run(&[], SMALL);
-    app.sees("● live").press(ENTER).sees("┏ 1 Conversation").press(LOOK_AWAY).press("m");
-    app.sees("Roster").press(ESC).sees_no("Roster");
+    app.sees("● live").press(ENTER).sees("┏ 1 Conversation").press(LOOK_AWAY).press("?");
+    app.sees("┏ Help").press(ESC).sees_no("┏ Help");
     take_notes(&dev, 1..=30).await;
     app.sees("note 30").press(LOOK_BACK).sees("↑").press("K").sees("note 01");
     app.press("0").sees_row(&["talk", "30 messages"]);
