@@ -175,9 +175,8 @@ impl App {
             desk.resolve_base(room);
             versions.extend(desk.versions());
         }
-        let artifacts = room.artifacts.iter().filter(|_| shows(Pane::Artifacts));
-        let unnumbered = artifacts.filter(|(_, known)| known.newest().is_none());
-        versions.extend(unnumbered.take(NUMBERED_AT_ONCE).filter_map(|(id, _)| newest(id)));
+        let unnumbered = room.unnumbered_artifacts().iter().filter(|_| shows(Pane::Artifacts));
+        versions.extend(unnumbered.take(NUMBERED_AT_ONCE).filter_map(newest));
 
         let reviews = shows(Pane::Reviews).then(|| self.selected_subject(Pane::Reviews)).flatten();
         let action =

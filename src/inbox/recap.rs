@@ -93,10 +93,8 @@ impl Look {
     /// been shown sets the time.
     pub fn at(room: &Room) -> Self {
         let entry = room.history.iter().next_back().map(|logged| logged.entry.at);
-        let actions = room.actions.values().map(|known| ended_at(&known.action));
-        let artifacts = room.artifacts.values().map(|known| known.artifact.updated_at);
         let decisions = room.decisions.values().filter_map(|known| known.decision.resolved_at);
-        let at = actions.chain(artifacts).chain(decisions).chain(entry).max().unwrap_or_default();
+        let at = decisions.chain(room.work_changed_at()).chain(entry).max().unwrap_or_default();
         Self { at, through: room.history.cursor }
     }
 

@@ -1,6 +1,6 @@
 //! What a list shows: items with stable keys, and the filter that hides some.
 
-use std::{rc::Rc, sync::Arc};
+use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
 use crate::{
     inbox::NeedId,
@@ -165,6 +165,8 @@ impl Filter {
 pub(super) struct Filtered<'a> {
     pub source: &'a dyn Source,
     pub kept: Option<Rc<Vec<usize>>>,
+    /// The items that have been laid out, since one frame asks for each several times.
+    pub rows: RefCell<HashMap<usize, Vec<Line>>>,
 }
 
 impl Filtered<'_> {

@@ -69,6 +69,7 @@ impl<'de, T: de::DeserializeOwned> Deserialize<'de> for Lenient<T> {
                         Err(_) => list.unreadable += 1,
                     }
                 }
+                list.items.shrink_to_fit();
                 Ok(list)
             }
         }

@@ -133,12 +133,6 @@ impl Room {
         self.results.iter().find(|result| result.artifact_id == *artifact)
     }
 
-    pub fn artifacts_in_order(&self) -> Vec<&KnownArtifact> {
-        let mut all: Vec<&KnownArtifact> = self.artifacts.values().map(Arc::as_ref).collect();
-        all.sort_by_cached_key(|known| known.artifact.created_at);
-        all
-    }
-
     /// Without `left`, `listed` is the whole list.
     pub(super) fn list_artifacts(&mut self, listed: Vec<Artifact>, left: Option<Vec<ArtifactId>>) {
         let left = left.unwrap_or_else(|| {
@@ -149,6 +143,7 @@ impl Room {
         for id in left {
             if let Some(known) = self.artifacts.get_mut(&id) {
                 Arc::make_mut(known).listed = false;
+                self.work_changes();
                 self.leads.raise(Want::Artifact(id));
             }
         }
@@ -245,6 +240,7 @@ impl Room {
     }
 
     pub(super) fn keep_review(&mut self, review: Review) {
+        self.work_changes();
         let is_it =
             |content: &Arc<KnownVersion>| content.version.head.id == review.artifact_revision_id;
         let holder = self.artifacts.iter().find(|(_, known)| known.contents.iter().any(is_it));

@@ -9,7 +9,7 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::{KnownAction, Room, Subject};
+use super::{KnownAction, KnownArtifact, Room, Subject};
 use crate::protocol::*;
 
 #[derive(Debug, Default)]
@@ -17,6 +17,8 @@ pub(super) struct Order {
     actions: OnceLock<Vec<Arc<KnownAction>>>,
     successors: OnceLock<HashMap<ActionId, ActionId>>,
     subjects: [OnceLock<Arc<[Subject]>>; 4],
+    unnumbered: OnceLock<Vec<ArtifactId>>,
+    artifacts: OnceLock<Vec<Arc<KnownArtifact>>>,
     changed_at: OnceLock<Option<Timestamp>>,
     deeds: OnceLock<HashMap<ParticipantId, Timestamp>>,
 }
@@ -67,11 +69,33 @@ impl Room {
         successors.get(id).or_else(|| Some(&self.actions.get(id)?.successor.as_ref()?.action_id))
     }
 
+    /// Oldest first.
+    pub fn artifacts_in_order(&self) -> Vec<&KnownArtifact> {
+        let sorted = self.order.artifacts.get_or_init(|| {
+            let mut all: Vec<_> = self.artifacts.values().cloned().collect();
+            all.sort_by_cached_key(|known| known.artifact.created_at);
+            all
+        });
+        sorted.iter().map(Arc::as_ref).collect()
+    }
+
+    /// The artifacts whose newest version has a number that is not known.
+    pub fn unnumbered_artifacts(&self) -> &[ArtifactId] {
+        self.order.unnumbered.get_or_init(|| {
+            let all = self.artifacts.iter().filter(|(_, known)| known.newest().is_none());
+            all.map(|(id, _)| id.clone()).collect()
+        })
+    }
+
     /// When an action or an artifact last changed.
     pub fn work_changed_at(&self) -> Option<Timestamp> {
         *self.order.changed_at.get_or_init(|| {
             let edits = self.artifacts.values().map(|known| known.artifact.updated_at);
-            self.actions.values().map(|known| known.action.updated_at).chain(edits).max()
+            let actions = self.actions.values().map(|known| &known.action);
+            actions
+                .flat_map(|it| it.completed_at.into_iter().chain([it.updated_at]))
+                .chain(edits)
+                .max()
         })
     }
 

@@ -101,22 +101,10 @@ impl List {
     pub fn selection(&self, source: impl FnOnce() -> Rc<dyn Source>) -> Option<ItemKey> {
         self.selected.clone().or_else(|| {
             let source = (self.kind != Kind::Text).then(source)?;
-            let passes =
-                |at: &usize| self.filter.as_ref().is_none_or(|filter| source.passes(*at, filter));
-            if let Some(kept) = self.kept.as_ref().filter(|kept| kept.holds_for(&*source)) {
-                let at = if self.kind == Kind::Feed {
-                    kept.indices.last()
-                } else {
-                    kept.indices.first()
-                };
-                return Some(source.key(*at?));
-            }
-            let mut all = 0..source.count();
-            Some(source.key(if self.kind == Kind::Feed {
-                all.rfind(passes)
-            } else {
-                all.find(passes)
-            }?))
+            // A filter that has not met these items yet looks at its first slice of them.
+            let items = self.clone().items(&*source);
+            let last = items.count().checked_sub(1)?;
+            Some(items.key(if self.kind == Kind::Feed { last } else { 0 }))
         })
     }
 
@@ -229,7 +217,10 @@ impl List {
     }
 
     fn rows(&self, items: &Filtered, index: usize) -> Vec<Line> {
-        items.source.rows(items.real(index), self.width)
+        let mut made = items.rows.borrow_mut();
+        made.entry(index)
+            .or_insert_with(|| items.source.rows(items.real(index), self.width))
+            .clone()
     }
 
     fn selected_index(&self, items: &Filtered) -> Option<usize> {

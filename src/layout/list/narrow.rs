@@ -36,7 +36,7 @@ pub(super) struct Kept {
     last: Option<ItemKey>,
     of: Constancy,
     count: usize,
-    pub indices: Rc<Vec<usize>>,
+    indices: Rc<Vec<usize>>,
 }
 
 impl Kept {
@@ -100,7 +100,7 @@ impl List {
 
     pub(super) fn items<'a>(&mut self, source: &'a dyn Source) -> Filtered<'a> {
         if self.filter.is_none() {
-            return Filtered { source, kept: None };
+            return Filtered { source, kept: None, rows: Default::default() };
         }
         let count = source.count();
         match self.kept.as_mut().filter(|kept| kept.holds_for(source)) {
@@ -114,7 +114,11 @@ impl List {
                 self.filter_on(source);
             }
         }
-        Filtered { source, kept: self.kept.as_ref().map(|kept| kept.indices.clone()) }
+        Filtered {
+            source,
+            kept: self.kept.as_ref().map(|kept| kept.indices.clone()),
+            rows: Default::default(),
+        }
     }
 
     /// Looks at the next slice of items.

@@ -217,6 +217,12 @@ pub fn detail(view: View, Logged { entry, .. }: &Logged) -> Vec<Line> {
 /// The last few entries, as the pane shows them.
 pub fn latest(view: View, room: Arc<Room>, count: usize) -> Vec<Line> {
     let source = contents(view, room, None).source;
-    let last = source.count().saturating_sub(count)..source.count();
-    last.flat_map(|index| source.rows(index, view.width)).collect()
+    let mut rows = Vec::new();
+    for index in (0..source.count()).rev() {
+        if rows.len() >= count {
+            break;
+        }
+        rows.splice(..0, source.rows(index, view.width));
+    }
+    rows
 }

@@ -46,7 +46,7 @@ const READ_BURST: u32 = 4;
 const BACKGROUND_INTERVAL: Duration = Duration::from_millis(250);
 const BACKGROUND_BURST: u32 = 12;
 /// How often the room is shown while a backlog of work is being read.
-const BACKLOG_FRAME: Duration = Duration::from_millis(250);
+const BACKLOG_FRAME: Duration = Duration::from_millis(400);
 
 /// A main read, with this machine's time when it was sent: its news is no fresher than that.
 type Read = (Timestamp, Result<Vec<Update>, Failure>);
