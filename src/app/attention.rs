@@ -111,7 +111,9 @@ impl App {
     pub(super) fn go_to_next_need(&mut self) {
         match self.bearings().map(|(_, (index, need))| (index, need.clone())) {
             Some((index, need)) => self.go_to_need(index, &need),
-            None => self.tell(Tone::Plain, self.calm()),
+            None => {
+                self.tell_while(Tone::Plain, |app| app.bearings().is_none().then(|| app.calm()))
+            }
         }
     }
 

@@ -32,7 +32,13 @@ fn new_list(pane: Pane) -> List {
 
 impl App {
     pub(super) fn looking_at<'a>(&'a self, view: &'a RoomView, width: usize) -> View<'a> {
-        View { room: &view.room, now: self.now_in(&view.room), zone: &self.zone, width }
+        View {
+            room: &view.room,
+            now: self.now_in(&view.room),
+            zone: &self.zone,
+            width,
+            exact: self.exact,
+        }
     }
 
     fn inbox_contents(&self, width: usize) -> Contents {
@@ -96,7 +102,13 @@ impl App {
                 Contents::of(Vec::new(), "The room has not been read yet.")
             }
             Pane::Conversation => {
-                panes::conversation::contents(view, room_view.room.clone(), room_view.unread_after)
+                let sought = self.list(pane).search.clone();
+                panes::conversation::contents(
+                    view,
+                    sought,
+                    room_view.room.clone(),
+                    room_view.unread_after,
+                )
             }
             Pane::Actions => panes::actions::contents(view, &room_view.duties),
             Pane::Reviews => panes::reviews::contents(view),

@@ -1,10 +1,9 @@
 //! The fields of a form: what each asks for, and how it takes keys.
 
 use crossterm::event::{KeyCode, KeyEvent};
-use ratatui_textarea::{CursorMove, TextArea};
 
 use super::form::Label;
-use crate::text;
+use crate::text::{self, Editor};
 
 /// For a text whose parts have limits of their own.
 pub const UNLIMITED: usize = usize::MAX;
@@ -79,60 +78,8 @@ impl Field {
     }
 }
 
-/// Text being typed. The library edits it; the form draws it, so that it passes through `text`.
-pub struct Typed(TextArea<'static>);
-
-impl Typed {
-    pub fn new(text: &str) -> Self {
-        let mut area = TextArea::new(text.split('\n').map(str::to_owned).collect());
-        area.set_max_histories(10_000);
-        area.move_cursor(CursorMove::Bottom);
-        area.move_cursor(CursorMove::End);
-        Self(area)
-    }
-
-    pub fn text(&self) -> String {
-        self.0.lines().join("\n")
-    }
-
-    pub fn lines(&self) -> &[String] {
-        self.0.lines()
-    }
-
-    /// As far back as the start of its line.
-    pub fn before_cursor(&self) -> &str {
-        let (line, characters) = self.cursor();
-        let line = self.lines().get(line).map_or("", String::as_str);
-        &line[..line.char_indices().nth(characters).map_or(line.len(), |(at, _)| at)]
-    }
-
-    /// The line, and the characters before the cursor on it.
-    pub fn cursor(&self) -> (usize, usize) {
-        let cursor = self.0.cursor();
-        (cursor.0, cursor.1)
-    }
-
-    pub fn press(&mut self, key: KeyEvent) {
-        // Line breaks and tabs are commands, which the user may have moved to other keys.
-        if !matches!(key.code, KeyCode::Enter | KeyCode::Tab | KeyCode::PageUp | KeyCode::PageDown)
-        {
-            self.0.input(key);
-        }
-    }
-
-    /// Terminals paste a line break as CR.
-    pub fn insert(&mut self, text: &str, multiline: bool) {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        self.0.insert_str(if multiline {
-            text
-        } else {
-            text.trim_end_matches('\n').replace('\n', " ")
-        });
-    }
-}
-
 pub enum Value {
-    Typed(Box<Typed>),
+    Typed(Editor),
     Exact(String),
     /// The options picked, in the order that they were.
     Picked {
@@ -155,16 +102,16 @@ impl Value {
                 }
                 Self::Picked { cursor: picked.first().copied().unwrap_or(0), picked }
             }
-            Kind::Text(_) => Self::Typed(Typed::new(&text.replace("\r\n", "\n")).into()),
+            Kind::Text(_) => Self::Typed(Editor::new(&text.replace("\r\n", "\n"))),
             Kind::Line(_) | Kind::File => {
-                Self::Typed(Typed::new(&text.lines().collect::<Vec<_>>().join(" ")).into())
+                Self::Typed(Editor::new(&text.lines().collect::<Vec<_>>().join(" ")))
             }
         }
     }
 
     pub fn text(&self) -> Option<String> {
         match self {
-            Self::Typed(typed) => Some(typed.text()),
+            Self::Typed(typed) => Some(typed.text().to_owned()),
             Self::Exact(text) => Some(text.clone()),
             Self::Picked { .. } => None,
         }
@@ -181,12 +128,11 @@ impl Value {
         (!untouched).then(|| lines.join("\n"))
     }
 
-    /// Returns whether the field had a use for the key.
-    pub fn press(&mut self, field: &Field, key: KeyEvent) -> bool {
+    /// Returns whether the field had a use for the key. `width` is that of its rows.
+    pub fn press(&mut self, field: &Field, key: KeyEvent, width: usize) -> bool {
         let vertical = matches!(key.code, KeyCode::Up | KeyCode::Down);
         match (self, &field.kind) {
-            (Self::Typed(typed), _) if vertical && typed.lines().len() == 1 => return false,
-            (Self::Typed(typed), _) => typed.press(key),
+            (Self::Typed(typed), _) => return typed.press(key, width),
             (Self::Picked { .. }, _) if vertical && field.is_inline() => return false,
             (Self::Picked { cursor, picked }, Kind::Pick(picking, options)) => {
                 let count = options.len().max(1);

@@ -1,5 +1,6 @@
 //! Screen state and commands: a message goes in, effects come out. No I/O.
 
+mod addresses;
 mod agents;
 mod attention;
 mod background;
@@ -15,6 +16,7 @@ mod gaze;
 mod input;
 mod message;
 mod navigate;
+mod notice;
 mod options;
 mod outcomes;
 mod overlays;
@@ -40,7 +42,7 @@ use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use ratatui::layout::Rect;
 
 use self::{
-    background::Background, commands::Keymap, drafts::Writing, overlays::Overlay,
+    background::Background, commands::Keymap, drafts::Writing, notice::Notice, overlays::Overlay,
     playback::Playback, room_view::RoomView, sending::Armed,
 };
 pub use self::{
@@ -54,18 +56,9 @@ use crate::{
     client::Call,
     config::{Config, Mistake},
     layout::{geometry::Pane, list::List},
-    protocol::{Address, DisplayName, IdempotencyKey},
+    protocol::{Address, DisplayName},
     room::{Replay, Room},
-    text::Tone,
 };
-
-struct Notice {
-    tone: Tone,
-    text: String,
-    until: Option<Timestamp>,
-    /// The write whose fate the notice goes on reporting.
-    unknown: Option<IdempotencyKey>,
-}
 
 const ASSESSED_EACH_SECOND: usize = 10;
 
@@ -98,6 +91,8 @@ pub struct App {
     /// Where `Esc` returns to from a pane that is not on the dashboard.
     home: Pane,
     zoomed: bool,
+    /// Markdown is shown as its exact source.
+    exact: bool,
     /// The list that has the keys is being searched, a slice a tick.
     searching: bool,
     /// A list on screen is being filtered, a slice a frame.
@@ -143,6 +138,7 @@ impl App {
             pane: Pane::Inbox,
             home: Pane::Conversation,
             zoomed: false,
+            exact: false,
             searching: false,
             filtering: false,
             looked_over: 0,
@@ -263,11 +259,6 @@ impl App {
 
     fn take_room(&mut self, index: usize, room: Arc<Room>) {
         if let Some(view) = self.rooms.get_mut(index) {
-            // A passing notice may name a place in the queue, and must not outlast it.
-            let place = |room: &Room| Some(room.turn.as_ref()?.own.as_ref()?.queue_position);
-            if place(&view.room).zip(place(&room)).is_some_and(|(before, now)| before != now) {
-                self.notice.take_if(|notice| notice.until.is_some());
-            }
             let upsets = upsets(&view.room, &room);
             view.take(room);
             self.assess(index);
@@ -288,37 +279,6 @@ impl App {
         self.playback
             .as_ref()
             .map_or_else(|| room.link.host_time(self.clock), |playback| playback.now)
-    }
-
-    /// Says something that goes away by itself.
-    fn tell(&mut self, tone: Tone, text: impl Into<String>) {
-        let until = self.clock.checked_add(SignedDuration::from_secs(6)).ok();
-        self.notice = Some(Notice { tone, text: text.into(), until, unknown: None });
-    }
-
-    /// Says why a key did nothing, without hiding how a write ended.
-    fn remark(&mut self, text: impl Into<String>) {
-        let text = text.into();
-        match self.notice.as_ref().filter(|it| it.tone == Tone::Bad || it.unknown.is_some()) {
-            Some(notice) if notice.text.contains(" · ") => {}
-            Some(_) => self.add_trouble(&text),
-            None => self.tell(Tone::Warn, text),
-        }
-    }
-
-    /// Joins a warning that is already there, since several can come at once.
-    fn add_trouble(&mut self, what: &str) {
-        match self.notice.as_mut().filter(|notice| notice.until.is_none()) {
-            Some(notice) if notice.text.contains(what) => {}
-            Some(notice) => notice.text = format!("{} · {what}", notice.text),
-            None => self.warn(what),
-        }
-    }
-
-    /// Says something that stays until the next command.
-    fn warn(&mut self, text: impl Into<String>) {
-        self.notice =
-            Some(Notice { tone: Tone::Warn, text: text.into(), until: None, unknown: None });
     }
 }
 

@@ -3,9 +3,8 @@
 use super::{
     App, Between, Effect,
     desk::Desk,
-    field::Typed,
     options::OptionReader,
-    overlays::{Prompt, Purpose, Scroller, Topic},
+    overlays::{Purpose, Scroller, Topic},
     plan::{Planned, Scene, locally},
     reading::Goal,
 };
@@ -50,9 +49,13 @@ impl App {
         self.list_mut(pane).release();
     }
 
-    /// Round the panes of the dashboard, or round the others.
+    /// Round the panes that share the screen, or else round those of the dashboard or the others.
     pub(super) fn next_pane(&mut self, forward: bool) {
-        let alike = |pane: &Pane| pane.is_on_dashboard() == self.pane.is_on_dashboard();
+        let shared = self.panes_shown.len() > 1 && self.panes_shown.contains(&self.pane);
+        let alike = |pane: &Pane| match shared {
+            true => self.panes_shown.contains(pane),
+            false => pane.is_on_dashboard() == self.pane.is_on_dashboard(),
+        };
         let mut round: Vec<_> = Pane::ALL.into_iter().filter(alike).collect();
         if !forward {
             round.reverse();
@@ -211,12 +214,6 @@ impl App {
         }
     }
 
-    pub(super) fn open_prompt(&mut self, purpose: Purpose) {
-        let filter = self.with_list(|list, _| list.filter().map(|it| it.text.clone())).flatten();
-        let text = filter.filter(|_| purpose == Purpose::Filter).unwrap_or_default();
-        self.open(Prompt { purpose, typed: Typed::new(&text) });
-    }
-
     /// Takes what has been typed at a prompt.
     pub(super) fn narrow(&mut self, purpose: Purpose, text: &str) {
         if let Some(reader) = self.reader_mut() {
@@ -261,18 +258,23 @@ impl App {
         let text =
             crate::text::visible_block(&text.ok_or("select something with text in it first")?);
         locally(|app| {
-            let said = match app.between {
-                Between::Nothing => "Sent to the clipboard, if this terminal allows that.",
-                Between::Tmux => {
-                    "Sent to a tmux buffer, and to the clipboard if the terminal allows that."
-                }
-                Between::Multiplexer => {
-                    "Sent to the clipboard. A tmux passes it on only with `set -g set-clipboard on`."
-                }
-            };
+            let said = app.copy(text);
             app.tell(Tone::Plain, said);
-            app.effects.push(Effect::Copy(text));
         })
+    }
+
+    /// Returns what to say of it.
+    pub(super) fn copy(&mut self, text: String) -> &'static str {
+        self.effects.push(Effect::Copy(text));
+        match self.between {
+            Between::Nothing => "Sent to the clipboard, if this terminal allows that.",
+            Between::Tmux => {
+                "Sent to a tmux buffer, and to the clipboard if the terminal allows that."
+            }
+            Between::Multiplexer => {
+                "Sent to the clipboard. A tmux passes it on only with `set -g set-clipboard on`."
+            }
+        }
     }
 }
 

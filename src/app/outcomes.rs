@@ -56,12 +56,20 @@ impl App {
         });
         report.drafts.iter().for_each(|draft| self.drop_draft(at, draft));
         let token = report.answer.as_ref().and_then(|answer| answer.invite_token.clone());
-        let next = answered.and_then(|_| super::plans::desk::next_owed(self));
-        let next = next.map(|(.., label)| {
-            format!(" {} opens the next review: {label}.", self.keymap.key_of(Name::NextReview))
+        let (write, was_a_review) = (report.write.clone(), answered.is_some());
+        self.tell_while(Tone::Good, move |app| {
+            let is_outdated = at.is_some_and(|at| report.is_outdated(&app.rooms[at].room));
+            let said = match is_outdated {
+                true => format!("{}: {}.", report.verdict, report.what),
+                false => report.to_string(),
+            };
+            let next = was_a_review.then(|| super::plans::desk::next_owed(app)).flatten();
+            let next = next.map(|(.., label)| {
+                format!(" {} opens the next review: {label}.", app.keymap.key_of(Name::NextReview))
+            });
+            Some(format!("✓ {said}{}", next.unwrap_or_default()))
         });
-        self.tell(Tone::Good, format!("✓ {report}{}", next.unwrap_or_default()));
-        match (report.write, token, at) {
+        match (write, token, at) {
             (Some(Write::Invite { label, role }), Some(token), Some(at)) => {
                 self.show_invitation(at, Invitation { label, role, token })
             }
@@ -93,7 +101,7 @@ impl App {
             (_, None) => ("✗", Tone::Bad, ""),
         };
         let text = format!("{mark} {report}{kept}{earlier}");
-        self.notice = Some(Notice { tone, text, until: None, unknown: report.lost });
+        self.notice = Some(Notice::new(tone, text).of_unknown(report.lost));
     }
 
     /// What the room shows of a write whose answer was lost.

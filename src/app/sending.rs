@@ -8,7 +8,6 @@ use super::{
     plan::{Plan, Planned},
 };
 use crate::{
-    protocol::Fence,
     room::{Denied, Instead},
     store::Keep,
     text::{self, sentence},
@@ -29,11 +28,11 @@ impl App {
             match plan {
                 Plan::Local(act) => act(self),
                 Plan::Form(spec) => self.open_form(*spec),
-                Plan::Propose(proposal) => self.offer(*proposal)?,
+                Plan::Propose(proposal) => return self.offer(*proposal),
             }
-            Ok(())
+            Ok(true)
         });
-        done.map_err(|denied| self.warn(sentence(&self.explain(denied)))).is_ok()
+        done.map_err(|denied| self.warn(sentence(&self.explain(denied)))).unwrap_or(false)
     }
 
     /// The reason, with the key for what could be done instead.
@@ -57,14 +56,24 @@ impl App {
         }
     }
 
-    fn offer(&mut self, proposal: Proposal) -> Result<(), Denied> {
+    /// Returns whether the outbox would take it.
+    fn offer(&mut self, proposal: Proposal) -> Result<bool, Denied> {
         let room = self.current.filter(|_| proposal.host.is_none());
         self.write_block(room).map_or(Ok(()), Err)?;
-        let seen =
-            if proposal.write.is_room_fenced() { self.seen_fence()? } else { Fence::default() };
-        let (sight, outbox) = (self.sight(), &self.writing(self.current).outbox);
-        let (Cleared::Ready(mut outgoing) | Cleared::TurnFirst(mut outgoing)) =
-            outbox.clear(sight.room(), proposal, &seen, sight.now)?;
+        let is_fenced = proposal.write.is_room_fenced();
+        if is_fenced {
+            self.show_what_is_unseen()?;
+        }
+        let clear = move |app: &Self| {
+            let (sight, outbox) = (app.sight(), &app.writing(app.current).outbox);
+            let seen = app.pin().filter(|_| is_fenced).map(|pin| pin.fence).unwrap_or_default();
+            outbox.clear(sight.room(), proposal.clone(), &seen, sight.now)
+        };
+        let Ok(Cleared::Ready(mut outgoing) | Cleared::TurnFirst(mut outgoing)) = clear(self)
+        else {
+            self.refuse_while(move |app| clear(app).err());
+            return Ok(false);
+        };
         let suspect = self.keys.suspect || self.form().is_some_and(|form| form.suspect);
         if suspect && !outgoing.proposal.asks {
             outgoing
@@ -75,16 +84,23 @@ impl App {
             true => self.open(Confirm::new(outgoing)),
             false => self.release(outgoing, false),
         }
-        Ok(())
+        Ok(true)
     }
 
-    /// The fence of what has been on screen. What has come in unseen is shown instead.
-    fn seen_fence(&mut self) -> Result<Fence, Denied> {
-        let room = self.view().ok_or("no room is open")?.room.clone();
-        let mut pin = self.form().map_or_else(|| Pin::at(&room), |form| form.pin.clone());
-        pin.advance(&room, None);
+    /// What has been on screen.
+    fn pin(&self) -> Option<Pin> {
+        let room = &self.view()?.room;
+        let mut pin = self.form().map_or_else(|| Pin::at(room), |form| form.pin.clone());
+        pin.advance(room, None);
+        Some(pin)
+    }
+
+    /// Refuses if anything has come in unseen, and shows it.
+    fn show_what_is_unseen(&mut self) -> Result<(), Denied> {
+        let room = self.view().map(|view| view.room.clone());
+        let (room, pin) = room.zip(self.pin()).ok_or("no room is open")?;
         if pin.unseen(&room).is_none() {
-            return Ok(pin.fence);
+            return Ok(());
         }
         let count = text::count(room.history.after(pin.through).count(), "line");
         self.show_arrivals();

@@ -60,6 +60,7 @@ impl App {
             list.release();
         }
         self.retitle();
+        self.retell();
         self.update_recaps();
         let Some(index) = self.current else { return };
         let room = self.rooms[index].room.clone();

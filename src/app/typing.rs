@@ -50,9 +50,11 @@ impl App {
         if let Some(path) = form.file_named() {
             return self.ask_for_text(Effect::ReadFile(path.trim().into()));
         }
-        if let Some((at, why)) = form.fault() {
+        if let Some((at, _)) = form.fault() {
             self.top_mut::<Form>().into_iter().for_each(|form| form.focus = at);
-            return self.warn(why);
+            return self.warn_while(move |app| {
+                app.form()?.fault().filter(|(now, _)| *now == at).map(|(_, why)| why)
+            });
         }
         if form.shown().any(|(_, field, value)| {
             field.kind == Kind::Exact && value.text().as_ref() == Some(&field.initial)
@@ -63,7 +65,10 @@ impl App {
         match &mut planned {
             Ok(Plan::Propose(proposal)) => proposal.drafts.push(draft),
             Ok(_) => drop(self.overlays.pop()),
-            Err(_) => {}
+            Err(_) => {
+                return self
+                    .refuse_while(|app| app.form().and_then(|it| (it.spec.submit)(it, app).err()));
+            }
         }
         self.carry_out(planned);
     }

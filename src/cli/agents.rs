@@ -48,7 +48,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         None => read_saved(&context).await?,
     };
     let zone = &context.config.zone();
-    let views = rooms.iter().map(|(room, now)| View { room, now: *now, zone, width: WIDTH });
+    let views =
+        rooms.iter().map(|(room, now)| View { room, now: *now, zone, width: WIDTH, exact: false });
     let views: Vec<_> = views.collect();
     let (page, json) = match (&args.name, &views[..]) {
         (Some(name), [view]) => one(*view, name)?,

@@ -75,7 +75,12 @@ fn stack(mut column: Rect, mut wishes: Vec<Wish>, focus: Pane) -> Vec<(Pane, Rec
     let mut spare = column.height.saturating_sub(heights.iter().sum());
     while spare > 0 && wishes.iter().zip(&heights).any(|((_, wish), height)| height < wish) {
         for ((pane, wish), height) in wishes.iter().zip(&mut heights) {
-            let share = 1 + u16::from(*pane == Pane::Conversation) + u16::from(*pane == focus);
+            let share = match (*pane == focus, *pane == Pane::Conversation) {
+                (true, false) => 5,
+                (true, true) => 3,
+                (false, true) => 2,
+                (false, false) => 1,
+            };
             let more = share.min(wish - *height).min(spare);
             (*height, spare) = (*height + more, spare - more);
         }

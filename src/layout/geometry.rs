@@ -1,4 +1,4 @@
-//! The ten panes, and where each goes.
+//! The ten panes, and cutting an area up.
 
 use ratatui::layout::Rect;
 
@@ -35,32 +35,8 @@ impl Pane {
     }
 
     pub fn is_on_dashboard(self) -> bool {
-        self <= Self::Artifacts
+        self <= Self::Decisions
     }
-}
-
-/// Whether a terminal is large enough for the five panes at once.
-pub fn fits_dashboard(terminal: Rect) -> bool {
-    terminal.width >= 120 && terminal.height >= 36
-}
-
-/// Work on the left; what there is to read on the right.
-pub fn dashboard(mut area: Rect) -> Vec<(Pane, Rect)> {
-    let left_width = (area.width / 5 * 2 + 4).min(72).min(area.width);
-    let mut left = Rect { width: left_width, ..area };
-    (area.x, area.width) = (area.x + left_width, area.width - left_width);
-    let height = area.height;
-    let turns = take_bottom(&mut left, (height / 4).min(10));
-    let actions_height = left.height / 2;
-    let actions = take_top(&mut left, actions_height);
-    let conversation = take_top(&mut area, height / 2);
-    vec![
-        (Pane::Conversation, conversation),
-        (Pane::Actions, actions),
-        (Pane::Reviews, left),
-        (Pane::Turns, turns),
-        (Pane::Artifacts, area),
-    ]
 }
 
 pub fn take_top(area: &mut Rect, rows: impl TryInto<u16>) -> Rect {

@@ -1,6 +1,7 @@
 //! Pane geometry and wrapped rows: what is on screen. No I/O.
 
 pub mod dashboard;
+pub mod filter;
 pub mod geometry;
 pub mod list;
 pub mod panes;

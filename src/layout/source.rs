@@ -1,7 +1,8 @@
-//! What a list shows: items with stable keys, and the filter that hides some.
+//! What a list shows: items with stable keys, of which a filter may hide some.
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
+pub use super::filter::Filter;
 use crate::{
     inbox::NeedId,
     protocol::{Ordinal, ParticipantId},
@@ -118,46 +119,6 @@ impl Source for Vec<Item> {
             || *needs_me,
             |word| self.contains(index, word),
         )
-    }
-}
-
-/// Words that must all occur; `@name` for a participant, `is:state`, and `is:mine` for what needs me.
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    pub text: String,
-    words: Vec<Needle>,
-    people: Vec<Needle>,
-    states: Vec<Needle>,
-    mine: bool,
-}
-
-impl Filter {
-    pub fn parse(text: &str) -> Option<Self> {
-        let mut filter = Self { text: text.trim().to_owned(), ..Self::default() };
-        for word in text.split_whitespace() {
-            match (word.strip_prefix('@'), word.strip_prefix("is:")) {
-                (Some(name), _) => filter.people.extend(Needle::new(name)),
-                (_, Some("mine")) => filter.mine = true,
-                (_, Some(state)) => {
-                    filter.states.extend(Needle::new(&state.replace(['-', '_'], " ")))
-                }
-                _ => filter.words.extend(Needle::new(word)),
-            }
-        }
-        (!filter.text.is_empty()).then_some(filter)
-    }
-
-    pub fn admits<'a>(
-        &self,
-        people: impl Iterator<Item = &'a str> + Clone,
-        state: &str,
-        needs_me: impl FnOnce() -> bool,
-        has_word: impl Fn(&Needle) -> bool,
-    ) -> bool {
-        (!self.mine || needs_me())
-            && self.states.iter().all(|wanted| wanted.is_in(state))
-            && self.people.iter().all(|wanted| people.clone().any(|name| wanted.is_in(name)))
-            && self.words.iter().all(has_word)
     }
 }
 

@@ -30,8 +30,12 @@ use crate::{
 const PUSH_TITLE: &str = "\x1b[22;0t";
 const POP_TITLE: &str = "\x1b[23;0t";
 const ASK_BACKGROUND: &str = "\x1b]11;?\x07";
-/// Clicks and the wheel. crossterm's own command reports every movement as well.
-const REPORT_MOUSE: &str = "\x1b[?1000h\x1b[?1006h";
+/// Clicks and the wheel. crossterm's own command reports every movement as well, but on Windows
+/// only that sets the console's mode.
+#[cfg(unix)]
+const REPORT_MOUSE: Print<&str> = Print("\x1b[?1000h\x1b[?1006h");
+#[cfg(windows)]
+const REPORT_MOUSE: event::EnableMouseCapture = event::EnableMouseCapture;
 const NOTIFICATION_LIMIT: usize = 200;
 
 /// Whether the modes are set, which the panic hook has to know.
@@ -82,7 +86,11 @@ impl Tty {
             drawn: None,
         };
         tty.resume()?;
-        if depth != Depth::None && config.theme_for(true).name() != tty.painter.theme.name() {
+        // On Windows, the answer would come as keys that nothing tells from the user's.
+        if cfg!(unix)
+            && depth != Depth::None
+            && config.theme_for(true).name() != tty.painter.theme.name()
+        {
             execute!(io::stdout(), Print(ASK_BACKGROUND))?;
         }
         Ok(tty)
@@ -96,9 +104,11 @@ impl Tty {
             terminal::EnterAlternateScreen,
             event::EnableBracketedPaste,
             event::EnableFocusChange,
-            Print(if self.mouse { REPORT_MOUSE } else { "" }),
             Print(PUSH_TITLE),
         )?;
+        if self.mouse {
+            execute!(io::stdout(), REPORT_MOUSE)?;
+        }
         self.drawn = None;
         // Unlike `clear`, this forgets the last frame without asking where the cursor is.
         let area = self.area()?;
@@ -180,11 +190,12 @@ impl Drop for Tty {
 /// Errors are dropped: a terminal that takes no more output has nothing left to restore.
 fn restore() {
     if ENTERED.swap(false, Ordering::SeqCst) {
+        // By itself, since on Windows it fails if the mouse was never captured.
+        execute!(io::stdout(), event::DisableMouseCapture).ok();
         execute!(
             io::stdout(),
             terminal::EndSynchronizedUpdate,
             Print(POP_TITLE),
-            event::DisableMouseCapture,
             event::DisableFocusChange,
             event::DisableBracketedPaste,
             ResetColor,
@@ -196,17 +207,8 @@ fn restore() {
     }
 }
 
-/// SIGHUP does not reach every process whose terminal closes.
-#[cfg(unix)]
+/// SIGHUP does not reach every process whose terminal closes. `poll` would tell, but on macOS it
+/// does not take devices.
 pub fn has_hung_up() -> bool {
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    let stdin = io::stdin();
-    let mut watched = [PollFd::new(&stdin, PollFlags::empty())];
-    poll(&mut watched, Some(&Timespec::default())).is_ok()
-        && watched[0].revents().contains(PollFlags::HUP)
-}
-
-#[cfg(not(unix))]
-pub fn has_hung_up() -> bool {
-    false
+    !io::stdin().is_terminal()
 }

@@ -14,7 +14,7 @@ mod tests;
 mod words;
 mod wrap;
 
-pub use editor::Editor;
+pub use editor::{EDITING_KEYS, Editor};
 pub use hidden::{count_hidden, hidden, visible, visible_block};
 pub use line::{Line, Span, paragraphs};
 pub use markdown::{exact_source, markdown, markdown_addresses, markdown_contains};

@@ -29,3 +29,25 @@ pub(super) fn describe(room: &Room, write: &Write, answer: &Answered) -> String 
         None => String::new(),
     }
 }
+
+impl super::Report {
+    /// Whether the room has moved on from what its detail says of an action or of the turn.
+    pub fn is_outdated(&self, room: &Room) -> bool {
+        let Some(answer) = self.answer.as_ref().filter(|it| it.revision.is_none()) else {
+            return false;
+        };
+        if let Some(then) = &answer.action {
+            let standing = |it: &Action| {
+                (
+                    it.status.clone(),
+                    it.open_round().map(|round| room.people.all_called(round.missing())),
+                )
+            };
+            return room.action(&then.id).is_some_and(|now| standing(now) != standing(then));
+        }
+        let standing = |own: &OwnRequest| (own.status.clone(), own.queue_position);
+        let then = answer.speaking_turn.as_ref().and_then(|turn| turn.own.as_ref()).map(standing);
+        then.is_some()
+            && then != room.turn.as_ref().and_then(|turn| turn.own.as_ref()).map(standing)
+    }
+}

@@ -10,6 +10,13 @@ pub fn panes_only(app: &App, words: &'static str) -> Option<&'static str> {
     (app.body().is_none() && app.pane.is_on_dashboard()).then_some(words)
 }
 
+pub fn source_hint(app: &App) -> Option<&'static str> {
+    match app.exact {
+        true => Some("rendered"),
+        false => panes_only(app, "source").filter(|_| app.pane == Pane::Conversation),
+    }
+}
+
 pub fn new_line_hint(app: &App) -> Option<&'static str> {
     let form = app.form()?;
     matches!(form.spec.fields.get(form.focus)?.kind, Kind::Text(_)).then_some("new line")

@@ -201,7 +201,14 @@ impl App {
             notice.unknown.is_some() || (notice.tone == Tone::Bad && command.scope == Scope::Motion)
         };
         self.notice.take_if(|notice| dismissed || !stays(notice));
-        dismissed || self.carry_out(self.plan(command))
+        if dismissed {
+            return true;
+        }
+        let (id, planned) = (command.id, self.plan(command));
+        if planned.is_err() {
+            self.refuse_while(move |app| app.plan(id.command()).err());
+        }
+        planned.is_ok() && self.carry_out(planned)
     }
 
     /// The key and words of everything that is possible now and worth a hint.

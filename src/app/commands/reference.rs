@@ -3,7 +3,7 @@
 use std::fmt::Write as _;
 
 use super::{COMMANDS, Command, Keymap, Name, Scope};
-use crate::text::{Line, Tone};
+use crate::text::{EDITING_KEYS, Line, Tone};
 
 fn sections() -> impl Iterator<Item = &'static [Command]> {
     COMMANDS.chunk_by(|a, b| a.scope == b.scope)
@@ -29,6 +29,10 @@ pub fn help(keymap: &Keymap, active: &[Scope], width: usize) -> Vec<Line> {
             line.with(format!(" :{name}"), Tone::Faint).hanging(18)
         }));
     }
+    lines.extend([Line::new(), Line::of("Editing text", Tone::Heading)]);
+    lines.extend(EDITING_KEYS.map(|(keys, does)| {
+        Line::of(keys, Tone::Key).padded(17).with(format!(" {does}"), Tone::Plain).hanging(18)
+    }));
     lines
 }
 
@@ -51,6 +55,10 @@ pub fn key_reference() -> String {
                 keymap.keys_of(*id).split_whitespace().map(|key| format!("`{key}`")).collect();
             writeln!(page, "| {} | `{name}` | {title} |", keys.join(" ")).ok();
         }
+    }
+    page.push_str("\n## Editing text\n\nThese are a shell's, and are not commands.\n\n| Keys | Does |\n|---|---|\n");
+    for (keys, does) in EDITING_KEYS {
+        writeln!(page, "| `{}` | {does} |", keys.replace(' ', "` `")).ok();
     }
     page
 }

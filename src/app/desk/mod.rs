@@ -350,7 +350,7 @@ impl App {
         desk.sync(&mut supply);
         desk.furnish(
             room,
-            View { room, now, zone: &self.zone, width: 0 },
+            View { room, now, zone: &self.zone, width: 0, exact: false },
             &open.writing,
             &mut supply,
         );

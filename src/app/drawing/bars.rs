@@ -94,17 +94,18 @@ impl App {
     }
 
     pub(super) fn draw_tabs(&self, area: &mut Rect, focus: Pane, frame: &mut Frame) {
-        let tabs: Vec<_> = Pane::ALL.iter().map(|pane| (*pane, self.tab(*pane, focus))).collect();
+        let tabs = |tight| Pane::ALL.map(|pane| (pane, self.tab(pane, focus, tight)));
         let fits = |tabs: &[(Pane, Line)]| {
             tabs.iter().map(|(_, tab)| tab.width()).sum::<usize>() <= area.width.into()
         };
-        let (first, second) =
-            tabs.split_at(tabs.partition_point(|(pane, _)| pane.is_on_dashboard()));
+        let tabs =
+            [false, true].into_iter().map(tabs).find(|it| fits(it)).unwrap_or_else(|| tabs(false));
+        let (first, second) = tabs.split_at(tabs.len() / 2);
         let strips = match area.height {
             ..6 => Vec::new(),
             _ if fits(&tabs) => vec![&tabs[..]],
             14.. => vec![first, second],
-            _ => vec![if focus.is_on_dashboard() { first } else { second }],
+            _ => vec![if first.iter().any(|(pane, _)| *pane == focus) { first } else { second }],
         };
         for strip in strips {
             let (row, mut line) = (take_top(area, 1), Line::new());
@@ -121,7 +122,8 @@ impl App {
         }
     }
 
-    fn tab(&self, pane: Pane, focus: Pane) -> Line {
+    /// A `tight` one has no air after it, and no count that calls for nothing.
+    fn tab(&self, pane: Pane, focus: Pane, tight: bool) -> Line {
         let (count, tone) = self.view().map_or((0, Tone::Plain), |view| {
             let room = &view.room;
             let urgent_if = |owed: bool| if owed { Tone::Warn } else { Tone::Plain };
@@ -153,12 +155,13 @@ impl App {
             Some((None, place)) => {
                 (format!("({})", place.map_or("queued".to_owned(), text::ordinal)), Tone::Accent)
             }
-            None if count > 0 => (format!("({count})"), tone),
+            None if count > 0 && !(tight && tone == Tone::Plain) => (format!("({count})"), tone),
             None => Default::default(),
         };
         let tab = Line::of(" ", Tone::Plain)
             .join(self.pane_title(pane, if pane == focus { Tone::Strong } else { Tone::Muted }));
-        tab.with(count, tone).with(" ", Tone::Plain).washed(if pane == focus {
+        let air = if tight && pane != focus { "" } else { " " };
+        tab.with(count, tone).with(air, Tone::Plain).washed(if pane == focus {
             Wash::Selected
         } else {
             Wash::None
@@ -198,7 +201,9 @@ impl App {
             let rank = match words {
                 "help" | "back" => 0,
                 "quit" if self.overlays.is_empty() => 0,
-                "search" => usize::MAX,
+                "source" => usize::MAX,
+                "filter" => usize::MAX - 1,
+                "search" => usize::MAX - 2,
                 _ => at + 1,
             };
             (rank, Line::of(format!(" {key}"), Tone::Key).with(format!(" {words} "), Tone::Muted))

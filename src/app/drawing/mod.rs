@@ -10,7 +10,8 @@ pub use self::panes::describe;
 use super::{App, Frame, form::Form, overlays::Place};
 use crate::{
     layout::{
-        geometry::{self, Pane, take_bottom, take_top},
+        dashboard,
+        geometry::{Pane, take_bottom, take_top},
         screen::Panel,
     },
     text::Wash,
@@ -43,12 +44,7 @@ impl App {
             self.draw_overlay(body, &mut area, &mut frame);
         } else if !area.is_empty() {
             let focus = if over_conversation { Pane::Conversation } else { self.pane };
-            self.draw_panes(
-                area,
-                focus,
-                geometry::fits_dashboard(terminal) && !self.zoomed,
-                &mut frame,
-            );
+            self.draw_panes(area, focus, dashboard::fits(terminal) && !self.zoomed, &mut frame);
         }
         frame.screen.panels.extend([
             Panel::plain(header, Wash::Bar, vec![self.header(width)]),

@@ -5,9 +5,10 @@ use ratatui::layout::Rect;
 use crate::{
     app::{App, Frame, input::Region},
     layout::{
-        geometry::{self, Pane, take_right, take_top},
+        dashboard::arrange,
+        geometry::{Pane, take_right, take_top},
         list::{List, Shown},
-        panes::{dotted, muted},
+        panes::{Contents, dotted, muted},
         screen::{Border, Panel, indented, inset, inside},
     },
     text::{Line, Tone},
@@ -15,6 +16,8 @@ use crate::{
 
 /// From this width, the selected stall or room is shown beside its list.
 const ASIDE_FROM: u16 = 120;
+/// The rows that the comparison under the artifacts asks for.
+const PREVIEW_ROWS: usize = 12;
 
 impl App {
     pub(super) fn draw_panes(
@@ -44,7 +47,7 @@ impl App {
             }
         }
         let panes = if dashboard && focus.is_on_dashboard() {
-            geometry::dashboard(area)
+            arrange(area, focus, |pane, width| self.rows_wanted(pane, width, area.height.into()))
         } else {
             vec![(focus, area)]
         };
@@ -62,6 +65,26 @@ impl App {
         frame.shown.panes.extend(panes.into_iter().map(|(pane, _)| pane));
     }
 
+    /// The rows that all of a pane would take, counted as far as `most`. It has none if it has
+    /// neither an item nor a warning.
+    fn rows_wanted(&self, pane: Pane, width: u16, most: usize) -> usize {
+        let inner = usize::from(width).saturating_sub(2);
+        let Contents { source, foot, .. } = self.contents(pane, inner);
+        let warns = foot.iter().flat_map(Line::spans).any(|span| span.tone == Tone::Warn);
+        if source.count() == 0 {
+            // A foot gets a third of its pane at most.
+            return if warns { 3 * inset(foot, width).len() } else { 0 };
+        }
+        let (mut rows, foot) = (0, inset(foot, width).len());
+        for at in 0..source.count() {
+            rows += source.rows(at, inner).len();
+            if rows >= most {
+                break;
+            }
+        }
+        (rows + foot).max(3 * foot) + if pane == Pane::Artifacts { PREVIEW_ROWS } else { 0 }
+    }
+
     fn list_rows(
         &self,
         pane: Pane,
@@ -72,13 +95,18 @@ impl App {
         frame.shown.regions.push((area, Region::Pane(pane)));
         let contents = self.contents(pane, usize::from(area.width).saturating_sub(2));
         let mut foot = inset(contents.foot, area.width);
-        foot.truncate(usize::from(area.height / 3));
+        if foot.drain(foot.len().min(usize::from(area.height / 3))..).count() > 0 {
+            let cut = foot.pop().map(|row| row.with("…", Tone::Faint).truncated(area.width.into()));
+            foot.extend(cut);
+        }
         let height = area.height - foot.len() as u16;
         let mut list = self.list(pane).into_owned();
         let shown = list.lay_out(&*contents.source, area.width, height, border.focused);
         describe(&list, &shown, border);
         let unfiltered = list.filter().is_none();
         if pane == Pane::Conversation {
+            let exact = Line::of(if self.exact { "exact source" } else { "" }, Tone::Accent);
+            border.top_right = dotted([std::mem::take(&mut border.top_right), exact]);
             let legible = unfiltered && height > 0 && area.width > 10;
             frame.shown.conversation = legible.then(|| shown.span.clone());
             if let Some(note) = self.view().and_then(|view| view.unread_note()) {

@@ -47,7 +47,11 @@ impl Overlay for Form {
         let rows = rows.into_iter().map(|row| indented(" ", row)).collect();
         frame.screen.cursor = cursor.and_then(|(column, row)| cell(inside(dock), column + 1, row));
         frame.screen.panels.push(Panel::framed(dock, border, rows));
-        Drawn::default()
+        Drawn::of_width(usize::from(area.width).saturating_sub(4))
+    }
+
+    fn take_drawn(&mut self, drawn: Drawn) {
+        self.width = drawn.width;
     }
 
     fn edit(&mut self, edit: Edit) -> Option<Deed> {

@@ -23,6 +23,8 @@ use crate::{
     writes::{Built, DraftId},
 };
 
+const UNDRAWN_WIDTH: usize = 76;
+
 type Submit = Rc<dyn Fn(&Form, &App) -> Planned>;
 
 /// `submit` has captured the fences of what was on screen when the form was asked for.
@@ -92,6 +94,8 @@ pub struct Form {
     pub awaits_text: bool,
     /// Prose may have opened it, so it asks before it sends.
     pub suspect: bool,
+    /// How wide it was last drawn, which is where its text wraps.
+    width: usize,
 }
 
 impl Form {
@@ -109,6 +113,7 @@ impl Form {
             focus: 0,
             pin,
             awaits_text: false,
+            width: UNDRAWN_WIDTH,
         }
     }
 
@@ -199,13 +204,20 @@ impl Form {
 
     /// Like [`Self::insert`], returns whether the field had a use for it.
     fn press(&mut self, key: KeyEvent) -> bool {
+        let width = self.width.saturating_sub(rows::margin(self, self.width));
         let field = self.spec.fields.get(self.focus).zip(self.values.get_mut(self.focus));
-        let used = field.is_some_and(|(field, value)| value.press(field, key));
-        let leaves = !used && matches!(key.code, KeyCode::Up | KeyCode::Down);
-        if leaves {
-            self.move_focus(key.code == KeyCode::Down);
+        if field.is_some_and(|(field, value)| value.press(field, key, width)) {
+            return true;
         }
-        used || leaves
+        // Unlike Tab, the arrows stop at either end.
+        let (focus, shown) = (self.focus, self.shown().map(|(at, ..)| at));
+        let next = match key.code {
+            KeyCode::Up => shown.filter(|at| *at < focus).max(),
+            KeyCode::Down => shown.filter(|at| *at > focus).min(),
+            _ => return false,
+        };
+        self.focus = next.unwrap_or(focus);
+        true
     }
 
     fn insert(&mut self, text: &str) -> bool {

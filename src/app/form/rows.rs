@@ -2,12 +2,12 @@
 
 use crate::{
     app::{
-        field::{Field, Kind, Picking, Typed, Value},
+        field::{Field, Kind, Picking, Value},
         form::Form,
     },
     layout::panes::muted,
     protocol::limit,
-    text::{self, Line, Tone, Wash},
+    text::{self, Editor, Line, Tone, Wash},
 };
 
 /// The most rows that one field takes while it has the focus.
@@ -16,11 +16,15 @@ const FIELD_ROWS: usize = 8;
 /// A column and a row.
 type Cursor = (usize, usize);
 
+/// The columns that the labels take.
+pub fn margin(form: &Form, width: usize) -> usize {
+    let widest = form.shown().map(|(_, field, _)| text::width(field.label.words())).max();
+    widest.unwrap_or(0).min(width / 2) + 2
+}
+
 /// At most `most` rows, with the focused field among them.
 pub fn rows(form: &Form, width: usize, most: usize) -> (Vec<Line>, Option<Cursor>) {
-    let widest =
-        form.shown().map(|(_, field, _)| text::width(field.label.words())).max().unwrap_or(0);
-    let margin = widest.min(width / 2) + 2;
+    let margin = margin(form, width);
     let mut rows: Vec<_> =
         form.spec.intro.iter().flat_map(|line| line.truncated(width * 2).wrap(width)).collect();
     let (mut cursor, mut focus_end) = (None, 0);
@@ -62,34 +66,12 @@ pub fn length(form: &Form) -> Line {
     Line::of(format!("{length}/{limit}"), if length > limit { Tone::Bad } else { Tone::Faint })
 }
 
-/// The rows round the cursor. Only the lines that could be among them are wrapped.
-pub fn typed_rows(typed: &Typed, hint: &str, width: usize, height: usize) -> (Vec<Line>, Cursor) {
-    if typed.lines().iter().all(String::is_empty) && typed.lines().len() <= 1 {
-        return (vec![Line::of(hint, Tone::Faint).truncated(width)], (0, 0));
+/// The rows round the cursor, or the hint while nothing has been typed.
+pub fn typed_rows(typed: &Editor, hint: &str, width: usize, height: usize) -> (Vec<Line>, Cursor) {
+    match typed.text() {
+        "" => (vec![Line::of(hint, Tone::Faint).truncated(width)], (0, 0)),
+        _ => typed.rows(width, height),
     }
-    let (line_at, characters) = typed.cursor();
-    let (mut rows, mut cursor) = (Vec::new(), (0, 0));
-    let shown = |text: &str| Line::new().with_verbatim(text, Tone::Plain);
-    for (at, text) in
-        typed.lines().iter().enumerate().take(line_at + height).skip(line_at.saturating_sub(height))
-    {
-        let line = shown(text);
-        // One column is kept for the cursor at the end of a full row.
-        let wrapped = line.wrap_at(width.saturating_sub(1));
-        if at == line_at {
-            let before: String = text.chars().take(characters).collect();
-            let offset = shown(&before).text().len();
-            let row = wrapped.partition_point(|(start, _)| *start <= offset).saturating_sub(1);
-            let column = wrapped
-                .get(row)
-                .and_then(|(start, _)| line.text().get(*start..offset).map(text::width));
-            cursor = (column.unwrap_or(0).min(width.saturating_sub(1)), rows.len() + row);
-        }
-        rows.extend(wrapped.into_iter().map(|(_, row)| row));
-    }
-    let first =
-        (cursor.1 + height.div_ceil(2)).min(rows.len()).saturating_sub(height).min(cursor.1);
-    (rows.into_iter().skip(first).take(height).collect(), (cursor.0, cursor.1 - first))
 }
 
 fn exact(field: &Field, text: &str) -> Line {

@@ -17,7 +17,7 @@ pub use self::{
     invitations::Invitations,
     page::{Page, Topic, detail},
     picker::{Choice, Picker},
-    prompt::{Prompt, Purpose},
+    prompt::Purpose,
 };
 use super::{
     App, Frame,
@@ -61,6 +61,8 @@ pub enum Scroller<'a> {
 pub struct Drawn {
     /// Enough of it was on screen to count as seen.
     pub legible: bool,
+    /// The columns that a form's rows had.
+    pub width: usize,
     pub list: Option<List>,
     pub reader: Option<Reader>,
     page: Option<page::Made>,
@@ -76,6 +78,7 @@ pub struct Sight<'a> {
     clock: Timestamp,
     pub now: Timestamp,
     pub zone: &'a TimeZone,
+    pub exact: bool,
 }
 
 pub trait Overlay: Any {
@@ -150,6 +153,10 @@ impl dyn Overlay {
 }
 
 impl Drawn {
+    pub fn of_width(width: usize) -> Self {
+        Self { width, ..Self::default() }
+    }
+
     pub fn of_reader(reader: Option<Reader>, legible: bool) -> Self {
         Self { reader, legible, ..Self::default() }
     }
@@ -169,12 +176,13 @@ impl<'a> Sight<'a> {
                 now: of.room.link.host_time(self.clock),
                 zone: self.zone,
                 width,
+                exact: self.exact,
             },
         }
     }
 
     pub fn view(self, width: usize) -> Option<View<'a>> {
-        Some(View { room: self.room()?, now: self.now, zone: self.zone, width })
+        Some(View { room: self.room()?, now: self.now, zone: self.zone, width, exact: self.exact })
     }
 }
 
@@ -188,6 +196,7 @@ impl App {
             clock: self.clock,
             now,
             zone: &self.zone,
+            exact: self.exact,
         }
     }
 

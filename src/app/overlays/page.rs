@@ -38,6 +38,7 @@ pub struct Page {
 pub(super) struct Made {
     title: &'static str,
     width: usize,
+    exact: bool,
     /// It stays above the items, however they are scrolled.
     head: Vec<Line>,
     items: Rc<Vec<Item>>,
@@ -61,8 +62,13 @@ pub enum Topic {
 impl Topic {
     fn make(&self, sight: Sight, width: usize) -> Made {
         let view = sight.view(width);
-        let of_rows =
-            |title, (head, items): Rows| Made { title, width, head, items: Rc::new(items) };
+        let of_rows = |title, (head, items): Rows| Made {
+            title,
+            width,
+            exact: sight.exact,
+            head,
+            items: Rc::new(items),
+        };
         let made = match self {
             Self::Agents { all } => {
                 let title = if *all { "Agents of all rooms" } else { "Agents" };
@@ -119,7 +125,9 @@ impl Overlay for Page {
         let width = usize::from(inner.width).saturating_sub(2);
         // A message can be long, and never changes.
         let fixed = matches!(self.topic, Topic::Subject(Subject::Entry(_)) | Topic::Call(_));
-        let kept = Some(&self.made).filter(|made| fixed && made.width == width).cloned();
+        let kept = Some(&self.made)
+            .filter(|made| fixed && (made.width, made.exact) == (width, sight.exact))
+            .cloned();
         let made = kept.unwrap_or_else(|| self.topic.make(sight, width));
         let head = made.head.iter().flat_map(|line| line.wrap(width)).map(|row| indented(" ", row));
         let mut rows: Vec<_> = head.take(usize::from(inner.height) * 2 / 3).collect();

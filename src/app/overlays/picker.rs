@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, rc::Rc};
 
-use crossterm::event::KeyCode;
+use crossterm::event::{KeyCode, KeyModifiers};
 use nucleo_matcher::{
     Matcher, Utf32Str,
     pattern::{CaseMatching, Normalization, Pattern},
@@ -11,19 +11,19 @@ use ratatui::layout::Rect;
 
 use super::{Deed, Drawn, Edit, Overlay, Place, Sight, cell, deed};
 use crate::{
-    app::{App, Frame, commands::Scope, field::Typed, form::typed_rows},
+    app::{App, Frame, commands::Scope, form::typed_rows},
     layout::{
         panes::{View, muted},
         screen::{Border, Panel, indented, inside},
     },
     protocol::{ArtifactId, Pick},
     room::Room,
-    text::{Line, Tone, Wash},
+    text::{Editor, Line, Tone, Wash},
 };
 
 pub struct Picker {
     title: &'static str,
-    query: Typed,
+    query: Editor,
     choices: Vec<Choice>,
     /// The choices that match the query, best first, and the place of the selected one among them.
     matches: Vec<usize>,
@@ -70,7 +70,7 @@ impl Picker {
     pub fn new(title: &'static str, choices: Vec<Choice>) -> Self {
         let mut picker = Self {
             title,
-            query: Typed::new(""),
+            query: Editor::default(),
             choices,
             matches: Vec::new(),
             cursor: 0,
@@ -95,11 +95,11 @@ impl Picker {
         let query = self.query.text();
         if let Some((choice, has_made)) = &mut self.typed {
             self.choices.truncate(self.choices.len() - usize::from(*has_made));
-            let made = choice(&query).map(|made| Choice { name: query.trim().to_owned(), ..made });
+            let made = choice(query).map(|made| Choice { name: query.trim().to_owned(), ..made });
             *has_made = made.is_some();
             self.choices.extend(made);
         }
-        let pattern = Pattern::parse(&query, CaseMatching::Ignore, Normalization::Smart);
+        let pattern = Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart);
         let (mut matcher, mut buffer, mut scored) = (Matcher::default(), Vec::new(), Vec::new());
         for (at, Choice { label, name, unavailable, .. }) in self.choices.iter().enumerate() {
             let exact = [name, label].iter().any(|it| it.eq_ignore_ascii_case(query.trim()));
@@ -186,8 +186,14 @@ impl Overlay for Picker {
             Edit::Key(key) if matches!(key.code, KeyCode::Up | KeyCode::Down) => {
                 self.step(key.code == KeyCode::Down)
             }
+            Edit::Key(key)
+                if key.modifiers == KeyModifiers::CONTROL
+                    && matches!(key.code, KeyCode::Char('p' | 'n')) =>
+            {
+                self.step(key.code == KeyCode::Char('n'))
+            }
             Edit::Key(key) => {
-                self.query.press(key);
+                self.query.press(key, usize::MAX);
                 self.narrow();
             }
             Edit::Text(text) => {

@@ -71,7 +71,9 @@ impl SideReads {
         {
             wants.insert(0, (Want::Discovery, Stamp::default()));
         }
-        let (wanted, now) = (wants.iter().map(|it| &it.0).collect::<HashSet<_>>(), Instant::now());
+        // Two things on screen can want the same read.
+        let (mut wanted, now) = (HashSet::new(), Instant::now());
+        wants.retain(|(want, _)| wanted.insert(want.clone()));
         self.asked.retain(|want, asked| {
             wanted.contains(want) || asked.state == State::Running || now < asked.at + REPEAT
         });

@@ -33,7 +33,7 @@ fn item(view: View, work: &KnownAction, duties: &[Duty]) -> Item {
     let members = action.participants.iter().map(|part| &part.participant_id);
     Item {
         people: view.names(action.holder_id.iter().chain([&action.created_by]).chain(members)),
-        state: work.state(),
+        state: format!("{} {}", work.state(), if work.is_open() { "open" } else { "" }),
         needs_me: duties.iter().any(about_it),
         ..Item::new(
             ItemKey::Subject(subject.clone()),

@@ -58,12 +58,18 @@ fn item(view: View, document: &KnownArtifact) -> Item {
             muted("claimed by ").join(view.person(&claim.holder_id)).with(left, Tone::Muted)
         },
     ));
+    let states = [
+        (round.is_some(), "in review "),
+        (room.result_of(&artifact.id).is_some(), "authoritative "),
+        (artifact.claim.is_some(), "claimed "),
+        (artifact.kind == Source::External, "external "),
+    ];
     let lines = vec![dotted(head).hanging(2), under(2, dotted(standing))];
     Item {
         people: view.names(
             artifact.claim.iter().map(|claim| &claim.holder_id).chain([&artifact.created_by]),
         ),
-        state: lines.iter().map(Line::text).collect(),
+        state: states.iter().filter(|(holds, _)| *holds).map(|(_, state)| *state).collect(),
         needs_me: round.is_some_and(|round| room.owes_review(&round)),
         ..Item::new(ItemKey::Subject(Subject::Artifact(artifact.id.clone())), lines)
     }

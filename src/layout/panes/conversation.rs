@@ -4,7 +4,7 @@ use std::{rc::Rc, sync::Arc};
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Contents, View, clock, dotted, muted, tone_of};
+use super::{Contents, View, clock, dotted, muted, prose, tone_of};
 use crate::{
     layout::source::{Constancy, Filter, ItemKey, Source},
     protocol::*,
@@ -15,6 +15,8 @@ use crate::{
 /// A message of more rows than this is folded to `FOLDED_ROWS`.
 const LONG_ROWS: usize = 16;
 const FOLDED_ROWS: usize = 10;
+/// How many of those go to a match that the fold would hide, with a row before it.
+const MATCH_ROWS: usize = 4;
 /// No more of a message than this is laid out until it is opened.
 const FOLDED_BYTES: usize = 4_000;
 /// Only a header has a time and a dot, and no text of a message starts left of this.
@@ -26,16 +28,29 @@ struct Conversation {
     zone: TimeZone,
     now: Timestamp,
     first_unread: Option<usize>,
+    exact: bool,
+    sought: Option<Needle>,
 }
 
 /// `unread_after` is where the reading stood when the user last came to the room.
-pub fn contents(view: View, room: Arc<Room>, unread_after: Option<EntryKey>) -> Contents {
+pub fn contents(
+    view: View,
+    sought: Option<Needle>,
+    room: Arc<Room>,
+    unread_after: Option<EntryKey>,
+) -> Contents {
     let history = &view.room.history;
     let unread =
         unread_after.and_then(|key| history.after(key).find(|logged| logged.entry.is_message()));
     let first_unread = unread.and_then(|logged| history.position(logged.key).ok());
-    let source =
-        Rc::new(Conversation { room, zone: view.zone.clone(), now: view.now, first_unread });
+    let source = Rc::new(Conversation {
+        room,
+        zone: view.zone.clone(),
+        now: view.now,
+        first_unread,
+        exact: view.exact,
+        sought,
+    });
 
     let mut foot = Vec::new();
     if !history.is_whole() && history.message_count() > history.len() {
@@ -73,6 +88,26 @@ impl Conversation {
             true => time.join(byline(&self.room, entry)),
             false => time.with(" · ", Tone::Faint).with(self.room.narrate(entry), Tone::Muted),
         }
+    }
+
+    /// A long message is folded, though not over the first match of a search.
+    fn body(&self, said: &str, width: usize) -> Vec<Line> {
+        let sought = self.sought.as_ref().filter(|needle| text::markdown_contains(said, needle));
+        let length = if sought.is_some() { said.len() } else { FOLDED_BYTES };
+        let start = &said[..said.floor_char_boundary(length)];
+        let mut rows = prose(start, width, self.exact);
+        if rows.len() <= LONG_ROWS && start.len() == said.len() {
+            return rows;
+        }
+        let found = sought.and_then(|needle| rows.iter().position(|row| row.contains(needle)));
+        if let Some(at) = found.filter(|at| *at >= FOLDED_ROWS) {
+            rows.splice(FOLDED_ROWS - MATCH_ROWS - 1..at - 1, [Line::of("⋯", Tone::Accent)]);
+        }
+        rows.truncate(FOLDED_ROWS);
+        let size = text::count(said.chars().count(), "character");
+        let note = format!("▸ folded: {size} in all. Select it and press enter");
+        rows.push(Line::of(note, Tone::Accent).truncated(width));
+        rows
     }
 
     /// What stands between an entry and the one before it.
@@ -125,20 +160,7 @@ impl Source for Conversation {
         rows.extend(self.heading(entry).truncated(width * 3).hanging(INDENT).wrap(width));
         let Some(said) = entry.said.as_deref().filter(|_| entry.is_message()) else { return rows };
 
-        let start = &said[..said.floor_char_boundary(FOLDED_BYTES)];
-        let room = width.saturating_sub(INDENT).max(1);
-        let mut body = text::markdown(start, room);
-        if body.len() > LONG_ROWS || start.len() < said.len() {
-            body.truncate(FOLDED_ROWS);
-            let size = text::count(said.chars().count(), "character");
-            body.push(
-                Line::of(
-                    format!("▸ folded: {size} in all. Select it and press enter"),
-                    Tone::Accent,
-                )
-                .truncated(room),
-            );
-        }
+        let body = self.body(said, width.saturating_sub(INDENT).max(1));
         rows.extend(body.into_iter().map(|row| Line::of(GUTTER, Tone::Faint).join(row)));
         rows
     }
@@ -153,7 +175,7 @@ impl Source for Conversation {
     fn passes(&self, index: usize, filter: &Filter) -> bool {
         let Some(entry) = self.at(index) else { return false };
         let kind = if entry.is_message() { "message" } else { "event" };
-        let state = entry.stance.as_ref().map_or(kind, Stance::as_str);
+        let state = &format!("{kind} {}", entry.stance.as_ref().map_or("", Stance::as_str));
         let names_me = || {
             let my_name = self.room.people.me().and_then(|me| self.room.people.given_name(me));
             my_name.zip(entry.said.as_deref()).is_some_and(|(name, said)| said.contains(name))
@@ -196,7 +218,7 @@ pub fn detail(view: View, Logged { entry, .. }: &Logged) -> Vec<Line> {
     );
     let mut lines = match &entry.said {
         Some(said) if entry.is_message() => {
-            let body = text::markdown(said, view.width.saturating_sub(2).max(1));
+            let body = view.prose(said, view.width.saturating_sub(2).max(1));
             let body = body.into_iter().map(|row| Line::of("│ ", Tone::Faint).join(row));
             [when.join(byline(view.room, entry)), Line::new()].into_iter().chain(body).collect()
         }
@@ -216,7 +238,7 @@ pub fn detail(view: View, Logged { entry, .. }: &Logged) -> Vec<Line> {
 
 /// The last few entries, as the pane shows them.
 pub fn latest(view: View, room: Arc<Room>, count: usize) -> Vec<Line> {
-    let source = contents(view, room, None).source;
+    let source = contents(view, None, room, None).source;
     let mut rows = Vec::new();
     for index in (0..source.count()).rev() {
         if rows.len() >= count {

@@ -19,6 +19,7 @@ struct Listing<F> {
     now: Timestamp,
     zone: TimeZone,
     width: usize,
+    exact: bool,
     subjects: Arc<[Subject]>,
     make: F,
     made: RefCell<HashMap<usize, Rc<Vec<Item>>>>,
@@ -31,9 +32,18 @@ impl Contents {
         empty: impl Into<String>,
         make: impl Fn(View, &Subject) -> Option<Item> + 'static,
     ) -> Self {
-        let (room, zone, View { now, width, .. }) = (view.room.clone(), view.zone.clone(), view);
-        let source =
-            Rc::new(Listing { room, now, zone, width, subjects, make, made: RefCell::default() });
+        let (room, zone, View { now, width, exact, .. }) =
+            (view.room.clone(), view.zone.clone(), view);
+        let source = Rc::new(Listing {
+            room,
+            now,
+            zone,
+            width,
+            exact,
+            subjects,
+            make,
+            made: RefCell::default(),
+        });
         Self { source, ..Self::of(Vec::new(), empty) }
     }
 }
@@ -41,7 +51,13 @@ impl Contents {
 impl<F: Fn(View, &Subject) -> Option<Item>> Listing<F> {
     /// A list of that one item.
     fn at(&self, index: usize) -> Rc<Vec<Item>> {
-        let view = View { room: &self.room, now: self.now, zone: &self.zone, width: self.width };
+        let view = View {
+            room: &self.room,
+            now: self.now,
+            zone: &self.zone,
+            width: self.width,
+            exact: self.exact,
+        };
         let make = || {
             let item = (self.make)(view, &self.subjects[index]);
             Rc::new(vec![item.unwrap_or_else(|| Item::new(self.key(index), vec![Line::new()]))])

@@ -33,6 +33,8 @@ pub struct View<'a> {
     pub now: Timestamp,
     pub zone: &'a TimeZone,
     pub width: usize,
+    /// Markdown is shown as its exact source.
+    pub exact: bool,
 }
 
 pub struct Contents {
@@ -61,6 +63,11 @@ impl Contents {
 }
 
 impl View<'_> {
+    /// Someone's Markdown, wrapped to `width`.
+    pub fn prose(&self, text: &str, width: usize) -> Vec<Line> {
+        prose(text, width, self.exact)
+    }
+
     pub fn since(&self, at: Timestamp) -> String {
         text::age(self.now.duration_since(at).as_secs())
     }
@@ -96,6 +103,10 @@ impl View<'_> {
             None => Line::of("reading…", Tone::Faint),
         }
     }
+}
+
+fn prose(text: &str, width: usize, exact: bool) -> Vec<Line> {
+    if exact { text::exact_source(text, width) } else { text::markdown(text, width) }
 }
 
 fn clock(at: Timestamp, zone: &TimeZone) -> String {

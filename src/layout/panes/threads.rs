@@ -117,7 +117,7 @@ impl Entry<'_> {
         {
             return vec![row.truncated(view.width)];
         }
-        let body = text::markdown(&self.thread.text, view.width.saturating_sub(2).max(1));
+        let body = view.prose(&self.thread.text, view.width.saturating_sub(2).max(1));
         [head]
             .into_iter()
             .chain(at_most(body, "more row").into_iter().map(|row| under(2, row)))

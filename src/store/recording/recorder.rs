@@ -1,7 +1,7 @@
 //! A recording in a file that the user names.
 
 use std::{
-    fs::{File, OpenOptions, TryLockError},
+    fs::{File, TryLockError},
     io::{Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
@@ -35,7 +35,9 @@ impl Recorder {
         secrets: Vec<Secret>,
     ) -> anyhow::Result<(Self, Room)> {
         let open = || {
-            let file = files::private_options().read(true).append(true).create(true).open(path)?;
+            // Not for appending: on Windows such a handle cannot shorten the file, and the lock
+            // keeps out any other.
+            let file = files::private_options().read(true).create(true).open(path)?;
             ensure!(file.metadata()?.is_file(), "it is not an ordinary file");
             match file.try_lock() {
                 Err(TryLockError::WouldBlock) => bail!("another roomwatch is recording to it"),
@@ -74,7 +76,9 @@ impl Recorder {
         // Half a line can be of no use, and would spoil the next.
         if lines.cut_off {
             self.file.set_len(self.file.metadata()?.len() - lines.line.len() as u64)?;
-        } else if lines.unterminated {
+        }
+        self.file.seek(SeekFrom::End(0))?;
+        if !lines.cut_off && lines.unterminated {
             self.file.write_all(b"\n")?;
         }
         if header.roomwatch_recording != FORMAT {
@@ -88,9 +92,11 @@ impl Recorder {
         let key = b"roomwatch_recording";
         let after = first_line.windows(key.len()).position(|it| it == key).unwrap_or_default();
         let digit = first_line[after..].iter().position(u8::is_ascii_digit).context("no format")?;
-        let mut file = OpenOptions::new().write(true).open(&self.path)?;
+        let mut file = &self.file;
         file.seek(SeekFrom::Start((after + digit) as u64))?;
-        Ok(write!(file, "{FORMAT}")?)
+        write!(file, "{FORMAT}")?;
+        file.seek(SeekFrom::End(0))?;
+        Ok(())
     }
 
     pub fn holds(&self, artifact: &ArtifactId, pick: &Pick) -> bool {

@@ -2,6 +2,22 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+/// For the help and the manual.
+pub const EDITING_KEYS: [(&str, &str); 12] = [
+    ("ctrl-a ctrl-e", "To the start or the end of the line, as do Home and End"),
+    ("ctrl-b ctrl-f", "Back or on by a letter"),
+    ("alt-b alt-f", "Back or on by a word, as do the arrows with Ctrl or Alt"),
+    ("ctrl-p ctrl-n", "Up or down by a row"),
+    ("alt-< alt->", "To the start or the end of the text"),
+    ("ctrl-h ctrl-d", "Delete the letter before or at the cursor"),
+    ("ctrl-u ctrl-k", "Cut to the start or the end of the line"),
+    ("ctrl-w alt-d", "Cut back to a space, or a word on; Alt-Backspace cuts a word back"),
+    ("ctrl-y alt-y", "Paste the last cut, or then the one before it"),
+    ("ctrl-t alt-t", "Swap two letters, or two words"),
+    ("alt-u alt-l alt-c", "Put a word in upper case, in lower case, or with a capital"),
+    ("ctrl-_", "Undo"),
+];
+
 pub enum Edit {
     Type(char),
     Move(Reach),

@@ -10,6 +10,7 @@ use std::ops::Range;
 use crossterm::event::KeyEvent;
 use unicode_segmentation::UnicodeSegmentation;
 
+pub use self::keys::EDITING_KEYS;
 use self::keys::{Case, Edit, Reach};
 
 /// How many of the latest cuts can be pasted back.
@@ -58,6 +59,10 @@ impl Editor {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn before_cursor(&self) -> &str {
+        &self.text[..self.cursor]
     }
 
     /// Inserts pasted text, or a line break, as one change. Terminals paste a line break as CR.

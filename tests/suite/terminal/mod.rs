@@ -9,6 +9,7 @@ mod looks;
 mod mock;
 mod modes;
 mod plain_host;
+mod reading;
 mod replay;
 mod reviewing;
 #[cfg(feature = "screenshots")]
@@ -17,6 +18,7 @@ mod sizes;
 mod speaking;
 mod starting;
 mod tmux;
+mod typing;
 mod unsent;
 mod untrusted;
 mod user;

@@ -92,7 +92,7 @@ fn editing(me: &Caller, script: &str) -> Window {
     let user = User::new().with("EDITOR", "sh 'my editor'");
     user.save("my editor", script);
     let mut app = user.watch(me, SMALL);
-    app.press("i").press("before").press(CTRL_E).sees("the editor has: before").is_restored();
+    app.press("i").press("before").press(OPEN_EDITOR).sees("the editor has: before").is_restored();
     app
 }
 

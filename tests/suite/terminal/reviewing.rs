@@ -8,7 +8,7 @@ fn in_the_demo_an_approval_completes_the_action() {
     app.sees("scripted").sees_row(&["in review", "Write the release plan"]);
     app.press("3").press(ENTER).sees("a approve").sees("rotate the signing keys");
     app.press("a").sees("Approve Release plan v2?").sees("This completes the action");
-    app.press("y").sees_row(&["completed", "Write the release plan"]);
+    app.press("y").sees("✓ Done").press("2").sees_row(&["completed", "Write the release plan"]);
     assert_eq!(app.press("q").status(), 0);
 }
 

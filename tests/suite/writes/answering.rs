@@ -37,7 +37,9 @@ async fn the_base_is_the_last_version_i_reviewed_and_each_is_fetched_once() {
         user.press(keys).await;
     }
     user.sees("v1 → v3");
-    assert_eq!(user.proxy.seen("GET ?revision=").len() + user.proxy.seen("GET ?version=").len(), 3);
+    let fetched = [user.proxy.seen("GET ?revision="), user.proxy.seen("GET ?version=")].concat();
+    let fetched: Vec<_> = fetched.iter().map(|it| &it.line).collect();
+    assert_eq!(fetched.len(), 3, "{fetched:?}");
 }
 
 #[tokio::test]
@@ -53,7 +55,7 @@ async fn a_newer_draft_is_named_but_does_not_replace_the_pinned_version() {
 async fn comments_gather_into_the_body() {
     let stage = Scene::InReview.set().await;
     let mut user = at_the_desk(&stage).await;
-    user.press("cA better title<enter>jjjvjcAnd the keys?<enter>r<ctrl-e>").await;
+    user.press("cA better title<enter>jjjvjcAnd the keys?<enter>r<ctrl-x>").await;
     let gathered = "v1 line 1:\n> # Plan\n\nA better title\n\nv1 lines 2-3:\n> \n> Revert the tag.\n\nAnd the keys?";
     user.sees("2 line comments will follow");
     user.save_in_editor("In short, no.\n");

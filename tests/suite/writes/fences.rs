@@ -23,7 +23,7 @@ async fn a_message_that_was_on_screen_moves_the_fence() {
 #[tokio::test]
 async fn a_message_that_came_in_behind_another_pane_is_shown_first() {
     let (mut user, stage) = Scene::Empty.open().await;
-    user.press("2sTask").await;
+    user.press("z2sTask").await;
     stage.dev.say("Do not start that").await;
     user.catch_up(&stage.dev).await;
     assert!(!user.screen.contains("Do not start that"));
@@ -38,7 +38,7 @@ async fn a_message_that_came_in_behind_another_pane_is_shown_first() {
 #[tokio::test]
 async fn a_burst_that_came_during_the_editor_has_to_be_read_through() {
     let (mut user, stage) = Scene::Empty.open().await;
-    user.press("i<ctrl-e>").await;
+    user.press("i<ctrl-x>").await;
     let reads = user.proxy.hold("GET ?since=");
     for number in 0..40 {
         stage.dev.say(&format!("burst-{number}.")).await;

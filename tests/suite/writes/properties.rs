@@ -28,7 +28,7 @@ const SCENES: [Scene; 11] = [
     Turns, Mine, Lapsed, Offered, Drafted, Proposed, InReview, Reviewed, Claimed, Collecting,
     Voting,
 ];
-const KEYS: &str = "0123456789aAbBcCdeFfgGhijkLmnNoOprRsStuvwxyYz./:?][<enter><esc><tab><shift-tab><up><down><pgdn><backspace><ctrl-e><ctrl-j><space>";
+const KEYS: &str = "0123456789aAbBcCdeFfgGhijkLmnNoOprRsStuvwxyYz./:?][<enter><esc><tab><shift-tab><up><down><pgdn><backspace><ctrl-x><ctrl-j><space>";
 /// Runs of keys that lead somewhere, since chance alone seldom gets to the end of a form.
 const PHRASES: [&str; 16] = [
     "iab<enter>",

@@ -50,7 +50,7 @@ async fn nothing_is_published_before_its_comparison_has_been_on_screen_or_over_t
     user.save_in_editor(&"é".repeat(limit::CONTENT_BYTES / 2 + 1));
     user.press("<enter>").await;
     user.sees("and the limit is 262144");
-    user.keys("<ctrl-e>");
+    user.keys("<ctrl-x>");
     user.save_in_editor(V2);
     user.press("<enter>y").await;
     assert_eq!(user.asked, []);
