@@ -28,6 +28,11 @@ impl Comparison {
             Kind::Changed if self.is_stretched_rule(block) => {
                 return Some("only the dashes under the table's header".to_owned());
             }
+            Kind::Changed if self.is_rewrapped_quote(block) => {
+                return Some(
+                    "only the line breaks of a quote, and the > that starts each line".to_owned(),
+                );
+            }
             Kind::Changed => {}
         }
 
@@ -35,7 +40,7 @@ impl Comparison {
         let edits = detail.edits.as_deref().unwrap_or(std::slice::from_ref(&bytes));
         let edits: Vec<_> = edits.iter().filter(|edit| !self.is_blank(edit)).collect();
         let is_cell = detail.edits.is_some()
-            && self.version(Side::New).role(whole.pieces.new.start) == Role::Row;
+            && edits.iter().any(|edit| self.column_at(edit.new.start).is_some());
         let mut names: Vec<&str> = detail.names.iter().map(String::as_str).collect();
         names.extend(spacing.filter(|what| !is_cell && !names.contains(what)));
         if edits.is_empty() {
@@ -118,6 +123,24 @@ impl Comparison {
             Some(marks)
         };
         shape(Side::Old).is_some_and(|old| Some(old) == shape(Side::New))
+    }
+
+    fn is_rewrapped_quote(&self, block: usize) -> bool {
+        let words = |side: Side| {
+            let (version, mut words) = (self.version(side), Vec::new());
+            for piece in self.blocks()[block].pieces[side].clone() {
+                let line = version
+                    .piece(piece)
+                    .strip_prefix("> ")
+                    .filter(|_| version.role(piece) == Role::Quote)?;
+                let line = Some(line.trim_end_matches(['\r', '\n']))
+                    .filter(|it| it.starts_with(|c| c != ' '))?;
+                words.extend(line.split(' '));
+            }
+            Some(words).filter(|words| !words.is_empty())
+        };
+        self.detail(block).names.iter().all(|name| name == names::LINE_BREAKS)
+            && words(Side::Old).is_some_and(|old| Some(old) == words(Side::New))
     }
 
     fn is_blank(&self, edit: &Ranges) -> bool {

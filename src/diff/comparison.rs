@@ -47,6 +47,7 @@ impl Comparison {
         budget: Duration,
     ) -> Comparison {
         let deadline = Instant::now().checked_add(budget / 4 * 3);
+        let format = format.given(&new);
         let has_old = old.is_some();
         let read = |text| {
             let version = Version::new(text, format);

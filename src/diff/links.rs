@@ -72,10 +72,14 @@ fn by_phrases(units: &Pair<Units>, edited: &Pair<Vec<usize>>) -> Vec<Link> {
         HashMap::with_capacity_and_hasher(ink >> rarity, Default::default());
     for side in Side::BOTH {
         for &unit in &edited[side] {
-            for phrase in units[side].ink(unit).windows(length) {
-                let part = |at: usize| phrase[at..].first_chunk().map_or(0, |part| scramble(*part));
-                // Picked by its content, so that both sides pick the same.
-                if part(0) <= u64::MAX >> rarity {
+            let ink = units[side].ink(unit);
+            // Picked by how they start, so that both sides pick the same.
+            for (at, start) in
+                ink[..ink.len().saturating_sub(length - 8)].array_windows().enumerate()
+            {
+                if scramble(*start) <= u64::MAX >> rarity {
+                    let part =
+                        |from: usize| ink[at + from..].first_chunk().map_or(0, |it| scramble(*it));
                     let hash = part(0)
                         ^ part(length / 2 - 4).rotate_left(21)
                         ^ part(length - 8).rotate_left(42);

@@ -16,6 +16,19 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whatever its name, a script, JSON or XML is code.
+    pub(super) fn given(self, text: &str) -> Format {
+        let start = text.trim_start_matches('\u{FEFF}');
+        let is_json = start
+            .strip_prefix(['{', '['])
+            .is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
+        if is_json || start.starts_with("#!") || start.starts_with("<?xml") {
+            Format::Code
+        } else {
+            self
+        }
+    }
+
     /// By an artifact's name or a file's path.
     pub fn of(name: &str) -> Format {
         const PROSE: [&str; 7] = ["md", "markdown", "mdx", "txt", "text", "rst", "adoc"];

@@ -184,6 +184,11 @@ fn a_caption_says_only_when_it_is_only_that() {
     assert_eq!(captions(&harmless), ["only line breaks changed"]);
     let weakened = compare(old, &wrapped(&old.replace("MUST", "SHOULD"), 30));
     assert_eq!(captions(&weakened), ["“MUST” → “SHOULD” · line breaks changed"]);
+    let quote = compare(
+        "> Every mirror MUST verify\n> the signature.\n",
+        "> Every mirror\n> MUST verify the signature.\n",
+    );
+    assert!(captions(&quote)[0].starts_with("only the line breaks of a quote"));
 }
 
 #[test]
@@ -226,6 +231,8 @@ fn white_space_that_means_something_is_a_change() {
         ("1 - 2\n", "1\n- 2\n"),
         ("# a b\n", "# a\nb\n"),
         ("now here\n", "nowhere\n"),
+        ("{\"a\": \"b c\"}\n", "{\"a\": \"b  c\"}\n"),
+        ("#!/bin/sh\nrm a b\n", "#!/bin/sh\nrm a\nb\n"),
     ] {
         assert!(compare(old, new).change_count() > 0, "{old:?} {new:?}");
     }

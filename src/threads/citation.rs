@@ -15,7 +15,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::protocol::Ordinal;
+use super::ThreadId;
+use crate::protocol::{Ordinal, ParticipantId};
 use crate::text;
 
 /// A comment quotes no more than this; its line numbers tell the rest.
@@ -75,6 +76,14 @@ impl Comment {
         let mut quote: Vec<_> = passage.lines().take(QUOTED_LINES).map(cited).collect();
         quote.extend(passage.lines().nth(QUOTED_LINES).map(|_| "…".to_owned()));
         Comment { place, quote, text: String::new(), suggestion: None }
+    }
+
+    pub fn id(&self, author: &ParticipantId) -> ThreadId {
+        ThreadId::of(
+            author,
+            self.place,
+            &format!("{}\n{}", self.text, self.suggestion.as_deref().unwrap_or_default()),
+        )
     }
 
     fn read(place: Place, rest: &str) -> Comment {
@@ -139,8 +148,9 @@ pub fn comments(body: &str) -> Vec<(Range<usize>, Comment)> {
         match suggesting {
             Some(fence) => suggesting = Some(fence).filter(|&fence| line.trim_end() != fence),
             None => {
-                suggesting =
-                    line.trim_end().strip_suffix("suggestion").filter(|it| it.starts_with("```"));
+                suggesting = line.trim_end().strip_suffix("suggestion").filter(|fence| {
+                    fence.starts_with("```") && body[at..].lines().any(|it| it.trim_end() == *fence)
+                });
                 let place = Place::of_heading(line.trim_start_matches('\u{FEFF}'));
                 headings.extend(place.map(|place| (at, at + line.len(), place)));
             }

@@ -63,14 +63,12 @@ impl<'a> Trail<'a> {
                 .get(&comment.place.version)
                 .and_then(|stop| Some((stop, cited(stop, &comment)?)));
             let now = found.as_ref().map(|(stop, (bytes, _))| self.follow(stop, bytes));
-            let said =
-                format!("{}\n{}", comment.text, comment.suggestion.as_deref().unwrap_or_default());
             let suggest = |replacement: String| Suggestion {
                 is_applied: now.as_ref().is_some_and(|now| self.is_applied(&replacement, now)),
                 replacement,
             };
             Thread {
-                id: ThreadId::of(&response.author, comment.place, &said),
+                id: comment.id(&response.author),
                 author: response.author.clone(),
                 round: response.round,
                 place: Some(comment.place),

@@ -27,6 +27,8 @@ use crate::{
 /// From this width, the answers have a column beside the text.
 const WIDE: u16 = 136;
 const ANSWERS_WIDTH: u16 = 44;
+/// One objection stands above the text for every so many rows.
+const ROWS_AN_OBJECTION: u16 = 16;
 
 impl Overlay for Desk {
     fn place(&self) -> Place {
@@ -47,7 +49,7 @@ impl Overlay for Desk {
             && self.reader().is_none_or(|reader| reader.view() != ReaderView::SideBySide);
         if let Some(round) = round.filter(|_| beside) {
             let side = take_right(area, ANSWERS_WIDTH);
-            let rows = inset(reviews::with_previous(view, &round, 12), inside(side).width);
+            let rows = inset(reviews::with_earlier(view, &round, 1, 12), inside(side).width);
             let title = Line::of(sight.keymap.key_of(Name::Answers), Tone::Key)
                 .with(" Answers", Tone::Plain);
             frame.screen.panels.push(Panel::framed(
@@ -59,7 +61,12 @@ impl Overlay for Desk {
 
         let mut inner = inside(*area);
         let width = usize::from(inner.width).saturating_sub(2);
-        let notes = self.notes(sight, round.as_ref(), beside);
+        let notes = self.notes(
+            sight,
+            round.as_ref(),
+            beside,
+            usize::from(inner.height / ROWS_AN_OBJECTION),
+        );
         let banner =
             self.warnings(view.room).into_iter().chain(notes.iter().map(|it| it.truncated(width)));
         let mut rows = inset(banner, inner.width);

@@ -26,7 +26,7 @@ use crate::{
     protocol::*,
     room::{KnownVersion, Room, RoundView, Subject, Want},
     store::{Clones, Draft, DraftKey},
-    threads::ThreadId,
+    threads::{Comment, ThreadId},
     writes::{
         DraftId,
         reviews::{self, Pinned},
@@ -199,6 +199,16 @@ impl Desk {
         writing: &'a Writing,
     ) -> impl Iterator<Item = (&'a DraftId, &'a str)> + use<'a> {
         unsent(writing, self.comments_key())
+    }
+
+    /// The line comments of an earlier answer that are still open, which one that replaces it must keep.
+    pub fn still_standing<'a>(&self, earlier: &'a Review) -> Vec<&'a str> {
+        let body = earlier.body.as_deref().unwrap_or_default();
+        let is_open =
+            |comment: &Comment| !self.threads.is_settled(comment.id(&earlier.reviewer_id));
+        let open =
+            crate::threads::comments(body).into_iter().filter(|(_, comment)| is_open(comment));
+        open.map(|(span, _)| body[span].trim_end()).collect()
     }
 
     /// The versions still to be read.

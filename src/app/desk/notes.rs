@@ -12,9 +12,6 @@ use crate::{
     writes::reviews::NEVER_SHOWN,
 };
 
-/// The most objections with no place that are shown above the text.
-const OBJECTIONS: usize = 2;
-
 impl Desk {
     /// What the reader must not miss, in full.
     pub fn warnings(&self, room: &Room) -> Vec<Line> {
@@ -29,11 +26,13 @@ impl Desk {
     }
 
     /// A row each: where the round stands, and what else there is to know.
+    /// Of the objections with no place, as many as `objections` are among them.
     pub(super) fn notes(
         &self,
         sight: Sight,
         round: Option<&RoundView>,
         answers_beside: bool,
+        objections: usize,
     ) -> Vec<Line> {
         let Some((room_view, view)) = sight.room_view.zip(sight.view(0)) else { return Vec::new() };
         let room = view.room;
@@ -78,7 +77,7 @@ impl Desk {
             let placeless = entries
                 .iter()
                 .filter(|it| it.standing == Standing::Open && it.thread.place.is_none());
-            for entry in placeless.rev().take(if answers_beside { 0 } else { OBJECTIONS }) {
+            for entry in placeless.rev().take(objections) {
                 let round = entry
                     .thread
                     .round
@@ -177,8 +176,8 @@ impl Desk {
         };
         lines.extend(match entries.iter().filter(is_unseen).count() {
             0 => None,
-            1 => Some(warning("1 of them has not yet been on screen.".to_owned())),
-            unseen => Some(warning(format!("{unseen} of them have not yet been on screen."))),
+            1 => Some(warning("1 open comment has not yet been on screen.".to_owned())),
+            unseen => Some(warning(format!("{unseen} open comments have not yet been on screen."))),
         });
         let pending = "The comments are still being read, so more may be open.";
         lines.extend(self.threads.is_pending().then(|| warning(pending.to_owned())));

@@ -167,9 +167,10 @@ pub fn detail(view: View, subject: &Subject) -> Option<(&'static str, Vec<Line>)
             ("Message", panes::conversation::detail(view, logged))
         }
         Subject::Action(id) => ("Action", panes::actions::detail(view, room.actions.get(id)?)),
-        Subject::Round(id, version) => {
-            ("Answers", panes::reviews::with_previous(view, &room.round(id, version)?, usize::MAX))
-        }
+        Subject::Round(id, version) => (
+            "Answers",
+            panes::reviews::with_earlier(view, &room.round(id, version)?, usize::MAX, usize::MAX),
+        ),
         Subject::Decision(number) => {
             ("Decision", panes::decisions::lines(view, room.decisions.get(number)?, true))
         }

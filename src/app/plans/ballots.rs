@@ -8,7 +8,7 @@ use crate::{
         plan::{Planned, Scene, propose},
     },
     protocol::*,
-    room::{Act, require},
+    room::{Act, KnownDecision, Room, require},
     text::{Line, Tone, opening},
     writes::decisions::{self, Marked, Shape},
 };
@@ -43,7 +43,12 @@ pub fn choose(scene: &Scene) -> Planned {
         Some(picking) => {
             let all_whole = options.iter().all(|option| opening(option) == *option);
             let rows: Vec<_> = if all_whole { options.clone() } else { numbered.collect() };
-            let start = open.and_then(|open| rows.get(open.shown)).cloned().unwrap_or_default();
+            let start = open
+                .map(|open| open.shown)
+                .or(own_choice(scene.room, &seen))
+                .and_then(|at| rows.get(at))
+                .cloned()
+                .unwrap_or_default();
             (
                 vec![Field::new(Label::Choice, Kind::Pick(picking, rows)).starting_as(start)],
                 Vec::new(),
@@ -69,6 +74,12 @@ pub fn choose(scene: &Scene) -> Planned {
         propose(decisions::choose_as_read(app.scene()?.room, &seen, &marks, rationale, &reminder))
     });
     FormSpec { intro: vec![Line::of(how, Tone::Muted)], ..form }.plan()
+}
+
+/// The place of the option that the reader has voted for, where the host shows that.
+fn own_choice(room: &Room, known: &KnownDecision) -> Option<usize> {
+    let is_mine = |who: &str| room.people.id_of(who).is_some_and(|id| room.people.is_me(id));
+    known.choices.iter().find(|choice| is_mine(&choice.who))?.option?.checked_sub(1)
 }
 
 fn marks(form: &Form, weighed: &[Label]) -> Vec<Marked> {

@@ -15,15 +15,15 @@ use crate::{
     },
 };
 
-/// A comment that a confirmation names takes one row of the narrowest usual screen.
-const REMINDER_WIDTH: usize = 76;
-
 /// The desk's version, once it has been on screen.
 pub fn reading<'a>(scene: &Scene<'a>) -> Result<Reading<'a>, Denied> {
     let desk = scene.desk()?;
     let version = desk.target.as_deref().filter(|_| desk.shown);
     let version = version.ok_or("the version has not been shown yet")?;
-    let view = scene.app.looking_at(scene.view, REMINDER_WIDTH);
+    let view = scene.app.looking_at(
+        scene.view,
+        desk.reader().map_or(76, |reader| reader.width().saturating_sub(2)),
+    );
     let (artifact, round) = (&desk.artifact, desk.round.as_ref());
     Ok(Reading { artifact, version, round, reminders: desk.reminders(view) })
 }
@@ -37,10 +37,19 @@ fn with_comments(
     let parts = own.into_iter().chain(scene.desk()?.comments(&scene.view.writing));
     let (drafts, texts): (Vec<_>, Vec<_>) =
         parts.filter(|(_, text)| !text.trim().is_empty()).unzip();
+    let earlier = replaced(scene.room, &reading(scene)?);
+    let standing =
+        earlier.map(|review| scene.desk().map(|desk| desk.still_standing(review))).transpose()?;
+    let texts: Vec<&str> = texts.into_iter().chain(standing.into_iter().flatten()).collect();
     let body = (!texts.is_empty()).then(|| texts.join("\n\n"));
     let mut proposal = build(scene.room, &reading(scene)?, body)?;
     proposal.drafts.extend(drafts.into_iter().cloned());
     propose(Ok(proposal))
+}
+
+/// The reviewer's own answer in the open round, which another would take the place of.
+fn replaced<'a>(room: &'a Room, reading: &Reading) -> Option<&'a Review> {
+    reading.round?.open(room).ok()?.round()?.review_by(room.people.me()?)
 }
 
 /// A form on this version's response.

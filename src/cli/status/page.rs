@@ -218,7 +218,8 @@ fn decisions(room: &Room, now: Timestamp) -> Vec<Item> {
             ])
         });
         let options = decision.options.iter().filter(|_| decision.is_open()).zip(1..);
-        let options = options.map(|(option, number)| format!("{number}. {option}"));
+        let options =
+            options.map(|(option, number)| format!("{number}. {}", crate::text::opening(option)));
         (
             format!("#{} {}", decision.seq, decision.question),
             [standing].into_iter().chain(options).collect(),

@@ -146,10 +146,23 @@ pub fn under(indent: usize, line: Line) -> Line {
 
 /// Someone's text behind a bar, so that it cannot pass for the app's own. At most `most` rows.
 pub fn quoted(text: &str, indent: usize, width: usize, most: usize) -> Vec<Line> {
+    let plainly = |text: &str, room| {
+        text::paragraphs(text, Tone::Plain).iter().flat_map(|line| line.wrap(room)).collect()
+    };
+    barred(text, indent, width, most, plainly)
+}
+
+/// Like [`quoted`], with the rows that `lay_out` makes of the text for a width.
+fn barred(
+    text: &str,
+    indent: usize,
+    width: usize,
+    most: usize,
+    lay_out: impl Fn(&str, usize) -> Vec<Line>,
+) -> Vec<Line> {
     let room = width.saturating_sub(indent + 2).max(1);
     let start = &text[..text.floor_char_boundary(most.saturating_mul(room * 4))];
-    let mut rows: Vec<_> =
-        text::paragraphs(start, Tone::Plain).iter().flat_map(|line| line.wrap(room)).collect();
+    let mut rows = lay_out(start, room);
     if rows.len() > most || start.len() < text.len() {
         rows.truncate(most);
         let last = rows.pop().unwrap_or_default();

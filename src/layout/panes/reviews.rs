@@ -1,6 +1,6 @@
 //! Pane 3: review rounds, and the answers to one.
 
-use super::{Contents, View, flowed, muted, quoted, under};
+use super::{Contents, View, barred, flowed, muted, under};
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
@@ -43,7 +43,7 @@ pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
             .hanging(4),
         );
         if let Answer::Given(Review { body: Some(body), .. }) = answer {
-            lines.extend(quoted(body, 4, view.width, most));
+            lines.extend(barred(body, 4, view.width, most, text::markdown));
         }
     }
     let mut notes: Vec<_> = round
@@ -59,7 +59,7 @@ pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
         let kind = if note.kind == NoteKind::Late { "late note" } else { note.kind.as_str() };
         let by = muted(format!("✎ {kind} by ")).join(view.person(&note.reviewer_id));
         lines.push(under(2, by.with(" (changes no answer)", Tone::Faint)));
-        lines.extend(quoted(&note.body, 4, view.width, most));
+        lines.extend(barred(&note.body, 4, view.width, most, text::markdown));
     }
     lines.extend(round.checkpoint().map(|checkpoint| under(2, self::checkpoint(checkpoint))));
     lines
@@ -133,12 +133,12 @@ pub fn checkpoint(checkpoint: &Checkpoint) -> Line {
     Line::of(format!("▲ Checkpoint at round {current_round}: {}", facts.join(", ")), Tone::Warn)
 }
 
-/// This round and the one before it, which is where the objections being answered are.
-pub fn with_previous(view: View, round: &RoundView, most: usize) -> Vec<Line> {
+/// This round and some of those before it, which is where the objections being answered are.
+pub fn with_earlier(view: View, round: &RoundView, earlier: usize, most: usize) -> Vec<Line> {
     let mut all = lines(view, round, most);
-    if let Some(previous) = &round.previous() {
+    for previous in std::iter::successors(round.previous(), RoundView::previous).take(earlier) {
         all.push(Line::new());
-        all.extend(lines(view, previous, most));
+        all.extend(lines(view, &previous, most));
     }
     all
 }

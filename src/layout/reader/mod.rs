@@ -156,6 +156,11 @@ impl Reader {
         &self.comparison
     }
 
+    /// Of its last lay-out.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
     pub fn view(&self) -> View {
         self.view
     }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Reader;
 use super::rows::{At, On, Row, Spot};
+use super::{Reader, Remark};
 use crate::diff::{Kind, Side};
 
 /// The rows kept in view beyond the cursor, and above a change, where there is room.
@@ -18,7 +18,7 @@ pub enum Motion {
     PageDown,
     Top,
     Bottom,
-    /// After the last change, goes to the first that has not been seen.
+    /// After the last change, goes to the first that has not been seen, and then to each such open remark.
     NextChange,
     PreviousChange,
     /// Moves the text by rows; positive is further on.
@@ -65,7 +65,11 @@ impl Reader {
                 let unseen =
                     || passed.iter().find(|stop| stop.end <= block && !self.has_seen(stop));
                 let next = ahead.iter().find(is_below).or_else(unseen).cloned();
-                next.into_iter().for_each(|stop| self.go_to_change(&stop));
+                let is_unseen = |it: &&Remark| it.is_open && !self.has_shown_remark(it.id);
+                match (next, self.remarks.iter().find(is_unseen).map(|remark| remark.id)) {
+                    (Some(stop), _) => self.go_to_change(&stop),
+                    (None, remark) => remark.into_iter().for_each(|id| self.go_to_remark(id)),
+                }
             }
             Motion::PreviousChange => {
                 let previous =

@@ -25,6 +25,10 @@ impl Reader {
         self.range_start = self.range_start.xor(Some(self.cursor));
     }
 
+    pub fn has_range(&self) -> bool {
+        self.range_start.is_some()
+    }
+
     /// Returns whether there was one.
     pub fn drop_range(&mut self) -> bool {
         self.range_start.take().is_some()

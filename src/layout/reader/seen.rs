@@ -24,6 +24,9 @@ pub(super) struct Shown {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bookmark {
     view: View,
+    shows_cosmetic: bool,
+    unfolded: bool,
+    toggled: BTreeSet<usize>,
     /// Of the new text.
     byte: usize,
     /// Of the screen.
@@ -72,6 +75,9 @@ impl Reader {
     pub fn bookmark(&self) -> Option<Bookmark> {
         (!self.opening).then(|| Bookmark {
             view: self.view,
+            shows_cosmetic: self.shows_cosmetic,
+            unfolded: self.unfolded,
+            toggled: self.toggled.clone(),
             byte: self.in_new_text(self.cursor),
             row: self.cursor_row,
             seen: self.seen.clone(),
@@ -80,11 +86,13 @@ impl Reader {
 
     /// The caller vouches that the bookmark is of the same two texts.
     pub fn resume(&mut self, bookmark: Bookmark) {
+        (self.shows_cosmetic, self.unfolded, self.toggled) =
+            (bookmark.shows_cosmetic, bookmark.unfolded, bookmark.toggled);
         self.set_view(bookmark.view);
         self.record(bookmark.seen);
         let byte = self.comparison.version(Side::New).text().floor_char_boundary(bookmark.byte);
-        self.go_to(Spot::at(Side::New, byte));
-        self.cursor_row = bookmark.row;
+        (self.cursor, self.cursor_row, self.opening) =
+            (Spot::at(Side::New, byte), bookmark.row, false);
     }
 
     /// How many changes have not yet been wholly on screen.

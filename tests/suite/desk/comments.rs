@@ -73,15 +73,23 @@ async fn after_an_answer_the_next_review_is_one_key_away() {
     let other = dev.draft("Another text.\n").await;
     dev.submit(&other).await.ok();
     ci.review(&other, None).await.ok();
-    for keys in ["J", "3<enter>"] {
-        let mut user = User::at(&me).await;
-        if keys == "J" {
-            user.press("3jk<enter>").await;
-            user.press("rNo<enter>y").await;
-            user.sees("J opens the next review");
-        }
+    let mut user = User::at(&me).await;
+    user.press("3jk<enter>").await;
+    user.press("rNo<enter>y").await;
+    user.sees("J opens the next review");
+    for keys in ["J", "<esc>jj3<enter>"] {
         user.press(keys).await;
-        user.sees("a approve");
-        user.sees("? you");
+        user.sees("round 1 · open · ? you");
     }
+}
+
+#[tokio::test]
+async fn a_changed_answer_keeps_the_comments_that_are_still_open() {
+    let [me, dev, _] = room(json!({})).await;
+    let plan = dev.draft(&contract()).await;
+    dev.submit(&plan).await.ok();
+    me.review(&plan, Some("No.\n\nv1 line 3:\n\nKept\n\nv1 line 5:\n\nWithdrawn")).await.ok();
+    let mut user = at_the_desk(&me).await;
+    user.press("#5<enter>x#2<enter>cAdded<enter>r<enter>y").await;
+    assert_eq!(user.sent()["body"], "v1 line 2:\n\nAdded\n\nv1 line 3:\n\nKept");
 }
