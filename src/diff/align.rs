@@ -145,11 +145,30 @@ impl Aligner<'_> {
                 usize::from(carries_on(start) && is_free(side, start.wrapping_sub(1)));
             units[side].end += usize::from(is_free(side, end) && carries_on(end));
         }
-        while went_along(Pair::from_fn(|side| units[side].start.wrapping_sub(1))) {
-            Side::BOTH.into_iter().for_each(|side| units[side].start -= 1);
-        }
-        while went_along(Pair::from_fn(|side| units[side].end)) {
-            Side::BOTH.into_iter().for_each(|side| units[side].end += 1);
+        // Across a blank line, a table or a code block goes along whole or not at all.
+        let after_blank = |at: Pair<usize>| {
+            Side::BOTH.iter().all(|&side| {
+                at[side] == 0
+                    || at[side] == self.units[side].len()
+                    || self.versions[side].role(self.first_piece(side, at[side]) - 1) == Role::Blank
+            })
+        };
+        for forward in [false, true] {
+            let mut edge =
+                Pair::from_fn(|side| if forward { units[side].end } else { units[side].start });
+            let mut last_whole = None;
+            loop {
+                last_whole = Some(edge).filter(|&edge| after_blank(edge)).or(last_whole);
+                let next = Pair::from_fn(|side| edge[side].wrapping_sub(usize::from(!forward)));
+                if !went_along(next) {
+                    break;
+                }
+                edge = Pair::from_fn(|side| next[side] + usize::from(forward));
+            }
+            for side in Side::BOTH {
+                *(if forward { &mut units[side].end } else { &mut units[side].start }) =
+                    last_whole.unwrap_or(edge)[side];
+            }
         }
     }
 

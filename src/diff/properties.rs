@@ -1,4 +1,4 @@
-//! Seeded edits, re-wrapping and moves of real pages: this project's own manual.
+//! Seeded edits, re-wrapping and moves of real pages, kept from this project's first manual.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -6,7 +6,8 @@ use super::tests::{assert_exact, compare, wrapped};
 use super::*;
 
 fn pages() -> Vec<String> {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap();
+    let folder =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/pages")).unwrap();
     let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     paths.iter().filter_map(|path| std::fs::read_to_string(path).ok()).collect()
@@ -104,6 +105,8 @@ fn meaning(text: &str) -> String {
     for event in Parser::new_ext(text, Options::ENABLE_TABLES) {
         match event {
             Event::Text(text) if !in_code => meaning += &text,
+            Event::Code(code) => meaning += &format!("`{}`", code.replace(' ', "_")),
+            Event::InlineHtml(tag) => meaning += &tag.replace('\n', " "),
             Event::SoftBreak => meaning += " ",
             event => {
                 in_code = matches!(event, Event::Start(Tag::CodeBlock(_)))
