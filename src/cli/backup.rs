@@ -5,7 +5,10 @@ use std::{path::PathBuf, process::ExitCode};
 use serde_json::json;
 
 use super::{output, serve::Data};
-use crate::{host, text};
+use crate::{
+    host::{self, Damaged},
+    text,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,16 +23,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let rooms = host::back_up(&args.data.folder()?, &args.target)?;
+    let backup = host::back_up(&args.data.folder()?, &args.target)?;
     let file = args.target.join(host::DATABASE_FILE).display().to_string();
-    match args.json {
-        true => output::print_json(&format!("{:#}", json!({ "file": file, "rooms": rooms })))?,
-        false => output::print(&format!(
-            "Copied {} and the signing key to {}.\n\
-             To restore it, stop the host and put that folder in the place of its data folder.\n",
-            text::count(rooms as usize, "room"),
-            text::visible(&file)
-        ))?,
-    };
-    Ok(ExitCode::SUCCESS)
+    if args.json {
+        let mut report = json!(backup);
+        report["file"] = file.into();
+        output::print_json(&format!("{report:#}"))?;
+    } else {
+        let (mut page, rooms) = (output::Page::default(), text::count(backup.rooms, "room"));
+        page.line(0, format!("Copied {rooms} and the signing key to {file}."));
+        for Damaged { room, damage, copied } in &backup.damaged {
+            let fate = if *copied { "is copied as it is" } else { "is NOT in the copy" };
+            page.line(0, format!("Room {room} is damaged, and {fate}: {damage}."));
+        }
+        page.line(0, match backup.damaged.is_empty() {
+            true => "To restore it, stop the host and put that folder in the place of its data folder.",
+            false => "Keep your earlier backups: a damaged room can be brought back from one.",
+        });
+        output::print(page.as_str())?;
+    }
+    Ok(ExitCode::from(u8::from(!backup.damaged.is_empty())))
 }

@@ -1,14 +1,14 @@
 //! The SQLite file: every room's rows, the signing key, and the port that the seats know.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     fs, io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
-use anyhow::{Context, bail, ensure};
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
+use anyhow::{Context, ensure};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
 
 use super::{
     migration,
@@ -19,7 +19,7 @@ use super::{
 pub const FILE: &str = "host.sqlite3";
 /// Held by the one `serve` that may write. SQLite's own lock would shut `backup` out too.
 const LOCK: &str = "host.lock";
-const SCHEMA_VERSION: i64 = 2;
+pub const SCHEMA_VERSION: i64 = 2;
 /// Version 1, which `migration` takes on from.
 const FIRST_SCHEMA: &str = "
     CREATE TABLE signing_key (seed BLOB NOT NULL);
@@ -127,24 +127,6 @@ impl Database {
         Ok(())
     }
 
-    pub fn slugs(&self) -> rusqlite::Result<Vec<String>> {
-        let mut statement = self.connection.prepare("SELECT DISTINCT room FROM records")?;
-        let name = |row: &rusqlite::Row| Ok(row.get(0).ok());
-        statement.query_map([], name)?.filter_map(Result::transpose).collect()
-    }
-
-    /// A room's records, without their bodies.
-    pub fn records(&self, slug: &str) -> rusqlite::Result<Vec<Record>> {
-        let sql =
-            "SELECT kind, position, json FROM records WHERE room = ?1 ORDER BY kind, position";
-        let record = |row: &rusqlite::Row| {
-            let (kind, position): (String, u32) = (row.get(0)?, row.get(1)?);
-            let (kind, position) = (kind.into(), position as usize);
-            Ok(Record { kind, position, json: row.get(2)?, body: None })
-        };
-        self.connection.prepare_cached(sql)?.query_map([slug], record)?.collect()
-    }
-
     /// All of the changes or none, on disk by the time that this returns.
     pub fn commit(&mut self, changes: &[Change]) -> rusqlite::Result<()> {
         let transaction = self.connection.transaction()?;
@@ -187,31 +169,31 @@ impl Database {
     }
 }
 
-/// Copies the database in `data` to the folder `target`, as it is at one moment, whether or not a
-/// host is using it. Gives the number of rooms.
-pub fn back_up(data: &Path, target: &Path) -> anyhow::Result<u32> {
-    let (source, copy) = (std::path::absolute(data.join(FILE))?, target.join(FILE));
-    ensure!(source.is_file(), "there is no host's data in {}", data.display());
-    if copy.exists() {
-        bail!("{} exists already, and a backup replaces nothing", copy.display());
-    }
-    let copied = || {
-        create_folder(target)?;
-        let partial = tempfile::NamedTempFile::new_in(std::path::absolute(target)?)?;
-        let name = partial.path().to_str().context("the folder's name is not UTF-8")?;
-        Connection::open_with_flags(&source, OpenFlags::SQLITE_OPEN_READ_WRITE)?
-            .execute("VACUUM INTO ?1", [name])?;
-        let sql = "SELECT count(DISTINCT room) FROM records";
-        let rooms = Connection::open(name)?.query_row(sql, [], |row| row.get(0))?;
-        partial.as_file().sync_all()?;
-        partial.persist_noclobber(&copy)?;
-        anyhow::Ok(rooms)
+pub fn slugs(connection: &Connection) -> rusqlite::Result<BTreeSet<String>> {
+    let mut slugs = BTreeSet::new();
+    let mut scan = |how: &str| {
+        let mut statement =
+            connection.prepare(&format!("SELECT DISTINCT room FROM records {how}"))?;
+        let mut names = statement.query_map([], |row| Ok(row.get(0).ok()))?;
+        names.try_for_each(|name| name.map(|name: Option<String>| slugs.extend(name)))
     };
-    copied().with_context(|| format!("cannot copy {} to {}", source.display(), copy.display()))
+    // The table names them all too, where a page of its index is damaged.
+    scan("").or_else(|_| scan("NOT INDEXED")).map(|()| slugs)
+}
+
+/// A room's records, without their bodies.
+pub fn records(connection: &Connection, slug: &str) -> rusqlite::Result<Vec<Record>> {
+    let sql = "SELECT kind, position, json FROM records WHERE room = ?1 ORDER BY kind, position";
+    let record = |row: &rusqlite::Row| {
+        let (kind, position): (String, u32) = (row.get(0)?, row.get(1)?);
+        let (kind, position) = (kind.into(), position as usize);
+        Ok(Record { kind, position, json: row.get(2)?, body: None })
+    };
+    connection.prepare_cached(sql)?.query_map([slug], record)?.collect()
 }
 
 /// For its owner alone, if it is new.
-fn create_folder(directory: &Path) -> io::Result<()> {
+pub fn create_folder(directory: &Path) -> io::Result<()> {
     let mut folder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);

@@ -4,6 +4,7 @@
 //! lets one call at a time into a room, and `writer` and `database` put each change on disk before its
 //! answer.
 
+mod backup;
 mod bodies;
 mod call;
 mod call_log;
@@ -29,9 +30,10 @@ use std::{
 use tokio::task::JoinHandle;
 
 pub use self::{
+    backup::{Backup, Damaged, back_up},
     clock::Clock,
     connections::Capacity,
-    database::{FILE as DATABASE_FILE, back_up},
+    database::FILE as DATABASE_FILE,
     issuers::Issuer,
     offline::{LongPoll, Offline},
     rules::{Protocol, TurnLeases},

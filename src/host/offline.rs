@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use super::{
     lock,
     rules::{
-        Charter, Credentials, Ended, Founding, OpenCall, Protocol, Query, Refusal, Room, Ruling,
-        TurnLeases, Wait, WriteCall, operation, typed,
+        Charter, Credentials, Ended, FindBody, Founding, OpenCall, Protocol, Query, Refusal, Room,
+        Ruling, TurnLeases, Wait, WriteCall, operation, typed,
     },
 };
 use crate::protocol::{receipt::Signer, *};
@@ -33,6 +33,18 @@ pub struct LongPoll {
     logged: Option<OpenCall>,
 }
 
+/// For a room that no host serves.
+pub(super) fn charter(bodies: Box<FindBody>) -> Charter {
+    Charter {
+        origin: "http://127.0.0.1".into(),
+        protocol: Protocol::Coordination,
+        signer: Signer::from_seed(&[0; 32]),
+        message_caps: true,
+        turns: TurnLeases::default(),
+        bodies,
+    }
+}
+
 fn bearer(token: Option<&Secret>) -> Credentials {
     Credentials { token: token.cloned(), ..Credentials::default() }
 }
@@ -46,14 +58,8 @@ impl Offline {
     pub fn found(body: Value, now: Timestamp) -> Result<(Self, Secret), Box<WireError>> {
         let bodies = Bodies::default();
         let stored = bodies.clone();
-        let charter = Charter {
-            origin: "http://127.0.0.1".into(),
-            protocol: Protocol::Coordination,
-            signer: Signer::from_seed(&[0; 32]),
-            message_caps: true,
-            turns: TurnLeases::default(),
-            bodies: Box::new(move |_, kind, at| lock(&stored).get(&(kind.into(), at)).cloned()),
-        };
+        let charter =
+            charter(Box::new(move |_, kind, at| lock(&stored).get(&(kind.into(), at)).cloned()));
         let (slug, salt, entropy) = ("offline".into(), String::new(), Secret::new("creator"));
         let given = Founding { slug, now, salt, entropy, password_hash: None };
         let (room, answer) = told(Room::found(charter.into(), told(typed(body))?, given))?;

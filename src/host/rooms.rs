@@ -14,7 +14,7 @@ use super::{
     Clock, Issuer, Options,
     bodies::Bodies,
     call::{Call, Presented},
-    database::{Change, Database},
+    database::{Change, Database, records, slugs},
     lock,
     rules::{Charter, Credentials, Founding, NewRoom, Refusal, Room, Ruling, parse},
     secrets,
@@ -81,6 +81,7 @@ impl Slot {
 
 impl Host {
     pub fn open(options: Options, database: Database, origin: String) -> anyhow::Result<Self> {
+        let reader = database.reader()?;
         let bodies = Arc::new(Bodies::new(database.reader()?));
         let stored = bodies.clone();
         let charter = Arc::new(Charter {
@@ -92,8 +93,8 @@ impl Host {
             bodies: Box::new(move |room, kind, position| stored.fetch(room, kind, position)),
         });
         let (mut by_slug, mut set_aside) = (HashMap::new(), HashSet::new());
-        for slug in database.slugs()? {
-            let records = database.records(&slug).map_err(anyhow::Error::from);
+        for slug in slugs(&reader)? {
+            let records = records(&reader, &slug).map_err(anyhow::Error::from);
             match records.and_then(|records| Room::restore(charter.clone(), &slug, &records)) {
                 Ok(room) => by_slug.extend([Slot::new(slug, room, Ticket::default())]),
                 Err(error) => {
@@ -126,7 +127,7 @@ impl Host {
         if self.set_aside.contains(slug) {
             let message = "this room's stored records are damaged, so the host has set it aside";
             return Err(Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "room.set_aside", message)
-                .hint("the host's log names the damage; its operator can restore a backup"));
+                .hint("the host's log names the damage; its operator can bring the room back from a backup"));
         }
         lock(&self.rooms).by_slug.get(slug).cloned().ok_or_else(|| Refusal::not_found("room"))
     }

@@ -29,7 +29,7 @@ use crate::{
         rooms::Host,
         rules::{Query, Refusal, Ruling, merged, typed},
     },
-    protocol::{Address, ErrorEnvelope, Secret},
+    protocol::{Address, ErrorEnvelope, Secret, code},
 };
 
 /// The revisions that GRP requires. Clients of older ones are served too.
@@ -94,7 +94,9 @@ impl ServerHandler for Door {
         let text = |value: Value| vec![ContentBlock::text(value.to_string())];
         Ok(match answer.ok_or_else(|| ErrorData::internal_error("cancelled", None))? {
             Ok(answer) => CallToolResult::success(text(merged(json!({ "ok": true }), answer))),
-            Err(refusal) => {
+            Err(mut refusal) => {
+                refusal.error.hint =
+                    advice(&refusal.error.code).map(String::from).or(refusal.error.hint);
                 CallToolResult::error(text(json!(ErrorEnvelope { error: *refusal.error })))
             }
         }
@@ -134,6 +136,20 @@ impl Door {
             }
         }
     }
+}
+
+/// In place of a hint that names a step which only REST has.
+fn advice(refusal: &str) -> Option<&'static str> {
+    Some(match refusal {
+        code::JOIN_REQUIRED | "auth.required" => {
+            "call join_room, then pass its participant_token as token"
+        }
+        "auth.mandate_required" => "send one as _meta.mandate",
+        "turn.required" => {
+            "MCP has no tool for turns: here you can read, choose and wait, but not post, ask or propose"
+        }
+        _ => return None,
+    })
 }
 
 /// Puts the arguments where the route has them: in its path, its query or its body.

@@ -98,7 +98,7 @@ impl Room {
     }
 
     fn join_required(&self) -> Refusal {
-        Refusal::forbidden(code::JOIN_REQUIRED, "join this room before reading it")
+        Refusal::forbidden(code::JOIN_REQUIRED, "join this room first")
             .hint(format!("POST /api/rooms/{}/join, then read with your token", self.head.slug))
             .details(self.doorplate())
     }

@@ -141,7 +141,7 @@ impl Room {
             // Or else a ranked count would draw a winner that nobody chose.
             rule.tie_break = TieBreak::NoPass;
         }
-        settings.threshold.map_or(rule, |share| rule.needing(share))
+        settings.own_threshold().map_or(rule, |share| rule.needing(share))
     }
 
     pub(super) fn secrecy(&self, decision: &StoredDecision) -> Secrecy {

@@ -53,6 +53,7 @@ impl NewRoom {
         let given = present(json!(self.config));
         let config = merged(merged(present(implied), settings::preset(&given["preset"])?), given);
         let settings = Settings::from_wire(config, protocol)?;
+        settings.check_threshold()?;
         if let Some(password) = &self.password {
             within("the password's length", password.expose().chars().count(), 12..=1024)?;
             require!(

@@ -158,6 +158,12 @@ fn one_block(content: &str) -> Ruling<&str> {
         split(content, "").len() == 1,
         conflict("the content must be exactly one addressable CommonMark block")
     );
+    require!(
+        split(&format!("{content}\n\nNext"), "").len() == 2,
+        conflict(
+            "the content leaves a fence or an HTML block open, which would swallow what follows"
+        )
+    );
     Ok(content.trim_end().trim_start_matches(['\r', '\n']))
 }
 
@@ -320,11 +326,14 @@ mod tests {
     }
 
     #[test]
-    fn operations_that_meet_are_refused() {
+    fn operations_that_meet_or_would_swallow_other_blocks_are_refused() {
+        let open_fence =
+            json!({ "op": "insert_after", "anchor_block_id": "v1b1", "content": "```\nopen" });
         for operations in [
             [delete("v1b1", "One"), delete("v1b1", "One")],
             [delete("v1b1", "One"), swap("One", "Uno", 1)],
             [swap("One", "Uno", 1), swap("ne", "x", 1)],
+            [swap("Two", "Due", 1), open_fence],
             [swap("One", "Uno", 1), swap("Uno", "Eins", 1)],
         ] {
             let refusal = patch("One\n\nTwo\n", json!(operations)).err().unwrap();

@@ -110,6 +110,26 @@ impl Settings {
         Ok(settings)
     }
 
+    /// The share that a majority mechanism asks for by itself.
+    fn majority(&self) -> Option<f64> {
+        let threshold = tally::Rule::of(&self.mechanism, &[], 0.0).method.threshold()?;
+        (!threshold.fallthrough).then_some(threshold.share)
+    }
+
+    /// `threshold`, unless it only spells the mechanism's own, as 0.67 does two thirds.
+    pub fn own_threshold(&self) -> Option<f64> {
+        self.threshold.filter(|it| self.majority().is_none_or(|own| (it - own).abs() >= 0.01))
+    }
+
+    /// For a new room. No verifier would accept a winner under a lower one.
+    pub fn check_threshold(&self) -> Ruling<()> {
+        require!(
+            self.own_threshold().is_none_or(|share| self.majority().is_none_or(|own| share > own)),
+            Refusal::invalid(format!("threshold can only raise what {} needs", self.mechanism))
+        );
+        Ok(())
+    }
+
     pub fn to_wire(&self, protocol: Protocol) -> Value {
         let mut config = json!(self);
         if protocol == Protocol::Legacy {

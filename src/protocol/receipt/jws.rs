@@ -93,7 +93,25 @@ fn encode(value: &Value) -> String {
 
 fn decode(segment: &str) -> Result<Value, Fault> {
     let json = BASE64.decode(segment).map_err(|_| Fault::Malformed)?;
-    serde_json::from_slice(&json).map_err(|_| Fault::Malformed)
+    let value: Value = serde_json::from_slice(&json).map_err(|_| Fault::Malformed)?;
+    // Parsers differ on which of two equal keys counts, and this one has dropped the first.
+    (members(&json) == members(value.to_string().as_bytes()))
+        .then_some(value)
+        .ok_or(Fault::Malformed)
+}
+
+/// How many keys a valid JSON text has: one for each colon outside a string.
+fn members(json: &[u8]) -> usize {
+    let (mut bytes, mut quoted, mut colons) = (json.iter(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => quoted = !quoted,
+            b':' if !quoted => colons += 1,
+            _ => {}
+        }
+    }
+    colons
 }
 
 fn bytes<const N: usize>(text: &str) -> Option<[u8; N]> {

@@ -17,7 +17,7 @@ struct Claim {
     decision_id: String,
     mechanism: SignedMechanism,
     votes: Vec<SignedVote>,
-    /// The specification wants abstentions signed, but names no key for them.
+    /// The specification wants abstentions signed, but names no key for them, so they may be elsewhere.
     abstentions: Option<Vec<IgnoredAny>>,
     outcome: SignedOutcome,
 }
@@ -55,10 +55,21 @@ fn unless(holds: bool, fault: Fault) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(fault) }
 }
 
+/// Whether it signs abstentions in any form, at any depth that is not an option's or a ballot's.
+fn mentions_abstentions(part: &Value) -> bool {
+    let mut fields = part.as_object().into_iter().flatten();
+    fields.any(|(key, value)| match key.as_str() {
+        "mechanism" | "tallies" => false,
+        key if key.contains("abst") || key.contains("participating") => !value.is_null(),
+        _ => mentions_abstentions(value),
+    })
+}
+
 /// Whether the outcome in a receipt's `grp` claim was reproduced. It is no fault that it cannot be
-/// known: the ballots are hidden, the mechanism is unknown, nothing was counted, or the quorum rests
-/// on something unsigned. Whatever can be known of such a receipt must still hold.
+/// known: the ballots are hidden, the mechanism is unknown, nothing was counted, or the quorum or
+/// the abstentions are not signed in a known form. Whatever can be known of such a receipt must still hold.
 pub(super) fn replay(claim: &Value) -> Result<bool, Fault> {
+    let mentioned = mentions_abstentions(claim);
     let claim = Claim::deserialize(claim).map_err(|_| Fault::Malformed)?;
     let SignedMechanism { kind, parameters } = &claim.mechanism;
     let options = Vec::<String>::deserialize(&parameters["options"]);
@@ -77,7 +88,8 @@ pub(super) fn replay(claim: &Value) -> Result<bool, Fault> {
         _ => Rule::of(kind, &options, 0.0).as_signed(parameters).ok_or(Fault::Malformed)?,
     };
 
-    let (rule, quorum_known) = claim.settle_quorum(rule, agreement)?;
+    claim.check_majority(&options)?;
+    let (rule, quorum_known) = claim.settle_quorum(rule, mentioned && !agreement)?;
     let turnout = claim.turnout();
     if claim.votes.is_empty() && turnout.cast > 0 {
         return claim.check_totals(&rule, agreement).map(|()| false);
@@ -125,6 +137,17 @@ impl Claim {
         unless(sensible, Fault::Tally)
     }
 
+    /// A receipt may sign a stricter rule than its mechanism's, but no winner comes of a weaker one.
+    fn check_majority(&self, options: &[String]) -> Result<(), Fault> {
+        let SignedOutcome { winning_option: Some(winner), tallies, .. } = &self.outcome else {
+            return Ok(());
+        };
+        let own = Rule::of(&self.mechanism.kind, options, 0.0).method.threshold();
+        let score = tallies.get(winner).copied().unwrap_or(0.0);
+        let holds = own.is_none_or(|own| own.fallthrough || own.is_met(score, self.turnout().cast));
+        unless(holds, Fault::Threshold)
+    }
+
     /// An agreement must sign the whole rule of unanimity, and give everyone one voice.
     fn unanimity<'a>(&self, options: &'a [String]) -> Result<Rule<'a>, Fault> {
         let SignedMechanism { kind, parameters } = &self.mechanism;
@@ -143,12 +166,16 @@ impl Claim {
 
     /// The rule to count by, and whether its quorum is known. Where it is not, the receipt's own
     /// word on the quorum is taken, so that the rest can be checked.
-    fn settle_quorum<'a>(&self, rule: Rule<'a>, agreed: bool) -> Result<(Rule<'a>, bool), Fault> {
+    fn settle_quorum<'a>(
+        &self,
+        rule: Rule<'a>,
+        may_abstain: bool,
+    ) -> Result<(Rule<'a>, bool), Fault> {
         let turnout = self.turnout();
         let is_signed = !self.mechanism.parameters["quorum"].is_null();
         if self.outcome.status != "no_quorum" {
-            let may_hide_abstentions = self.abstentions.is_none() && !agreed;
-            let unknown = may_hide_abstentions && !rule.has_quorum(turnout);
+            let unknown = !rule.has_quorum(turnout);
+            unless(!unknown || (may_abstain && self.abstentions.is_none()), Fault::Quorum)?;
             return Ok((if unknown { Rule { quorum: 0.0, ..rule } } else { rule }, !unknown));
         }
         let rule = if is_signed { rule } else { Rule { quorum: 1.0, ..rule } };

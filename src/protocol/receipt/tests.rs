@@ -167,8 +167,11 @@ fn a_mechanism_binds_a_receipt_that_signs_no_rule_or_hides_its_ballots() {
     let hide = |claim: &mut Value| claim["votes"] = json!([]);
     assert_eq!(three_of_five("simple_majority", json!({}), |_| ()), replayed(3));
     assert_eq!(three_of_five("simple_majority", json!({}), hide), replayed(0));
-    assert_eq!(three_of_five("supermajority", json!({}), |_| ()), failed(1, Fault::Tally));
-    assert_eq!(three_of_five("supermajority", json!({}), hide), failed(1, Fault::Tally));
+    assert_eq!(three_of_five("supermajority", json!({}), |_| ()), failed(1, Fault::Threshold));
+    for weaker in [json!({ "pass_threshold": 0.5 }), json!({ "plurality_fallthrough": true })] {
+        assert_eq!(three_of_five("supermajority", weaker, |_| ()), failed(1, Fault::Threshold));
+    }
+    assert_eq!(three_of_five("supermajority", json!({}), hide), failed(1, Fault::Threshold));
     let agreement = three_of_five("simple_majority", json!({ "agreement": true }), hide);
     assert_eq!(agreement, failed(1, Fault::Agreement));
     for nonsense in [json!({ "quorum": "half" }), json!({ "pass_threshold": -1 })] {
@@ -177,16 +180,28 @@ fn a_mechanism_binds_a_receipt_that_signs_no_rule_or_hides_its_ballots() {
 }
 
 #[test]
-fn a_quorum_is_unknown_only_where_unsigned_abstentions_could_have_met_it() {
-    let short = |abstentions: Value| {
+fn a_quorum_is_unknown_only_where_abstentions_are_signed_in_an_unknown_form() {
+    let short = |key: &str, abstentions: Value| {
         three_of_five("simple_majority", json!({ "quorum": 1 }), |claim| {
             claim["outcome"]["diagnostics"]["eligible_voters"] = json!(6);
-            claim["abstentions"] = abstentions.clone();
+            claim[key] = abstentions.clone();
         })
     };
-    assert_eq!(short(Value::Null), Verdict::Closed(Checked { decisions: 3, replayed: 0 }));
-    assert_eq!(short(json!([{}])), Verdict::Closed(Checked { decisions: 3, replayed: 3 }));
-    assert_eq!(short(json!([])), failed(1, Fault::Tally));
+    let replayed = |replayed| Verdict::Closed(Checked { decisions: 3, replayed });
+    assert_eq!(short("abstentions", json!([{}])), replayed(3));
+    assert_eq!(short("responses", json!({ "abstained": 1 })), replayed(0));
+    assert_eq!(short("abstentions", json!([])), failed(1, Fault::Quorum));
+    assert_eq!(short("overrides", json!([])), failed(1, Fault::Quorum));
+}
+
+#[test]
+fn a_key_that_is_signed_twice_is_malformed() {
+    use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD as BASE64};
+    let header = BASE64.encode(r#"{"alg":"EdDSA","typ":"t","kid":"k"}"#);
+    let parses =
+        |payload| Jws::parse(&format!("{header}.{}.", BASE64.encode(payload)), "t").is_ok();
+    assert!(parses(r#"{"a": {"b": "x\":\\", "c:": 1}, "b": 2}"#));
+    assert!(!parses(r#"{"a": {"b": 1, "\u0062": 2}}"#));
 }
 
 #[test]

@@ -61,6 +61,10 @@ pub enum Fault {
     Differs,
     #[error("its signed outcome does not follow from its signed ballots")]
     Tally,
+    #[error("its winner lacks the majority that its mechanism requires")]
+    Threshold,
+    #[error("its signed responses fall short of its signed quorum")]
+    Quorum,
     #[error("it is signed as an agreement, but not under the rule of unanimity")]
     Agreement,
     #[error("its link to the receipt before it is broken")]

@@ -63,7 +63,7 @@ struct Signed {
 }
 
 impl Threshold {
-    pub(super) fn is_met(self, score: f64, cast: usize) -> bool {
+    pub fn is_met(self, score: f64, cast: usize) -> bool {
         let margin = score / cast.max(1) as f64 - self.share;
         score > 0.0
             && match self.comparison {

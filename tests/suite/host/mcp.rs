@@ -152,7 +152,7 @@ async fn negotiation_fences_retry_keys_and_turns_guard_it_as_they_guard_rest() {
     assert_eq!(post(keyed.clone()).await, post(keyed).await);
     assert_eq!(each(&dev.get("").await["discussion"], "said"), json!(["Meanwhile", "Once"]));
     let unseated = door.tool("read_room", json!({ "slug": dev.slug() })).await;
-    assert_eq!(unseated["error"]["code"], "room.join_required");
+    assert!(text(&unseated["error"]["hint"]).starts_with("call join_room"));
 
     creator.submit(&creator.draft("Text").await).await.ok();
     let wait = json!({ "since": dev.get("").await["current_through"], "wait": 0 });

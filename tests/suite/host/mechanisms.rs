@@ -99,3 +99,15 @@ async fn nothing_wins_a_ranked_vote_in_which_everyone_abstained() {
         assert_eq!(voters[0].verdict().await, REPLAYED);
     }
 }
+
+#[tokio::test]
+async fn a_threshold_can_raise_a_majority_but_not_lower_it() {
+    let [creator, dev, _] = room(json!({ "threshold": 0.5 })).await;
+    creator.ask(&["a", "b"]).await;
+    assert_eq!(
+        dev.get("").await["decision"]["response_state"]["threshold"]["comparison"],
+        "strict"
+    );
+    let lower = json!({ "config": { "mechanism": "supermajority", "threshold": 0.6 } });
+    creator.stranger().call("POST /api/rooms", lower).await.refused(400, "input.invalid");
+}

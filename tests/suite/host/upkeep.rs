@@ -191,3 +191,53 @@ async fn long_answers_are_compressed_and_streams_are_not() {
         assert_eq!(response.headers().contains_key("content-encoding"), compressed);
     }
 }
+
+#[tokio::test]
+async fn damage_stops_no_backup_and_one_room_can_be_brought_back() {
+    let home = tempfile::tempdir().unwrap();
+    let [data, earlier, later] = ["data", "earlier", "later"].map(|name| home.path().join(name));
+    let running = host::start(on(&data)).await.unwrap();
+    let site = Caller::of(&running.origin(), Protocol::Coordination);
+    let [mut gapped, mut torn, mut sound] =
+        futures::future::join_all([(); 3].map(|()| site.create(json!({}))))
+            .await
+            .try_into()
+            .ok()
+            .unwrap();
+    torn.draft(&"Torn. ".repeat(10_000)).await;
+    running.stop().await;
+    host::back_up(&data, &earlier).unwrap();
+    let file = data.join(DATABASE_FILE);
+    let gap = "DELETE FROM records WHERE room = ?1 AND kind = 'token'";
+    Connection::open(&file).unwrap().execute(gap, [gapped.slug()]).unwrap();
+    let mut bytes = std::fs::read(&file).unwrap();
+    let is_text =
+        |page: &&mut [u8]| page[4..].chunks(12).all(|it| it.contains(&b'T') || it.len() < 12);
+    bytes.chunks_mut(4096).find(is_text).unwrap().fill(0);
+    std::fs::write(&file, bytes).unwrap();
+
+    let mut command = roomwatch(home.path());
+    command.args(["backup", "later", "--data", "data"]);
+    let Ran { status, out, .. } = Ran::of(command).await;
+    assert!(status == 1 && out.starts_with("Copied 1 room "), "{out}");
+    assert!(
+        out.contains(&format!("{} is damaged, and is copied as it is", gapped.slug())),
+        "{out}"
+    );
+    assert!(out.contains(&format!("{} is damaged, and is NOT in the copy", torn.slug())), "{out}");
+
+    // The manual's recipe.
+    let database = Connection::open(later.join(DATABASE_FILE)).unwrap();
+    database.execute("ATTACH ?1 AS backup", [earlier.join(DATABASE_FILE).to_str()]).unwrap();
+    for slug in [gapped.slug(), torn.slug()] {
+        database.execute("DELETE FROM records WHERE room = ?1", [slug]).unwrap();
+        let back = "INSERT INTO records SELECT * FROM backup.records WHERE room = ?1";
+        database.execute(back, [slug]).unwrap();
+    }
+    drop(database);
+    let running = host::start(on(&later)).await.unwrap();
+    for room in [&mut gapped, &mut torn, &mut sound] {
+        room.reconnect(&running.origin());
+        room.say("Here again").await;
+    }
+}
