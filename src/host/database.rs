@@ -135,7 +135,10 @@ impl Database {
              ON CONFLICT DO UPDATE SET json = ?4, body = ?5",
         )?;
         // Every change to a room brings its head, and only the last of those need be written.
-        let mut last = HashMap::new();
+        let mut last = HashMap::with_capacity_and_hasher(
+            changes.len() * 4,
+            foldhash::fast::RandomState::default(),
+        );
         for (order, change) in changes.iter().enumerate() {
             let Change::Save(room, records) = change else { continue };
             last.extend(records.iter().map(|it| ((room, &it.kind, it.position), order)));

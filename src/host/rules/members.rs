@@ -16,7 +16,6 @@ pub struct Member {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<mandates::Agent>,
     pub joined_at: Timestamp,
-    pub deliberated_at: Option<Timestamp>,
     pub voted_at: Option<Timestamp>,
 }
 
@@ -90,7 +89,6 @@ impl Room {
             token: None,
             agent: None,
             joined_at: self.now,
-            deliberated_at: None,
             voted_at: None,
         };
         let data = json!({ "display_name": member.name, "role": member.role });

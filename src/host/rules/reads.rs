@@ -280,7 +280,7 @@ impl Room {
                 "role": member.role,
                 "joined_at": member.joined_at,
                 "last_seen_at": seen,
-                "deliberated_at": member.deliberated_at,
+                "deliberated_at": self.spoken.last.get(&member.id),
                 "voted_at": member.voted_at,
                 "agent_did": member.agent.as_ref().map(|agent| &agent.did),
                 "mandate_id": member.agent.as_ref().map(|agent| &agent.mandate_id),

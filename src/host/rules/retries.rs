@@ -84,6 +84,8 @@ impl Room {
         let mut body = None;
         if matches!(call.path, ["join" | "invites"] | ["members", _, "reseat"]) {
             retry.secret = Some((request, whole.clone()));
+        } else if VERSION_FIELDS.iter().all(|field| answer.get(field).is_none()) {
+            (retry.request, body) = (Some(request), Some(whole.as_str().into()));
         } else {
             for field in VERSION_FIELDS {
                 answer.get_mut(field).into_iter().for_each(|it| *it = it["id"].take());

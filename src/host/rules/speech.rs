@@ -4,14 +4,18 @@ use super::{settings::Deliberation, *};
 
 const DAY: i64 = 24 * 60 * 60;
 
-/// When each message was posted, by decision and by speaker. No speaker means everyone.
 #[derive(Default)]
-pub struct Spoken(HashMap<(Option<DecisionId>, Option<ParticipantId>), Vec<Timestamp>>);
+pub struct Spoken {
+    /// When each message was posted, by decision and by speaker. No speaker means everyone.
+    times: HashMap<(Option<DecisionId>, Option<ParticipantId>), Vec<Timestamp>>,
+    pub last: HashMap<ParticipantId, Timestamp>,
+}
 
 impl Spoken {
     pub fn count(&mut self, message: &Logged) {
+        self.last.extend(message.actor.clone().map(|who| (who, message.event.occurred_at)));
         for speaker in [None, message.actor.clone()] {
-            let times = self.0.entry((message.event.decision_id.clone(), speaker)).or_default();
+            let times = self.times.entry((message.event.decision_id.clone(), speaker)).or_default();
             times.push(message.event.occurred_at);
         }
     }
@@ -22,7 +26,7 @@ impl Spoken {
         decision: Option<&DecisionId>,
         speaker: Option<&ParticipantId>,
     ) -> usize {
-        let times = self.0.get(&(decision.cloned(), speaker.cloned()));
+        let times = self.times.get(&(decision.cloned(), speaker.cloned()));
         times.map_or(0, |times| times.len() - times.partition_point(|time| *time <= start))
     }
 }
@@ -90,7 +94,6 @@ impl Room {
         let entry = json!({ "said": post.body, "stance": post.stance, "about_action_id": about });
         let news = News::event("discussion.posted", Some(who), data).about(decision_id.as_ref());
         self.publish(news.entry("discussion", entry));
-        self.rows.members.put(Member { deliberated_at: Some(self.now), ..who.clone() });
         let posted_as = json!({ "participant_id": who.id, "name": who.name });
         Ok(present(
             json!({ "ok": true, "id": id, "posted_as": posted_as, "about_action_id": about }),
