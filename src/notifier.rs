@@ -23,6 +23,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const AT_ONCE: usize = 64;
 /// How much of what a failing command said is reported.
 const COMPLAINT_BYTES: u64 = 300;
+const ABOUT_CHARACTERS: usize = 60;
 const CREDENTIALS: [&str; 3] = ["GRP_TOKEN", "GRP_ROOM_PASSWORD", "GRP_INVITE"];
 
 pub struct Notifier {
@@ -65,7 +66,7 @@ impl Notifier {
         }
         let json = need.to_json(room).to_string() + "\n";
         let (command, store) = (self.command.clone(), self.store.clone());
-        let places = self.places.clone();
+        let (places, about) = (self.places.clone(), format!("{}: {}", room.name(), need.what));
         self.running.spawn(async move {
             let _place = places.acquire().await;
             let note = |claim: bool| {
@@ -91,7 +92,11 @@ impl Notifier {
                     format!("could not be started: {error}")
                 }
             };
-            Err(format!("the notification command `{}` {fault}", command[0]))
+            let about: String = about.chars().take(ABOUT_CHARACTERS).collect();
+            Err(format!(
+                "word of \"{about}\" may not have gone: the command `{}` {fault}",
+                command[0]
+            ))
         });
         true
     }

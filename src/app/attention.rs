@@ -43,9 +43,14 @@ impl App {
         let new: Vec<_> = view.inbox.to_tell(room, now).filter(is_new).collect();
         let told = new.iter().filter(|_| self.playback.is_none());
         self.effects.extend(told.map(|need| Effect::Tell(room.clone(), Box::new((*need).clone()))));
-        if let Some(need) = new.first().filter(|_| view.is_known && !is_seen) {
-            self.effects.push(Effect::Notify(format!("{}: {}", room.name(), need.what)));
+        // A need may be on screen some time before it has been read far enough to be told.
+        let unseen: Vec<_> = new.iter().filter(|need| !view.glimpsed.remove(&need.id)).collect();
+        if let Some(need) = unseen.first().filter(|_| view.is_known && !is_seen) {
+            self.effects.push(Effect::Notify(room.clone(), Box::new((**need).clone())));
         }
+        let untold =
+            view.inbox.open().filter(|need| is_seen && !view.announced.contains_key(&need.id));
+        view.glimpsed.extend(untold.map(|need| need.id.clone()));
         // A choice made among older rounds must not stand between `3`, `Enter` and a new review.
         if new.iter().any(|need| need.kind == Kind::Review)
             && let Some(list) = self.lists.get_mut(&(Some(index), Pane::Reviews))
@@ -158,7 +163,7 @@ impl App {
 
     pub(super) fn dismiss_hint(&self) -> Option<&'static str> {
         Some(match self.selected_need() {
-            Ok((_, need)) if need.is_open() => "dismiss",
+            Ok((_, need)) if need.is_open() => need.can_be_dismissed().then_some("dismiss")?,
             Ok(_) => "bring back",
             Err(_) => "mark as read",
         })
@@ -176,10 +181,11 @@ impl App {
         let (index, need) = self.selected_need()?;
         let (id, is_open, later) =
             (need.id.clone(), need.is_open(), self.keymap.key_of(Name::PutOff));
-        require(
-            need.can_be_dismissed() || !is_open,
-            format!("the room waits for this, so it cannot be dismissed; {later} puts it off"),
-        )?;
+        if is_open && !need.can_be_dismissed() {
+            let why =
+                format!("The room waits for this, so it cannot be dismissed; {later} puts it off.");
+            return locally(|app| app.tell(Tone::Warn, why));
+        }
         locally(move |app| app.set_aside(index, &id, (!is_open).then_some(SignedDuration::ZERO)))
     }
 
@@ -213,15 +219,32 @@ impl App {
     /// For a while, or with `None` for good.
     fn set_aside(&mut self, index: usize, id: &NeedId, wait: Option<SignedDuration>) {
         let now = self.now_in(&self.rooms[index].room);
-        // The cursor goes to the most urgent need that is left, not down the list with this one.
-        self.list_mut(Pane::Inbox).forget_choice();
-        self.list_mut(Pane::Inbox).release();
+        let neighbour = self.neighbour_of(index, id);
         let inbox = &mut self.rooms[index].inbox;
         let at = inbox.need(id).and_then(|need| need.arose).map_or(now, |arose| arose.max(now));
         let until = wait.and_then(|wait| at.checked_add(wait).ok());
         inbox.marks.set_aside(id.clone(), Aside { at, until });
         self.assess(index);
         self.keep_marks(index);
+        let key = neighbour.unwrap_or_else(|| ItemKey::Need(index, id.clone()));
+        self.with_pane(Pane::Inbox, |list, source| {
+            // Selecting would drop a filter, under which the list finds its own way.
+            if list.filter().is_none() {
+                list.select(source, &key);
+            }
+        });
+    }
+
+    /// The open need below this one in the inbox, or else above, so that several can be cleared in a run.
+    fn neighbour_of(&self, index: usize, id: &NeedId) -> Option<ItemKey> {
+        let source = self.contents(Pane::Inbox, 0).source;
+        let at = source.find(&ItemKey::Need(index, id.clone())).ok()?;
+        let open = |at: usize| {
+            let key = (at < source.count()).then(|| source.key(at))?;
+            let ItemKey::Need(index, id) = &key else { return None };
+            self.need_in(*index, id).ok()?.is_open().then_some(key)
+        };
+        open(at).and_then(|_| open(at + 1).or_else(|| open(at.checked_sub(1)?)))
     }
 }
 

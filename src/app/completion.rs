@@ -38,15 +38,19 @@ impl Form {
         }
         let mine = room.people.me().and_then(|me| room.people.given_name(me));
         let start = typed.to_lowercase();
-        let fits = |name: &&str| Some(*name) != mine && name.to_lowercase().starts_with(&start);
-        let names: BTreeSet<_> = member_names(room).filter(fits).collect();
-        let mut names: Vec<_> = names.into_iter().map(str::to_owned).collect();
+        let others: BTreeSet<_> = member_names(room).filter(|name| Some(*name) != mine).collect();
+        let mut others: Vec<_> = others.into_iter().map(str::to_owned).collect();
         // Most often it is the last to speak who is being answered.
         let speakers = || numbered_messages(&room.history).take(RECENT_MESSAGES);
-        names.sort_by_cached_key(|name| {
+        others.sort_by_cached_key(|name| {
             let place = speakers().position(|(_, it)| it.entry.who.as_deref() == Some(name));
             (name.to_lowercase() != start, place.unwrap_or(RECENT_MESSAGES))
         });
+        let names: Vec<_> = match others.iter().position(|it| typed.strip_suffix(' ') == Some(it)) {
+            // Straight after a whole name, the key goes on to the others.
+            Some(at) => [&others[at + 1..], &others[..at]].concat(),
+            None => others.into_iter().filter(|it| it.to_lowercase().starts_with(&start)).collect(),
+        };
         (!names.is_empty()).then(|| Completion { typed: typed.to_owned(), names })
     }
 }

@@ -6,7 +6,7 @@ use super::Job;
 use crate::{
     client::{Call, Outcome, Seat},
     config::Theme,
-    inbox::{Need, Size, Unmeasured},
+    inbox::Need,
     protocol::*,
     room::{Focus, Room},
     store::{Change, Keep, Recalled, Unsent},
@@ -39,7 +39,6 @@ pub enum Msg {
     Calls(Vec<Arc<Call>>),
     Trouble(String),
     Changed(Change),
-    Measured(usize, VersionId, Size),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -69,11 +68,10 @@ pub enum Effect {
     Edit(String),
     ReadFile(PathBuf),
     Copy(String),
-    /// Rings the terminal.
-    Notify(String),
+    /// Rings the terminal, and sends a desktop notification unless another window has.
+    Notify(Arc<Room>, Box<Need>),
     /// Runs the notification command, unless that has been done for this need.
     Tell(Arc<Room>, Box<Need>),
-    Measure(usize, Unmeasured),
     Follow(Box<Seat>),
     Unfollow(usize),
     Title(String),

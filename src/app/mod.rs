@@ -188,7 +188,8 @@ impl App {
                 self.take_room(self.rooms.len() - 1, room);
                 // Never from under a form, or what is being typed would run as commands.
                 if show && self.overlays.iter().all(|overlay| overlay.fills_body()) {
-                    self.switch_to(self.rooms.len() - 1);
+                    self.open_room(self.rooms.len() - 1);
+                    self.view_mut().into_iter().for_each(|view| view.recapping.hold(clock));
                 }
             }
             Msg::Room(index, room) => self.take_room(index, room),
@@ -198,9 +199,6 @@ impl App {
             Msg::Calls(calls) => self.calls = calls,
             Msg::Trouble(what) => self.add_trouble(&what),
             Msg::Changed(change) => self.take_change(change),
-            Msg::Measured(index, version, size) => {
-                self.rooms[index].recapping.take_size(version, size)
-            }
         }
         self.recruit();
     }

@@ -24,9 +24,9 @@ impl App {
         if self.current != Some(room) {
             self.overlays.clear();
         }
-        self.current = Some(room);
+        let is_arriving = self.current.replace(room) != Some(room) || self.pane == Pane::Inbox;
+        self.rooms[room].recapping.in_passing |= is_arriving;
         self.rooms[room].reading.goal = Some(Goal::FirstUnread);
-        self.rooms[room].recapping.hold(self.clock);
         self.show(Pane::Conversation);
     }
 
@@ -141,10 +141,7 @@ impl App {
                 let call = self.calls.iter().find(|call| call.number == number);
                 page(Topic::Call(call.ok_or("that call has left the log")?.clone()))
             }
-            ItemKey::Room(index) => locally(move |app| {
-                app.switch_to(index);
-                app.rooms[index].recapping.held_until = None;
-            }),
+            ItemKey::Room(index) => locally(move |app| app.open_room(index)),
             ItemKey::Need(index, id) => self.opening_need(index, &id),
             ItemKey::Fact(index, subject, version) => {
                 locally(move |app| app.open_fact(index, &subject, version))

@@ -84,6 +84,7 @@ impl RoomView {
         {
             read.forget_from(had.saturating_sub(lost));
         }
+        self.inbox.pass_over_my_own(room);
         let is_first_news = self.inbox.unread(before) == 0 && self.unread() > 0;
         if is_first_news && !self.at_end && before.is_loaded() {
             self.unread_after = Some(before.history.last_key());
@@ -149,7 +150,9 @@ impl App {
         let Some(view) = self.view_mut().filter(|view| in_room && view.room.is_loaded()) else {
             return;
         };
-        view.inbox.marks.merge(&Marks::looked(Look::at(&view.room)));
+        if !view.recapping.in_passing {
+            view.inbox.marks.merge(&Marks::looked(Look::at(&view.room)));
+        }
         let Some(read) = &mut view.inbox.marks.read else { return };
         let Reading { shown, halves, .. } = &mut view.reading;
         let whole = shown.whole();

@@ -1,11 +1,12 @@
 //! Each room's recap, kept current while the inbox is on screen.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::{
-    App, Effect,
+    App,
+    background::Later,
     desk::{Base, Desk},
 };
 use crate::{
@@ -19,12 +20,14 @@ use crate::{
     room::{Focus, Room, Subject},
 };
 
-/// How long a recap outlives a look at its room, so that its other lines can be come back to.
+/// How long this window keeps a recap that a look at its room has ended before it could be read.
 const HELD_FOR: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Default)]
 pub struct Recapping {
     pub recap: Recap,
+    /// The room was entered for one thing in it, which is no look at the rest.
+    pub in_passing: bool,
     pub held_until: Option<Timestamp>,
     since: Option<Look>,
     /// The state of the room that `recap` is of.
@@ -32,23 +35,18 @@ pub struct Recapping {
     /// Stays once set, or the history would be let go and read again without end.
     reads_history: bool,
     sizes: Sizes,
-    measuring: HashSet<VersionId>,
+    measuring: HashMap<VersionId, Later<Size>>,
 }
 
 impl Recapping {
     pub fn hold(&mut self, clock: Timestamp) {
         self.held_until = clock.checked_add(HELD_FOR).ok();
     }
-
-    pub fn take_size(&mut self, version: VersionId, size: Size) {
-        self.sizes.insert(version, size);
-        self.made_from = None;
-    }
 }
 
 impl App {
     pub(super) fn update_recaps(&mut self) {
-        for (index, view) in self.rooms.iter_mut().enumerate() {
+        for view in &mut self.rooms {
             let (room, state, marks) = (&view.room, &mut view.recapping, &mut view.inbox.marks);
             if marks.looked.is_none() && room.is_loaded() && !room.link.from_disk {
                 // All that the demo's agents have done is news.
@@ -58,6 +56,11 @@ impl App {
             let is_held = state.held_until.is_some_and(|until| self.clock < until);
             if state.since != marks.looked && !(is_held && state.since.is_some()) {
                 (state.since, state.made_from, state.reads_history) = (marks.looked, None, false);
+            }
+            let measured = state.measuring.extract_if(|_, size| size.get().is_some());
+            for (version, size) in measured {
+                state.sizes.extend(size.get().map(|size| (version, *size)));
+                state.made_from = None;
             }
             let is_made = state.made_from.as_ref().is_some_and(|from| Arc::ptr_eq(from, room));
             if self.pane != Pane::Inbox || is_made {
@@ -69,9 +72,10 @@ impl App {
             // Talk alone is whole without the finished work that nobody has looked for.
             state.recap.not_known.retain(|_| state.reads_history);
             state.made_from = Some(room.clone());
-            let unmeasured = std::mem::take(&mut state.recap.unmeasured).into_iter();
-            let new = unmeasured.filter(|it| state.measuring.insert(it.version.clone()));
-            self.effects.extend(new.map(|it| Effect::Measure(index, it)));
+            for texts in std::mem::take(&mut state.recap.unmeasured) {
+                let entry = state.measuring.entry(texts.version.clone());
+                entry.or_insert_with(|| self.background.start(move || texts.measure()));
+            }
         }
     }
 
@@ -96,6 +100,13 @@ impl App {
             focus.versions.extend(view.recapping.recap.wanted.iter().cloned());
         }
         focus
+    }
+
+    /// For its own sake, so that its next recap starts here.
+    pub(super) fn open_room(&mut self, index: usize) {
+        self.switch_to(index);
+        let state = &mut self.rooms[index].recapping;
+        (state.in_passing, state.held_until) = (false, None);
     }
 
     pub(super) fn open_fact(&mut self, index: usize, subject: &Subject, version: Option<Ordinal>) {

@@ -1,6 +1,9 @@
 //! One room as the app holds it: the latest state, and what the user has done with it.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -27,6 +30,8 @@ pub struct RoomView {
     pub kept_marks: Marks,
     /// The needs that have been announced, and when each had then arisen.
     pub announced: HashMap<NeedId, Option<Timestamp>>,
+    /// Those that were seen before they could be announced.
+    pub glimpsed: HashSet<NeedId>,
     /// It has been read once through, so that a need that turns up now is new.
     pub is_known: bool,
     pub recapping: Recapping,
@@ -61,6 +66,7 @@ impl RoomView {
             inbox: Inbox::new(recalled.marks.clone()),
             kept_marks: recalled.marks,
             announced: HashMap::new(),
+            glimpsed: HashSet::new(),
             is_known: false,
             recapping: Recapping::default(),
             invitations: Vec::new(),
@@ -78,6 +84,9 @@ impl RoomView {
     }
 
     pub fn take(&mut self, mut room: Arc<Room>) {
+        if self.forgotten {
+            return;
+        }
         // It may have been renamed since its follower started.
         if room.name != self.seat.name {
             Arc::make_mut(&mut room).name.clone_from(&self.seat.name);

@@ -48,6 +48,7 @@ impl App {
     fn forget(&mut self, index: usize) {
         let view = &mut self.rooms[index];
         (view.forgotten, view.inbox, view.duties) = (true, Inbox::default(), Vec::new());
+        Arc::make_mut(&mut view.room).link.trouble = Some("this room has been forgotten".into());
         self.effects.push(Effect::Unfollow(index));
     }
 

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeMap, pin::pin, process::ExitCode, sync::Arc, time::Duration};
 
-use anyhow::anyhow;
 use futures::future::join_all;
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -76,18 +75,26 @@ impl Followed {
         }
     }
 
-    async fn read(context: &Context, seat: Seat) -> anyhow::Result<Self> {
-        let mut followed = Self::start(context, seat)?;
-        followed.follower.settled().await.map_err(|why| anyhow!(why))?;
-        followed.assess(context);
-        if followed.reads_history {
+    async fn read(&mut self, context: &Context) -> Result<(), String> {
+        self.follower.settled().await?;
+        self.assess(context);
+        if self.reads_history {
             let is_done = |room: &Room| {
                 room.link.settled && (room.history.is_whole() || !room.failures.is_empty())
             };
-            followed.follower.until(is_done).await.map_err(|why| anyhow!(why))?;
-            followed.assess(context);
+            self.follower.until(is_done).await?;
         }
-        Ok(followed)
+        Ok(())
+    }
+
+    /// Reads the room, and says why it may hold more. What is saved of it is listed anyway.
+    async fn look(&mut self, context: &Context) -> Option<String> {
+        let late = |_| Err(format!("it was not read within {}s", PATIENCE.as_secs()));
+        let read = tokio::time::timeout(PATIENCE, self.read(context)).await.unwrap_or_else(late);
+        self.assess(context);
+        let as_of = self.room.link.last_read.unwrap_or(self.now());
+        let why = read.err().or_else(|| self.inbox.doubt(&self.room, as_of))?;
+        Some(format!("{}: {why}", self.follower.client.seat.room_name()))
     }
 }
 
@@ -99,20 +106,15 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         doubts.into_iter().for_each(output::note);
         return watch(&context, args.json).await.map(|()| ExitCode::SUCCESS);
     }
-    let read = |seat: &Seat| tokio::time::timeout(PATIENCE, Followed::read(&context, seat.clone()));
     let mut rooms = Vec::new();
-    for (seat, result) in seats.iter().zip(join_all(seats.iter().map(read)).await) {
-        let doubt = match result {
-            Ok(Ok(it)) => {
-                let doubt = it.inbox.doubt(&it.room, it.room.link.last_read.unwrap_or(it.now()));
-                rooms.push(it);
-                doubt
-            }
-            Ok(Err(error)) => Some(format!("{error:#}")),
-            Err(_) => Some(format!("it was not read within {}s", PATIENCE.as_secs())),
-        };
-        doubts.extend(doubt.map(|why| format!("{}: {why}", seat.room_name())));
+    for seat in &seats {
+        match Followed::start(&context, seat.clone()) {
+            Ok(followed) => rooms.push(followed),
+            Err(error) => doubts.push(format!("{}: {error:#}", seat.room_name())),
+        }
     }
+    doubts
+        .extend(join_all(rooms.iter_mut().map(|it| it.look(&context))).await.into_iter().flatten());
     let mut needs: Vec<_> =
         rooms.iter().flat_map(|it| it.inbox.all().iter().map(move |need| (it, need))).collect();
     needs.sort_by_cached_key(|(it, need)| need.urgency(it.now()));
@@ -138,7 +140,8 @@ fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], rooms: usize
     let width = open.iter().map(|(room, _)| text::width(room.name())).max().unwrap_or(0);
     for (room, need) in open {
         let gap = " ".repeat(width - text::width(room.name()) + 2);
-        page.line(0, format!("{} {}{gap}{need}", need.kind.glyph(), room.name()));
+        let old = if room.is_confirmed() { "" } else { " (not live)" };
+        page.line(0, format!("{} {}{gap}{need}{old}", need.kind.glyph(), room.name()));
     }
     match (open, doubts) {
         ([], []) if rooms == 0 => page.line(0, NO_ROOMS),

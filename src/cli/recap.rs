@@ -2,7 +2,7 @@
 
 use std::{process::ExitCode, sync::Arc};
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use futures::future::join_all;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, civil, tz::TimeZone};
 use serde_json::{Value, json};
@@ -56,16 +56,26 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         true => context.store.seats(),
         false => (named.collect::<anyhow::Result<_>>()?, Vec::new()),
     };
-    let mut rooms = Vec::new();
-    let results = join_all(seats.iter().map(|seat| read(&context, seat, since))).await;
+    let (mut rooms, mut unread) = (Vec::new(), Vec::new());
+    let results =
+        join_all(seats.iter().map(|seat| read(&context, seat, since, seats.len() == 1))).await;
     for (seat, result) in seats.iter().zip(results) {
         match result {
             Ok(recapped) => rooms.push(recapped),
-            Err(error) => errors.push(error.context(seat.room_name().to_owned())),
+            Err(error) => {
+                let mut room = Room::new(seat.address.clone(), None);
+                room.name.clone_from(&seat.name);
+                let recap = Recap { not_known: vec![format!("{error:#}")], ..Recap::default() };
+                unread.push(Recapped { room: room.into(), since, recap });
+                errors.push(error.context(seat.room_name().to_owned()));
+            }
         }
     }
     if args.json {
-        output::print_json(&format!("{:#}", rooms.iter().map(room_json).collect::<Value>()))?;
+        output::print_json(&format!(
+            "{:#}",
+            rooms.iter().chain(&unread).map(room_json).collect::<Value>()
+        ))?;
     } else if seats.is_empty() {
         output::print(&format!("{NO_ROOMS}\n"))?;
     } else {
@@ -86,10 +96,14 @@ async fn read(
     context: &Context,
     seat: &Seat,
     since: Option<Timestamp>,
+    alone: bool,
 ) -> anyhow::Result<Recapped> {
     let focus = Focus { history: true, ..Focus::default() };
     let follower = context.follow(Seat { read_only: true, ..seat.clone() }, focus.clone())?;
-    let (follower, mut room) = progress::settle(follower).await?;
+    let mut room = match alone {
+        true => progress::settle(follower.clone()).await?.1,
+        false => follower.settled().await.map_err(|why| anyhow!(why))?,
+    };
     let marks = context.store.marks(&seat.address)?;
     let since = since.or(marks.looked.map(|look| look.at));
     let mut sizes = Sizes::new();
@@ -124,6 +138,7 @@ fn moment(text: &str, now: Timestamp, zone: &TimeZone) -> anyhow::Result<Timesta
         Some(if today > now { today - SignedDuration::from_hours(24) } else { today })
     };
     let moment = text.parse().ok().or_else(dated).or_else(of_day).or_else(ago);
+    ensure!(moment.is_none_or(|at| at <= now), "--since names a time that has not come yet");
     moment.ok_or_else(|| {
         anyhow!("--since takes a length of time or a moment, such as 2h, 3d, 09:00 or 2027-03-01")
     })

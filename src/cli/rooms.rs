@@ -13,7 +13,7 @@ use super::{
 use crate::{
     client::Seat,
     protocol::*,
-    room::RoomName,
+    room::{Room, RoomName},
     store::{self, Store},
     text,
 };
@@ -130,21 +130,34 @@ pub fn forget(ForgetArgs { room, consent }: ForgetArgs) -> anyhow::Result<ExitCo
         context.store.seat(&address).unwrap_or_else(|_| Some(Seat::anonymous(address.clone())));
     let name = seat.as_ref().map_or(address.slug.as_str(), Seat::room_name);
     let drafts = context.store.recall(&address).unsent.drafts.len();
+    // What is kept of the room tells which seat it is. Without that, all that may apply is said.
+    let kept = |seat: &Seat| {
+        context.archive(seat)?.recall(Room::new(address.clone(), seat.participant.clone()), false)
+    };
+    let kept = seat.as_ref().and_then(kept).filter(|room| room.operator().is_some());
+    let (operator, waits) = match &kept {
+        _ if seat.is_none() => (None, ""),
+        Some(room) if room.people.my_role() == Some(&Role::Observer) => (None, ""),
+        Some(room) => (
+            room.is_operator().then_some(""),
+            " Its reviews and its work for everyone will wait for you for ever.",
+        ),
+        None => (
+            Some(", if you made the room"),
+            " If you are a participant, it will wait for your reviews for ever.",
+        ),
+    };
     let lost = [
         seat.is_some().then(|| {
-            "your seat's token, for good: only the invite that you joined with gets it back"
-                .to_owned()
+            "your seat's token: joining again with a new invite makes a second seat".to_owned()
         }),
-        seat.is_some().then(|| "your place as its operator, if you made the room".to_owned()),
+        operator.map(|doubt| format!("your place as its operator{doubt}, for good")),
         (drafts > 0).then(|| text::count(drafts, "unsent draft")),
         Some("the room's history as it is kept here, and what you have read or put off".to_owned()),
     ];
     let lost = lost.into_iter().flatten().map(|what| format!("  - {what}"));
     asking::state([format!("Forgetting {name} ({address}) loses:")].into_iter().chain(lost))?;
-    asking::explain(
-        "The room goes on, and is not told. If you are a participant, its reviews and its work \
-        for everyone will wait for you for ever.",
-    )?;
+    asking::explain(&format!("The room goes on, and is not told.{waits}"))?;
     if !consent.is_given("Forget it?")? {
         output::note("nothing was removed");
         return Ok(ExitCode::SUCCESS);

@@ -3,6 +3,7 @@
 use crate::{room::Room, text};
 
 const GREETINGS: [&str; 5] = ["hi", "hey", "hello", "dear", "cc"];
+const BULLETS: [&str; 5] = ["-", "*", "+", "•", "- [ ]"];
 /// Markdown that may stand round a name.
 const EMPHASIS: [char; 2] = ['*', '_'];
 
@@ -38,6 +39,7 @@ impl Addressee {
             ends_name(after)
                 && !self.longer.iter().any(|other| message[*at..].starts_with(other))
                 && (is_tagged(before) || is_turned_to(before, after))
+                && !is_cited(before, after)
         };
         let places = self.spellings.iter().flat_map(|it| message.match_indices(it).find(addresses));
         places.map(|(at, _)| at).min().map(|at| message[..at].matches('\n').count())
@@ -60,13 +62,24 @@ fn is_tagged(before: &str) -> bool {
     before.strip_suffix('@').is_some_and(|before| !before.ends_with(is_of_word))
 }
 
+/// In a quotation, or in a block of code that is closed again.
+fn is_cited(before: &str, after: &str) -> bool {
+    let is_fence = |line: &&str| ["```", "~~~"].iter().any(|it| line.trim_start().starts_with(it));
+    let is_quoted =
+        before.rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('>'));
+    is_quoted
+        || (before.lines().filter(is_fence).count() % 2 == 1
+            && after.lines().any(|it| is_fence(&it)))
+}
+
 /// "Ana, …", "Ana: …", "Hi Ana" and "…, Ana?".
 fn is_turned_to(before: &str, after: &str) -> bool {
     let (before, after) = (before.trim_end_matches(EMPHASIS), after.trim_start_matches(EMPHASIS));
     let lead = before.trim_end_matches([' ', '\t']);
     let spaced = lead.len() < before.len();
+    let line = lead.rsplit('\n').next().unwrap_or_default().trim_start();
     let opens =
-        lead.is_empty() || lead.ends_with('\n') || (spaced && lead.ends_with(['.', '!', '?']));
+        line.is_empty() || (spaced && (BULLETS.contains(&line) || line.ends_with(['.', '!', '?'])));
     let greeted =
         || lead.rsplit(char::is_whitespace).next().is_some_and(|it| GREETINGS.contains(&it));
     (opens && [",", ":", "—", " —", " –", " - "].iter().any(|pause| after.starts_with(pause)))

@@ -15,6 +15,11 @@ const REMEMBERED: usize = 2_000;
 pub struct NeedId(String);
 
 impl NeedId {
+    /// What its desktop notification is noted under, apart from the command's run.
+    pub fn on_the_desktop(&self) -> Self {
+        Self(format!("{}/desktop", self.0))
+    }
+
     pub(super) fn of(parts: &impl Serialize) -> Self {
         let spelt = serde_json::to_vec(parts).unwrap_or_default();
         Self(Sha256::of(spelt).as_str()[..16].to_owned())

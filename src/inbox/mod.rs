@@ -99,6 +99,22 @@ impl Inbox {
         self.marks.read.as_ref().map_or(0, |read| read.unread(room.history.message_count()))
     }
 
+    /// What the reader wrote is no news to them, wherever they wrote it.
+    pub fn pass_over_my_own(&mut self, room: &Room) {
+        let (people, history) = (&room.people, &room.history);
+        let mine = people.me().and_then(|me| people.given_name(me));
+        let Some(read) = &mut self.marks.read else { return };
+        let first = read.first_unread(history.message_count());
+        let Some((first, mine)) = first.zip(mine.filter(|it| !people.is_ambiguous(it))) else {
+            return;
+        };
+        for (number, message) in numbered_messages(history).take_while(|(it, _)| *it >= first) {
+            if message.entry.who.as_deref() == Some(mine) {
+                read.add(number..number + 1);
+            }
+        }
+    }
+
     /// Whether a message that addresses the reader could be among those not yet read from the host.
     pub fn lacks_history(&self) -> bool {
         self.mentions.lacks_history

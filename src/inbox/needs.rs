@@ -163,12 +163,20 @@ impl Need {
             "kind": self.kind,
             "room": room.address.to_string(),
             "name": room.name(),
+            "live": room.is_confirmed(),
             "what": self.what,
             "subject": self.subject.to_json(),
             "since": self.since,
             "due": self.due,
             "put_off_until": until,
         })
+    }
+}
+
+impl Room {
+    /// Whether the host has answered, and did so at the last try.
+    pub fn is_confirmed(&self) -> bool {
+        !self.link.from_disk && self.link.trouble.is_none()
     }
 }
 

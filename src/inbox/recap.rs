@@ -221,7 +221,10 @@ impl Recap {
                 self.facts.push(Fact::new(kind, entry.at, subject, &what, ""));
             }
         }
-        let Some((at, subject)) = first else { return };
+        let mine = room.people.me().and_then(|me| room.people.given_name(me));
+        let others_spoke =
+            counts.keys().any(|who| Some(*who) != mine || room.people.is_ambiguous(who));
+        let Some((at, subject)) = first.filter(|_| others_spoke) else { return };
         self.speakers = counts.into_iter().map(|(who, count)| (room.author(who), count)).collect();
         self.speakers.sort_by_key(|(_, count)| Reverse(*count));
         let total = text::count(self.speakers.iter().map(|(_, count)| count).sum(), "message");

@@ -80,7 +80,7 @@ impl Setting {
                 let [least, most] = [range.start(), range.end()].map(|it| length_of_time(*it));
                 format!("a time from {least} to {most}, with its unit")
             }
-            _ => "a number from 1, or none".to_owned(),
+            _ => "a number from 1, or `none` to unset it".to_owned(),
         }
     }
 
@@ -98,13 +98,13 @@ impl Setting {
             Takes::Seconds(range) => seconds().filter(|it| range.contains(it)).map(Value::from),
             _ => None,
         };
-        value.ok_or_else(|| format!("{} takes {}", self.key, self.bounds()))
+        value.ok_or_else(|| format!("this setting takes {}", self.bounds()))
     }
 
     pub fn show(&self, value: &Value, room: &Room) -> String {
         let authority = || serde_json::from_value::<Authority>(value.clone()).ok();
         match (value, &self.takes) {
-            (Value::Null, Takes::CountOrNone) => "none".to_owned(),
+            (Value::Null, Takes::CountOrNone) => "not set".to_owned(),
             (Value::Null, _) => "not told".to_owned(),
             (Value::Bool(on), _) => if *on { "on" } else { "off" }.to_owned(),
             (Value::String(word), _) => word.replace('_', " "),

@@ -6,8 +6,10 @@ use super::{Ending, News, Session, editor, input::Input, multiplexer, signals};
 use crate::{
     app::{Between, Effect, Msg, Target},
     client::{Outcome, Seat, SeatSource},
+    inbox::Need,
     protocol::*,
-    store,
+    room::Room,
+    store::{self, Store},
     writes::room::Founding,
 };
 
@@ -61,26 +63,13 @@ impl Session {
                 self.ask_tmux("copy that", multiplexer::copy(text))
             }
             Effect::Copy(text) => self.tty.copy(&text)?,
-            Effect::Notify(text) => {
-                match self.tty.desktop_notification(&text) {
-                    Some(it) if multiplexer::between() == Between::Tmux => {
-                        self.ask_tmux("pass on a notification", multiplexer::send_outside(it))
-                    }
-                    Some(it) => self.tty.send(&multiplexer::passed_through(it))?,
-                    None => {}
-                }
+            Effect::Notify(room, need) => {
+                self.notify_desktop(&room, &need);
                 self.tty.ring()?
             }
             Effect::Tell(room, need) => {
                 let now = room.link.host_time(jiff::Timestamp::now());
                 self.notifier.iter_mut().for_each(|it| _ = it.offer(&room, &need, now));
-            }
-            Effect::Measure(room, texts) => {
-                let news = self.news.clone();
-                tokio::task::spawn_blocking(move || {
-                    let size = texts.measure();
-                    news.send(News::App(Msg::Measured(room, texts.version, size))).ok();
-                });
             }
             Effect::Follow(seat) => self.follow(*seat, false),
             Effect::Unfollow(room) => self.followers.get(room).into_iter().for_each(|it| it.stop()),
@@ -92,6 +81,34 @@ impl Session {
             Effect::Quit => self.ending = self.ending.take().or(Some(Ending::Quit)),
         }
         Ok(())
+    }
+
+    /// Of the windows that can reach a terminal, the first sends it.
+    fn notify_desktop(&self, room: &Room, need: &Need) {
+        let words = format!("{}: {}", room.name(), need.what);
+        let Some(sequence) = self.tty.desktop_notification(&words) else { return };
+        let (store, news, address) = (self.store.clone(), self.news.clone(), room.address.clone());
+        let (id, arose) = (need.id.on_the_desktop(), need.arose);
+        let now = room.link.host_time(jiff::Timestamp::now());
+        let is_first = move || {
+            let claim =
+                |store: Store| store.change_told(&address, |told| told.claim(&id, arose, now));
+            store.is_none_or(|store| claim(store).unwrap_or(true))
+        };
+        self.ask_tmux("pass on a notification", async move {
+            if multiplexer::between() == Between::Tmux {
+                let terminals = multiplexer::terminals().await?;
+                let send = move || match !terminals.is_empty() && is_first() {
+                    true => multiplexer::send_outside(&terminals, &sequence),
+                    false => Ok(()),
+                };
+                return tokio::task::spawn_blocking(send).await?;
+            }
+            if tokio::task::spawn_blocking(is_first).await? {
+                news.send(News::ForTerminal(multiplexer::passed_through(sequence))).ok();
+            }
+            Ok(())
+        });
     }
 
     fn ask_tmux(

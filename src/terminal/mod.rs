@@ -63,6 +63,7 @@ enum News {
     App(Msg),
     /// The seat of a room that has just been created.
     Seated(Seat),
+    ForTerminal(String),
 }
 
 struct Session {
@@ -159,6 +160,7 @@ impl Session {
                     match news {
                         News::App(msg) => self.tell(msg),
                         News::Seated(seat) => self.follow(seat, true),
+                        News::ForTerminal(sequence) => _ = self.tty.send(&sequence),
                     }
                 }
                 Some(room) = self.changes.next() => self.take_changes(Some(room)),

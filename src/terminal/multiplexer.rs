@@ -39,20 +39,19 @@ pub async fn copy(text: String) -> io::Result<()> {
     printed(child.wait_with_output().await?).map(drop)
 }
 
-/// Writes to each terminal that shows this session. Passthrough is off by default, and does
-/// nothing for a window that is out of sight.
-pub async fn send_outside(sequence: String) -> io::Result<()> {
+/// The devices of the terminals that show this session.
+pub async fn terminals() -> io::Result<Vec<String>> {
     let pane = std::env::var("TMUX_PANE").unwrap_or_default();
     let clients = tmux(&["list-clients", "-F", "#{client_tty}", "-t", &pane]).output().await?;
-    let terminals = printed(clients)?;
-    let send = move || {
-        for terminal in terminals.lines().filter(|path| !path.is_empty()) {
-            let mut terminal = std::fs::OpenOptions::new().append(true).open(terminal)?;
-            io::Write::write_all(&mut terminal, sequence.as_bytes())?;
-        }
-        Ok(())
-    };
-    tokio::task::spawn_blocking(send).await?
+    Ok(printed(clients)?.lines().filter(|path| !path.is_empty()).map(str::to_owned).collect())
+}
+
+/// Past tmux, whose passthrough is off by default and does nothing for a window out of sight.
+pub fn send_outside(terminals: &[String], sequence: &str) -> io::Result<()> {
+    terminals.iter().try_for_each(|terminal| {
+        let mut terminal = std::fs::OpenOptions::new().append(true).open(terminal)?;
+        io::Write::write_all(&mut terminal, sequence.as_bytes())
+    })
 }
 
 fn tmux(arguments: &[&str]) -> Command {

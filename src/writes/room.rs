@@ -67,8 +67,8 @@ pub fn change_setting(room: &Room, setting: &Setting, value: Value) -> Built {
     let [old, new] = [&room.setting(setting.key), &value].map(|it| setting.show(it, room));
     require(old != new, format!("it is {new} already"))?;
     let write = Write::Settings { settings: json!({ setting.key: value }) };
-    Ok(Proposal::new(format!("Set {} to {new}", setting.key), write)
-        .saying(format!("{} Now: {old}.", text::sentence(setting.meaning)), Tone::Plain))
+    Ok(Proposal::new(format!("Set \"{}\" to {new}", setting.meaning), write)
+        .saying(format!("It is {old} now. The host calls it {}.", setting.key), Tone::Plain))
 }
 
 pub fn set_role(room: &Room, participant: ParticipantId, role: Role) -> Built {

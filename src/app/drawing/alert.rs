@@ -4,9 +4,12 @@ use crate::{
     app::{App, commands::Name, room_view::RoomView},
     inbox::Standing,
     layout::{geometry::Pane, panes::muted, screen::inset},
-    room::LinkState,
-    text::{Line, Tone, Wash, sentence},
+    room::{LinkState, Room},
+    text::{self, Line, Tone, Wash, sentence},
 };
+
+/// In seconds. The age of an all-clear is told in these steps, so that a quiet screen stays still.
+const AGE_STEP: i64 = 15;
 
 impl App {
     /// Why the room cannot be trusted now; failing that, the one thing that most needs the user.
@@ -55,6 +58,7 @@ impl App {
         let put_off = aside.filter(|need| matches!(need.standing, Standing::PutOff { .. })).count();
         let here = self.view().filter(|_| self.pane != Pane::Inbox && self.playback.is_none());
         let block = here.and_then(|_| self.write_block(self.current));
+        let as_of = self.as_of().unwrap_or_default();
         match (&doubts[..], block) {
             _ if here.is_some_and(|view| !view.is_known) => "Reading the room…".to_owned(),
             ([(name, why)], _) => format!("Nothing is known to need you; in {name}, {why}."),
@@ -62,9 +66,21 @@ impl App {
                 format!("Nothing is known to need you; {} rooms are not all in view.", doubts.len())
             }
             (_, Some(why)) => format!("Nothing needs you here. Read-only: {why}."),
-            _ if put_off > 0 => format!("Nothing needs you now; {put_off} put off until later."),
-            _ => "Nothing needs you.".to_owned(),
+            _ if put_off > 0 => {
+                format!("Nothing needs you now{as_of}; {put_off} put off until later.")
+            }
+            _ => format!("Nothing needs you{as_of}."),
         }
+    }
+
+    /// A stream that has gone silent looks like a quiet room, so only a read vouches for calm.
+    fn as_of(&self) -> Option<String> {
+        let rooms = self.rooms.iter().filter(|view| !view.forgotten && !view.room.concluded);
+        let age = |room: &Room| Some(self.now_in(room).duration_since(room.link.last_read?));
+        let oldest = rooms.filter_map(|view| age(&view.room)).max()?.as_secs();
+        let rounded = oldest / AGE_STEP * AGE_STEP;
+        (rounded > 0 && self.playback.is_none())
+            .then(|| format!(", as of {} ago", text::age(rounded)))
     }
 
     /// Why what is on screen may not be so.

@@ -31,7 +31,10 @@ impl App {
         let Some(view) = self.view() else {
             let scripted = self.rooms.iter().find(|view| view.seat.source == SeatSource::Demo);
             let scripted = muted(scripted.map_or("", |view| view.seat.describe_credential()));
-            let facts = dotted([muted(text::count(self.rooms.len(), "room")), scripted]);
+            let facts = dotted([
+                muted(text::count(self.rooms.iter().filter(|it| !it.forgotten).count(), "room")),
+                scripted,
+            ]);
             return Line::spread(
                 Line::of(" roomwatch", Tone::Strong),
                 facts.with(" ", Tone::Plain),

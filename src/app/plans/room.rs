@@ -78,11 +78,15 @@ pub fn settings(app: &App) -> Planned {
         Choice {
             name: setting.key.to_owned(),
             unavailable: change_setting(app, setting).err().map(|denied| denied.why),
-            ..Choice::new(text::sentence(setting.meaning).trim_end_matches('.'), shown, act)
+            ..Choice::new(title(setting), shown, act)
         }
     };
     let choices = SETTINGS.iter().map(choice).collect();
     locally(|app| app.open(Picker::new("Room settings", choices)))
+}
+
+fn title(setting: &Setting) -> String {
+    text::sentence(setting.meaning).trim_end_matches('.').to_owned()
 }
 
 fn change_setting(app: &App, setting: &'static Setting) -> Planned {
@@ -100,9 +104,9 @@ fn change_setting(app: &App, setting: &'static Setting) -> Planned {
     };
     let bounds =
         if choices.is_empty() { format!(" It takes {}.", setting.bounds()) } else { String::new() };
-    let intro = format!("{} Now: {now}.{bounds}", text::sentence(setting.meaning));
+    let intro = format!("It is {now} now.{bounds}");
     let draft = format!("setting/{}", setting.key);
-    let form = FormSpec::writing(setting.key, draft, vec![field], move |form, room| {
+    let form = FormSpec::writing(title(setting), draft, vec![field], move |form, room| {
         let picked = choices.get(form.picked(Label::Value)).cloned();
         let value = picked.map_or_else(|| setting.parse(&form.text(Label::Value)), Ok)?;
         room::change_setting(room, setting, value)

@@ -1,6 +1,6 @@
 //! Pane 0: what needs the reader in every room, and then each room with what happened there.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap};
 
 use super::{Contents, View, dotted, muted, under};
 use crate::{
@@ -17,6 +17,7 @@ use crate::{
 const NAME_WIDTH: usize = 20;
 /// One busy room must not push the others out of reach.
 const FACTS_LISTED: usize = 40;
+const MENTIONS_LISTED: usize = 4;
 
 pub struct Summary<'a> {
     /// The room's number in the app.
@@ -34,8 +35,24 @@ pub fn contents(mut rooms: Vec<Summary>, offers: &[Address], offer_demo: bool) -
     let names = needs.iter().map(|(it, _)| text::width(it.view.room.name()));
     let name_width = names.max().unwrap_or(0).min(NAME_WIDTH);
     let listed = |open: bool| -> Vec<_> {
-        let these = needs.iter().filter(|(_, need)| need.is_open() == open);
-        these.map(|(it, need)| need_item(it, need, name_width)).collect()
+        let (mut items, mut mentions) = (Vec::<Item>::new(), HashMap::<usize, usize>::new());
+        for (it, need) in needs.iter().filter(|(_, need)| need.is_open() == open) {
+            let mut item = need_item(it, need, name_width);
+            if need.kind == Kind::Mention {
+                let place = mentions.entry(it.index).or_default();
+                *place += 1;
+                if *place > MENTIONS_LISTED {
+                    continue;
+                }
+                let alike = |other: &&Need| other.kind == need.kind && other.is_open() == open;
+                let more = it.inbox.all().iter().filter(alike).count() - *place;
+                let note = Line::of(format!("and {more} more from this room"), Tone::Faint);
+                let is_cut = *place == MENTIONS_LISTED && more > 0;
+                item.lines.extend(is_cut.then(|| under(name_width + 4, note)));
+            }
+            items.push(item);
+        }
+        items
     };
     let (open, aside) = (listed(true), listed(false));
 
@@ -103,11 +120,13 @@ fn room_items(summary: &Summary, several_hosts: bool) -> Vec<Item> {
     let count = |count: usize, glyph: &str, word: &str, tone| {
         Line::of(if count > 0 { format!("  {glyph} {count} {word}") } else { String::new() }, tone)
     };
-    let stalls = inbox.open().filter(|need| need.kind == Kind::Stall).count();
+    let [stalls, mentions] = [Kind::Stall, Kind::Mention]
+        .map(|kind| inbox.open().filter(|need| need.kind == kind).count());
     let host = if several_hosts { room.address.origin.authority() } else { "" };
     let state = count(inbox.unread(room), "●", "unread", Tone::Plain)
         .join(count(stalls, "▲", "stalled", Tone::Warn))
-        .join(count(inbox.open().count() - stalls, "◆", "owed", Tone::Accent))
+        .join(count(mentions, "@", "for you", Tone::Accent))
+        .join(count(inbox.open().count() - stalls - mentions, "◆", "owed", Tone::Accent))
         .with("  ", Tone::Plain)
         .join(link(view));
     let name = dotted([

@@ -57,6 +57,8 @@ async fn a_message_addresses_me_by_a_tag_or_as_speech_does_and_in_no_other_way()
         "hey supervisor we are stuck",
         "What now, supervisor?",
         "@supervisor请看",
+        "- Supervisor, please pick",
+        "* supervisor: the budget",
     ];
     let others = [
         "@supervisors",
@@ -66,6 +68,8 @@ async fn a_message_addresses_me_by_a_tag_or_as_speech_does_and_in_no_other_way()
         "npm i @supervisor/tools",
         "The supervisor, as ever, is away",
         "Waiting for ci, supervisor.",
+        "> @supervisor said so",
+        "```\n@supervisor\n```",
     ];
     for message in others.iter().chain(&addressing) {
         dev.say(message).await;
@@ -118,10 +122,20 @@ async fn what_is_put_off_comes_back_and_what_is_dismissed_does_not() {
 #[tokio::test]
 async fn a_room_that_cannot_be_read_is_never_an_all_clear() {
     let user = Supervisor::new().await;
-    let [me, ..] = user.team("release").await;
+    let [me, dev, _] = user.team("release").await;
     let file = &user.files_with(&me.token)[0];
-    fs::write(file, fs::read_to_string(file).unwrap().replace(&me.token, "t_wrong")).unwrap();
+    let seat = fs::read_to_string(file).unwrap();
+    let spoil = || fs::write(file, seat.replace(&me.token, "t_wrong")).unwrap();
+    spoil();
     let ran = user.run(&["inbox"]).await;
     assert_eq!(ran.status, 2);
     assert!(ran.out.contains("Not known: release") && !ran.out.contains("Nothing"), "{ran:?}");
+    let recap = user.run(&["recap", "--json"]).await;
+    assert!(recap.status == 2 && recap.json()[0]["not_known"][0].is_string(), "{recap:?}");
+
+    fs::write(file, &seat).unwrap();
+    dev.say("@supervisor hello").await;
+    assert_eq!(user.needs("live").await, json!([true]));
+    spoil();
+    assert_eq!(user.needs("live").await, json!([false]));
 }

@@ -72,5 +72,6 @@ async fn it_gives_each_ending_each_version_and_who_talked() {
         let all = user.run(&["recap", "release", "--json", "--since", since]).await.json();
         assert_eq!(lines(&all[0]).len(), 9, "{since}");
     }
+    assert!(user.run(&["recap", "--since", "2999-01-01"]).await.failed(2).contains("not come yet"));
     assert!(user.run(&["recap", "--since", "soon"]).await.failed(2).contains("such as 2h"));
 }

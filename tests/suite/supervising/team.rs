@@ -99,7 +99,7 @@ async fn forget_says_what_is_lost_and_leaves_nothing_of_the_room() {
     user.run(&["status", "release"]).await.ok();
 
     let unasked = user.run(&["forget", "release"]).await.failed(2);
-    assert!(unasked.contains("token") && unasked.contains("wait for you"), "{unasked}");
+    assert!(unasked.contains("token") && unasked.contains("its operator, for good"), "{unasked}");
     user.seat("release");
     user.run(&["forget", "release", "--yes"]).await.ok();
     assert_eq!(user.files(), before);

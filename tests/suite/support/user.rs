@@ -223,11 +223,7 @@ impl User {
                 let text = store::read_text(&path, limit::CONTENT_BYTES);
                 _ = news.send(Msg::Text(text.map_err(|error| format!("{error:#}"))));
             }
-            Effect::Keep(..)
-            | Effect::Recall { .. }
-            | Effect::Title(_)
-            | Effect::Tell(..)
-            | Effect::Measure(..) => {}
+            Effect::Keep(..) | Effect::Recall { .. } | Effect::Title(_) | Effect::Tell(..) => {}
             other => self.others.push(other),
         }
     }

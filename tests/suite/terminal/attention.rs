@@ -66,3 +66,21 @@ fn the_fleet_is_sorted_by_need_and_the_cause_of_a_stall_is_one_key_away() {
     app.press("/").press("security-advisory").press(ENTER).press(ENTER);
     app.sees("┏ 7 Stalls").sees("security-agent is holding up").sees("evidence").sees("way out");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_window_rings_and_one_sends_the_desktop_notification() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let [_, dev] = user.founds(&host, "release").await;
+    let mut windows = [user.run(&[], SMALL), user.run(&[], SMALL)];
+    for app in &mut windows {
+        app.sees("Nothing needs you").press(LOOK_AWAY).press("?").sees("┏ Help");
+    }
+    dev.say("@supervisor a word").await;
+    let asked = || windows.each_ref().map(Window::asked);
+    let sent = || asked().iter().map(|it| it.notifications.len()).sum::<usize>();
+    eventually(|| (asked().iter().all(|it| it.bells == 1) && sent() > 0).then_some(())).await;
+    dev.ask(&["Now", "Later"]).await;
+    windows.iter().for_each(|app| _ = app.see("You owe a vote"));
+    let of_the_mention = asked().into_iter().flat_map(|it| it.notifications);
+    assert_eq!(of_the_mention.filter(|it| it.contains("a word")).count(), 1);
+}

@@ -168,7 +168,7 @@ async fn the_operator_sees_and_changes_the_settings_and_others_only_see_them() {
     app.press("P").sees_row(&["Messages a day, from everyone", "500"]).press("how long a vote");
     app.sees_row(&["How long a vote stays open", "1h"]).press(ENTER).sees("from 1m to 14d");
     app.press("30").press(ENTER).sees("with its unit").press("m").press(ENTER);
-    app.sees("Set voting_window to 30m?").press("y").sees("✓ Done");
+    app.sees("stays open\" to 30m?").press("y").sees("✓ Done");
     assert_eq!(me.get("?include=full").await["config"]["voting_window"], 1800);
     app.press("P").sees_row(&["How long a vote stays open", "30m"]);
 
@@ -213,4 +213,26 @@ async fn coming_back_to_a_room_left_on_screen_keeps_its_recap_and_its_unread() {
     take_notes(&dev, 1..=30).await;
     app.sees("note 30").press(LOOK_BACK).sees("↑").press("K").sees("note 01");
     app.press("0").sees_row(&["talk", "30 messages"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn going_to_a_need_keeps_the_recap_and_mentions_are_cleared_in_a_run() {
+    let (user, host) = (User::new(), site(Default::default()).await);
+    let [me, dev] = user.founds(&host, "release").await;
+    for number in 1..=6 {
+        dev.say(&format!("@supervisor point {number}")).await;
+    }
+    dev.ask(&["Now", "Later"]).await;
+    me.say("Not yet").await;
+    let mut app = user.run(&[], USUAL);
+    app.sees("You owe a vote").sees_row(&["talk", "7 messages"]).sees("● 6 unread");
+    app.press(".").sees("┏ 6 Decisions").press("q").status();
+
+    for number in 7..=12 {
+        dev.say(&format!("@supervisor point {number}")).await;
+    }
+    let mut app = user.run(&[], USUAL);
+    app.sees_row(&["talk", "13 messages"]).sees("and 2 more from this room").sees_no("point 11");
+    app.press("j").press("j").press("x").sees_row(&["▌", "point 9"]).press("x");
+    app.sees_row(&["▌", "point 10"]).sees_row(&["point 8", "dismissed"]).sees("point 12");
 }
