@@ -29,13 +29,13 @@ pub async fn measure(host: &Served) -> Result<()> {
     let mut remembered = serde_json::Map::new();
     for number in 0..ROOMS {
         let me = host.room().await?;
-        let (agent, slug) = (host.join(&me).await?, &me.seat.address.slug);
-        let messages = (0..MESSAGES).map(|message| say(&agent, prose(message, 300)));
+        let slug = &me.seat.address.slug;
+        let messages = (0..MESSAGES).map(|message| say(&me, prose(message, 300)));
         futures::future::try_join_all(messages).await?;
         // One room in five needs the user, half of them by a review.
         match number % 10 {
             0 => host.owe_review(&me, "Old text", "New text").await?,
-            5 => say(&agent, "@supervisor your call").await?,
+            5 => say(&host.join(&me).await?, "@supervisor your call").await?,
             _ => {}
         }
         let origin = host.origin.to_string();
