@@ -2,7 +2,7 @@
 //!
 //! The terminal says when the keys have rested for [`PAUSE`]. Keys between two rests are a run.
 //! - A question takes its yes only after a rest.
-//! - A letter lets a write go only if the next key does not make a word of it.
+//! - A letter lets a write go, or quits, only if the next key does not make a word of it.
 //! - Once a run reads as words, it is put in a form, where the rest of it is only text.
 //! - What was opened in the middle of a word asks before it sends.
 
@@ -43,6 +43,8 @@ pub struct Keys {
     last: Option<Key>,
     /// The last key answered a question or let a write go, so its repeats are the key being held.
     spent: bool,
+    /// The run's last letter was that of quitting.
+    quitting: bool,
     /// A key of this run did nothing.
     missed: bool,
     /// The last command key did nothing, however long ago. The user may think a form is open.
@@ -83,6 +85,9 @@ impl App {
 
     pub(super) fn take_pause(&mut self) {
         self.fire();
+        if self.keys.quitting {
+            self.quit();
+        }
         self.top_mut::<Confirm>().into_iter().for_each(|confirm| confirm.looked_at = true);
         // With nothing typed yet in what the run opened, the rest is a look at it.
         let suspect = self.keys.suspect && self.keys.run.is_empty();
@@ -96,12 +101,22 @@ impl App {
         if repeated && self.keys.spent {
             return;
         }
-        self.keys.spent = false;
+        let follows_answer = std::mem::take(&mut self.keys.spent);
+        let letter = character(key).filter(|next| next.is_alphabetic() && !repeated);
+        if std::mem::take(&mut self.keys.quitting) {
+            return match letter {
+                Some(next) => self.catch_prose(next),
+                None => self.quit(),
+            };
+        }
         if self.armed.is_some() {
             match character(key).filter(|next| self.goes_on_to_spell(key, *next)) {
                 Some(next) => return self.catch_prose(next),
                 None => (self.fire(), self.keys.run.clear()),
             };
+        } else if let Some(next) = letter.filter(|_| follows_answer && self.form().is_some()) {
+            // The answer was the first letter of a word for the form beneath.
+            return self.catch_prose(next);
         }
         let scopes = self.scopes();
         let command = self.keymap.command(key, &scopes);
@@ -137,28 +152,28 @@ impl App {
             None => (self.keys.run, self.keys.missed) = (String::new(), false),
         }
         let Some(command) = command else {
-            self.keys.miss();
+            (self.keys.missed, self.keys.astray) = (character(key).is_some(), true);
             return self.say_it_does_nothing(key);
         };
+        if command.id == Name::Quit && character(key).is_some() {
+            // Or the rest of a sentence would reach the shell.
+            self.keys.quitting = true;
+            return self.remark("Quitting…");
+        }
         if !moves && command.scope != Scope::Confirm {
             self.keys.suspect = std::mem::take(&mut self.keys.astray) || mid_word;
         }
         self.keys.missed &= moves;
-        if !self.run(command) {
-            self.keys.miss();
-        }
+        let possible = self.run(command);
+        self.keys.astray |= !possible;
         let answered = command.scope == Scope::Confirm && self.top::<Confirm>().is_none();
-        self.keys.spent = answered || self.armed.is_some();
+        self.keys.spent = (answered && character(key).is_some()) || self.armed.is_some();
     }
 
     fn reads_as_prose(&self, next: char, command: Option<&Command>) -> bool {
         match command {
             None => self.keys.missed || (next == ' ' && !self.keys.run.is_empty()),
-            Some(command) => {
-                self.keys.missed
-                    && !next.is_ascii_digit()
-                    && !matches!(command.id, Name::No | Name::Help)
-            }
+            Some(_) => self.keys.missed && next.is_alphabetic(),
         }
     }
 
@@ -169,14 +184,15 @@ impl App {
         repeated: bool,
     ) {
         let (key, sending) = (Key::from(event), self.is_form_sending());
-        (self.keys.run, self.keys.missed) = (String::new(), false);
+        let (run, missed) =
+            (std::mem::take(&mut self.keys.run), std::mem::take(&mut self.keys.missed));
         let says = self.keymap.command(key, &[Scope::Global]).filter(|it| it.id == Name::Say);
         match (command, character(key)) {
             (Some(command), _) if command.may_write() && sending => {}
             (Some(command), _) if command.may_write() && repeated => {
                 self.add_trouble(&format!("The second {key} came too soon to count."))
             }
-            (Some(command), _) => _ = self.run(command),
+            (Some(command), _) => self.keys.missed = !self.run(command),
             // The form's text has gone, so what is typed now is the next message or stray.
             (None, Some(next)) if sending => match says {
                 Some(say) => {
@@ -185,8 +201,17 @@ impl App {
                 }
                 None => self.catch_prose(next),
             },
+            // Enter sent nothing, or the field takes no letters, and the user has not noticed.
+            (None, Some(next)) if missed => {
+                self.keys.run = run;
+                self.catch_prose(next);
+            }
             (None, _) if self.edit(Edit::Key(event)) => {}
-            (None, _) => self.say_it_does_nothing(key),
+            (None, next) => {
+                self.keys.run = run.chars().chain(next).collect();
+                self.keys.missed = next.is_some_and(char::is_alphabetic);
+                self.say_it_does_nothing(key);
+            }
         }
     }
 
@@ -209,10 +234,14 @@ impl App {
     }
 
     fn take_stray(&mut self, words: &str) {
-        if !self.edit(Edit::Text(words)) {
+        let append = |app: &mut Self| {
+            let typed = app.form().and_then(|form| form.values.get(form.focus)?.text());
+            let gap = if typed.is_some_and(|text| !text.is_empty()) { "\n" } else { "" };
+            app.edit(Edit::Text(&format!("{gap}{words}")))
+        };
+        if !append(self) {
             self.open_form(plans::speech::stray());
-            let earlier = self.form().is_some_and(|form| !form.draft().fields.is_empty());
-            self.edit(Edit::Text(&format!("{}{words}", if earlier { "\n" } else { "" })));
+            append(self);
             self.notice.take_if(|notice| notice.until.is_some());
         }
     }

@@ -33,6 +33,7 @@ impl App {
         // After the drafts have gone, so that a crash never leaves a sent draft with no mark.
         let forget = |key| Some(Effect::Keep(at?, Keep::Answered(key)));
         self.effects.extend(spent.into_iter().filter_map(forget));
+        self.send_held(at);
     }
 
     fn finish(&mut self, at: Option<usize>, report: Report) {

@@ -12,6 +12,7 @@ impl App {
             self.effects.extend(
                 view.memory_to_keep(self.clock, true).map(|keep| Effect::Keep(index, keep)),
             );
+            view.writing.outbox.drop_held();
             if let Some(release) = view.writing.outbox.leave(&view.room) {
                 self.dispatch(Some(index), release);
             }

@@ -147,7 +147,20 @@ impl App {
     }
 
     pub(super) fn fire(&mut self) {
-        let Some(Armed { outgoing, room: at, .. }) = self.armed.take() else { return };
+        if let Some(Armed { outgoing, room, .. }) = self.armed.take()
+            && let Some(outgoing) = self.writing_mut(room).outbox.hold(outgoing)
+        {
+            self.send(room, outgoing);
+        }
+    }
+
+    pub(super) fn send_held(&mut self, at: Option<usize>) {
+        while let Some(outgoing) = self.writing_mut(at).outbox.take_held() {
+            self.send(at, outgoing);
+        }
+    }
+
+    fn send(&mut self, at: Option<usize>, outgoing: Outgoing) {
         let room = at.and_then(|at| Some(self.rooms.get(at)?.room.clone()));
         let now = room.as_ref().map_or(self.clock, |room| self.now_in(room));
         let recruits = outgoing.proposal.recruits.clone();

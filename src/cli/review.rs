@@ -27,6 +27,7 @@ pub struct Args {
     /// An artifact's name or id
     artifact: String,
     /// Your response, or - to read it from stdin; a request for changes needs one
+    #[arg(allow_hyphen_values = true, value_parser = super::say::words)]
     text: Option<String>,
     /// The SHA-256 of the bytes that you reviewed
     #[arg(long, value_name = "HEX", group = "bytes")]

@@ -6,6 +6,7 @@ use super::writing::Writer;
 use crate::{
     protocol::DecisionNumber,
     room::{Denied, Focus, Room},
+    text,
     writes::{
         Built,
         decisions::{self, Marked, Shape},
@@ -48,7 +49,12 @@ fn ballot(room: &Room, args: &Args) -> Built {
         Ok(Marked { option: find(&known.decision.options, name)?, weight })
     };
     let marks = args.choices.iter().map(mark).collect::<Result<Vec<_>, Denied>>()?;
-    decisions::choose(room, known, &marks, args.rationale.clone())
+    let mut proposal = decisions::choose(room, known, &marks, args.rationale.clone())?;
+    let name = |Marked { option, .. }: &Marked| {
+        format!("option {} \"{}\"", option + 1, text::opening(&known.decision.options[*option]))
+    };
+    proposal.what += &format!(", for {}", text::list(&marks.iter().map(name).collect::<Vec<_>>()));
+    Ok(proposal)
 }
 
 /// As the protocol has it, an option's exact text outranks a number.

@@ -2,7 +2,7 @@
 //!
 //! Events go in and [`Dispatch`]es come out. Nothing here is ever sent again by itself.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use jiff::Timestamp;
 
@@ -25,6 +25,8 @@ const LOST_KEPT: usize = 64;
 #[derive(Default)]
 pub struct Outbox {
     sending: Option<Sending>,
+    /// Messages that were sent while it was under way. They go only if it is done.
+    behind: VecDeque<Outgoing>,
     /// Oldest first.
     lost: Vec<Lost>,
     floor: Floor,
@@ -142,7 +144,8 @@ impl Outbox {
         seen: &Fence,
         now: Timestamp,
     ) -> Result<Cleared, Denied> {
-        self.check(room, &proposal)?;
+        let can_wait = proposal.write.is_speech() && room.is_some_and(|room| room.turn.is_none());
+        self.check(room, &proposal, can_wait)?;
         let ready = |proposal, fence| self.warned(room, Outgoing { proposal, fence });
         let (Some(room), fencing @ (Fencing::Room | Fencing::Speech)) =
             (room, proposal.write.fencing())
@@ -155,6 +158,9 @@ impl Outbox {
                 return Ok(Cleared::TurnFirst(ready(request, Fence::default())));
             }
             fence.revision = self.floor.past_own_post(fence.revision);
+            if proposal.unconditional && room.turn.is_none() {
+                return Ok(Cleared::Ready(ready(proposal, Fence { revision: None, ..fence })));
+            }
         }
         require(
             fence.revision.is_some() || room.revision.is_none(),
@@ -163,12 +169,17 @@ impl Outbox {
         Ok(Cleared::Ready(ready(proposal, fence)))
     }
 
-    fn check(&self, room: Option<&Room>, proposal: &Proposal) -> Result<(), Denied> {
+    fn check(
+        &self,
+        room: Option<&Room>,
+        proposal: &Proposal,
+        can_wait: bool,
+    ) -> Result<(), Denied> {
         let room = room.filter(|_| proposal.host.is_none());
         room.and_then(Room::write_block).map_or(Ok(()), Err)?;
         let busy =
             self.sending().map(|(what, _)| format!("still waiting for the answer to: {what}"));
-        Ok(busy.map_or(Ok(()), Err)?)
+        Ok(busy.filter(|_| !can_wait).map_or(Ok(()), Err)?)
     }
 
     fn warned(&self, room: Option<&Room>, mut outgoing: Outgoing) -> Outgoing {
@@ -198,6 +209,25 @@ impl Outbox {
         self.lost.iter().find(|lost| lost.mark.digest == mark.digest).map(|lost| &lost.mark.key)
     }
 
+    /// Keeps a message until the write under way is done, or else hands it back.
+    pub fn hold(&mut self, outgoing: Outgoing) -> Option<Outgoing> {
+        if self.sending.is_none() || !outgoing.proposal.write.is_speech() {
+            return Some(outgoing);
+        }
+        self.behind.push_back(outgoing);
+        None
+    }
+
+    /// The held message whose time has come.
+    pub fn take_held(&mut self) -> Option<Outgoing> {
+        self.behind.pop_front_if(|_| self.sending.is_none())
+    }
+
+    /// Returns how many were held. Their drafts are still there.
+    pub fn drop_held(&mut self) -> usize {
+        std::mem::take(&mut self.behind).len()
+    }
+
     pub fn send(
         &mut self,
         room: Option<&Arc<Room>>,
@@ -207,7 +237,7 @@ impl Outbox {
         let Outgoing { proposal, fence } = outgoing;
         let room = room.filter(|_| proposal.host.is_none());
         room.map_or(Ok(()), |room| proposal.stands(room))?;
-        self.check(room.map(Arc::as_ref), &proposal)?;
+        self.check(room.map(Arc::as_ref), &proposal, false)?;
         let mut mark = Mark::of(&proposal);
         mark.key = self.earlier_key(&mark).cloned().unwrap_or(mark.key);
         let Proposal { write, what, host, .. } = proposal;
@@ -280,6 +310,12 @@ impl Outbox {
                 let moot = self.lost.extract_if(.., |lost| lost.mark.is_like(&mark));
                 self.spent.extend(moot.map(|lost| lost.mark.key).chain([key.clone()]));
                 if let Some((room, answer)) = room.zip(report.answer.as_deref()) {
+                    let level = |it: &&mut Outgoing| it.fence.revision == fence.revision;
+                    let after =
+                        answer.state_revision.as_ref().filter(|_| attempt.write.is_speech());
+                    for held in self.behind.iter_mut().filter(level).filter(|_| after.is_some()) {
+                        held.fence.revision = after.cloned();
+                    }
                     self.floor.note_done(room, &attempt.write, fence, answer);
                     report.detail = results::describe(room, &attempt.write, answer);
                 }
@@ -292,6 +328,9 @@ impl Outbox {
                 let oldest = self.lost.drain(..self.lost.len().saturating_sub(LOST_KEPT));
                 self.spent.extend(oldest.map(|lost| lost.mark.key));
             }
+        }
+        if report.ending != Ending::Done && self.drop_held() > 0 {
+            report.detail += " What you sent after it has been held back.";
         }
         let lost = self.lost.iter().rfind(|lost| lost.mark.is_like(&mark));
         report.lost = lost.map(|lost| lost.mark.key.clone());
@@ -308,7 +347,8 @@ impl Outbox {
     }
 
     pub fn is_sending(&self, draft: &DraftId) -> bool {
-        self.sending.as_ref().is_some_and(|sending| sending.mark.drafts.contains(draft))
+        let held = self.behind.iter().map(|held| &held.proposal.drafts);
+        self.sending.iter().map(|it| &it.mark.drafts).chain(held).any(|all| all.contains(draft))
     }
 
     pub fn has_lost(&self, draft: &DraftId) -> bool {

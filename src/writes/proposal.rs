@@ -27,6 +27,8 @@ pub struct Proposal {
     pub recruits: Option<Recruits>,
     /// Whether a person is asked first.
     pub asks: bool,
+    /// A message whose writer has seen nothing of the room, and has named no revision.
+    pub(super) unconditional: bool,
     /// What they are told.
     pub notes: Vec<Line>,
     /// Comparisons that they must each be shown.
@@ -53,6 +55,7 @@ impl Proposal {
             host: None,
             recruits: None,
             asks: true,
+            unconditional: false,
             notes: Vec::new(),
             previews: Vec::new(),
             drafts: Vec::new(),

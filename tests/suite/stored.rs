@@ -214,3 +214,22 @@ fn a_recording_and_a_saved_room_of_version_two_open_whole() {
         assert_eq!(standings, ["approved", "changes requested"]);
     }
 }
+
+#[test]
+fn what_a_window_left_unsent_opens_beside_the_older_drafts() {
+    let folder = copied();
+    let room = fs::read_dir(folder.path().join("state/rooms")).unwrap().next().unwrap().unwrap();
+    copy(&fixture("../unsent"), &room.path());
+    let store = Store::in_folder(folder.path());
+    let address = store.seats().0.remove(0).address;
+    // The first look moves the older mark into a file of its own.
+    for _ in 0..2 {
+        let store::Recalled { unsent, problems, .. } = store.recall(&address);
+        assert_eq!((unsent.drafts.len(), unsent.marks.len(), problems.len()), (9, 2, 0));
+        assert_eq!(unsent.drafts.iter().filter(|draft| draft.shared).count(), 1);
+        for mark in unsent.marks {
+            let draft = unsent.drafts.iter().find(|draft| mark.drafts.contains(&draft.id));
+            assert_eq!(draft.unwrap().fields["Message"], "Did this arrive?");
+        }
+    }
+}

@@ -40,7 +40,17 @@ async fn say_posts_once_and_not_past_a_revision() {
     let refusal = run(&me, &["say", "Go", "--after", text(&report["revision"])]).await.failed(1);
     assert!(refusal.contains("412"), "{refusal}");
     assert!(run(&me, &["say", " "]).await.failed(1).contains("cannot be left empty"));
-    assert_eq!(said(&me).await, json!(["Two\nlines", "Wait"]));
+    run(&me, &["say", "--jsno"]).await.failed(2);
+    let (proxy, mut behind) = (Proxy::before(&me.origin).await, me.clone());
+    behind.origin = proxy.origin.clone();
+    let gate = proxy.hold("WRITE");
+    let interrupt = async {
+        eventually(|| proxy.writes().pop()).await;
+        dev.say("Meanwhile").await;
+        gate.send_replace(true);
+    };
+    tokio::join!(run(&behind, &["say", "- green"]), interrupt).0.ok();
+    assert_eq!(said(&me).await, json!(["Two\nlines", "Wait", "Meanwhile", "- green"]));
 }
 
 #[tokio::test]
@@ -132,7 +142,7 @@ async fn vote_names_its_decision_and_an_option_by_text_before_number() {
     }
     assert!(run(&me, &["vote", "1", "1", "3"]).await.failed(1).contains("takes one option"));
     for (choice, option) in [("1", 2), ("#3", 3)] {
-        run(&me, &["vote", "1", choice]).await.ok();
+        assert!(run(&me, &["vote", "1", choice]).await.ok().contains(&format!("option {option}")));
         assert_eq!(me.get("").await["choices"][0]["option"], option);
     }
 }

@@ -94,6 +94,8 @@ struct Monkey {
     screen: String,
     sending: Vec<IdempotencyKey>,
     sent: Vec<Write>,
+    /// The last message was that a write is done, which lets a held post go.
+    answered: bool,
 }
 
 impl Monkey {
@@ -107,6 +109,7 @@ impl Monkey {
                     ..
                 }))
         );
+        self.answered = matches!(msg, Msg::Wrote(_, Outcome::Done(_)));
         self.app.update(self.clock, msg);
         self.take_effects(by_key);
     }
@@ -137,6 +140,7 @@ impl Monkey {
             .any(|(code, frame)| *code == KeyCode::Char('y') && frame.contains("CONFIRMATION"));
         let meant = match write {
             Write::Composing { .. } | Write::Turn { operation: TurnOperation::Renew, .. } => return,
+            Write::Discuss { .. } if self.answered => return,
             Write::Discuss { .. } => pressed(&[KeyCode::Enter]),
             Write::Turn { .. } => {
                 pressed(&[KeyCode::Char('t'), KeyCode::Char('x'), KeyCode::Enter])
@@ -240,6 +244,7 @@ async fn run(read_only: bool, cases: u32) -> BTreeSet<String> {
             screen: String::new(),
             sending: vec![],
             sent: vec![],
+            answered: false,
         };
         let (seat, room) = (seat.clone(), rooms[first].clone());
         monkey.tell(Msg::Added { seat, room, recalled: Recalled::default(), show: true });

@@ -14,8 +14,14 @@ use roomwatch::{
     store::{Keep, Recalled},
 };
 
+use serde_json::json;
+
 use super::scenes::Scene::{self, *};
-use crate::support::user::{keys_in, present, seat_of, words_of};
+use crate::support::{
+    proxy::Fault,
+    site::each,
+    user::{keys_in, present, seat_of, words_of},
+};
 
 /// Each scene, and the keys that lead to every pane, page, form and question worth typing at.
 const CONTEXTS: [(Scene, &[&str]); 9] = [
@@ -48,7 +54,7 @@ const CONTEXTS: [(Scene, &[&str]); 9] = [
 /// Chosen for their likeness to commands.
 const WORDS: &str = "okay ay aye away day say may a any anyway yes you your yet yay y'all type try they the this to \
     eye every e.g. equal cycle copy cry x-ray xylem by buy busy nice kind give wait why rely ready really oily \
-    sure so stay no not now play pay fine I It Okay Yes Wait, Hold on, are 3 2x v2 wrong. sure? is it in";
+    sure so stay no not now play pay fine I It Okay Yes Wait, Hold on, are 3 2x v2 wrong. sure? is it in quite quick";
 
 struct Typist {
     app: App,
@@ -58,6 +64,7 @@ struct Typist {
     in_flight: Vec<(u64, IdempotencyKey)>,
     sent: Vec<Write>,
     kept: String,
+    quit: bool,
     screen: String,
 }
 
@@ -65,7 +72,8 @@ impl Typist {
     fn at(seat: &Arc<Seat>, room: &Arc<Room>, lead: &str, link: u64) -> Self {
         let app = App::new(Setup::default(), Timestamp::now()).unwrap();
         let (kept, screen) = Default::default();
-        let mut typist = Self { app, now: 0, link, in_flight: vec![], sent: vec![], kept, screen };
+        let mut typist =
+            Self { app, now: 0, link, in_flight: vec![], sent: vec![], quit: false, kept, screen };
         let (seat, room, recalled) = (seat.clone(), room.clone(), Recalled::default());
         typist.tell(Msg::Added { seat, room, recalled, show: true });
         keys_in(lead).into_iter().for_each(|key| typist.press(1000, key));
@@ -89,6 +97,7 @@ impl Typist {
                 Effect::Keep(_, Keep::Draft(draft)) => {
                     self.kept = draft.fields.into_values().collect()
                 }
+                Effect::Quit => self.quit = true,
                 _ => {}
             }
         }
@@ -99,8 +108,7 @@ impl Typist {
             self.tell(Msg::Pause);
         }
         self.now += time;
-        let now = self.now;
-        for (_, key) in self.in_flight.extract_if(.., |(due, _)| *due <= now).collect::<Vec<_>>() {
+        while let Some((_, key)) = self.in_flight.pop_if(|(due, _)| *due <= self.now) {
             self.tell(Msg::Wrote(key, Outcome::Done(Box::default())));
         }
     }
@@ -131,7 +139,7 @@ async fn read(scene: Scene) -> (Arc<Seat>, Arc<Room>) {
 }
 
 #[tokio::test]
-async fn no_sentence_confirms_or_sends_anything_but_a_message_that_began_with_its_key() {
+async fn no_sentence_confirms_sends_or_quits() {
     let rooms = join_all(CONTEXTS.map(|(scene, _)| read(scene))).await;
     let (words, mut rng): (Vec<_>, _) =
         (WORDS.split_whitespace().collect(), fastrand::Rng::with_seed(11));
@@ -152,10 +160,10 @@ async fn no_sentence_confirms_or_sends_anything_but_a_message_that_began_with_it
                 typed += &sentence;
             }
             typist.wait(5000);
-            for write in &typist.sent[led..] {
-                let meant = matches!(write, Write::Discuss { body, .. } if typed.contains(&format!("\ni{body}\n")));
-                assert!(meant, "{scene:?} {lead:?}, then {typed:?} sent {write:?}");
-            }
+            // One word, less the `i` that it began with, is just what that key and a word would be.
+            let is_one_word = |write: &&Write| matches!(write, Write::Discuss { body, .. } if typed.contains(&format!("\ni{body}\n")) && !body.contains(' '));
+            let unmeant = typist.sent[led..].iter().find(|write| !is_one_word(write));
+            assert_eq!((unmeant, typist.quit), (None, false), "{scene:?} {lead:?}, then {typed:?}");
         }
     }
 }
@@ -203,4 +211,34 @@ async fn a_key_that_does_nothing_says_so_and_the_words_after_it_are_kept() {
     assert_eq!((typist.posts().len(), &*typist.kept), (0, "this is wrong"));
     typist.types(1000, "y").wait(1000);
     assert_eq!(typist.posts(), ["this is wrong"]);
+}
+
+#[tokio::test]
+async fn messages_sent_faster_than_the_link_go_in_order_and_none_after_a_refusal() {
+    for refused in [false, true] {
+        let (mut user, stage) = Empty.open().await;
+        if refused {
+            user.proxy.once("WRITE", Fault::refusal(409, "some.conflict"));
+        }
+        user.press("iWait<enter>iNo<enter>iIs it tested?<enter>").await;
+        let said = each(&stage.dev.get("").await["discussion"], "said");
+        assert_eq!(said, if refused { json!([]) } else { json!(["Wait", "No", "Is it tested?"]) });
+        assert_eq!(user.drafts.len(), if refused { 3 } else { 0 });
+    }
+}
+
+#[tokio::test]
+async fn words_typed_past_a_question_or_at_a_list_of_options_are_kept_whole() {
+    for (scene, lead, typed, kept) in [
+        (Turns, "", "iHello<enter>And you", "Hello\nAnd you"),
+        (Turns, "", "iHello<enter>no hurry", "Hello\nno hurry"),
+        (Voting, "6", "can we wait", "can we wait"),
+        (Voting, "", "quick question", "quick question"),
+    ] {
+        let (seat, room) = read(scene).await;
+        let mut typist = Typist::at(&seat, &room, lead, 300);
+        typist.wait(1000);
+        typist.types(100, typed).wait(2000);
+        assert_eq!((typist.sent.len(), &*typist.kept, typist.quit), (0, kept, false));
+    }
 }
