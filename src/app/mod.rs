@@ -257,8 +257,8 @@ impl App {
 
     fn take_room(&mut self, index: usize, room: Arc<Room>) {
         if let Some(view) = self.rooms.get_mut(index) {
-            let upsets = upsets(&view.room, &room);
             view.take(room);
+            let upsets = if self.playback.is_none() { view.take_upsets() } else { Vec::new() };
             self.assess(index);
             upsets.iter().for_each(|upset| self.add_trouble(upset));
         }
@@ -278,16 +278,4 @@ impl App {
             .as_ref()
             .map_or_else(|| room.link.host_time(self.clock), |playback| playback.now)
     }
-}
-
-/// What has just befallen a room that the user has to be told, whichever room is on screen.
-fn upsets(before: &Room, now: &Room) -> Vec<String> {
-    let known = |room: &Room| room.history.rewrite.filter(|_| !room.history.is_comparing());
-    let rewrite = known(now).filter(|it| before.is_loaded() && known(before) != Some(*it));
-    let unkept = now.link.unkept.as_ref().filter(|_| before.link.unkept.is_none());
-    let rewrite = rewrite.map(|it| format!("{}: {it}", now.name()));
-    rewrite
-        .into_iter()
-        .chain(unkept.map(|why| format!("{} is not kept on disk: {why}.", now.name())))
-        .collect()
 }

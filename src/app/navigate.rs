@@ -244,7 +244,14 @@ impl App {
         self.searching =
             found.is_none() && self.with_list(|list, _| list.is_searching()) == Some(true);
         if found == Some(false) {
-            self.tell(Tone::Warn, "Nothing matches.");
+            let is_talk = self.pane == Pane::Conversation && self.body().is_none();
+            let in_part = is_talk && self.view().is_some_and(|view| !view.room.history.is_whole());
+            let what = if in_part {
+                "Nothing matches in what has been read so far."
+            } else {
+                "Nothing matches."
+            };
+            self.tell(Tone::Warn, what);
         }
     }
 

@@ -26,8 +26,6 @@ pub struct Reading {
     shown: Shown,
     /// Messages of which only one end has been seen, and whether that is the top.
     halves: BTreeMap<usize, bool>,
-    /// How many messages there were when the host's past was found to have changed.
-    before_rewrite: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,17 +70,9 @@ impl RoomView {
     /// Takes in that the room has changed from `before`.
     pub(super) fn follow_reading(&mut self, before: &Room) {
         let (room, marks) = (&self.room, &mut self.inbox.marks);
-        let (rewrite, messages) = (room.history.rewrite, room.history.message_count());
+        let messages = room.history.message_count();
         if marks.read.is_none() && room.is_loaded() && !room.link.from_disk {
             marks.read = Some(Read::through(messages));
-        }
-        if before.is_loaded() && rewrite.map(|it| it.at) != before.history.rewrite.map(|it| it.at) {
-            self.reading.before_rewrite = Some(before.history.message_count());
-        }
-        if let Some(lost) = rewrite.and_then(|it| it.lost)
-            && let Some((had, read)) = self.reading.before_rewrite.take().zip(marks.read.as_mut())
-        {
-            read.forget_from(had.saturating_sub(lost));
         }
         self.inbox.pass_over_my_own(room);
         let is_first_news = self.inbox.unread(before) == 0 && self.unread() > 0;

@@ -43,6 +43,8 @@ pub struct RoomView {
     /// What pane 5 shows, and the selection and newest version that it was made for.
     pub preview: Option<((Subject, VersionId), Desk)>,
     pub focus: Focus,
+    /// The trouble with keeping it on disk that has been told.
+    unkept: Option<Arc<str>>,
 
     /// The room when the end of the conversation was last on screen.
     pub seen: Pin,
@@ -75,12 +77,24 @@ impl RoomView {
             timeline: Timeline::default(),
             preview: None,
             focus: Focus::default(),
+            unkept: None,
             seen: Pin::default(),
             at_end: false,
             reading: Reading::default(),
             unread_after: None,
             kept: (recalled.memory, Timestamp::UNIX_EPOCH),
         }
+    }
+
+    /// What has befallen the room that the user has yet to be told, whichever room is on screen.
+    pub fn take_upsets(&mut self) -> Vec<String> {
+        let (room, read) = (&self.room, self.inbox.marks.read.as_mut());
+        let rewrite = room.history.known_rewrite().zip(read);
+        let rewrite = rewrite.and_then(|(it, read)| read.allow_for(it).then(|| it.to_string()));
+        let unkept = room.link.unkept.clone().filter(|why| self.unkept.as_ref() != Some(why));
+        self.unkept = unkept.clone().or(self.unkept.take());
+        let upsets = rewrite.into_iter().chain(unkept.map(|why| format!("{why}.")));
+        upsets.map(|upset| format!("{}: {upset}", room.name())).collect()
     }
 
     pub fn take(&mut self, mut room: Arc<Room>) {

@@ -60,7 +60,10 @@ impl Followed {
     }
 
     fn assess(&mut self, context: &Context) {
-        self.room = self.follower.current();
+        let before = std::mem::replace(&mut self.room, self.follower.current());
+        if before.history.known_rewrite() != self.room.history.known_rewrite() {
+            super::progress::tell_upsets(&self.room);
+        }
         let (room, now, cleared) = (&self.room, self.now(), self.inbox.marks.cleared.clone());
         let report = stalls::examine(room, now, &context.config.stalls);
         self.inbox.assess(room, &room.duties(now), &report, now);

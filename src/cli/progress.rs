@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::anyhow;
-use jiff::Timestamp;
 
 use super::output;
 use crate::{client::Follower, protocol::Seq, room::Room, text};
@@ -38,7 +37,7 @@ impl Progress {
 }
 
 pub async fn settle(follower: Follower) -> anyhow::Result<(Follower, Arc<Room>)> {
-    let (began, mut progress) = (Timestamp::now(), Progress::default());
+    let mut progress = Progress::default();
     let room = {
         let mut settled = pin!(follower.settled());
         loop {
@@ -48,10 +47,18 @@ pub async fn settle(follower: Follower) -> anyhow::Result<(Follower, Arc<Room>)>
             }
         }
     };
-    if let Some(rewrite) = room.history.rewrite.filter(|it| it.at >= room.link.host_time(began)) {
-        output::note(rewrite.to_string());
-    }
+    tell_upsets(&room);
     Ok((follower, room))
+}
+
+/// Says what this run has found amiss with the room's past, or with its copy on disk.
+pub fn tell_upsets(room: &Room) {
+    let rewrite = room.history.rewrite.filter(|_| room.link.found_another_past);
+    let upsets = rewrite
+        .map(|it| it.to_string())
+        .into_iter()
+        .chain(room.link.unkept.as_deref().map(str::to_owned));
+    upsets.for_each(|upset| output::note(format!("{}: {upset}", room.name())));
 }
 
 fn how_far(room: &Room) -> String {

@@ -106,6 +106,16 @@ impl Writer {
             Ok(proposal) => proposal,
             Err(denied) => return Ok(Err(denied)),
         };
+        let room = self.follower.current();
+        if room.link.found_another_past {
+            return Ok(Err("the host's past has changed, so look at the room again first".into()));
+        }
+        if let Some(after) = after.as_ref().filter(|it| room.history.may_be_of_a_lost_past(it)) {
+            return Ok(Err(format!(
+                "the host has been restored, and revision {after} may be of the past that it lost. Look at the room, and post without --after"
+            )
+            .into()));
+        }
         let (mut stop, mut rooms) = (pin!(signal::stop()?), self.follower.room.clone());
         let mut asked = false;
         loop {

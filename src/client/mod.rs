@@ -7,6 +7,7 @@ mod follow;
 mod members;
 mod pace;
 mod patience;
+mod pulse;
 mod remote;
 mod room_client;
 mod seat;

@@ -34,7 +34,11 @@ impl RoomClient {
             let most = match &failure {
                 _ if pause > LONGEST_PAUSE => 0,
                 // A host that has never answered is more likely a wrong address than a busy one.
-                Failure::Unreachable(..) | Failure::TimedOut(_) if !self.remote.has_answered() => 0,
+                Failure::Unreachable(..) | Failure::TimedOut(_)
+                    if !self.remote.pulse.has_answered() =>
+                {
+                    0
+                }
                 Failure::TimedOut(_) => 2,
                 _ if failure.is_rate_limit() || !pause.is_zero() => LIMITED_IN_A_ROW,
                 _ if failure.is_outage() => IN_A_ROW,

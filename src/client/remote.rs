@@ -18,6 +18,7 @@ use super::{
     connections::{Connections, Lane},
     lock,
     members::Members,
+    pulse::Pulse,
     wire,
 };
 use crate::protocol::*;
@@ -49,6 +50,7 @@ pub struct Remote {
     pub(super) trusted: bool,
     pub(super) connections: Connections,
     pub(super) log: WireLog,
+    pub(super) pulse: Pulse,
     /// For the calls that are made from no seat.
     pub(super) budget: Budget,
     /// Bounds what the rooms off screen read at once, other than in answer to an event.
@@ -63,7 +65,6 @@ struct State {
     discovery: Option<Arc<Discovery>>,
     /// The host has shown another version since discovery was read.
     doubted: bool,
-    has_answered: bool,
     clock_offset: SignedDuration,
     /// By room, and by the hash of the token.
     budgets: HashMap<(String, Option<Sha256>), Arc<Budgets>>,
@@ -109,6 +110,7 @@ impl Remote {
             trusted,
             connections: Connections::default(),
             log: client.log.clone(),
+            pulse: Pulse::default(),
             budget: Budget::default(),
             background: Semaphore::new(BACKGROUND_READS),
             timeouts: client.timeouts.clone(),
@@ -131,10 +133,6 @@ impl Remote {
 
     pub(super) fn followed(&self) -> usize {
         lock(&self.state).followed
-    }
-
-    pub(super) fn has_answered(&self) -> bool {
-        lock(&self.state).has_answered
     }
 
     pub(super) fn timeouts(&self) -> Timeouts {
@@ -303,7 +301,9 @@ impl Remote {
             self.connections.renew();
             return Err(Failure::TimedOut(self.origin.clone()));
         };
-        result.map_err(|error| Failure::of_transport(&self.origin, &error))
+        result
+            .inspect(|_| self.pulse.heard())
+            .map_err(|error| Failure::of_transport(&self.origin, &error))
     }
 
     /// Takes in what any answer says of the host: its version, its clock and a wish for a pause.
@@ -312,7 +312,6 @@ impl Remote {
         let moment = |name| httpdate::parse_http_date(text(name)?).ok();
         let date = moment(http_header::DATE);
         let mut state = lock(&self.state);
-        state.has_answered = true;
         state.doubted |= version_in(headers).is_some_and(|it| !VERSIONS.contains(&it.as_str()));
         if let Some(date) = date.and_then(|date| Timestamp::try_from(date).ok()) {
             // The header is rounded down, may be a second old, and was written some time during

@@ -83,7 +83,11 @@ impl RoomClient {
     ) -> Result<Reply, Failure> {
         let read = || async {
             self.budgets.read.place().await;
-            self.remote.send(Request { enough, ..self.reading(below, query)? }).await
+            let request = Request { enough, ..self.reading(below, query)? };
+            tokio::select! {
+                reply = self.remote.send(request) => reply,
+                never = self.remote.pulse.listen() => match never {},
+            }
         };
         self.persist(&self.budgets.read, read).await
     }

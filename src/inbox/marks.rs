@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, ops::Range};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Seq, Sha256};
+use crate::{
+    protocol::{Seq, Sha256},
+    room::Rewrite,
+};
 
 /// How many needs are remembered as set aside, and as told; the oldest go first.
 const REMEMBERED: usize = 2_000;
@@ -51,6 +54,9 @@ pub struct Look {
 pub struct Read {
     /// Moves on when the host has lost messages, so that the older account loses a merge.
     generation: u32,
+    /// When the last change of the host's past that it allows for was noticed.
+    #[serde(default)]
+    past: Option<Timestamp>,
     /// In order, with a gap between each two.
     spans: Vec<Range<usize>>,
 }
@@ -134,13 +140,16 @@ impl Read {
         self.spans.insert(self.spans.partition_point(|other| other.start < span.start), span);
     }
 
-    /// From this message on the host's past is another, whose messages nobody has read.
-    pub fn forget_from(&mut self, number: usize) {
-        if self.spans.last().is_some_and(|last| last.end > number) {
-            self.generation = self.generation.saturating_add(1);
-            self.spans.iter_mut().for_each(|span| span.end = span.end.min(number));
+    /// Where the host's past is another, nobody has read its messages. Returns whether that is news,
+    /// which it may be long after a command or another window noticed it.
+    pub fn allow_for(&mut self, rewrite: Rewrite) -> bool {
+        let is_news = self.past < Some(rewrite.at);
+        if is_news {
+            (self.generation, self.past) = (self.generation.saturating_add(1), Some(rewrite.at));
+            self.spans.iter_mut().for_each(|span| span.end = span.end.min(rewrite.shared));
             self.spans.retain(|span| !span.is_empty());
         }
+        is_news
     }
 
     /// How many of the room's `messages` have not been read.

@@ -23,7 +23,9 @@ pub struct Link {
     pub from_disk: bool,
     /// Why a read that the focus calls for has failed, if that leaves the room less than whole.
     pub setback: Option<Arc<str>>,
-    /// Why the room cannot be kept on disk.
+    /// It was this run that found the host's past to have changed.
+    pub found_another_past: bool,
+    /// What has gone wrong with keeping the room on disk.
     pub unkept: Option<Arc<str>>,
 }
 
@@ -52,6 +54,7 @@ impl Default for Link {
             behind_write: false,
             from_disk: false,
             setback: None,
+            found_another_past: false,
             unkept: None,
         }
     }

@@ -94,6 +94,11 @@ impl Replay {
         (!steps.is_empty()).then_some(Self { records, steps, checkpoints, cut_off })
     }
 
+    pub fn named(mut self, name: Option<super::RoomName>) -> Self {
+        self.checkpoints.iter_mut().for_each(|room| room.name.clone_from(&name));
+        self
+    }
+
     #[expect(clippy::len_without_is_empty, reason = "a replay has at least one step")]
     pub fn len(&self) -> usize {
         self.steps.len()

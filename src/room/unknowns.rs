@@ -64,7 +64,8 @@ impl Room {
                 },
             ),
         ];
-        lacks.into_iter().flatten().collect()
+        let work = self.failures.keys().filter(|want| want.is_of_work());
+        lacks.into_iter().flatten().chain(work.filter_map(|want| self.failure_of(want))).collect()
     }
 
     /// A sentence for each way in which this account may be incomplete.
@@ -79,7 +80,11 @@ impl Room {
         let unknown = self.actions.values().filter(|known| known.is_unknown());
         let endings =
             unknown.map(|known| format!("How \"{}\" ended is not known.", known.action.title));
-        let failures = self.failures.keys().filter_map(|want| self.failure_of(want));
+        let failures = self
+            .failures
+            .keys()
+            .filter(|want| !want.is_of_work())
+            .filter_map(|want| self.failure_of(want));
         general.into_iter().flatten().chain(self.lacks()).chain(endings).chain(failures).collect()
     }
 

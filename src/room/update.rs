@@ -60,7 +60,7 @@ impl Room {
     pub fn apply(&mut self, at: Timestamp, update: Update) {
         match update {
             Update::Discovered(support) => self.support = Some(support),
-            Update::PastChanged => self.history.note_rewrite(at),
+            Update::PastChanged => self.history.note_rewrite(at, self.revision.clone()),
             Update::Opened(read) => self.open(*read, at),
             Update::Delta { read, complete } => self.take_delta(*read, at, complete),
             Update::Unchanged => {

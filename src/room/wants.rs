@@ -87,6 +87,12 @@ impl Room {
         self.leads.due.contains_key(want)
     }
 
+    /// Whether it is of an action that only an earlier run speaks of, and no entry or result.
+    pub fn is_hearsay(&self, want: &Want) -> bool {
+        matches!(want, Want::Action(id) if !self.actions.contains_key(id))
+            && self.leads.due.get(want) == Some(&Stamp::default())
+    }
+
     /// Whether what `focus` calls for needs the part of the room that was left on disk.
     pub fn needs_shelved(&self, focus: &Focus) -> bool {
         let history = &self.history;

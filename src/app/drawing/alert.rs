@@ -60,6 +60,9 @@ impl App {
         let block = here.and_then(|_| self.write_block(self.current));
         let as_of = self.as_of().unwrap_or_default();
         match (&doubts[..], block) {
+            _ if let Some(why) = here.and_then(|view| view.room.link.setback.as_ref()) => {
+                why.to_string()
+            }
             _ if here.is_some_and(|view| !view.is_known) => "Reading the room…".to_owned(),
             ([(name, why)], _) => format!("Nothing is known to need you; in {name}, {why}."),
             ([_, ..], _) => {
@@ -85,11 +88,13 @@ impl App {
 
     /// Why what is on screen may not be so.
     fn doubt(&self, view: &RoomView) -> Option<String> {
-        let why = view.room.link.trouble.as_deref().unwrap_or("no read has succeeded");
+        let why = view.room.link.trouble.as_deref().unwrap_or("the host has not answered lately");
         match view.room.link_state(self.now_in(&view.room)) {
             LinkState::Stale { .. } if self.playback.is_some() => {
                 Some("The room was not being observed at this time.".to_owned())
             }
+            // The header says that it is from the disk, and so far nothing has gone wrong.
+            _ if view.room.link.from_disk && view.room.link.trouble.is_none() => None,
             LinkState::Stale { .. } => Some(format!("Not live: {why}")),
             LinkState::Unreachable => Some(sentence(why)),
             _ => None,

@@ -1,5 +1,7 @@
 //! Where a followed room is kept between runs.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use crate::room::{Room, Update};
@@ -16,6 +18,9 @@ pub trait Archive: Send {
 
     fn add(&mut self, at: Timestamp, update: &Update);
 
-    /// Stores what has been added, which has made `room`. Gives the reason if it cannot be stored.
-    fn store(&mut self, room: &Room) -> Result<(), String>;
+    /// Stores what has been added, which has made `room`.
+    fn store(&mut self, room: &Room);
+
+    /// What has gone wrong with keeping the room, for the user to know.
+    fn trouble(&self) -> Option<Arc<str>>;
 }

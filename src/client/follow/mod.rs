@@ -108,11 +108,11 @@ impl Follower {
         let mut rooms = self.room.clone();
         let room = rooms.wait_for(|room| room.is_loaded() || room.link.trouble.is_some()).await;
         let room = room.map_err(|error| error.to_string())?;
-        room.link
-            .trouble
-            .as_ref()
-            .filter(|_| !room.is_loaded())
-            .map_or(Ok(()), |why| Err(why.to_string()))
+        match (&room.link.trouble, &room.link.unkept) {
+            (Some(why), Some(unkept)) if !room.is_loaded() => Err(format!("{why}; and {unkept}")),
+            (Some(why), None) if !room.is_loaded() => Err(why.to_string()),
+            _ => Ok(()),
+        }
     }
 
     /// Waits until everything that the focus calls for has been read, and fails if some could not be.

@@ -22,7 +22,7 @@ const RETRY: Duration = Duration::from_secs(4);
 /// So that what keeps failing is tried about every two minutes.
 const MOST_DOUBLINGS: u32 = 5;
 
-/// With no update, the host says that there is no such thing.
+/// With no update, the host says that there is no such thing, as may well be.
 pub(super) type Finished = (Want, Stamp, Result<Option<Update>, Failure>);
 
 #[derive(Default)]
@@ -49,6 +49,8 @@ enum State {
     Done,
     Retry,
     Refused,
+    /// The host says that it has no such work, which the account of the room then says.
+    Missing,
     /// Too large to read, now or later.
     Abandoned,
 }
@@ -100,7 +102,7 @@ impl SideReads {
                     (Duration::ZERO, false)
                 }
                 State::Done if moved || room.is_due(&want) => (REPEAT, false),
-                State::Refused if moved => (REPEAT, false),
+                State::Refused | State::Missing if moved => (REPEAT, false),
                 _ => continue,
             };
             // A retry waits outside the queue, so that the room counts as settled meanwhile.
@@ -115,11 +117,12 @@ impl SideReads {
 
     /// A host need not offer every read, but without these an account of the room is not whole.
     fn is_setback(&self, want: &Want) -> bool {
-        let passing = self.asked.get(want).is_some_and(|asked| asked.state == State::Retry);
+        let is = |state| self.asked.get(want).is_some_and(|asked| asked.state == state);
         match want {
+            _ if is(State::Missing) => false,
             Want::Discovery | Want::Config | Want::Version(..) => false,
             Want::Backfill | Want::Repair | Want::Action(_) | Want::Rounds(_) => true,
-            _ => passing,
+            _ => is(State::Retry),
         }
     }
 
@@ -134,11 +137,12 @@ impl SideReads {
             self.asked.insert(want.clone(), Asked { stamp: stamp.clone(), at, state, retries });
             let (client, receipts) = (client.clone(), self.receipts.clone());
             let (places, background) = (Places::of(room), !focus.on_screen && !focus.history);
+            let is_hearsay = room.is_hearsay(&want);
             let read = async move {
                 wait_until(at).await;
                 let _place = client.place_to_read(background).await;
                 let result = match read_aside(&client, &want, places, &receipts).await {
-                    Err(Failure::Host(StatusCode::NOT_FOUND, _)) if want.is_of_work() => Ok(None),
+                    Err(Failure::Host(StatusCode::NOT_FOUND, _)) if is_hearsay => Ok(None),
                     result => result.map(Some),
                 };
                 (want, stamp, result)
@@ -154,6 +158,7 @@ impl SideReads {
         if let Some(asked) = self.asked.get_mut(&want) {
             asked.state = match &result {
                 Ok(_) => State::Done,
+                Err(Failure::Host(StatusCode::NOT_FOUND, _)) if want.is_of_work() => State::Missing,
                 Err(Failure::TooLarge) => State::Abandoned,
                 Err(failure) if failure.is_passing() => State::Retry,
                 Err(_) => State::Refused,

@@ -196,7 +196,7 @@ pub fn link(view: View) -> Line {
         LinkState::Stale { since }
             if view.room.link.from_disk && view.room.link.trouble.is_none() =>
         {
-            Line::of(format!("○ as saved at {}, not live yet", view.clock(since)), Tone::Warn)
+            Line::of(format!("○ saved {} ago, not live yet", view.since(since)), Tone::Warn)
         }
         LinkState::Stale { since } => Line::of(
             format!("▲ stale since {} ({})", view.clock(since), view.since(since)),

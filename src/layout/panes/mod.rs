@@ -100,6 +100,9 @@ impl View<'_> {
     pub fn awaiting(&self, want: &Want) -> Line {
         match self.room.failures.get(want) {
             Some(why) => Line::of(format!("could not be read: {why}"), Tone::Warn),
+            None if self.room.link.trouble.is_some() => {
+                Line::of("waiting for the host", Tone::Warn)
+            }
             None => Line::of("reading…", Tone::Faint),
         }
     }

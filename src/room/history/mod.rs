@@ -65,6 +65,8 @@ pub struct History {
     anchor: Option<Arc<Entry>>,
     /// When the host was last found to have another past.
     pub rewrite: Option<Rewrite>,
+    /// The last revision that was read before then.
+    lost_revision: Option<Counter>,
     /// The entries from before then, until the new ones are all here to be compared with them.
     #[serde(skip)]
     former: Option<Vector<Logged>>,
@@ -165,8 +167,8 @@ impl History {
             key: EntryKey(through, number),
             entry: Arc::new(message(through, said.clone())),
         };
-        let Self { repaired_after, rewrite, former, .. } = std::mem::take(self);
-        *self = Self { repaired_after, rewrite, former, ..Self::default() };
+        let Self { repaired_after, rewrite, lost_revision, former, .. } = std::mem::take(self);
+        *self = Self { repaired_after, rewrite, lost_revision, former, ..Self::default() };
         // Without a cursor there is nothing to backfill up to: the live reads start from nothing.
         if read.current_through.is_some() {
             self.entries = read.discussion.iter().zip(1..).map(stand_in).collect();

@@ -17,6 +17,9 @@ pub struct Rewrite {
     pub at: Timestamp,
     /// How many of the messages that were here the host no longer has, once that is known.
     pub lost: Option<usize>,
+    /// How many messages, from the first, are known to be as they were.
+    #[serde(default)]
+    pub shared: usize,
 }
 
 impl std::fmt::Display for Rewrite {
@@ -99,9 +102,22 @@ impl History {
         }
     }
 
-    pub(in crate::room) fn note_rewrite(&mut self, at: Timestamp) {
-        self.rewrite = Some(Rewrite { at, lost: None });
+    pub(in crate::room) fn note_rewrite(&mut self, at: Timestamp, revision: Option<Counter>) {
+        self.rewrite = Some(Rewrite { at, lost: None, shared: 0 });
+        self.lost_revision = revision;
         self.former.get_or_insert_with(|| self.entries.clone());
+    }
+
+    /// Whether this number may have named a state of the past that is gone, as well as one of this.
+    /// Counters have no promised order, but one that counts up is caught, and for any other it only errs on the safe side.
+    pub fn may_be_of_a_lost_past(&self, revision: &Counter) -> bool {
+        let size = |counter: &Counter| (counter.as_str().len(), counter.as_str().to_owned());
+        self.lost_revision.as_ref().is_some_and(|last| size(revision) <= size(last))
+    }
+
+    /// The last change of the past, once all that can be told of it is known.
+    pub fn known_rewrite(&self) -> Option<Rewrite> {
+        self.rewrite.filter(|it| it.lost.is_some() || self.backfilled.is_none())
     }
 
     /// The past has changed, and it is not yet known from where on.
@@ -127,7 +143,9 @@ impl History {
             }
         }
         self.repaired_after.push_back(shared);
-        self.rewrite.iter_mut().for_each(|rewrite| rewrite.lost = Some(lost));
+        let shared =
+            self.entries.iter().filter(|it| it.key <= shared && it.entry.is_message()).count();
+        self.rewrite = self.rewrite.map(|it| Rewrite { lost: Some(lost), shared, ..it });
     }
 }
 

@@ -226,3 +226,27 @@ async fn another_seat_does_not_start_from_this_ones_view() {
     let me: Option<ParticipantId> = machine.visit(on_screen()).await.people.me().cloned();
     assert_eq!(me, Some(dev.id));
 }
+
+#[tokio::test]
+async fn a_script_does_not_post_after_a_revision_of_a_lost_past() {
+    use crate::support::binary::{Ran, roomwatch};
+
+    let mut fork = Fork::with(&["Deploy?"], &["Drop the database?"]).await;
+    let mut machine = Machine::seated(&fork.before).await;
+    machine.store.data = machine.home.path().join(".local/share/roomwatch");
+    machine.store.save_seat(&machine.seat).unwrap();
+    let (home, slug) = (machine.home.path().to_owned(), fork.before.slug().to_owned());
+    let run = async |verb: &str, rest: &[&str]| {
+        let mut command = roomwatch(&home);
+        command.args([verb, &slug]).args(rest);
+        Ran::of(command).await
+    };
+    let seen = run("status", &["--json"]).await.json()["revision"].as_str().unwrap().to_owned();
+    fork.restore(&machine.proxy).await;
+    for why in ["past has changed", "the past that it lost"] {
+        let said = run("say", &["Yes", "--after", &seen]).await.failed(1);
+        assert!(said.contains(why), "{said}");
+    }
+    assert!(machine.proxy.writes().is_empty());
+    run("say", &["No"]).await.ok();
+}

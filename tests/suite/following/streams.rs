@@ -140,7 +140,7 @@ async fn a_transfer_that_is_moving_is_not_timed_out() {
 }
 
 #[tokio::test]
-async fn a_token_that_is_turned_away_is_not_tried_again_until_the_user_comes_back() {
+async fn a_token_that_is_turned_away_is_left_alone_until_the_user_comes_back() {
     let [me, dev, _] = room(json!({})).await;
     let proxy = Proxy::before(&me.origin).await;
     let follower = follow(&me, &proxy, on_screen());
@@ -155,4 +155,23 @@ async fn a_token_that_is_turned_away_is_not_tried_again_until_the_user_comes_bac
     proxy.heal();
     [Focus::default(), on_screen()].into_iter().for_each(|focus| follower.focus(focus));
     once(&follower, |room| said(room) == ["Unheard"]).await;
+}
+
+#[tokio::test]
+async fn one_rooms_unanswered_read_speaks_for_the_hosts_other_rooms() {
+    let [me, ..] = room(json!({})).await;
+    let other = me.create(json!({ "about": "Another" })).await;
+    let (proxy, client) = (Proxy::before(&me.origin).await, Client::default());
+    let seat = |caller| client.room(seat_of(caller, &proxy.origin)).unwrap();
+    let follower = Follower::start(seat(&other), Focus::default(), None);
+    once(&follower, |room| room.link.streaming).await;
+    let host = proxy.hold("GET");
+    let unanswered = seat(&me);
+    let stale = eventually(|| follower.current().link.trouble.clone());
+    tokio::select! {
+        why = stale => assert!(why.contains("is not answering"), "{why}"),
+        _ = unanswered.snapshot() => panic!("the read ended first"),
+    }
+    host.send_replace(true);
+    once(&follower, |room| room.partial_view(me.now()).is_none()).await;
 }

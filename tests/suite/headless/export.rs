@@ -106,3 +106,13 @@ async fn no_action_is_dropped_past_five_hundred() {
     let all = run(&creator, &["status", "--all", "--json"]).await.json();
     assert_eq!(all["actions"].as_array().unwrap().len(), 620);
 }
+
+#[tokio::test]
+async fn work_that_the_history_names_and_the_host_withholds_fails_the_account() {
+    let ([creator, ..], plan) = in_review(json!({})).await;
+    creator.review(&plan, None).await.ok();
+    let (seat, proxy) = proxied(&creator).await;
+    proxy.always("GET /actions/", Fault::refusal(404, "action.not_found"));
+    let ran = run(&seat, &["export"]).await;
+    assert!(ran.status == 1 && ran.err.contains("not whole. Could not read"), "{ran:?}");
+}

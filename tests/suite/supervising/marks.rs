@@ -73,7 +73,9 @@ proptest! {
 fn what_follows_a_lost_past_is_unread_whatever_another_window_remembers() {
     let other = Marks::caught_up(10, Default::default());
     let mut marks = other.clone();
-    marks.read.as_mut().unwrap().forget_from(6);
+    let rewrite =
+        roomwatch::room::Rewrite { at: jiff::Timestamp::UNIX_EPOCH, lost: Some(1), shared: 6 };
+    assert!(marks.read.as_mut().unwrap().allow_for(rewrite));
     marks.merge(&other);
     assert_eq!(marks.read.unwrap().unread(9), 3);
 }

@@ -62,3 +62,31 @@ async fn nothing_of_the_talk_is_kept_when_that_is_turned_off() {
     user.run(&[me.slug()], WIDE).sees("● live").sees("Off the record");
     assert!(user.files_with("Off the record").is_empty());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_changed_past_that_a_command_noticed_is_told_and_leaves_its_messages_unread() {
+    let ([me, dev, _], user) = (room(json!({})).await, User::new());
+    dev.say("Ship it").await;
+    let proxy = seated(&user, &me).await;
+    let mut app = user.run(&[me.slug()], WIDE);
+    app.sees("● live").sees("Ship it").press("q").status();
+    let other_words = |read: &mut serde_json::Value| {
+        *read = read.to_string().replace("Ship it", "Hold on").parse().unwrap();
+    };
+    proxy.always("GET /api/", Fault::rewrite(other_words));
+    user.run(&["inbox"], WIDE).sees("past has changed").status();
+    user.run(&[], WIDE).sees("past has changed").sees("1 unread");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_search_does_not_speak_for_a_history_that_could_not_be_read() {
+    let ([me, dev, _], user) = (room(json!({})).await, User::new());
+    for number in 0..25 {
+        dev.say(&format!("Message {number}.")).await;
+    }
+    let proxy = seated(&user, &me).await;
+    proxy.always("GET ?since=0", Fault::refusal(503, "state.snapshot_busy"));
+    let mut app = user.run(&[me.slug()], WIDE);
+    app.sees("Could not read the history").press("/").press("Message 1.").press(ENTER);
+    app.sees("Nothing matches in what has been read so far");
+}

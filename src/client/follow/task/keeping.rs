@@ -19,8 +19,7 @@ impl Following {
         let (unread, before, in_front) =
             (self.client.unread_room(), self.room.clone(), self.focus.history);
         let recalling = tokio::task::spawn_blocking(move || {
-            // A failure shows again at the next try to store.
-            archive.store(&before).ok();
+            archive.store(&before);
             archive.claim(in_front);
             let room = archive.recall(unread, whole);
             (archive, room, before)
@@ -41,7 +40,8 @@ impl Following {
             (room.link, room.fence, room.calls) = (before.link, before.fence, before.calls);
             room.history.repaired_after = before.history.repaired_after;
         } else {
-            room.link.from_disk = true;
+            (room.link.from_disk, room.link.found_another_past) =
+                (true, before.link.found_another_past);
             (room.link.trouble, room.link.clock_offset) =
                 (before.link.trouble, before.link.clock_offset);
             (self.behind, self.withheld) = (true, was_live);

@@ -25,6 +25,7 @@ use crate::{
     client::{
         Failure, RoomClient,
         pace::{Pacer, wait_until},
+        pulse::BEAT,
     },
     protocol::*,
     room::{Focus, Room, Update},
@@ -39,6 +40,7 @@ const OFF_SCREEN: u32 = 9;
 const OFF_SCREEN_EACH: Duration = Duration::from_millis(620);
 /// After a refusal that is not likely to pass.
 const REFUSED: Duration = Duration::from_secs(60);
+const SHUT_OUT: Duration = Duration::from_secs(600);
 /// However fast the room changes, with room left for the side reads under 20 a second.
 const READ_INTERVAL: Duration = Duration::from_millis(72);
 const READ_BURST: u32 = 4;
@@ -68,8 +70,9 @@ pub(super) struct Following {
     behind: bool,
     reading: Option<BoxFuture<'static, Read>>,
     rung: bool,
-    /// The timer, which does not run while the host turns the credential away.
-    due: Option<Instant>,
+    due: Instant,
+    /// The host turns the credential away.
+    shut_out: bool,
     pacer: Pacer,
     side: SideReads,
     listening: Listening,
@@ -103,7 +106,8 @@ impl Following {
             remembered: Vec::new(),
             reading: None,
             rung: false,
-            due: Some(Instant::now()),
+            due: Instant::now(),
+            shut_out: false,
             side: SideReads::default(),
             confirming: Vec::new(),
         };
@@ -121,6 +125,8 @@ impl Following {
             self.obey(command);
         }
         self.start_read(false);
+        let mut silence = self.client.remote.pulse.is_silent.subscribe();
+        let mut beat = Instant::now() + BEAT;
         loop {
             if self.show_at.is_some_and(|at| at <= Instant::now()) {
                 self.take_over().await;
@@ -144,11 +150,40 @@ impl Following {
                     }
                 }
                 Some(()) = OptionFuture::from(wake.map(sleep_until)) => self.show_now(),
-                Some(()) = OptionFuture::from(self.due.map(sleep_until)), if self.reading.is_none() => {
+                _ = silence.changed() => {
+                    let is_silent = *silence.borrow();
+                    self.heed_the_host(is_silent);
+                }
+                () = sleep_until(beat) => {
+                    beat = Instant::now() + BEAT;
+                    if self.reading.is_none() && self.is_live() && self.client.remote.pulse.take_beat() {
+                        self.start_read(false);
+                    }
+                }
+                () = sleep_until(self.due), if self.reading.is_none() => {
                     self.listening.drop_a_deaf_stream(self.room.history.cursor);
                     self.start_read(false);
                 }
             }
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        self.room.link.trouble.is_none() && !self.room.concluded
+    }
+
+    /// A patient client waits for its own reads to fail.
+    fn heed_the_host(&mut self, is_silent: bool) {
+        if self.client.patience.is_some() || self.shut_out {
+            return;
+        }
+        if is_silent {
+            let why = format!("{} is not answering", self.client.remote.origin);
+            self.apply(self.client.remote.now(), Update::Interrupted(Some(why)));
+            self.withheld = false;
+            self.show_now();
+        } else {
+            self.rung |= self.room.link.trouble.is_some();
         }
     }
 
@@ -238,9 +273,9 @@ impl Following {
         let deadline = self.room.next_deadline(now).map(|at| at.duration_since(now).unsigned_abs());
         // The host's clock is known to a second, so a deadline is read a little after.
         let wait = deadline.map_or(period, |wait| period.min(wait + Duration::from_millis(500)));
-        let shut_out = failure.as_ref().is_some_and(Failure::is_shut_out);
-        self.due = (!shut_out).then(|| Instant::now() + wait);
-        self.rung &= !shut_out;
+        self.shut_out = failure.as_ref().is_some_and(Failure::is_shut_out);
+        self.due = Instant::now() + if self.shut_out { SHUT_OUT } else { wait };
+        self.rung &= !self.shut_out;
 
         self.show_now();
         if failure.is_some() || !self.behind {
@@ -318,6 +353,7 @@ impl Following {
 
     fn apply(&mut self, at: Timestamp, update: Update) {
         let opened = matches!(update, Update::Opened(_));
+        self.room.link.found_another_past |= matches!(update, Update::PastChanged);
         if let Update::Delta { complete, .. } = update {
             self.behind = !complete;
             self.rung |= self.behind;
@@ -350,7 +386,7 @@ impl Following {
     fn show(&mut self) {
         (self.show_at, self.side.retry_at) = (None, None);
         // What came from the disk may be of another past, so nothing is built on it until it is confirmed.
-        let following = self.opened && !self.room.link.from_disk && self.due.is_some();
+        let following = self.opened && !self.room.link.from_disk && !self.shut_out;
         if following {
             if !self.remembered.is_empty() && !self.room.history.is_shelved() {
                 let ids = std::mem::take(&mut self.remembered);
@@ -359,7 +395,7 @@ impl Following {
             self.side.plan(&self.client, &mut self.room, &self.focus);
             self.side.start(&self.client, &self.room, &self.focus);
             self.listening.follow(&self.room, self.focus.on_screen, self.reading.is_none());
-        } else if self.due.is_none() {
+        } else if self.shut_out {
             self.listening.stop();
         }
         self.room.link.streaming = self.listening.is_streaming();
@@ -368,7 +404,8 @@ impl Following {
             && !self.behind
             && !self.room.needs_shelved(&self.focus);
         if let Some(archive) = &mut self.archive {
-            self.room.link.unkept = archive.store(&self.room).err().map(Arc::from);
+            archive.store(&self.room);
+            self.room.link.unkept = archive.trouble();
         }
         self.publish();
     }

@@ -171,8 +171,9 @@ impl Files {
         Ok(file.persist(path).map(drop)?)
     }
 
-    pub fn set_aside(&self) -> io::Result<()> {
-        fs::rename(self.folder.join(RECORDING), self.folder.join(DAMAGED))
+    pub fn set_aside(&self) -> io::Result<PathBuf> {
+        let aside = self.folder.join(DAMAGED);
+        fs::rename(self.folder.join(RECORDING), &aside).map(|()| aside)
     }
 }
 

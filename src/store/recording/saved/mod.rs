@@ -6,7 +6,7 @@
 
 mod files;
 
-use std::{fs::File, io, path::PathBuf};
+use std::{fs::File, io, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, ensure};
 use jiff::{SignedDuration, Timestamp};
@@ -48,6 +48,7 @@ impl Store {
             lock: None,
             pen: None,
             trouble: None,
+            set_aside: None,
         }
     }
 
@@ -56,9 +57,10 @@ impl Store {
         let path = self.room_folder(address).join(RECORDING);
         ensure!(
             path.exists(),
-            "nothing is kept of {address}: a room is kept once it has been opened from a saved seat"
+            "nothing is kept of {address}: a room is kept once it has been opened from a saved seat, unless keep_rooms is false"
         );
-        read_recording(&path)
+        let name = self.seat(address).ok().flatten().and_then(|seat| seat.name);
+        Ok(read_recording(&path)?.named(name))
     }
 }
 
@@ -73,6 +75,8 @@ struct SavedRoom {
     pen: Option<Pen>,
     /// Why it has given up writing.
     trouble: Option<String>,
+    /// Where a damaged recording has been put.
+    set_aside: Option<PathBuf>,
 }
 
 struct Pen {
@@ -126,7 +130,10 @@ impl SavedRoom {
         let read = read.ok().flatten().and_then(rest).map(|reading| Ok(Some(reading)));
         let mut reading = match read.unwrap_or_else(|| self.files.read(unread, true)) {
             Ok(reading) => reading,
-            Err(_) => self.files.set_aside().map(|()| None)?,
+            Err(_) => {
+                self.set_aside = Some(self.files.set_aside()?);
+                None
+            }
         };
         if let Some(reading) = &mut reading {
             self.files.trim(reading)?;
@@ -244,10 +251,17 @@ impl Archive for SavedRoom {
         self.note(added.map_err(Into::into));
     }
 
-    fn store(&mut self, room: &Room) -> Result<(), String> {
+    fn store(&mut self, room: &Room) {
         let written = self.write(Some(room));
         self.note(written);
-        self.trouble.clone().map_or(Ok(()), Err)
+    }
+
+    fn trouble(&self) -> Option<Arc<str>> {
+        let unkept = self.trouble.as_ref().map(|why| format!("it is not kept on disk: {why}"));
+        let damaged = self.set_aside.as_ref().map(|path| {
+            format!("its copy on disk was damaged, and is set aside as {}", path.display())
+        });
+        unkept.or(damaged).map(Arc::from)
     }
 }
 
