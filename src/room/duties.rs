@@ -134,6 +134,9 @@ impl Room {
                 };
                 state.outstanding.iter().map(who).collect()
             }
+            None if let Some(ids) = self.without_a_ballot(known) => {
+                ids.into_iter().map(Who::Member).collect()
+            }
             None => {
                 let counted = decision.choices_cast.zip(decision.eligible_voters);
                 let accounted = usize::from(mine.is_some());
@@ -144,6 +147,23 @@ impl Room {
         // What the host tells the reader of their own ballot outranks its lists.
         let others = others.into_iter().filter(|who| Some(*who) != me.map(Who::Member));
         mine.into_iter().chain(others).map(|by| Owed { by, task: Task::Vote(decision) }).collect()
+    }
+
+    /// On a host that names nobody, the ballots on show do, if they add up to its counts.
+    fn without_a_ballot(&self, known: &KnownDecision) -> Option<Vec<&ParticipantId>> {
+        let decision = &known.decision;
+        let chose = known.choices.iter().map(|choice| &choice.who);
+        let names = chose.chain(known.abstentions.iter().map(|abstention| &abstention.who));
+        let answered: Vec<_> = names.map(|name| self.people.id_of(name)).collect::<Option<_>>()?;
+        let creator_votes = self.config.as_ref()?.creator_votes != Some(false);
+        let votes = |id: &&ParticipantId| match &decision.eligible_participant_ids {
+            Some(eligible) => eligible.contains(id),
+            None => creator_votes || self.operator() != Some(id),
+        };
+        let voters: Vec<_> = self.people.participants().map(|it| &it.id).filter(votes).collect();
+        let adds_up = decision.eligible_voters == Some(voters.len())
+            && decision.choices_cast == Some(known.choices.len());
+        adds_up.then(|| voters.into_iter().filter(|id| !answered.contains(id)).collect())
     }
 
     /// The members whose move it is on an action, with those who have yet to accept its completion.

@@ -62,7 +62,12 @@ pub(super) fn not_listening(q: &mut Inquiry) {
             continue;
         }
         let Some(log) = q.call_log() else { return };
-        let (Some(silent), Some(asked)) = (log.silent_since(id), task.since()) else {
+        let Some(silent) = log.silent_since(id) else { continue };
+        // Under GRP 0.1, only the history says when a vote opened.
+        let opens =
+            |it: &&Entry| matches!(it.kind, EntryKind::DecisionOpened | EntryKind::ChoosingStarted);
+        let Some(asked) = task.since().or_else(|| Some(q.recent_entries().find(opens)?.at)) else {
+            q.cannot_judge("when a vote opened has not been read");
             continue;
         };
         let knows = log.last(id, |kind| !kind.is_wait()).is_some_and(|call| call.ended() >= asked);

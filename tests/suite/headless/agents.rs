@@ -101,6 +101,11 @@ async fn a_host_that_serves_grp_0_1_tells_the_same_of_its_agents() {
     let found = first_finding(&creator).await;
     assert_eq!(found["rule"], "keeps-refused");
     assert_eq!(each(&found["ways"], "fix"), json!(["say", "reseat"]));
+    creator.ask(&["yes", "no"]).await;
+    creator.choose("yes").await;
+    creator.pass(11 * 60);
+    let found = first_finding(&creator).await;
+    assert_eq!(found["summary"], "dev is holding up a vote on \"Which?\" and is not listening");
     let invite = creator.post(&format!("members/{}/reseat", dev.id), json!({})).await;
     assert_eq!(creator.join_with(json!({ "invite": invite["invite_token"] })).await.id, dev.id);
     let entries = creator.get("?since=0").await["new"].to_string();
