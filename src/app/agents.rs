@@ -106,7 +106,9 @@ pub fn table(sight: Sight, all: bool, width: usize) -> Rows {
     let is_current = |view: &RoomView| sight.room_view.is_some_and(|it| std::ptr::eq(it, view));
     let rooms = sight.rooms.iter().enumerate();
     let rooms = rooms.filter(|(_, it)| if all { !it.forgotten } else { is_current(it) });
-    let rooms: Vec<_> = rooms.map(|(index, it)| (index, it, sight.view_of(it, width))).collect();
+    let mut rooms: Vec<_> =
+        rooms.map(|(index, it)| (index, it, sight.view_of(it, width))).collect();
+    rooms.sort_by_key(|(_, it, _)| it.stalls.groups.is_empty());
     let columns = Columns::fitting(rooms.iter().map(|(.., view)| *view), width);
     let mut items = Vec::new();
     for (index, room_view, view) in rooms {

@@ -61,7 +61,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The last messages settle most questions, so the history is read only when they do not.
     // Any long room may be near a cap, which is no reason to download all of it.
     let is_cheap = room.history.bytes_to_download() <= CHEAP_HISTORY;
-    let needs_history = |rule| rule == Rule::LeaseEnded || (rule == Rule::MessageCap && is_cheap);
+    let needs_history = |rule| match rule {
+        Rule::LeaseEnded => true,
+        Rule::MessageCap => is_cheap,
+        Rule::NotListening => is_cheap && room.calls.log().is_some(),
+        _ => false,
+    };
     if report.unjudged.iter().any(|it| needs_history(it.rule)) && !room.history.is_whole() {
         (_, room) = context.read(&args.room, Focus { history: true, ..Focus::default() }).await?;
         report = examine(&room, now);

@@ -30,14 +30,14 @@ pub async fn fall_behind(actor: &Actor, reply: &str) -> Result<bool> {
 
 /// Posts fillers until there are turns, or the user speaks.
 pub async fn chatter(actor: &Actor, fillers: &[&str], since: Seq) -> Result<()> {
-    for filler in fillers.iter().cycle() {
+    for (filler, number) in fillers.iter().cycle().zip(fillers.len() + 1..) {
         sleep(BETWEEN_FILLERS).await;
         let (read, _) = actor.client.delta(since).await?;
         let from_user = |entry: &Entry| entry.is_message() && entry.who.as_deref() == Some(USER);
         if read.speaking_turn.is_some() || read.new.iter().any(from_user) {
             break;
         }
-        actor.try_to_say(filler, &read).await;
+        actor.try_to_say(&format!("Note {number}. {filler}"), &read).await;
     }
     Ok(())
 }

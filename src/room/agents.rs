@@ -38,7 +38,7 @@ pub enum Doing<'a> {
     BetweenPolls,
     Holding(&'a Action, Option<Timestamp>),
     Silent(Timestamp),
-    /// There is no call log. It was last seen to act or read then, if ever.
+    /// There is no call log. It was last seen to act then, if ever.
     NotKnown(Option<Timestamp>),
 }
 
@@ -76,14 +76,14 @@ impl Doing<'_> {
             Self::HoldingFloor => "holding the floor".to_owned(),
             Self::Queued => "queued to speak".to_owned(),
             Self::Reading => "reading".to_owned(),
-            Self::Acting(kind) => format!("acting: {kind}"),
+            Self::Acting(kind) => format!("just did: {}", kind.as_str().replace('_', " ")),
             Self::Waiting(it) if it.on == CallKind::Stream => "waiting on a stream".to_owned(),
             Self::Waiting(_) => "waiting in a long poll".to_owned(),
             Self::BetweenPolls => "waiting, between polls".to_owned(),
             Self::Holding(_, None) => "holding work".to_owned(),
             Self::Holding(_, Some(since)) => format!("holding, silent for {}", age(since)),
             Self::Silent(since) => format!("silent for {}", age(since)),
-            Self::NotKnown(Some(at)) => format!("last seen {} ago", age(at)),
+            Self::NotKnown(Some(at)) => format!("last acted {} ago", age(at)),
             Self::NotKnown(None) => "not known".to_owned(),
         }
     }
@@ -94,7 +94,7 @@ impl Doing<'_> {
 struct Record {
     messages: usize,
     floor: i64,
-    last_seen: Option<Timestamp>,
+    last_acted: Option<Timestamp>,
     addressed: Option<Timestamp>,
     answers: Vec<SignedDuration>,
 }
@@ -124,7 +124,7 @@ impl Room {
             record.answers.sort();
             Agent {
                 member,
-                doing: self.doing(member, &owes, record.last_seen, now),
+                doing: self.doing(member, &owes, record.last_acted, now),
                 owes,
                 talk: (record.messages * 100 + messages / 2)
                     .checked_div(messages)
@@ -142,7 +142,7 @@ impl Room {
         &'a self,
         member: &'a Participant,
         owes: &[Task<'a>],
-        last_seen: Option<Timestamp>,
+        last_acted: Option<Timestamp>,
         now: Timestamp,
     ) -> Doing<'a> {
         let (id, log) = (&member.id, self.calls.log());
@@ -150,7 +150,8 @@ impl Room {
         let last_write =
             log.and_then(|log| log.last(id, |it| it.is_write() && *it != CallKind::Composing));
         let streak = log.and_then(|log| log.streaks(id).into_iter().next()).filter(|streak| {
-            (streak.count > 1 || is_recent(streak.last.at))
+            (is_recent(streak.last.at)
+                || (streak.count > 1 && log.is_some_and(|it| it.listening(id).is_none())))
                 && last_write.is_none_or(|write| write.id <= streak.last.id)
         });
         let is_queued = self.turn.as_ref().is_some_and(|turn| {
@@ -187,7 +188,7 @@ impl Room {
                 kind => Doing::Acting(kind),
             }
         } else {
-            silent.map_or(Doing::NotKnown(last_seen.max(member.last_seen_at)), Doing::Silent)
+            silent.map_or(Doing::NotKnown(last_acted), Doing::Silent)
         }
     }
 
@@ -223,7 +224,7 @@ impl Room {
                 _ if entry.is_message() => record.addressed.take(),
                 _ => None,
             };
-            record.last_seen = Some(entry.at);
+            record.last_acted = Some(entry.at);
             record.messages += usize::from(entry.is_message());
             record.answers.extend(asked.map(|asked| entry.at.duration_since(asked)));
         }
@@ -237,7 +238,7 @@ impl Room {
         let since = self.history.get(first).filter(|_| first > 0).map(|logged| logged.entry.at);
         let mut answered = |id, asked: Timestamp, at: Timestamp| {
             let record: &mut Record = records.entry(id).or_default();
-            record.last_seen = record.last_seen.max(Some(at));
+            record.last_acted = record.last_acted.max(Some(at));
             // Whoever asks for a review approves in the same moment.
             record.answers.extend((at > asked).then(|| at.duration_since(asked)));
         };

@@ -7,6 +7,9 @@ use jiff::{SignedDuration, Timestamp};
 use super::Room;
 use crate::protocol::*;
 
+/// An agent that does something else has left off trying once this long has passed, or three of its
+/// usual pauses.
+const LEFT_OFF: SignedDuration = SignedDuration::from_secs(20);
 /// How long after its last refusal a run of them still counts as going on.
 const STILL_TRYING: SignedDuration = SignedDuration::from_mins(10);
 
@@ -33,6 +36,15 @@ pub struct Streak<'a> {
     pub count: usize,
     pub since: Timestamp,
     pub last: &'a LoggedCall,
+    /// How many of them were followed by a read before the next.
+    rereads: usize,
+}
+
+impl Streak<'_> {
+    /// Whether it catches up each time, and the conversation has moved again.
+    pub fn is_outrun(&self) -> bool {
+        self.last.is_behind() && self.rereads * 2 + 1 >= self.count
+    }
 }
 
 impl Calls {
@@ -98,10 +110,8 @@ impl CallLog {
         self.seats.get(id)?.listening.as_ref()
     }
 
-    /// The seat's last call of a kind. One made with a replaced token is not the seat's.
     pub fn last(&self, id: &ParticipantId, of: fn(&CallKind) -> bool) -> Option<&LoggedCall> {
-        let own = |call: &&LoggedCall| call.code.as_deref() != Some(code::TOKEN_SUPERSEDED);
-        self.calls(id).iter().filter(own).rfind(|call| of(&call.operation))
+        self.own_calls(id).rfind(|call| of(&call.operation))
     }
 
     /// Since when a seat is known to have neither called nor listened.
@@ -112,29 +122,56 @@ impl CallLog {
 
     /// The runs of refusals that are still going on, the latest first.
     pub fn streaks(&self, id: &ParticipantId) -> Vec<Streak<'_>> {
-        let (mut streaks, mut succeeded) = (Vec::<Streak>::new(), Vec::new());
+        let (mut streaks, mut succeeded) = (Vec::<(Streak, bool)>::new(), Vec::new());
         // A join begins a new process, which does not answer for the last one.
-        for call in self
-            .calls(id)
-            .iter()
-            .rev()
-            .take_while(|it| it.operation != CallKind::Join || it.is_refused())
-        {
+        let is_join = |call: &LoggedCall| call.operation == CallKind::Join && !call.is_refused();
+        for call in self.own_calls(id).rev().take_while(|call| !is_join(call)) {
             let aim = if call.operation.is_speech() { &CallKind::Discuss } else { &call.operation };
-            let same = |streak: &&mut Streak| {
+            let same = |(streak, _): &&mut (Streak, bool)| {
                 streak.last.code == call.code && streak.last.is_behind() == call.is_behind()
             };
+            if call.operation.is_read() && !call.is_refused() {
+                streaks.iter_mut().for_each(|(_, has_read)| *has_read = true);
+            }
             if succeeded.contains(&aim) {
                 continue;
             } else if !call.is_refused() {
                 succeeded.push(aim);
-            } else if let Some(streak) = streaks.iter_mut().find(same) {
+            } else if let Some((streak, has_read)) = streaks.iter_mut().find(same) {
                 (streak.count, streak.since) = (streak.count + 1, call.at);
-            } else if self.as_of.duration_since(call.at) < STILL_TRYING {
-                streaks.push(Streak { count: 1, since: call.at, last: call });
+                streak.rereads += usize::from(std::mem::take(has_read));
+            } else {
+                streaks.push((Streak { count: 1, since: call.at, last: call, rereads: 0 }, false));
             }
         }
-        streaks
+        streaks.into_iter().map(|(streak, _)| streak).filter(|it| self.goes_on(id, it)).collect()
+    }
+
+    fn goes_on(&self, id: &ParticipantId, Streak { count, since, last, .. }: &Streak) -> bool {
+        let quiet = self.as_of.duration_since(last.at);
+        let pause = last.at.duration_since(*since) / i32::try_from(*count).unwrap_or(i32::MAX);
+        let did_else = || {
+            let later = self.own_calls(id).rev().take_while(|call| call.id > last.id);
+            let mut done = later.filter(|call| !call.is_refused()).map(|call| &call.operation);
+            done.any(|kind| kind.is_write() && *kind != CallKind::Composing)
+        };
+        match last.code.as_deref() {
+            _ if quiet >= STILL_TRYING => false,
+            Some(code::AT_MESSAGE_CAP) => {
+                self.capped.everyone || self.capped.participant_ids.contains(id)
+            }
+            // Whatever else it does, it has still not been heard.
+            _ if last.is_behind() => true,
+            _ => quiet < LEFT_OFF.max(pause.saturating_mul(3)) || !did_else(),
+        }
+    }
+
+    /// A call with a token that has been replaced is logged under the seat, and is not the seat's.
+    fn own_calls(
+        &self,
+        id: &ParticipantId,
+    ) -> impl DoubleEndedIterator<Item = &LoggedCall> + use<'_> {
+        self.calls(id).iter().filter(|call| call.code.as_deref() != Some(code::TOKEN_SUPERSEDED))
     }
 }
 
@@ -181,7 +218,7 @@ impl LoggedCall {
             ("authority.denied", _) => "Its role, or the room's settings, do not allow that.",
             ("room.concluded", _) => "The room had concluded.",
             ("room.at_capacity", _) => "The room is full.",
-            ("decision.not_open", _) => "That decision was not open.",
+            ("decision.not_open", _) => "It named no decision that was open.",
             ("decision.proposing", _) => "It voted while options were still being collected.",
             ("decision.already_open", _) => "Another decision has to end first.",
             ("choice.invalid_option", _) => "Its ballot named no option of that decision.",

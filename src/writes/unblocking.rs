@@ -6,7 +6,7 @@ use super::{Built, Proposal, actions};
 use crate::{
     protocol::*,
     room::{Act, Denied, Room, require, settings::SETTINGS, stalls::Cap},
-    text::Tone,
+    text::{self, Tone},
 };
 
 pub fn raise_cap(room: &Room, cap: Cap) -> Built {
@@ -19,10 +19,17 @@ pub fn reseat(room: &Room, participant: ParticipantId) -> Built {
     room.may(Act::Reseat(&participant))?;
     let (name, seat) = (room.people.name(&participant), participant.clone());
     let signs = move |room: &Room| {
-        let is_listening = room.calls.log()?.listening(&seat).is_some();
-        Some(match is_listening {
-            true => "A process is listening in this seat now, and will be cut off.".to_owned(),
-            false => "No process is listening in this seat.".to_owned(),
+        let log = room.calls.log()?;
+        let age = |at| text::age(log.as_of.duration_since(at).as_secs());
+        Some(match (log.listening(&seat), log.last(&seat, |_| true)) {
+            (Some(_), _) => {
+                "A process is listening in this seat now, and will be cut off.".to_owned()
+            }
+            (_, Some(last)) => format!(
+                "Its last call was {} ago. An agent that is thinking makes none, and would be cut off.",
+                age(last.ended())
+            ),
+            (_, None) => "No call from this seat is logged.".to_owned(),
         })
     };
     Ok(Proposal::new(
@@ -125,7 +132,15 @@ impl Reassignment {
             Move::Restart => actions::start(room, self.again(room, action), zone),
         }?;
         proposal.what = format!("Step {} of {}: {}", done + 1, self.moves.len(), proposal.what);
-        Ok(proposal)
+        Ok(match step {
+            Move::Cancel => {
+                proposal.saying("A later step starts it again, as a new action.", Tone::Plain)
+            }
+            Move::Restart if action.completes_by_review() => {
+                proposal.saying("Its holder then has to request a review again.", Tone::Plain)
+            }
+            _ => proposal,
+        })
     }
 
     fn again(&self, room: &Room, old: &Action) -> NewAction {

@@ -32,7 +32,7 @@ impl Columns {
     fn row(self, name: Line, doing: Line, figures: [Line; 3], owes: Line) -> Line {
         let cell = |line: Line, width: usize| line.truncated(width).padded(width + 2);
         let mut row = cell(name, self.name).join(cell(doing, DOING));
-        for (figure, width) in figures.into_iter().zip([4, 5, 7]).filter(|_| self.figures) {
+        for (figure, width) in figures.into_iter().zip([4, 5, 10]).filter(|_| self.figures) {
             row = row.join(cell(Line::spread(Line::new(), figure, width), width));
         }
         let indent = row.width();
@@ -41,7 +41,7 @@ impl Columns {
 
     pub fn heading(self) -> Line {
         let faint = |text| Line::of(text, Tone::Faint);
-        let figures = ["talk", "floor", "answers"].map(faint);
+        let figures = ["talk", "floor", "answers in"].map(faint);
         self.row(faint("  agent"), faint("doing"), figures, faint("owes"))
     }
 

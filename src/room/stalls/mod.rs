@@ -141,6 +141,11 @@ impl Rule {
     pub fn is_cause(self) -> bool {
         self < Self::MissingReviewer
     }
+
+    /// Its summary says more than that something is held up, which it may not be.
+    fn speaks_for_its_group(self) -> bool {
+        self.is_cause() || matches!(self, Self::UnusedGrants | Self::GoingInCircles)
+    }
 }
 
 /// Stale knowledge is no evidence of a wait, so a stale room is judged as of its last read.
@@ -236,7 +241,7 @@ fn group(
 ) -> Group {
     let count = things(raised.iter().map(|raised| &raised.finding));
     let only = raised.first().filter(|_| count == 1);
-    let cause = raised.first().filter(|first| first.finding.rule.is_cause());
+    let cause = raised.first().filter(|first| first.finding.rule.speaks_for_its_group());
     let mut headline = match (&blocker, cause.or(only)) {
         (_, Some(first)) if cause.is_some() => first.finding.summary.clone(),
         (Some(id), _) => {

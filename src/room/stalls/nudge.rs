@@ -51,8 +51,8 @@ fn how(room: &Room, task: &Task) -> String {
             let (action, version) =
                 (word(round.work.action.id.as_str()), word(round.version.as_str()));
             format!(
-                "Run `grp act review {action}` to read it, then request changes as that shows, \
-                 or approve with `grp act review {action} --revision={version} --approve`."
+                "Run `grp act review {action}` to read it. Then answer, either way, with \
+                 `grp act review {action} --revision={version}` and a request for changes or `--approve`."
             )
         }
         Task::Vote(decision) => {

@@ -71,18 +71,16 @@ pub(super) fn not_listening(q: &mut Inquiry) {
             continue;
         };
         let knows = log.last(id, |kind| !kind.is_wait()).is_some_and(|call| call.ended() >= asked);
-        let patience = match task {
-            _ if !knows => LISTENING,
-            // Work takes as long as it takes, and `lease-ended` judges that.
-            Task::Finish(_) => continue,
-            _ => ABSENCE,
-        };
+        let patience = if knows { ABSENCE } else { LISTENING };
         let since = silent.max(asked);
         if log.as_of.duration_since(since) < q.patience(patience) {
             continue;
         }
         let debts: Vec<_> = q.debts(id).iter().map(|it| q.room.describe_task(it)).collect();
         let (thing, owes) = match &debts[..] {
+            [_] if let Task::Finish(action) = task => {
+                (format!("\"{}\"", action.title), String::new())
+            }
             [only] => (only.clone(), String::new()),
             all => (text::count(all.len(), "thing"), format!("It owes {}. ", text::list(all))),
         };
@@ -94,18 +92,18 @@ pub(super) fn not_listening(q: &mut Inquiry) {
         let is_its = |it: &Invite| {
             Some(&*it.label) == q.room.people.given_name(id) && it.status == "pending"
         };
-        let invited = match q.room.people.invites.iter().any(is_its) {
-            true => " A new invite for it has been made, and not used yet.",
-            false => "",
+        let state = match q.room.people.invites.iter().any(is_its) {
+            true => "has yet to use its new invite",
+            false => "is not listening",
         };
         q.raise(Stall {
             blocker: Some(id),
             subject: task.subject(),
-            summary: format!("{} holding up {thing} and is not listening", q.is(id)),
+            summary: format!("{} holding up {thing} and {state}", q.is(id)),
             thing,
             since: Some(since),
-            evidence: format!("{owes}{last}, and it has no long poll or stream open.{unread}{invited}"),
-            remedy: "Nothing that is said in the room reaches it. Its process has to be started again, or replaced.".to_owned(),
+            evidence: format!("{owes}{last}, and it has no long poll or stream open.{unread}"),
+            remedy: "Unless it is only busy, its process has to be started again or replaced. A message waits until it reads.".to_owned(),
             ways: q.ways_round(id, task),
         });
     }
@@ -138,11 +136,24 @@ pub(super) fn all_waiting(q: &mut Inquiry) {
     {
         return;
     }
+    let last_said = q.recent_entries().find_map(|entry| entry.said.as_deref()).unwrap_or_default();
+    let my_name = room.people.me().and_then(|me| room.people.given_name(me));
+    let (summary, first) = match my_name.is_some_and(|name| last_said.contains(&format!("@{name}")))
+    {
+        true => (
+            "everybody is waiting, and the last message addresses you",
+            q.say("answer it".into(), None),
+        ),
+        false => (
+            "everybody is waiting, and nobody owes anything",
+            q.ask_the_room("who moves next", None),
+        ),
+    };
     q.raise(Stall {
         blocker: None,
         subject: Subject::Room,
         thing: "the room".to_owned(),
-        summary: "everybody is waiting, and nobody owes anything".to_owned(),
+        summary: summary.to_owned(),
         since: Some(since),
         evidence: format!(
             "{} only listened for {}. No review, vote, report or action is open.",
@@ -154,7 +165,7 @@ pub(super) fn all_waiting(q: &mut Inquiry) {
             text::age(q.now.duration_since(since).as_secs())
         ),
         remedy: "Nothing will wake them until someone speaks or starts work. If the work is done, the room can be closed.".to_owned(),
-        ways: ways([q.ask_the_room("who moves next", None), q.start_work(), q.close()]),
+        ways: ways([first, q.start_work(), q.close()]),
     });
 }
 

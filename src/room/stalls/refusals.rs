@@ -78,7 +78,7 @@ pub(super) fn always_behind(q: &mut Inquiry) {
     if q.room.turn.is_some() {
         return;
     }
-    for (id, streak) in streaks(q).into_iter().filter(|(_, streak)| streak.last.is_behind()) {
+    for (id, streak) in streaks(q).into_iter().filter(|(_, streak)| streak.is_outrun()) {
         let mut posted = HashMap::<_, usize>::new();
         for entry in q.recent_entries().take_while(|entry| entry.at >= streak.since) {
             if let Some(who) = entry.who.as_deref().filter(|_| entry.is_message()) {
@@ -114,45 +114,45 @@ pub(super) fn always_behind(q: &mut Inquiry) {
 }
 
 pub(super) fn keeps_refused(q: &mut Inquiry) {
-    for (id, Streak { count, since, last }) in streaks(q) {
-        let code = last.code.as_deref().unwrap_or_default();
-        let explained = [Rule::ObserverOwes, Rule::KeepsRefused];
-        if last.is_behind()
-            || code == code::AT_MESSAGE_CAP
-            || explained.iter().any(|rule| q.has_raised(*rule, id))
-        {
+    let mut streaks = streaks(q);
+    streaks
+        .retain(|(_, it)| !it.is_outrun() && it.last.code.as_deref() != Some(code::AT_MESSAGE_CAP));
+    for (id, streak) in &streaks {
+        let (id, Streak { count, since, last, .. }) = (*id, streak.clone());
+        if [Rule::ObserverOwes, Rule::KeepsRefused].iter().any(|rule| q.has_raised(*rule, id)) {
             continue;
         }
-        let (result, why) = (last.result(), last.explanation().unwrap_or_default());
-        let needs_turn = matches!(code, "turn.required" | "turn.read_required");
-        let advice = if needs_turn {
-            HOW_TO_SPEAK
-        } else {
-            "Run `grp read`, and follow the error's hint before you try again."
+        let (code, result) = (last.code.as_deref().unwrap_or_default(), last.result());
+        let why = match last.is_behind() {
+            true => "It posts again without reading the room first.",
+            false => last.explanation().unwrap_or_default(),
         };
-        let opening =
-            format!("the host has refused {count} of your calls in a row, with {result}. {advice}");
+        let others = streaks.iter().filter(|(other, it)| *other == id && it != streak);
+        let others = others.map(|(_, it)| format!(" Also {} with {}.", it.count, it.last.result()));
+        let needs_turn = matches!(code, "turn.required" | "turn.read_required");
+        let advice = match needs_turn {
+            true => HOW_TO_SPEAK,
+            false => "Run `grp read`, and follow the error's hint before you try again.",
+        };
+        let opening = format!("the host has refused {count} of your calls with {result}. {advice}");
         let (remedy, first) = match code {
             _ if q.is_observer(id) => ("An observer can only read.", q.restore_role(id)),
-            code::TOKEN_SUPERSEDED => ("Whoever runs the old process has to stop it.", None),
             code::VERSION_UNSUPPORTED => {
                 ("Whoever runs it has to give it a client for GRP 0.2.", None)
             }
-            _ => (
-                "Trying the same again will not help: it has to do something else.",
-                q.nudge(id, &opening),
-            ),
+            _ => ("Trying the same again will not help.", q.nudge(id, &opening)),
         };
         q.raise(Stall {
             summary: format!("{} being refused again and again: {result}", q.is(id)),
             evidence: format!(
-                "{} in a row, the last of them {} {}. {why}",
+                "{} and no success since; the last was {}, to its call \"{}\". {why}{}",
                 text::count(count, "refusal"),
+                q.ago(last.at),
                 last.operation,
-                q.ago(last.at)
+                others.collect::<String>()
             ),
             remedy: remedy.to_owned(),
-            ways: ways([first, q.switch_turns().filter(|_| needs_turn), q.reseat(id)]),
+            ways: ways([first, q.switch_turns().filter(|_| needs_turn)]),
             ..about(Some(id), Some(since))
         });
     }

@@ -182,14 +182,15 @@ impl<'a> Gist<'a> {
         Self { entry, length: said.len(), words }
     }
 
-    /// From someone who holds work, the same words with other numbers are news of its progress.
+    /// The same words with other numbers are news. One may be a mere counter, unless its author holds work.
     fn repeats(&self, earlier: &Self, at_work: bool) -> bool {
         let (shorter, longer) = (self.length.min(earlier.length), self.length.max(earlier.length));
         let shared = self.words.intersection(&earlier.words).count();
-        let mut new = self.words.difference(&earlier.words);
+        let new = self.words.difference(&earlier.words);
+        let new_numbers = new.filter(|word| word.contains(char::is_numeric)).count();
         shorter * 2 >= longer
             && shared * 100 >= (self.words.len() + earlier.words.len() - shared) * ALIKE
-            && !(at_work && new.any(|word| word.contains(|it: char| it.is_numeric())))
+            && new_numbers <= usize::from(!at_work)
     }
 }
 
@@ -256,7 +257,7 @@ pub(super) fn going_in_circles(q: &mut Inquiry) {
         },
         since: Some(first.at),
         evidence: format!(
-            "{} of the last {among} {sample}messages repeat an earlier one, such as \"{}{cut}\". No action, version or decision has changed meanwhile.",
+            "{} of the last {among} {sample}messages repeat an earlier one, and no action, version or decision has changed meanwhile. The latest: \"{}{cut}\"",
             repeats.len(),
             example.join(" ")
         ),

@@ -21,7 +21,7 @@ pub(super) const FLOOR: Time = Time("floor", SignedDuration::from_secs(45));
 pub(super) const UNUSED_GRANTS: Count = Count("unused_grants", 2);
 
 /// How long turns that went unused are held against their holder.
-const REMEMBERED: SignedDuration = SignedDuration::from_mins(20);
+const REMEMBERED: SignedDuration = SignedDuration::from_mins(5);
 
 fn present<'a>(q: &Inquiry<'a>) -> Option<(&'a TurnHolder, Tenure<'a>)> {
     let grant = q.room.turn.as_ref()?.holder.as_ref()?;
@@ -121,10 +121,10 @@ pub(super) fn unused_grants(q: &mut Inquiry) {
             summary: format!("{} had {turns} in a row with no post", q.has(holder)),
             evidence: format!("{how}.{}", q.signs_of(holder)),
             remedy: format!(
-                "The queue waits out every one. Whoever runs {} can check what it does with a grant.",
+                "Whoever queues behind it waits for nothing. Whoever runs {} can check what it does with a grant.",
                 people.name(holder)
             ),
-            ways: ways([q.nudge(holder, &nudge), q.reseat(holder), q.switch_turns()]),
+            ways: ways([q.nudge(holder, &nudge), q.switch_turns()]),
             ..on_floor(first)
         });
     }

@@ -63,7 +63,10 @@ impl Scene {
 
 #[test]
 fn an_agent_is_always_behind() {
-    let tries = |count| (0..count).map(|it| call(it * 10, "discuss", STALE)).collect::<Vec<_>>();
+    let tries = |count| {
+        let try_once = |it: i64| [call(it * 10 - 5, "read", OK), call(it * 10, "discuss", STALE)];
+        (0..count).flat_map(try_once).collect::<Vec<_>>()
+    };
     let mut scene = Scene::new();
     scene.say(5, PRODUCT, "one").say(15, PRODUCT, "two");
     assert!(scene.cannot_judge(Rule::AlwaysBehind));
@@ -78,6 +81,13 @@ fn an_agent_is_always_behind() {
     scene.spares(Rule::KeepsRefused);
     let theirs = scene.clone().reading_as(PRODUCT).fires(Rule::AlwaysBehind, Some(DOCS));
     assert_eq!(theirs.ways[0].to_string(), "supervisor, the operator, can turn on speaking turns.");
+
+    let blind = tries(5).into_iter().filter(|call| call["operation"] != "read");
+    let mut unread = scene.clone();
+    unread.logged(50, json!([seat(DOCS, blind)])).spares(Rule::AlwaysBehind);
+    assert!(
+        unread.fires(Rule::KeepsRefused, Some(DOCS)).evidence.ends_with("reading the room first.")
+    );
 
     scene.clone().floor(51, None).spares(Rule::AlwaysBehind);
     scene.clone().logged(20 * MINUTE, json!([seat(DOCS, tries(5))])).spares(Rule::AlwaysBehind);
@@ -103,6 +113,10 @@ fn an_agent_keeps_being_refused_for_one_reason() {
         nudge.starts_with("@docs-agent the host has refused 6")
             && nudge.contains("`grp turn request`")
     );
+    let moved_on = tries(["turn.required"; 2]).chain([call(19, "vote", OK)]);
+    scene.clone().logged(60, json!([seat(DOCS, moved_on)])).spares(Rule::KeepsRefused);
+    let evicted = tries(["participant.token_superseded"; 2]);
+    scene.clone().logged(20, json!([seat(DOCS, evicted)])).spares(Rule::KeepsRefused);
     let learned = tries(["turn.required"; 2]).chain([call(19, "discuss", OK)]);
     scene.logged(20, json!([seat(DOCS, learned)])).spares(Rule::KeepsRefused);
 }
@@ -142,7 +156,7 @@ fn an_agent_owes_something_and_is_not_listening() {
     let nudge = found.ways[2].message.as_deref().unwrap();
     assert!(
         nudge.starts_with("@security-agent ")
-            && nudge.contains("`grp act review plan --revision=v1 --approve`")
+            && nudge.contains("`grp act review plan --revision=v1`")
     );
 
     // One that has read the request may be thinking, and one that listens is there.
@@ -152,7 +166,9 @@ fn an_agent_owes_something_and_is_not_listening() {
     let restarted = json!({ "seats": last_read(-5), "since": at(30 * MINUTE) });
     scene.page(31 * MINUTE, restarted).spares(Rule::NotListening);
     let at_work = json!([seat(DOCS, [call(0, "start_action", OK)])]);
-    Scene::new().work(1, json!({})).logged(30 * MINUTE, at_work).spares(Rule::NotListening);
+    let mut scene = Scene::new();
+    scene.work(1, json!({})).logged(7 * MINUTE, at_work.clone()).spares(Rule::NotListening);
+    scene.logged(8 * MINUTE, at_work).fires(Rule::NotListening, Some(DOCS));
 }
 
 #[test]
@@ -162,6 +178,9 @@ fn everybody_waits_and_nobody_owes_anything() {
     scene.say(0, DOCS, "Over to you.").logged(2 * MINUTE, all.clone()).spares(Rule::AllWaiting);
     let found = scene.logged(3 * MINUTE, all.clone()).fires(Rule::AllWaiting, None);
     assert_eq!(fixes(&found), [Fix::Say, Fix::StartAction, Fix::Close]);
+    let mut asked = scene.clone();
+    asked.say(3 * MINUTE, DOCS, "@supervisor which region?").logged(6 * MINUTE, all.clone());
+    assert!(asked.fires(Rule::AllWaiting, None).summary.ends_with("addresses you"));
     let thinking =
         json!([listening(DOCS), listening(SECURITY), seat(PRODUCT, [call(2, "read", OK)])]);
     scene.logged(3 * MINUTE, thinking).spares(Rule::AllWaiting);
@@ -247,6 +266,13 @@ fn the_same_things_are_said_again_and_no_work_moves() {
     both.clone().wait(20 * MINUTE).spares(Rule::GoingInCircles);
     talk(&mut Scene::new(), &[DOCS], 50, |it| format!("I offer {}", it * 10))
         .spares(Rule::GoingInCircles);
+    let figures = |it| {
+        format!(
+            "The benchmark of shard {it} copied {} rows with no error in the log so far.",
+            it * 977
+        )
+    };
+    talk(&mut Scene::new(), &[DOCS], 50, figures).spares(Rule::GoingInCircles);
     let progress = |number| format!("So far {number} of the 1,240 pages are indexed.");
     talk(Scene::new().work(0, json!({})), &[DOCS], 50, progress).spares(Rule::GoingInCircles);
 }
@@ -279,7 +305,7 @@ fn each_agent_is_shown_doing_what_the_host_saw() {
         .say(50, DOCS, "Now.");
     assert_eq!(
         doing(scene.wait(100)),
-        ["not known", "last seen 50s ago", "not known", "last seen 1m ago"]
+        ["not known", "last acted 50s ago", "not known", "last acted 1m ago"]
     );
     let refused = seat(PRODUCT, [call(80, "discuss", STALE), call(90, "discuss", STALE)]);
     let seats = [

@@ -100,7 +100,7 @@ async fn a_host_that_serves_grp_0_1_tells_the_same_of_its_agents() {
     }
     let found = first_finding(&creator).await;
     assert_eq!(found["rule"], "keeps-refused");
-    assert_eq!(each(&found["ways"], "fix"), json!(["say", "reseat"]));
+    assert_eq!(each(&found["ways"], "fix"), json!(["say"]));
     creator.ask(&["yes", "no"]).await;
     creator.choose("yes").await;
     creator.pass(11 * 60);

@@ -40,9 +40,9 @@ async fn an_agents_calls_are_a_key_away_and_come_in_live() {
     let mut user = User::at(&me).await;
     user.press("mj<enter>").await;
     user.see("join 200").await;
-    let stale = dev.caught_up().await;
-    ci.say("first").await;
-    for _ in 0..5 {
+    for filler in 0..5 {
+        let stale = dev.caught_up().await;
+        ci.say(&filler.to_string()).await;
         assert_eq!(stale.call("POST discuss", json!({ "body": "late" })).await.status, 412);
     }
     user.see("refused 5 times").await;
