@@ -158,8 +158,8 @@ fn a_filter_hides_lanes_and_counts_them() {
 #[test]
 fn a_quiet_room_stands_still_between_columns() {
     let (mut scene, mut timeline) = (afternoon(), Timeline::default());
-    let before = picture(&mut timeline, &scene, 78, 18);
-    assert_eq!(picture(&mut timeline, scene.wait(40 * MINUTE + 1), 78, 18), before);
+    let before = picture(&mut timeline, scene.wait(40 * MINUTE + 5), 78, 18);
+    assert_eq!(picture(&mut timeline, scene.wait(40 * MINUTE + 25), 78, 18), before);
 }
 
 #[test]
