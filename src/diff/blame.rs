@@ -31,11 +31,13 @@ impl Blame {
                 origins[same.new].copy_from_slice(&self.origins[same.old]);
             }
             let (detail, end) = (comparison.detail(block), comparison.bytes(block, Side::New).end);
-            for gap in &detail.spacing {
+            let (margins, edits): (Vec<_>, Vec<_>) =
+                detail.edits.iter().flatten().partition(|edit| comparison.only_rewraps_quote(edit));
+            for gap in detail.spacing.iter().chain(margins) {
                 origins[gap.new.clone()].fill(0);
             }
             // Where words were only taken out, the line that lost them has changed.
-            for edit in detail.edits.iter().flatten().filter(|edit| edit.new.is_empty()) {
+            for edit in edits.into_iter().filter(|edit| edit.new.is_empty()) {
                 origins[edit.new.start.min(end - 1)] = self.versions;
             }
         }

@@ -62,7 +62,12 @@ pub(super) fn build(
     };
     builder.cover(&alignment.related, Pair::from_fn(|side| versions[side].piece_count()));
 
-    let mut blocks = builder.blocks;
+    let mut blocks = Vec::with_capacity(builder.blocks.len());
+    let mut rest = &builder.blocks[..];
+    while let Some((block, count)) = builder.rejoined(rest) {
+        blocks.push(block);
+        rest = &rest[count..];
+    }
     for block in blocks.iter_mut().filter(|block| block.kind == Kind::Changed) {
         if spacing::only(versions, &Pair::from_fn(|side| versions[side].bytes(&block.pieces[side])))
             .is_some()
@@ -242,6 +247,27 @@ impl Builder<'_> {
                 self.last_is_related = is_related;
             }
         }
+    }
+
+    /// The first of these blocks, and how many it stands for: where lines were only joined or
+    /// split, the words that one change loses are those that a neighbour gains.
+    fn rejoined(&self, blocks: &[Block]) -> Option<(Block, usize)> {
+        let first = blocks.first()?;
+        let is_open = first.kind == Kind::Changed && !self.has_same_ink(&first.pieces);
+        let near = blocks.iter().zip(1..).take(if is_open { 4 } else { 0 }).skip(1);
+        let mut near = near.take_while(|(it, _)| {
+            it.moved == first.moved && matches!(it.kind, Kind::Same | Kind::Changed)
+        });
+        let whole = near.find_map(|(last, count)| {
+            let pieces = Pair::from_fn(|side| first.pieces[side].start..last.pieces[side].end);
+            let differ =
+                || self.versions.old.slice(&pieces.old) != self.versions.new.slice(&pieces.new);
+            (self.size(Side::New, pieces.new.clone()) <= 2 * ONE_CHANGE
+                && self.has_same_ink(&pieces)
+                && differ())
+            .then(|| (Block { pieces: pieces.clone(), ..first.clone() }, count))
+        });
+        whole.or_else(|| Some((first.clone(), 1)))
     }
 
     fn read_as_one(&self, first: &Block, second: &Block, is_related: bool) -> bool {

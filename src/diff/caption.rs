@@ -1,4 +1,4 @@
-//! What is said under a change. It says "only" when no word differs, and otherwise leads with the words.
+//! What is said under a change. It says "only" of what means nothing, and otherwise leads with the words.
 
 use super::roles::is_table_rule;
 use super::{Comparison, Kind, Pair, Ranges, Role, Side, names, words};
@@ -44,7 +44,8 @@ impl Comparison {
         let mut names: Vec<&str> = detail.names.iter().map(String::as_str).collect();
         names.extend(spacing.filter(|what| !is_cell && !names.contains(what)));
         if edits.is_empty() {
-            return (!names.is_empty()).then(|| format!("only white space: {}", names.join(" · ")));
+            return (!names.is_empty())
+                .then(|| format!("white space that matters: {}", names.join(" · ")));
         }
         if names.is_empty() && !is_cell {
             return None;
@@ -129,12 +130,10 @@ impl Comparison {
         let words = |side: Side| {
             let (version, mut words) = (self.version(side), Vec::new());
             for piece in self.blocks()[block].pieces[side].clone() {
-                let line = version
-                    .piece(piece)
-                    .strip_prefix("> ")
-                    .filter(|_| version.role(piece) == Role::Quote)?;
-                let line = Some(line.trim_end_matches(['\r', '\n']))
-                    .filter(|it| it.starts_with(|c| c != ' '))?;
+                let line =
+                    Some(version.piece(piece)).filter(|_| version.role(piece) == Role::Quote)?;
+                let line = line.strip_prefix("> ").unwrap_or(line).trim_end_matches(['\r', '\n']);
+                let line = Some(line).filter(|it| it.starts_with(|c| c != ' '))?;
                 words.extend(line.split(' '));
             }
             Some(words).filter(|words| !words.is_empty())
@@ -143,8 +142,25 @@ impl Comparison {
             && words(Side::Old).is_some_and(|old| Some(old) == words(Side::New))
     }
 
+    /// Whether an edit only moves the `>` that starts each line of a quote.
+    pub(super) fn only_rewraps_quote(&self, edit: &Ranges) -> bool {
+        let is_margin = |side: Side| {
+            let (version, text) = (self.version(side), self.texts(edit)[side]);
+            let starts_line = |at: usize| version.text()[..edit[side].start + at].ends_with('\n');
+            let marks = text.match_indices(|c: char| !c.is_ascii_whitespace());
+            marks.into_iter().all(|(at, mark)| mark == ">" && starts_line(at))
+        };
+        let block = self.block_at(Side::New, self.version(Side::New).piece_at(edit.new.start));
+        let is_quote = |side: Side| {
+            let mut pieces = self.blocks()[block].pieces[side].clone().peekable();
+            pieces.peek().is_some()
+                && pieces.all(|piece| self.version(side).role(piece) == Role::Quote)
+        };
+        Side::BOTH.iter().any(|&side| self.texts(edit)[side].contains('>'))
+            && Side::BOTH.iter().all(|&side| is_margin(side) && is_quote(side))
+    }
+
     fn is_blank(&self, edit: &Ranges) -> bool {
-        let ink = |side: Side| self.texts(edit)[side].chars().filter(|c| !c.is_whitespace());
-        ink(Side::Old).eq(ink(Side::New))
+        self.texts(edit).old.split_whitespace().eq(self.texts(edit).new.split_whitespace())
     }
 }

@@ -59,7 +59,9 @@ impl Comparison {
                 false => edit.old.start < passage.end && passage.start < edit.old.end,
             };
             let all = self.detail(block).edits.as_deref().unwrap_or(std::slice::from_ref(&bytes));
-            edits.extend(all.iter().filter(touches).cloned());
+            edits.extend(
+                all.iter().filter(touches).filter(|edit| !self.only_rewraps_quote(edit)).cloned(),
+            );
         }
 
         let Some(first) = kept.first() else {

@@ -14,7 +14,8 @@ pub(super) const SPACING: &str = "spacing changed";
 type Counter = fn(&str, Range<usize>) -> usize;
 
 /// What to count, and what to say when there is more of it, or less.
-const TRAITS: [(Counter, &str, &str); 7] = [
+const TRAITS: [(Counter, &str, &str); 8] = [
+    (hard_breaks, "hard break added", "hard break removed"),
     (trailing_space, "trailing spaces added", "trailing spaces removed"),
     (|text, range| text[range].matches('\t').count(), "tabs added", "tabs removed"),
     (
@@ -57,8 +58,7 @@ pub(super) fn in_edit(texts: Pair<&str>, edit: &Pair<Range<usize>>) -> Vec<&'sta
     });
     let mut names: Vec<_> = named.collect();
     let parts = Pair::from_fn(|side| &texts[side][edit[side].clone()]);
-    let ink = |side| parts[side].chars().filter(|c: &char| !c.is_whitespace());
-    if names.is_empty() && ink(Side::Old).eq(ink(Side::New)) {
+    if names.is_empty() && parts.old.split_whitespace().eq(parts.new.split_whitespace()) {
         // Line endings and the final newline have names of their own.
         let spacing = Pair::from_fn(|side| {
             let spacing = parts[side].replace("\r\n", "\n");
@@ -130,6 +130,16 @@ fn trailing_space(text: &str, range: Range<usize>) -> usize {
         .map(|line| line.trim_end_matches(['\r', '\n']))
         .map(|line| line.len() - line.trim_end().len())
         .sum()
+}
+
+fn hard_breaks(text: &str, range: Range<usize>) -> usize {
+    let is_hard = |&(at, _): &(usize, &str)| {
+        let (before, after) = text.split_at(range.start + at);
+        let before = before.trim_end_matches('\r');
+        (before.ends_with("  ") || before.ends_with('\\'))
+            && after[1..].trim_start_matches(' ').starts_with(|c: char| !c.is_whitespace())
+    };
+    text[range.clone()].match_indices('\n').filter(is_hard).count()
 }
 
 fn hidden(text: &str, range: Range<usize>) -> usize {

@@ -165,6 +165,8 @@ impl<'a> Scanner<'a> {
             });
         }
         let role = match (self.block(text, base), above) {
+            // A header is known by the rule under it; any other bar was only wrapped to here.
+            (Some(Role::Row), _) if in_paragraph => return Role::Wrapped,
             (Some(role), _) => role,
             (None, _) if in_paragraph => return Role::Wrapped,
             (None, Some(role @ (Role::Row | Role::Quote))) => role,

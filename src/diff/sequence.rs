@@ -9,6 +9,8 @@ use super::{HashMap, Pair, Side};
 
 /// This many items of each side are aligned whatever the deadline: they are the first screen.
 const HEAD: usize = 200;
+/// Of this many, it is always quick to learn whether the sides share any.
+const FEW: usize = 16_000;
 /// About what each item costs before and after the search, where no deadline is checked.
 const OVERHEAD: Duration = Duration::from_nanos(60);
 
@@ -40,7 +42,7 @@ pub(super) fn common(ids: Pair<&[u32]>, deadline: Option<Instant>) -> Common {
     }
     let deadline = deadline.map(|at| at.checked_sub(OVERHEAD * count as u32).unwrap_or(at));
     let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-    if !is_late() {
+    if count <= FEW || !is_late() {
         let (pairs, searched) = search_shared(ids, deadline);
         if !searched || !is_late() {
             return Common { pairs, coarse_from: None };

@@ -200,6 +200,7 @@ fn wrapping_and_padding_are_cosmetic() {
         ("a\n\nb\n", "a\n\n\nb\n"),
         ("|a|b|\n|-|-|\n|1|2|\n", "| a   | b |\n| - | - |\n| 1   | 2 |\n"),
         ("run `a b` now\n", "run `a\nb` now\n"),
+        ("run `a | b` now\nor never\n", "run `a\n| b` now or never\n"),
         ("これは長い\n文章です。\n", "これは\n長い文章です。\n"),
     ] {
         let comparison = compare(old, new);
@@ -247,6 +248,26 @@ fn white_space_that_means_something_is_a_change() {
 }
 
 #[test]
+fn a_caption_tells_joined_words_from_joined_lines() {
+    let joined = compare("The buyer pays now here.\n", "The buyer pays nowhere.\n");
+    assert_eq!((marked(&joined), captions(&joined)), (vec![("now here", "nowhere")], vec![]));
+    for (old, new, what) in [
+        ("- a b\n- c d\n", "- a b - c d\n", "line breaks changed"),
+        ("Read that.\n\nDo this.\n", "Read that. Do this.\n", "line breaks changed"),
+        ("one two\\\nthree\n", "one two\\ three\n", "hard break removed"),
+    ] {
+        assert_eq!(captions(&compare(old, new)), [format!("white space that matters: {what}")]);
+    }
+}
+
+#[test]
+fn wrapping_a_quote_anew_leaves_its_words_untouched() {
+    let old = "> quoted words that are\n> wrapped like so\n";
+    let comparison = compare(old, "> quoted words that\n> are wrapped like so\n");
+    assert_eq!(comparison.follow(&(0..old.len())).fate, Fate::Untouched);
+}
+
+#[test]
 fn tables_are_compared_cell_by_cell() {
     let old = "|Plan|Price|Seats|\n|---|---|---|\n|Basic|10|5|\n|Team|40|yes|\n";
     let new = "| Plan  | Price | Seats |\n|-------|-------|-------|\n| Basic | 10    | 5     |\n| Team  | 45    | no    |\n";
@@ -286,7 +307,11 @@ fn differences_that_are_hard_to_see_are_named() {
         ("a\n", "a", "final newline removed"),
         ("a", "a\n", "final newline added"),
         ("a\n", "a  \n", "trailing spaces added"),
-        ("a  \nb\n", "a\nb  \n", "trailing spaces removed, trailing spaces added"),
+        (
+            "a  \nb\n",
+            "a\nb  \n",
+            "hard break removed, trailing spaces removed, trailing spaces added",
+        ),
         ("    a\n", "\ta\n", "tabs added"),
         ("a b\n", "a\u{A0}b\n", "no-break spaces added"),
         ("`a b`\n", "`a  b`\n", "spacing changed"),

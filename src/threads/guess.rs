@@ -58,6 +58,14 @@ pub(super) fn is_item(line: &str) -> bool {
             .is_some_and(|it| it.parse::<u8>().is_ok())
 }
 
+/// Whether a note does no more than point to the line comments under it, as "See below." does.
+pub(super) fn only_refers_on(note: &str) -> bool {
+    const FILLER: &str =
+        "see please my the a few some these comment comments note notes inline line below";
+    let mut words = note.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.all(|word| FILLER.split(' ').any(|filler| filler.eq_ignore_ascii_case(word)))
+}
+
 /// Whether a line only announces what follows it.
 pub(super) fn leads_in(line: &str) -> bool {
     line.starts_with('#') || line.trim_end().trim_end_matches('*').ends_with(':')

@@ -104,6 +104,14 @@ fn an_agents_quotes_and_line_numbers_are_anchored_as_guesses() {
 }
 
 #[test]
+fn a_cover_note_is_no_objection_and_words_after_a_comment_may_be_one() {
+    let body =
+        "See my comments.\n\nv1 line 1:\n> # Plan\n\nOdd.\n\nAlso 'Nobody is on call' is bad.";
+    let places: Vec<_> = followed(body, FIRST).into_iter().map(|(_, at, _)| at).collect();
+    assert_eq!(places, ["# Plan", "Nobody is on call"]);
+}
+
+#[test]
 fn a_comment_is_read_back_as_it_was_written_with_either_line_ending() {
     let suggestions = [None, Some(""), Some("a\n\n  b"), Some("```sh\nv1 line 3:\n```")];
     let all: Vec<_> = (suggestions.into_iter().zip([(2, 2), (3, 5), (1, 9), (7, 7)]))

@@ -47,9 +47,7 @@ impl<'a> Trail<'a> {
     /// Every point of these responses, once: those with a place in the text's order, then the rest.
     pub fn threads(&self, responses: &[Response]) -> Vec<Thread> {
         let mut known = BTreeSet::new();
-        let all = responses
-            .iter()
-            .flat_map(|it| self.in_free_words(it).into_iter().chain(self.line_comments(it)));
+        let all = responses.iter().flat_map(|it| self.points_of(it));
         let mut threads: Vec<_> = all.filter(|thread| known.insert(thread.id)).collect();
         threads.sort_by_key(|thread| thread.now.as_ref().map_or(usize::MAX, |now| now.bytes.end));
         threads
@@ -86,18 +84,36 @@ impl<'a> Trail<'a> {
         comments(&response.body).into_iter().map(thread).collect()
     }
 
-    /// The points of what a response says before its first line comment.
-    fn in_free_words(&self, response: &Response) -> Vec<Thread> {
-        let body = &response.body;
-        let free = &body[..comments(body).first().map_or(body.len(), |(span, _)| span.start)];
+    fn points_of(&self, response: &Response) -> Vec<Thread> {
+        let exact = self.line_comments(response);
+        let opening =
+            &response.body[..exact.first().map_or(response.body.len(), |it| it.span.start)];
+        let mut threads = self.in_free_words(response, opening, response.objects);
+        threads.retain(|it| {
+            it.place.is_some() || exact.is_empty() || !guess::only_refers_on(&it.text)
+        });
+        // What follows a comment's first point may be about other text.
+        for comment in &exact {
+            let rest =
+                guess::points(&comment.text).get(1).map_or("", |it| &comment.text[it.start..]);
+            let is_apart = |it: &Thread| {
+                it.place
+                    .zip(comment.place)
+                    .is_some_and(|(a, b)| a.last < b.first || b.last < a.first)
+            };
+            threads.extend(self.in_free_words(response, rest, false).into_iter().filter(is_apart));
+        }
+        threads.into_iter().chain(exact).collect()
+    }
+
+    /// The points of some of a response's words; unless it `objects`, only those that have a place.
+    fn in_free_words(&self, response: &Response, free: &str, objects: bool) -> Vec<Thread> {
         let stop = self.stops.get(&response.version);
         let mut threads: Vec<Thread> = Vec::new();
         for mut span in guess::points(free) {
             let text = free[span.clone()].trim();
             let found = stop.and_then(|stop| Some((stop, stop.quotable().pointed_at(text)?)));
-            if found.is_none()
-                && (!response.objects || !text.contains('\n') && guess::leads_in(text))
-            {
+            if found.is_none() && (!objects || !text.contains('\n') && guess::leads_in(text)) {
                 continue;
             }
             // Paragraphs that point at nothing are one objection, and list items are one each.

@@ -21,6 +21,7 @@ use crate::{
 pub struct Shown {
     pub version: Ordinal,
     pub base: Option<Ordinal>,
+    pub has_text: bool,
     pub comparison: Arc<Comparison>,
 }
 
@@ -59,7 +60,8 @@ impl Comments {
                 .into_iter()
                 .flatten()
                 .filter_map(|it| Some((it.version.head.ordinal, it.version.content.clone()?)));
-            let texts: Vec<_> = texts.collect();
+            // Where the version has no text here, nothing can be said to be gone from it.
+            let texts: Vec<_> = texts.filter(|_| shown.has_text).collect();
             if self.following.as_ref().is_none_or(|(responses, read, _)| {
                 (responses, *read) != (&self.responses, texts.len())
             }) {

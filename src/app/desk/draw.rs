@@ -229,14 +229,14 @@ fn reference(known: &KnownVersion) -> Vec<Line> {
         Some(Unread::Refuted(_)) => {}
         Some(Unread::Unfetched(command)) => lines.extend([
             Line::of(
-                "▲ Your clone does not have this commit. Fetch it, and open the review again:",
+                "▲ Your clone lacks this commit, and roomwatch fetches nothing. Run this, and open the review again:",
                 Tone::Warn,
             ),
             Line::new(),
             Line::new().with_verbatim(command, Tone::Code),
         ]),
         Some(Unread::Unavailable(why)) => {
-            lines.push(Line::of(format!("▲ Not verified. {}", sentence(why)), Tone::Warn))
+            lines.push(Line::of(format!("▲ Not verified, since roomwatch fetches nothing. {}", sentence(why)), Tone::Warn))
         }
         None if known.computed.is_some() => {
             lines.push(muted("The file is not UTF-8 text, so it cannot be shown."))

@@ -263,7 +263,12 @@ impl Desk {
             _ => return,
         };
         let base = self.old.as_ref().map(|old| old.version.head.ordinal);
-        let shown = Shown { version: target.version.head.ordinal, base, comparison };
+        let shown = Shown {
+            version: target.version.head.ordinal,
+            base,
+            has_text: self.viewer.is_some(),
+            comparison,
+        };
         let news = [
             self.threads.follow(room, &self.artifact, &shown, &mut self.shelf, supply),
             room.people.me().is_some_and(|me| self.threads.take_drafts(drafts, me, &shown)),

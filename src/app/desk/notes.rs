@@ -77,7 +77,9 @@ impl Desk {
             let placeless = entries
                 .iter()
                 .filter(|it| it.standing == Standing::Open && it.thread.place.is_none());
-            for entry in placeless.rev().take(objections) {
+            let mut placeless: Vec<_> = placeless.rev().collect();
+            placeless.sort_by_key(|entry| room.people.is_me(&entry.thread.author));
+            for entry in placeless.into_iter().take(objections) {
                 let round = entry
                     .thread
                     .round

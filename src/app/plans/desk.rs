@@ -245,21 +245,22 @@ pub fn answers(app: &App) -> Planned {
     locally(|app| app.open_page(topic))
 }
 
-/// The first review that is owed, other than the open one: in this room, or else in any.
+/// The review that is owed after the open one, or else the first: in this room, and then in the others.
 pub fn next_owed(app: &App) -> Option<(usize, Subject, String)> {
-    let open = app.all::<Desk>().next().map(Desk::topic);
-    app.current.into_iter().chain(0..app.rooms.len()).find_map(|at| {
-        let room = &app.rooms.get(at)?.room;
-        let mut owed = room
-            .actions
-            .values()
-            .filter_map(|known| known.open_round())
-            .filter(|round| room.owes_review(round));
-        let round = owed.find(|round| Some(round.subject()) != open)?;
-        let place =
-            if Some(at) == app.current { String::new() } else { format!(" in {}", room.name()) };
-        Some((at, round.subject(), format!("{}{place}", text::visible(&room.round_label(&round)))))
-    })
+    let (open, first) = (app.all::<Desk>().next().map(Desk::topic), app.current.unwrap_or(0));
+    let in_room = |at: usize| {
+        let room = &*app.rooms[at].room;
+        let rounds = room.open_work().filter_map(|known| known.open_round());
+        rounds.filter(move |round| room.owes_review(round)).map(move |round| (at, round))
+    };
+    let owed: Vec<_> = (first..app.rooms.len()).chain(0..first).flat_map(in_room).collect();
+    let here = owed.iter().position(|(_, round)| Some(round.subject()) == open);
+    let (before, after) = owed.split_at(here.unwrap_or(0));
+    let (at, round) = after.iter().skip(usize::from(here.is_some())).chain(before).next()?;
+    let room = &app.rooms[*at].room;
+    let place =
+        if Some(*at) == app.current { String::new() } else { format!(" in {}", room.name()) };
+    Some((*at, round.subject(), format!("{}{place}", text::visible(&room.round_label(round)))))
 }
 
 pub fn next_review(app: &App) -> Planned {

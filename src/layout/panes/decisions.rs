@@ -88,8 +88,13 @@ pub fn lines(view: View, known: &KnownDecision, whole: bool) -> Vec<Line> {
                 let line = muted(format!("{number}. "))
                     .with_verbatim(text::opening(option), Tone::Plain)
                     .truncated(most(view.width * 2));
-                let size =
-                    option.lines().nth(1).map(|_| text::count(option.lines().count(), "line"));
+                let size = option.lines().nth(1).map(|_| {
+                    format!(
+                        "{}, sha256 {}",
+                        text::count(option.lines().count(), "line"),
+                        Sha256::of(option).short()
+                    )
+                });
                 let size = Line::of(size.unwrap_or_default(), Tone::Faint);
                 under(2, dotted([line, size, Line::of(text::list(&backers), Tone::Good)]))
                     .hanging(5)

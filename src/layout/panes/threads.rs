@@ -57,8 +57,10 @@ impl Entry<'_> {
 
     /// Its first words, on one line.
     pub fn gist(&self) -> String {
-        let words: Vec<_> = self.thread.text.split_whitespace().take(60).collect();
-        if words.is_empty() { "a suggestion".to_owned() } else { words.join(" ") }
+        let suggested =
+            self.thread.suggestion.iter().flat_map(|it| ["suggests:", it.replacement.as_str()]);
+        let parts = [self.thread.text.as_str()].into_iter().chain(suggested);
+        parts.flat_map(str::split_whitespace).take(60).collect::<Vec<_>>().join(" ")
     }
 
     /// `None` if it has no place in the text.
@@ -100,7 +102,7 @@ impl Entry<'_> {
                 .push(muted("was: ").with_verbatim(was, Tone::Quote).truncated(240).hanging(5));
         }
         if let Fate::Changed(edits) = &now.fate {
-            let edit = |edit| Line::of("↳ ", Tone::Warn).with_verbatim(edit, Tone::Warn).hanging(2);
+            let edit = |edit| Line::of("↳ ", Tone::Warn).with(edit, Tone::Warn).hanging(2);
             remark.foot.extend(at_most(edits.iter().map(edit).collect(), "more edit"));
         }
         Some(remark)

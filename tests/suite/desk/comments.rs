@@ -6,7 +6,7 @@ async fn an_ignored_comment_is_in_view_two_rounds_later_on_a_fresh_machine() {
     let mut user = at_the_desk(&seats[0]).await;
     user.press("#21<enter>cToo slow<enter>#41<enter>cWhich lot?<enter>#61<enter>cDrop it<enter>")
         .await;
-    user.press("rSee below<enter>y").await;
+    user.press("rIt is too long<enter>y").await;
     let second = contract().replace("lot 130 within 10", "lot 130 within 2");
     next_round(&seats, &plan, &second, Some("1. \"party 245 MUST\" is vague.\n2. Nobody signs."))
         .await;
@@ -81,6 +81,18 @@ async fn after_an_answer_the_next_review_is_one_key_away() {
         user.press(keys).await;
         user.sees("round 1 · open · ? you");
     }
+
+    let mut user = User::at(&dev).await;
+    for text in ["One.\n", "Two.\n", "Three.\n"] {
+        me.submit(&me.draft(text).await).await.ok();
+    }
+    user.catch_up(&dev).await;
+    let mut opened = std::collections::BTreeSet::new();
+    for _ in 0..3 {
+        user.press("J").await;
+        opened.extend(["One.", "Two.", "Three."].into_iter().filter(|it| user.screen.contains(it)));
+    }
+    assert_eq!(opened.len(), 3);
 }
 
 #[tokio::test]
