@@ -85,9 +85,14 @@ fn one_write_goes_at_a_time_and_the_next_post_is_fenced_by_it() {
     let (first, _) = send(&mut outbox, &room, say(&room, "One"));
     assert_eq!(first.fence.revision, Some(1.into()));
     let early = outbox.clear(Some(&room), say(&room, "Two").unwrap(), &room.fence, at(0));
-    assert!(early.err().unwrap().why.starts_with("still waiting"));
+    let Ok(Cleared::Ready(early)) = early else { panic!("a message can wait") };
+    let shared = Arc::new(room.clone());
+    let refused = outbox.send(Some(&shared), early.clone(), at(0)).unwrap_err();
+    assert!(refused.why.starts_with("still waiting"));
+    assert!(outbox.hold(early).is_none() && outbox.take_held().is_none());
     outbox.finish(Some(&room), &first.key, done(2));
-    assert_eq!(send(&mut outbox, &room, say(&room, "Two")).0.fence.revision, Some(2.into()));
+    assert_eq!(outbox.take_held().unwrap().fence().revision, Some(2.into()));
+    assert_eq!(send(&mut outbox, &room, say(&room, "Three")).0.fence.revision, Some(2.into()));
 }
 
 #[test]

@@ -22,9 +22,8 @@ fn slice(source: &dyn Source, indices: impl Iterator<Item = usize>) -> impl Iter
 /// A search that has not got all the way round.
 #[derive(Clone, Debug)]
 pub(super) struct Search {
-    /// The last item looked at.
-    at: usize,
-    left: usize,
+    /// The last item looked at and how many are left, once the filter has settled what the items are.
+    progress: Option<(usize, usize)>,
     down: bool,
 }
 
@@ -59,11 +58,7 @@ impl List {
     /// Starts for the next match, wrapping round. In a feed, "next" is older.
     /// Returns whether there is one, or `None` if it is too early to tell.
     pub fn find(&mut self, source: &dyn Source, next: bool) -> Option<bool> {
-        let items = self.items(source);
-        let (left, down) = (items.count(), next != (self.kind == Kind::Feed));
-        let before_the_start = if down { left.saturating_sub(1) } else { 0 };
-        let at = self.selected_index(&items).filter(|_| self.chosen).unwrap_or(before_the_start);
-        self.searching = Some(Search { at, left, down });
+        self.searching = Some(Search { progress: None, down: next != (self.kind == Kind::Feed) });
         self.search_on(source)
     }
 
@@ -82,8 +77,12 @@ impl List {
         if self.is_filtering() {
             return None;
         }
-        let Search { at, left, down } = self.searching.take()?;
+        let Search { progress, down } = self.searching.take()?;
         let (Some(needle), count @ 1..) = (&self.search, items.count()) else { return Some(false) };
+        let (at, left) = progress.unwrap_or_else(|| {
+            let before_the_start = if down { count - 1 } else { 0 };
+            (self.selected_index(&items).filter(|_| self.chosen).unwrap_or(before_the_start), count)
+        });
         let step = |steps: usize| (at + if down { steps } else { count - steps % count }) % count;
         let mut steps = 0;
         for real in slice(source, (1..=left).map(|steps| items.real(step(steps)))) {
@@ -94,7 +93,7 @@ impl List {
             }
         }
         self.searching =
-            (left > steps).then(|| Search { at: step(steps), left: left - steps, down });
+            (left > steps).then(|| Search { progress: Some((step(steps), left - steps)), down });
         self.searching.is_none().then_some(false)
     }
 
