@@ -10,33 +10,26 @@ pub enum Told {
 
 #[cfg(unix)]
 mod platform {
-    use std::io;
+    use std::{
+        io,
+        time::{Duration, Instant},
+    };
 
     use tokio::signal::unix::{Signal, SignalKind, signal};
 
     use super::Told;
 
+    /// The runtime hands a signal on some time after it has come, and later on a busy machine.
+    const HANDING_ON: Duration = Duration::from_secs(1);
+    const RESUME: SignalKind = SignalKind::from_raw(rustix::process::Signal::CONT.as_raw());
+
     pub struct Signals {
         terminate: Signal,
         hangup: Signal,
-        keyboard: Keyboard,
-    }
-
-    /// What keys at the terminal bring about, while it is not in raw mode.
-    struct Keyboard {
         interrupt: Signal,
         quit: Signal,
         resume: Signal,
-    }
-
-    impl Keyboard {
-        fn listen() -> io::Result<Self> {
-            Ok(Self {
-                interrupt: signal(SignalKind::interrupt())?,
-                quit: signal(SignalKind::quit())?,
-                resume: signal(SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()))?,
-            })
-        }
+        deaf_until: Instant,
     }
 
     impl Signals {
@@ -44,23 +37,32 @@ mod platform {
             Ok(Self {
                 terminate: signal(SignalKind::terminate())?,
                 hangup: signal(SignalKind::hangup())?,
-                keyboard: Keyboard::listen()?,
+                interrupt: signal(SignalKind::interrupt())?,
+                quit: signal(SignalKind::quit())?,
+                resume: signal(RESUME)?,
+                deaf_until: Instant::now(),
             })
         }
 
         pub async fn next(&mut self) -> Told {
-            tokio::select! {
-                _ = self.terminate.recv() => Told::Stop,
-                _ = self.hangup.recv() => Told::Stop,
-                _ = self.keyboard.interrupt.recv() => Told::Stop,
-                _ = self.keyboard.quit.recv() => Told::Stop,
-                _ = self.keyboard.resume.recv() => Told::Continue,
+            loop {
+                tokio::select! {
+                    _ = self.terminate.recv() => return Told::Stop,
+                    _ = self.hangup.recv() => return Told::Stop,
+                    _ = self.resume.recv() => return Told::Continue,
+                    _ = self.interrupt.recv() => {}
+                    _ = self.quit.recv() => {}
+                }
+                if Instant::now() >= self.deaf_until {
+                    return Told::Stop;
+                }
             }
         }
 
         /// A Ctrl-C typed in the editor reaches this process too, and was not meant for it.
         pub fn forget_interrupts(&mut self) -> io::Result<()> {
-            self.keyboard = Keyboard::listen()?;
+            self.deaf_until = Instant::now() + HANDING_ON;
+            self.resume = signal(RESUME)?;
             Ok(())
         }
     }
