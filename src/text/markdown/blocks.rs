@@ -46,7 +46,7 @@ pub fn read(text: &str) -> Vec<Block> {
                 Block::Rule
             } else if (is_indented && !in_list) || rest.starts_with("$ ") {
                 behind_margin(Line::new().with_verbatim(rest, Tone::Plain))
-            } else if let Some(title) = heading(line, is_blank(at + 1) && at + 1 < lines.len()) {
+            } else if let Some(title) = heading(line) {
                 Block::Text(inline::line(title, Tone::Heading))
             } else {
                 let tone = if margin.contains('>') { Tone::Quote } else { Tone::Plain };
@@ -79,19 +79,16 @@ fn is_rule(line: &str) -> bool {
     line.len() >= 3 && line.bytes().all(|byte| byte == b'-')
 }
 
-/// The text of a heading. One `#` also means "number of" and begins a comment, so it stays unless
-/// a title follows it and a blank line follows that.
-fn heading(line: &str, blank_follows: bool) -> Option<&str> {
+/// The text of a heading. One `#` also means "number of" and begins a comment, so it stays.
+fn heading(line: &str) -> Option<&str> {
     let (marks, title) = line.split_once(' ')?;
     let title = title.trim();
     if !(1..=6).contains(&marks.len()) || marks.contains(|c| c != '#') || title.is_empty() {
         return None;
     }
-    if title.starts_with(char::is_lowercase) || title.ends_with('#') {
-        return Some(line);
-    }
-    let is_title = title.starts_with(char::is_alphabetic) && !title.contains([':', '=']);
-    Some(if marks.len() > 1 || (is_title && blank_follows) { title } else { line })
+    let is_in_doubt =
+        marks.len() == 1 || title.starts_with(char::is_lowercase) || title.ends_with('#');
+    Some(if is_in_doubt { line } else { title })
 }
 
 struct Fence<'a> {

@@ -14,6 +14,12 @@ const CLOSING: &str = ")]}\"'”’».,;:!?…_~";
 const MOST_PUNCTUATION: usize = 16;
 /// After these, the stars are Python's or C's.
 const STARRED_NAMES: [&str; 3] = ["kwargs", "args", "argv"];
+/// Backticks soon after one of these, or after a flag, may be the shell's.
+const COMMANDS: [&str; 22] = [
+    "cat", "cd", "chmod", "chown", "cp", "curl", "docker", "echo", "eval", "export", "git", "grep",
+    "kill", "ln", "ls", "mkdir", "mv", "rm", "source", "ssh", "sudo", "tar",
+];
+const MOST_ARGUMENTS: usize = 4;
 
 /// What becomes of a byte of the source.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,14 +81,26 @@ pub fn code_spans(text: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
 fn ink_code(text: &str, inks: &mut [Ink]) {
     for (marks, span) in code_spans(text) {
         inks[span.clone()].fill(Ink::Shown(Tone::Code));
-        // As in x=`date`, where they are the shell's.
-        let is_attached = text[..span.start]
-            .ends_with(|c: char| c.is_ascii_alphanumeric() || "=$\\\"_".contains(c));
-        if !is_attached {
+        if !could_substitute(&text[..span.start], &text[span.end..]) {
             inks[span.start..span.start + marks].fill(Ink::Dropped);
             inks[span.end - marks..span.end].fill(Ink::Dropped);
         }
     }
+}
+
+/// Whether backticks between these could be the shell's, as in x=`date` or rm -r `cat dirs`.
+fn could_substitute(before: &str, after: &str) -> bool {
+    let is_flag = |word: &str| {
+        word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphanumeric)
+    };
+    // Bounded, since a line may be one long word.
+    let near = &before[before.floor_char_boundary(before.len().saturating_sub(200))..];
+    let mut words = near.split_whitespace().rev().take(MOST_ARGUMENTS);
+    before.ends_with(|c: char| c.is_ascii_alphanumeric() || "=$\\\"_".contains(c))
+        || before.strip_suffix('/').is_some_and(|rest| !rest.ends_with('`'))
+        || after.strip_prefix('/').is_some_and(|rest| !rest.starts_with('`'))
+        || (near.ends_with(" in ") && after.starts_with("; do"))
+        || words.any(|word| is_flag(word) || COMMANDS.contains(&word))
 }
 
 /// Returns the labels of the links. A link is shown as its label and then its target.
@@ -156,8 +174,10 @@ fn can_open(before: &str, after: &str) -> bool {
         || before.ends_with(['—', '–'])
         || (is_unspaced(first) && !before.ends_with(['/', '\\', '*']));
     let is_parameter = STARRED_NAMES.iter().any(|name| after.starts_with(name));
+    let is_exponent = first.is_ascii_digit() && before.trim_end().ends_with(char::is_numeric);
     stands_clear
         && !is_parameter
+        && !is_exponent
         && !first.is_whitespace()
         && !"/\\.,;:)]}*|\u{FE0F}".contains(first)
 }

@@ -6,6 +6,8 @@ use crate::text::{self, Line, Tone};
 const SEPARATOR: &str = " │ ";
 /// A column squeezed below this is harder to read than no table at all.
 const NARROWEST: usize = 8;
+/// Where there is room, no word or number up to this wide is broken.
+const WIDEST_WHOLE: usize = 24;
 const BREAKS: [&str; 3] = ["<br>", "<br/>", "<br />"];
 
 pub struct Table {
@@ -113,18 +115,33 @@ impl Table {
 
     /// Each column's natural width, with the widest cut down until all fit.
     fn column_widths(&self, width: usize) -> Option<Vec<usize>> {
+        let widths = self.widest(Line::width);
+        let room = width.checked_sub(widths.len().saturating_sub(1) * text::width(SEPARATOR))?;
+        if widths.iter().sum::<usize>() <= room {
+            return Some(widths);
+        }
+        let words = self.widest(|line| {
+            let text = line.text();
+            text.split(' ').map(text::width).filter(|it| *it <= WIDEST_WHOLE).max().unwrap_or(0)
+        });
+        let cut = |(cap, whole): (usize, bool)| -> Vec<usize> {
+            let least = words.iter().map(|&word| if whole { word } else { 0 });
+            widths.iter().zip(least).map(|(&width, least)| width.min(cap).max(least)).collect()
+        };
+        let caps = |whole| (NARROWEST..=room).rev().map(move |cap| (cap, whole));
+        caps(true).chain(caps(false)).map(cut).find(|cut| cut.iter().sum::<usize>() <= room)
+    }
+
+    /// For each column, the most that any of its lines measures.
+    fn widest(&self, measure: impl Fn(&Line) -> usize) -> Vec<usize> {
         let mut widths = vec![1; self.flush_right.len()];
         for row in &self.rows {
             let Row::Cells(cells) = row else { continue };
             for (width, cell) in widths.iter_mut().zip(cells) {
-                *width = cell.iter().map(Line::width).fold(*width, usize::max);
+                *width = cell.iter().map(&measure).fold(*width, usize::max);
             }
         }
-        let room = width.checked_sub(widths.len().saturating_sub(1) * text::width(SEPARATOR))?;
-        let fits = |cap: &usize| widths.iter().map(|width| width.min(cap)).sum::<usize>() <= room;
-        let widest = widths.iter().copied().max()?;
-        let cap = (NARROWEST..=room.min(widest).max(NARROWEST)).rev().find(fits)?;
-        Some(widths.iter().map(|&width| width.min(cap)).collect())
+        widths
     }
 }
 

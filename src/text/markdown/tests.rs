@@ -42,6 +42,11 @@ fn what_could_be_content_stays() {
         "3. three\n7. seven",
         "`old' and `new'",
         "---",
+        "Run as root:\n\n# Remove old builds\n\nrm -rf out",
+        "cp `ls *.txt` /tmp; rm -rf `cat dirs`; cd `git rev-parse --show-toplevel`/src",
+        "see /lib/`uname -r`/x and `pwd`/bin",
+        "for f in `find .`; do",
+        "x = 2 **3** 4",
     ];
     for source in CONTENT.iter().chain(&lines) {
         assert_eq!(shown(source), *source);
@@ -72,7 +77,7 @@ fn what_can_only_be_markup_becomes_style() {
 fn blocks_keep_their_shape() {
     let source = "# Plan\r\n\r\n## Steps\n- one\n- two and more words that wrap round to here\n\n---\n\n\
         > quoted\n\n```sh\nrm  -rf **a**\n\nls\n```\n";
-    let shown = "Plan\n\nSteps\n- one\n- two and more words that wrap round\n  to here\n\n\
+    let shown = "# Plan\n\nSteps\n- one\n- two and more words that wrap round\n  to here\n\n\
         ────────────────────────\n\n> quoted\n\n│ sh\n│ rm  -rf **a**\n│\n│ ls";
     assert_eq!(texts(&markdown(source, 36)).join("\n"), shown);
 }
@@ -94,6 +99,12 @@ fn a_table_breaks_at_br_and_loses_no_pipe() {
         "then x | y",
     ];
     assert_eq!(texts(&markdown(source, 40)), rows);
+}
+
+#[test]
+fn prose_wraps_before_a_number_is_broken() {
+    let source = "| why | n |\n|-|-|\n| one two three four five | 1234567890.12345 |";
+    assert_eq!(texts(&markdown(source, 30))[2], "one two     │ 1234567890.12345");
 }
 
 #[test]
