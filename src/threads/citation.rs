@@ -41,9 +41,9 @@ impl fmt::Display for Place {
 }
 
 impl Place {
-    fn of_heading(line: &str) -> Option<Place> {
-        let (version, lines) =
-            line.trim_end().strip_prefix('v')?.strip_suffix(':')?.split_once(" line")?;
+    /// As it is displayed.
+    pub fn parse(text: &str) -> Option<Place> {
+        let (version, lines) = text.strip_prefix('v')?.split_once(" line")?;
         let (first, last) = match lines.strip_prefix("s ") {
             Some(range) => range.split_once('-')?,
             None => lines.strip_prefix(' ').map(|line| (line, line))?,
@@ -151,7 +151,8 @@ pub fn comments(body: &str) -> Vec<(Range<usize>, Comment)> {
                 suggesting = line.trim_end().strip_suffix("suggestion").filter(|fence| {
                     fence.starts_with("```") && body[at..].lines().any(|it| it.trim_end() == *fence)
                 });
-                let place = Place::of_heading(line.trim_start_matches('\u{FEFF}'));
+                let heading = line.trim_start_matches('\u{FEFF}').trim_end().strip_suffix(':');
+                let place = heading.and_then(Place::parse);
                 headings.extend(place.map(|place| (at, at + line.len(), place)));
             }
         }

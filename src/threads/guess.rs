@@ -19,7 +19,8 @@ static CITED_LINE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         .ok()
 });
 
-/// The separate points of a text: its list items and paragraphs, each with what leads into it.
+/// The separate points of a text: its list items, and each line or paragraph that starts a sentence,
+/// with what leads into it.
 pub(super) fn points(text: &str) -> Vec<Range<usize>> {
     let (mut points, mut at): (Vec<Range<usize>>, _) = (Vec::new(), 0);
     let (mut after_blank, mut in_fence) = (false, false);
@@ -35,10 +36,13 @@ pub(super) fn points(text: &str) -> Vec<Range<usize>> {
             let last =
                 text[point.start..point.end].trim_end().rsplit('\n').next().unwrap_or_default();
             let belongs = in_fence || is_fence || line.starts_with([' ', '\t']);
+            let is_apart = after_blank
+                || (last.ends_with(['.', '?', '!'])
+                    && !words.starts_with(|c: char| c.is_lowercase() || c == '>'));
             belongs
                 || !is_item(words)
                     && !words.starts_with('#')
-                    && (!after_blank || leads_in(last) || last.starts_with('>'))
+                    && (!is_apart || leads_in(last) || last.starts_with('>'))
         };
         match points.last_mut().filter(goes_on) {
             Some(point) => point.end = at,
@@ -111,7 +115,7 @@ impl<'a> Quotable<'a> {
         })
     }
 
-    /// The bytes that a point seems to be about. A quote that is found wins over a line's number.
+    /// The bytes that a point seems to be about. The longest quote that is found wins, even over a line's number.
     pub fn pointed_at(&self, point: &str) -> Option<Range<usize>> {
         let cited = cited_lines(point).map(|(first, last)| self.version.pieces_of(first, last));
         let cited =
@@ -129,7 +133,8 @@ impl<'a> Quotable<'a> {
         let quoted: Vec<_> = quotes(point).iter().take(MOST_QUOTES).filter_map(place).collect();
         let agrees =
             |it: &&Range<usize>| cited.as_ref().is_some_and(|cited| cited.contains(&it.start));
-        quoted.iter().find(agrees).or(quoted.first()).cloned().or(cited)
+        let longest = quoted.iter().rev().max_by_key(|it| it.len());
+        quoted.iter().find(agrees).or(longest).cloned().or(cited)
     }
 }
 

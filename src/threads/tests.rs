@@ -131,18 +131,34 @@ fn a_comment_is_read_back_as_it_was_written_with_either_line_ending() {
 }
 
 #[test]
-fn a_suggestion_is_seen_to_have_been_applied() {
-    let replacement = "The freeze starts on Tuesday.";
-    let body = Comment { suggestion: Some(replacement.into()), ..on(7, 7) }.to_string();
-    for (instead, is_applied) in [(replacement, true), ("The freeze starts on Friday.", false)] {
-        let comparison = compare(FIRST, &FIRST.replace(&on(7, 7).quote[0], instead));
+fn a_suggestion_is_applied_only_by_its_very_words_and_in_code_its_indent() {
+    let (prose, code) = ("Wait ten seconds.\n", "```\nif ok:\n   wipe(1)\n```\n");
+    for (first, line, replacement, instead, is_applied) in [
+        (prose, 1, "Wait five seconds.", "Wait five seconds.", true),
+        (prose, 1, "Wait five seconds.", "Wait five\nseconds.", true),
+        (prose, 1, "Wait five seconds.", "Wait six seconds.", false),
+        (prose, 1, "Wait five seconds.", "Wait five seconds. Not really.", false),
+        (prose, 1, "Wait five", "Wait fives", false),
+        (code, 3, "    wipe()", "    wipe()", true),
+        (code, 3, "    wipe()", "  wipe()", false),
+        (code, 3, "wipe()", "    wipe()", false),
+    ] {
+        let passage = first.lines().nth(line - 1).unwrap();
+        let comment = Comment::on(Place { version: Ordinal(1), first: line, last: line }, passage);
+        let body = Comment { suggestion: Some(replacement.into()), ..comment }.to_string();
+        let comparison = compare(first, &first.replace(passage, instead));
         let trail =
             Trail::to(Ordinal(2), comparison.version(Side::New), [(Ordinal(1), &comparison)]);
-        assert_eq!(
-            trail.threads(&[response(&body)])[0].suggestion.as_ref().unwrap().is_applied,
-            is_applied
-        );
+        let suggestion = trail.threads(&[response(&body)]).remove(0).suggestion.unwrap();
+        assert_eq!(suggestion.is_applied, is_applied, "{instead}");
     }
+}
+
+#[test]
+fn each_line_of_a_review_is_anchored_by_its_longest_quote() {
+    let body = "Under \"Rollback\", `then tell every mirror` is vague.\nLine 9 worries\nme.";
+    let places: Vec<_> = followed(body, FIRST).into_iter().map(|(_, at, _)| at).collect();
+    assert_eq!(places, ["Nobody is on call during the launch.", "then tell **every** mirror"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::guess::{self, Quotable};
 use super::{Comment, Place, Response, Suggestion, Thread, ThreadId, comments};
-use crate::diff::{Comparison, Fate, Followed, Side, Version};
+use crate::diff::{Comparison, Fate, Followed, Role, Side, Version};
 use crate::protocol::Ordinal;
 use crate::text;
 
@@ -170,15 +170,26 @@ impl<'a> Trail<'a> {
         }
     }
 
+    /// Whether the text is now the replacement and no more, but for the wrapping of prose.
     fn is_applied(&self, replacement: &str, now: &Followed) -> bool {
-        let text = self.stops[&self.shown].version.text();
-        let from = text.floor_char_boundary(now.bytes.start.saturating_sub(replacement.len()));
-        let near = &text[from..text.ceil_char_boundary(now.bytes.end + replacement.len())];
-        let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let version = self.stops[&self.shown].version;
+        let (text, margin) = (version.text(), replacement.len() + 2);
+        let from = text.floor_char_boundary(now.bytes.start.saturating_sub(margin));
+        let near = &text[from..text.ceil_char_boundary(now.bytes.end + margin)];
+        let words = |text: &str| format!(" {} ", Vec::from_iter(text.split_whitespace()).join(" "));
+        let lines = |text: &str| format!("\n{}\n", Vec::from_iter(text.lines()).join("\n"));
+        let indent_counts = || {
+            replacement.lines().any(|line| line.starts_with([' ', '\t']))
+                || version.role(version.piece_at(now.bytes.start)) == Role::Code
+        };
         match now.fate {
             Fate::Untouched => false,
             _ if replacement.trim().is_empty() => now.fate == Fate::Gone && now.bytes.is_empty(),
-            _ => words(near).contains(&words(replacement)),
+            _ if indent_counts() => lines(near).contains(&lines(replacement)),
+            _ => {
+                words(near).contains(&words(replacement))
+                    && words(replacement).contains(words(&text[now.bytes.clone()]).trim())
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ mod draw;
 mod notes;
 mod progress;
 mod shelf;
+mod unsent;
 
 use std::{rc::Rc, sync::Arc};
 
@@ -14,8 +15,8 @@ use self::{
     comments::{Comments, Shown},
     shelf::Shelf,
 };
-pub use self::{progress::is_progress, shelf::Supply};
-use super::{App, drafts::Writing, form::Label, viewer::Viewer};
+pub use self::{progress::is_progress, shelf::Supply, unsent::Unfinished};
+use super::{App, drafts::Writing, viewer::Viewer};
 use crate::{
     layout::{
         list::{Kind, List},
@@ -25,12 +26,9 @@ use crate::{
     },
     protocol::*,
     room::{KnownVersion, Room, RoundView, Subject, Want},
-    store::{Clones, Draft, DraftKey},
-    threads::{Comment, ThreadId},
-    writes::{
-        DraftId,
-        reviews::{self, Pinned},
-    },
+    store::{Clones, Draft},
+    threads::ThreadId,
+    writes::reviews::{self, Pinned},
 };
 
 pub struct Desk {
@@ -176,39 +174,6 @@ impl Desk {
     pub fn topic(&self) -> Subject {
         let round = |pinned: &Pinned| Subject::Round(pinned.action.clone(), pinned.version.clone());
         self.round.as_ref().map_or_else(|| Subject::Artifact(self.artifact.clone()), round)
-    }
-
-    /// Each version has a response of its own.
-    pub fn response_key(&self) -> Option<DraftKey> {
-        Some(DraftKey(format!("review/{}", self.target.as_ref()?.version.head.id)))
-    }
-
-    /// Each line comment that has not been sent is a shared draft under this key.
-    pub fn comments_key(&self) -> Option<DraftKey> {
-        Some(DraftKey(format!("{}/comments", self.response_key()?.0)))
-    }
-
-    /// The reviewer's own words so far.
-    pub fn response<'a>(&self, writing: &'a Writing) -> Option<(&'a DraftId, &'a str)> {
-        unsent(writing, self.response_key()).next()
-    }
-
-    /// Oldest first, each as it will stand in the response.
-    pub fn comments<'a>(
-        &self,
-        writing: &'a Writing,
-    ) -> impl Iterator<Item = (&'a DraftId, &'a str)> + use<'a> {
-        unsent(writing, self.comments_key())
-    }
-
-    /// The line comments of an earlier answer that are still open, which one that replaces it must keep.
-    pub fn still_standing<'a>(&self, earlier: &'a Review) -> Vec<&'a str> {
-        let body = earlier.body.as_deref().unwrap_or_default();
-        let is_open =
-            |comment: &Comment| !self.threads.is_settled(comment.id(&earlier.reviewer_id));
-        let open =
-            crate::threads::comments(body).into_iter().filter(|(_, comment)| is_open(comment));
-        open.map(|(span, _)| body[span].trim_end()).collect()
     }
 
     /// The versions still to be read.
@@ -370,11 +335,6 @@ impl App {
             &mut supply,
         );
     }
-}
-
-fn unsent(writing: &Writing, key: Option<DraftKey>) -> impl Iterator<Item = (&DraftId, &str)> {
-    let drafts = key.map(|key| writing.unused(&key)).into_iter().flatten();
-    drafts.filter_map(|it| Some((&it.id, it.fields.get(Label::Response.words())?.as_str())))
 }
 
 /// The latest version before `target` that the reader reviewed, in any round or on its own.

@@ -144,6 +144,7 @@ impl Desk {
                 key(Name::EditResponse, "edits it"),
             ])
         }));
+        notes.extend(self.left_out(room, &room_view.writing));
         notes.retain(|note| !note.is_empty());
         notes
     }

@@ -4,7 +4,7 @@ use super::reviews::{reading, response, response_form};
 use crate::{
     app::{
         App,
-        desk::Desk,
+        desk::{Desk, Unfinished},
         field::{Field, Kind},
         form::{Form, FormSpec, Label},
         overlays::Topic,
@@ -21,37 +21,44 @@ use crate::{
 };
 
 pub fn comment(scene: &Scene) -> Planned {
-    let (comment, _) = selected(scene)?;
+    let (comment, _) = selected(scene, false)?;
     new_comment(scene, "Comment on", comment)
 }
 
 pub fn suggest(scene: &Scene) -> Planned {
-    let (comment, lines) = selected(scene)?;
+    let (comment, lines) = selected(scene, true)?;
     let lines =
         lines.ok_or("a suggestion replaces lines of this version, and these were removed")?;
     new_comment(scene, "Suggest for", Comment { suggestion: Some(lines), ..comment })
 }
 
 /// A comment with no words on the selected lines, and those lines whole if they are this version's.
-fn selected(scene: &Scene) -> Result<(Comment, Option<String>), Denied> {
+/// On any line of one that was left half written, it is that one.
+fn selected(scene: &Scene, is_suggestion: bool) -> Result<(Comment, Option<String>), Denied> {
     let (desk, target) = (scene.desk()?, reading(scene)?.version);
     let reader = desk.reader().ok_or("there is no text to comment on")?;
     let quote = reader.quote().ok_or("put the cursor on a line of the text first")?;
     let version =
         desk.old.as_deref().filter(|_| quote.old_side).unwrap_or(target).version.head.ordinal;
-    let text = reader.comparison().version(Side::New);
-    let lines = (!quote.old_side).then(|| text.slice(&text.pieces_of(quote.first, quote.last)));
-    let lines = lines.map(|lines| lines.lines().collect::<Vec<_>>().join("\n"));
-    Ok((Comment::on(Place { version, first: quote.first, last: quote.last }, &quote.text), lines))
+    let chosen = Place { version, first: quote.first, last: quote.last };
+    let is_here = |it: &Unfinished| {
+        (it.is_suggestion, it.place.version) == (is_suggestion, version)
+            && (it.place.first..=it.place.last).contains(&chosen.first)
+    };
+    let begun = desk.unfinished(&scene.view.writing).into_iter().find(is_here);
+    let place = begun.filter(|_| !reader.has_range()).map_or(chosen, |it| it.place);
+    let text = reader.comparison().version(if quote.old_side { Side::Old } else { Side::New });
+    let lines = text.slice(&text.pieces_of(place.first, place.last));
+    let comment = Comment::on(place, if place == chosen { &quote.text } else { lines });
+    Ok((comment, (!quote.old_side).then(|| Vec::from_iter(lines.lines()).join("\n"))))
 }
 
 fn new_comment(scene: &Scene, verb: &str, comment: Comment) -> Planned {
-    let desk = scene.desk()?;
-    let (response, key) =
-        desk.response_key().zip(desk.comments_key()).ok_or("the version has not been read")?;
-    let kind = if comment.suggestion.is_some() { "suggestion on " } else { "" };
-    let (title, draft) =
-        (format!("{verb} {}", comment.place), format!("{}/{kind}{}", response.0, comment.place));
+    let (desk, place) = (scene.desk()?, comment.place);
+    let draft =
+        desk.unfinished_key(Unfinished { place, is_suggestion: comment.suggestion.is_some() });
+    let (draft, key) = draft.zip(desk.comments_key()).ok_or("the version has not been read")?;
+    let (title, draft) = (format!("{verb} {place}"), draft.0);
     let unchanged = comment.suggestion.clone();
     comment_form(title, draft, comment, move |form, written| {
         require(

@@ -9,6 +9,7 @@ use crate::{
     protocol::*,
     room::{Denied, Room},
     text::{self, Line, Tone},
+    threads,
     writes::{
         Built, DraftId,
         reviews::{self, Reading},
@@ -25,7 +26,8 @@ pub fn reading<'a>(scene: &Scene<'a>) -> Result<Reading<'a>, Denied> {
         desk.reader().map_or(76, |reader| reader.width().saturating_sub(2)),
     );
     let (artifact, round) = (&desk.artifact, desk.round.as_ref());
-    Ok(Reading { artifact, version, round, reminders: desk.reminders(view) })
+    let reminders = [desk.reminders(view), desk.left_out(scene.room, &scene.view.writing)].concat();
+    Ok(Reading { artifact, version, round, reminders })
 }
 
 /// Builds a write whose body is `own` words and then the line comments, which it uses up.
@@ -37,10 +39,7 @@ fn with_comments(
     let parts = own.into_iter().chain(scene.desk()?.comments(&scene.view.writing));
     let (drafts, texts): (Vec<_>, Vec<_>) =
         parts.filter(|(_, text)| !text.trim().is_empty()).unzip();
-    let earlier = replaced(scene.room, &reading(scene)?);
-    let standing =
-        earlier.map(|review| scene.desk().map(|desk| desk.still_standing(review))).transpose()?;
-    let texts: Vec<&str> = texts.into_iter().chain(standing.into_iter().flatten()).collect();
+    let texts: Vec<&str> = texts.into_iter().chain(still_standing(scene)?).collect();
     let body = (!texts.is_empty()).then(|| texts.join("\n\n"));
     let mut proposal = build(scene.room, &reading(scene)?, body)?;
     proposal.drafts.extend(drafts.into_iter().cloned());
@@ -52,6 +51,11 @@ fn replaced<'a>(room: &'a Room, reading: &Reading) -> Option<&'a Review> {
     reading.round?.open(room).ok()?.round()?.review_by(room.people.me()?)
 }
 
+fn still_standing<'a>(scene: &Scene<'a>) -> Result<Vec<&'a str>, Denied> {
+    let (desk, earlier) = (scene.desk()?, replaced(scene.room, &reading(scene)?));
+    Ok(earlier.map(|review| desk.still_standing(review)).unwrap_or_default())
+}
+
 /// A form on this version's response.
 pub fn response_form(
     scene: &Scene,
@@ -61,7 +65,7 @@ pub fn response_form(
 ) -> Planned {
     let (desk, label) = (scene.desk()?, reading(scene)?.label(scene.room));
     let draft = desk.response_key().ok_or("the version has not been read")?;
-    let count = desk.comments(&scene.view.writing).count();
+    let count = desk.comments(&scene.view.writing).count() + still_standing(scene)?.len();
     let intro = (count > 0)
         .then(|| format!("{} will follow these words.", text::count(count, "line comment")));
     let form = FormSpec::new(format!("{title} · {label}"), draft.0, fields, move |form, app| {
@@ -95,11 +99,15 @@ pub fn approve(scene: &Scene) -> Planned {
 }
 
 pub fn request_changes(scene: &Scene) -> Planned {
-    let replaces = reading(scene)?.replaces(scene.room)?;
+    let read = reading(scene)?;
+    let replaces = read.replaces(scene.room)?;
+    // The host keeps only the last answer, so the new one starts from the words of the old.
+    let earlier = replaced(scene.room, &read).and_then(|it| it.body.as_deref()).unwrap_or_default();
+    let end = threads::comments(earlier).first().map_or(earlier.len(), |(span, _)| span.start);
     responding(
         scene,
         "Request changes",
-        vec![response("what should change")],
+        vec![response("what should change").starting_as(earlier[..end].trim_end())],
         move |_, room, reading, body| {
             reviews::answer(room, reading, replaces.clone(), Disposition::ChangesRequested, body)
         },

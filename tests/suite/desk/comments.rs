@@ -103,5 +103,24 @@ async fn a_changed_answer_keeps_the_comments_that_are_still_open() {
     me.review(&plan, Some("No.\n\nv1 line 3:\n\nKept\n\nv1 line 5:\n\nWithdrawn")).await.ok();
     let mut user = at_the_desk(&me).await;
     user.press("#5<enter>x#2<enter>cAdded<enter>r<enter>y").await;
-    assert_eq!(user.sent()["body"], "v1 line 2:\n\nAdded\n\nv1 line 3:\n\nKept");
+    assert_eq!(user.sent()["body"], "No.\n\nv1 line 2:\n\nAdded\n\nv1 line 3:\n\nKept");
+}
+
+#[tokio::test]
+async fn what_an_answer_would_leave_out_is_named() {
+    let (seats, plan) = first_round().await;
+    let mut user = at_the_desk(&seats[0]).await;
+    user.press("#3<enter>vjjcHalf an objection<esc><esc>a").await;
+    user.sees("▲ Your comment on v1 lines 3-5 is half written, and not in your response");
+    let mut user = restarted(&user, &seats[0]).await;
+    user.press("3<enter>").await;
+    user.press("#5<enter>c, whole<enter>").await;
+    user.sees("✎ not sent · you · v1 lines 3-5 ┃ Half an objection, whole");
+
+    seats[0].review(&plan, Some("No")).await.ok();
+    next_round(&seats, &plan, &contract().replace("MUST", "may"), None).await;
+    user.catch_up(&seats[0]).await;
+    user.press("R").await;
+    user.press("a").await;
+    user.sees("▲ You never sent 1 comment on v1");
 }
