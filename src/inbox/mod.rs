@@ -127,6 +127,9 @@ impl Inbox {
             Some(why) => return Some(why),
             None if room.concluded => return None,
             None if self.lacks_history() => "its earlier messages have not been read",
+            None if room.history.shortfall() > 0 => {
+                "the host has a message that it did not deliver"
+            }
             None if unsaid && room.write_block().is_none() && room.people.me().is_some() => {
                 "a decision is open, and this host does not say whether you have answered"
             }

@@ -61,6 +61,10 @@ pub enum Support {
 }
 
 impl Support {
+    pub fn has_slim_reads(&self) -> bool {
+        matches!(self, Self::Extended(all) if all.contains(&Extension::SlimReads))
+    }
+
     pub fn is_base(&self) -> bool {
         matches!(self, Self::Base | Self::BaseExtended(_))
     }
@@ -72,7 +76,7 @@ pub struct UnknownVersion(pub String);
 
 impl Discovery {
     pub fn has_slim_reads(&self) -> bool {
-        matches!(self.negotiate(), Ok(Support::Extended(all)) if all.contains(&Extension::SlimReads))
+        self.negotiate().is_ok_and(|support| support.has_slim_reads())
     }
 
     pub fn negotiate(&self) -> Result<Support, UnknownVersion> {

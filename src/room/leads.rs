@@ -75,6 +75,10 @@ impl Leads {
         (self.counted, self.unexplained) = (Some((revision, at)), false);
     }
 
+    pub fn void_count(&mut self) {
+        self.counted.iter_mut().for_each(|(revision, _)| *revision = None);
+    }
+
     /// The open decision is not the one known, though no entry said so.
     pub fn decisions_moved(&mut self) {
         if self.decisions_checked != self.now.1 {

@@ -47,7 +47,7 @@ pub use self::{
     decisions::KnownDecision,
     duties::{Duty, Owed, Task, Who, time_left},
     floor::Tenure,
-    history::{EntryKey, History, Logged, Rewrite},
+    history::{EntryKey, History, Landmark, Logged, Rewrite},
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
     name::RoomName,

@@ -104,7 +104,9 @@ impl Room {
             Want::Artifact(id) => self.artifact_name(id),
             Want::Discovery => "the host's discovery document".to_owned(),
             Want::Snapshot | Want::Full | Want::Config => "the members and settings".to_owned(),
-            Want::Backfill | Want::Events | Want::Repair => "the history".to_owned(),
+            Want::Backfill | Want::Events | Want::Landmark | Want::Repair => {
+                "the history".to_owned()
+            }
             Want::Calls => "the call log".to_owned(),
             Want::Decisions | Want::Receipts => "the decisions".to_owned(),
         }

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Journal, Listing, Room, Stamp, Want, decisions::Options, news::frame_of};
+use super::{Journal, Landmark, Listing, Room, Stamp, Want, decisions::Options, news::frame_of};
 use crate::protocol::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +35,8 @@ pub enum Update {
         entries: Vec<Entry>,
         through: Seq,
     },
+    /// The newest event, where it has no entry.
+    Landmark(Option<Landmark>),
     Full(Box<FullRead>),
     Config(Box<RoomConfig>),
     Repair(FullDiscussion),
@@ -87,6 +89,7 @@ impl Room {
                 let entries = self.follow_events(entries, through);
                 self.history.insert_all(super::narrate::fold_bare_events(entries));
             }
+            Update::Landmark(event) => self.history.last_event = event.or(self.history.last_event),
             Update::Full(full) => {
                 Arc::make_mut(&mut self.people)
                     .learn_from_full(full.participants.items, full.invites.items);
@@ -179,8 +182,12 @@ impl Room {
         let through = read.current_through.or(newest).unwrap_or_default();
         self.leads.now = Stamp(through.max(cursor), read.state_revision.clone());
         let silent = through <= cursor && self.has_silently_changed(&read);
-        // An entry that could not be read may have been a message.
-        let doubtful = silent || entries.unreadable > 0 || self.history.has_latecomer(&entries);
+        let has_latecomer = self.history.has_latecomer(&entries);
+        if has_latecomer {
+            self.leads.void_count();
+        }
+        // An entry that could not be read may have been a message, and a command reads only once.
+        let doubtful = silent || entries.unreadable > 0 || has_latecomer || self.link.from_disk;
         if silent {
             self.leads.unplaced = Some(self.leads.now.clone());
         }

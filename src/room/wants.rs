@@ -25,6 +25,7 @@ pub enum Want {
     Calls,
     Backfill,
     Events,
+    Landmark,
     Repair,
     Receipts,
     Rounds(ActionId),
@@ -152,6 +153,11 @@ impl Room {
             wants.extend(
                 self.is_repair_due().then(|| (Want::Repair, at(history.counted_through()))),
             );
+        }
+        // The host that has slim reads gives an entry for all work.
+        if history.lacks_landmark() && self.support.as_ref().is_some_and(|it| !it.has_slim_reads())
+        {
+            wants.push((Want::Landmark, at(history.cursor)));
         }
         if matches!(self.calls, super::Calls::Unread) && self.calls_cursor().is_some() {
             wants.push((Want::Calls, Stamp::default()));

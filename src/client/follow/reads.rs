@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     client::{Failure, RoomClient, lock},
     protocol::*,
-    room::{History, Room, Update, Want},
+    room::{History, Landmark, Room, Update, Want},
 };
 
 /// What only a read of the room's state needs, and no side read.
@@ -18,15 +18,34 @@ const FULL: (&str, &str) = ("include", "full");
 /// The members of a full read that are of use. Whatever follows them is not downloaded.
 const OF_FULL: &[&str] = &["config", "created_at", "participants", "invites", "decisions"];
 
+/// How closely the host has been watched since the last good read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sight {
+    Streamed,
+    Polled,
+    /// This run has had no good read yet, or a read or the stream has failed since.
+    Lost,
+}
+
 /// The live read: what is new since `history`, or with none the room from the start.
 pub(super) async fn read_room(
     client: &RoomClient,
     history: Option<History>,
     calls: Option<CallCursor>,
+    sight: Sight,
 ) -> Result<Vec<Update>, Failure> {
     let mut updates = Vec::new();
     if let Some(history) = history {
-        if let Some(mut read) = read_on(client, &history, calls).await? {
+        let is_swapped = async |is_in_doubt: bool| {
+            let Some(known) = history.landmark().filter(|_| is_in_doubt) else { return Ok(false) };
+            Ok::<_, Failure>(client.landmark(known.seq).await?.is_some_and(|now| now != known))
+        };
+        let (read, was_swapped) =
+            tokio::try_join!(read_on(client, &history, calls), is_swapped(sight == Sight::Lost))?;
+        if let Some(mut read) = read.filter(|_| !was_swapped)
+            && !is_swapped(sight == Sight::Polled && read.current_through > Some(history.cursor))
+                .await?
+        {
             let complete = read.next_since(history.cursor).is_none();
             let calls = calls.map(|_| Update::Calls(read.roomwatch_calls.take()));
             return Ok(calls
@@ -149,6 +168,7 @@ pub(super) async fn read_aside(
             let through = newest.filter(|newest| *newest > places.gap).unwrap_or(places.cursor);
             Update::Events { entries: events.into_iter().map(entry_of).collect(), through }
         }
+        Want::Landmark => Update::Landmark(client.landmark(places.cursor).await?),
         // `GET calls` could be refused, and the host would log that against this seat.
         Want::Calls => {
             let query = client.slim(&[(CALLS, "0")], (slim::OMIT, WORKING_SET)).await;
@@ -194,6 +214,17 @@ impl RoomClient {
     ) -> Vec<(&'a str, &'a str)> {
         let declared = self.remote.discovery().await.is_ok_and(|it| it.has_slim_reads());
         query.iter().copied().chain(declared.then_some(saving)).collect()
+    }
+
+    /// `None` if the host does not give that event.
+    async fn landmark(&self, seq: Seq) -> Result<Option<Landmark>, Failure> {
+        let query = [("since_seq", &*seq.0.saturating_sub(1).to_string()), ("limit", "1")];
+        let events = match self.get::<EventList>(&["events"], &query).await {
+            Err(failure) if !failure.is_passing() => return Ok(None),
+            list => list?.events,
+        };
+        let event = events.iter().find(|event| event.seq == seq);
+        Ok(event.map(|event| Landmark { seq, at: event.occurred_at }))
     }
 
     /// A plain read, for the roster, the ballots and the count of messages.

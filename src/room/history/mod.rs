@@ -7,7 +7,7 @@ use std::sync::Arc;
 use imbl::Vector;
 use serde::{Deserialize, Serialize};
 
-pub use self::past::Rewrite;
+pub use self::past::{Landmark, Rewrite};
 use super::{People, listed};
 use crate::protocol::*;
 
@@ -63,6 +63,9 @@ pub struct History {
     shelved: bool,
     /// The newest entry that a delta gave. Each read asks for it again, to see that the past stands.
     anchor: Option<Arc<Entry>>,
+    /// The same for events that have no entry, which are asked for when the host has been out of sight.
+    #[serde(default)]
+    pub(super) last_event: Option<Landmark>,
     /// When the host was last found to have another past.
     pub rewrite: Option<Rewrite>,
     /// The last revision that was read before then.

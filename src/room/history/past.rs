@@ -32,7 +32,28 @@ impl std::fmt::Display for Rewrite {
     }
 }
 
+/// An event, as much of it as tells it from another with its number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landmark {
+    pub seq: Seq,
+    pub at: Timestamp,
+}
+
 impl History {
+    fn anchored_at(&self) -> Seq {
+        self.anchor.as_ref().map(|anchor| anchor.seq).unwrap_or_default()
+    }
+
+    /// The event to ask for again, if it is later than any that a delta repeats.
+    pub fn landmark(&self) -> Option<Landmark> {
+        self.last_event.filter(|event| event.seq > self.anchored_at())
+    }
+
+    /// Whether the newest events could be swapped for others with nothing here to show it.
+    pub(in crate::room) fn lacks_landmark(&self) -> bool {
+        self.cursor > self.landmark().map_or(self.anchored_at(), |event| event.seq)
+    }
+
     /// Where a live read starts: early enough to bring something that is known already.
     pub fn read_from(&self) -> Seq {
         Seq(match &self.anchor {

@@ -9,11 +9,13 @@ use super::*;
 
 struct PlainHost {
     child: Child,
+    token: String,
     answers: Lines<BufReader<ChildStdout>>,
 }
 
 impl PlainHost {
-    fn watched(mode: &str) -> (Self, Window) {
+    /// With the room's address.
+    fn start(mode: &str) -> (Self, String) {
         let path =
             std::env::var_os("GRP_PLAIN_HOST").expect("GRP_PLAIN_HOST must name plain_host.py");
         let mut python = Command::new("python3");
@@ -22,7 +24,17 @@ impl PlainHost {
         let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
         let greeting = answers.next().expect("the plain host did not start").unwrap();
         let (url, token) = greeting.split_once(' ').unwrap();
-        (Self { child, answers }, User::new().with("GRP_TOKEN", token).run(&[url], WIDE))
+        (Self { child, token: token.to_owned(), answers }, url.to_owned())
+    }
+
+    /// With a user whose seat is saved.
+    fn joined() -> (Self, User) {
+        let ((host, url), user) = (Self::start("stream"), User::new());
+        let (origin, slug) = url.split_once("/r/").unwrap();
+        let seat = json!({ "slug": slug, "baseUrl": origin, "token": host.token });
+        user.save(".config/grp/config.json", &json!({ "rooms": { slug: seat } }).to_string());
+        assert_eq!(user.run(&["join", &url, "--from-grp", "--yes"], WIDE).status(), 0);
+        (host, user)
     }
 
     #[track_caller]
@@ -39,7 +51,8 @@ impl Drop for PlainHost {
 }
 
 fn watch_speak_and_approve(mode: &str, link: &str) {
-    let (mut host, mut app) = PlainHost::watched(mode);
+    let (mut host, url) = PlainHost::start(mode);
+    let mut app = User::new().with("GRP_TOKEN", &host.token).run(&[&url], WIDE);
     app.sees(link).sees("supervisor (participant)").sees("You owe a review: Release plan v2");
     app.sees("Note 40:").sees_no("earlier messages").press("g").sees("Note 1:").press("G");
     app.sees_row(&["in review", "Write the release plan"]);
@@ -76,4 +89,27 @@ fn with_a_stream() {
 #[ignore = "needs ../shared"]
 fn without_a_stream() {
     watch_speak_and_approve("no-stream", "polling");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_restore_that_lost_only_work_is_noticed() {
+    let (mut host, user) = PlainHost::joined();
+    host.run("import copy");
+    host.run("backup = copy.deepcopy({k: v for k, v in vars(room).items() if k != 'changed'})");
+    host.run("room.start('Lost work', 'docs-agent')");
+    assert_eq!(user.run(&["inbox"], WIDE).sees("You owe a review").status(), 1);
+    host.run("vars(room).update(backup); room.start('Other work', 'docs-agent')");
+    let mut app = user.run(&["release"], WIDE);
+    app.sees("past has changed").sees("Other work").sees_no("Lost work");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_inbox_of_a_saved_room_has_a_message_whose_event_was_dropped() {
+    let (mut host, user) = PlainHost::joined();
+    assert_eq!(user.run(&["inbox"], WIDE).sees("You owe a review").status(), 1);
+    host.run("room.say('docs-agent', '@supervisor stop'); room.events.pop()");
+    host.run("room.say('docs-agent', 'Going on')");
+    user.run(&["inbox"], WIDE).sees("@supervisor stop");
 }

@@ -12,6 +12,7 @@ use crate::{
     client::{
         Call, RoomClient,
         connections::Lane,
+        follow::reads::Sight,
         pace::wait_until,
         stream::{self, Bell},
     },
@@ -84,6 +85,14 @@ impl Listening {
         let opened = bell.connected.unwrap_or_else(Instant::now);
         let is_lost = self.heard.connected.is_some_and(|it| Some(it) != bell.connected);
         !is_lost && self.read_at.is_some_and(|at| opened < at + BLINK)
+    }
+
+    pub fn sight(&self) -> Sight {
+        match self.read_at {
+            None => Sight::Lost,
+            Some(_) if self.is_streaming() => Sight::Streamed,
+            Some(_) => Sight::Polled,
+        }
     }
 
     pub fn read_ended(&mut self, well: bool) {
