@@ -60,8 +60,8 @@ async fn presses(host: &Served, room: &RoomClient) -> Result<[Times; 7]> {
     let mut sizes = [(100, 30), (160, 50), (80, 24), WIDE].into_iter().cycle();
     let resize = Times::of(PRESSES, || app.frame(|pty| pty.resize(sizes.next().unwrap_or(WIDE))));
     // A word that is nowhere is the worst case: every message is looked through.
-    let searches =
-        ["/", "z", "e", "b", "r", "a", "\r", "/", "k", "e", "y", "\r", "n", "N", "\x1b[27u"];
+    // Esc is not among the keys: it waits to see whether it is the start of a sequence.
+    let searches = ["/", "z", "e", "b", "r", "a", "\r", "/", "k", "e", "y", "\r", "n", "N"];
     let search = Times(
         (searches.iter().cycle().take(PRESSES))
             .map(|key| {
@@ -83,6 +83,6 @@ async fn presses(host: &Served, room: &RoomClient) -> Result<[Times; 7]> {
     app.key("\r");
     app.see("a approve");
     let diff = cycle(&mut app, &["]", "j", "\x1b[6~", "G", "s", "\x1b[5~", "g", "]"]);
-    let diff_search = cycle(&mut app, &searches[..14]);
+    let diff_search = cycle(&mut app, &searches);
     Ok([scroll, switch, typing, resize, search, diff, diff_search])
 }

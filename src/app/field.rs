@@ -141,7 +141,7 @@ impl Value {
                         picked.retain(|other| other != cursor);
                     }
                     KeyCode::Char(' ') if *picking != Picking::One => picked.push(*cursor),
-                    KeyCode::Down | KeyCode::Right | KeyCode::Char(' ' | 'j' | 'l') => {
+                    KeyCode::Down | KeyCode::Right | KeyCode::Char('j' | 'l') => {
                         *cursor = (*cursor + 1) % count
                     }
                     KeyCode::Up | KeyCode::Left | KeyCode::Char('k' | 'h') => {

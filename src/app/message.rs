@@ -78,6 +78,7 @@ pub enum Effect {
     UseTheme(Box<Theme>),
     Watch(Address),
     StartDemo,
+    Redraw,
     Suspend,
     Quit,
 }

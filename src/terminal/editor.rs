@@ -28,7 +28,8 @@ pub fn edit(text: &str) -> anyhow::Result<String> {
         Ok(edited) if status.success() => Ok(edited),
         Ok(edited) if edited == text => bail!(failure),
         Ok(_) => bail!("{failure}; your edits are in {}", path.keep()?.display()),
-        Err(error) => bail!("{error:#}; your edits are in {}", path.keep()?.display()),
+        Err(_) if !path.exists() => bail!("the editor removed its file, so the text is as it was"),
+        Err(error) => path.keep().map(|_| bail!("{error}; your edits are still in that file"))?,
     }
 }
 

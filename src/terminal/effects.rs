@@ -76,6 +76,7 @@ impl Session {
             Effect::Title(title) => self.tty.set_title(title)?,
             Effect::UseTheme(theme) => self.tty.use_theme(*theme),
             Effect::Watch(address) => self.follow(Seat::anonymous(address), true),
+            Effect::Redraw => self.tty.forget_frame(),
             Effect::Suspend => self.hand_over(signals::suspend)?,
             Effect::StartDemo => self.ending = Some(Ending::Demo),
             Effect::Quit => self.ending = self.ending.take().or(Some(Ending::Quit)),

@@ -199,7 +199,13 @@ impl Session {
     fn hear(&mut self, heard: Vec<Heard>) {
         for heard in heard {
             match heard {
-                Heard::Event(event) => self.tell(Msg::Input(event)),
+                Heard::Event(event) => {
+                    // It may have been another size and back, which leaves anything on it.
+                    if event.is_resize() {
+                        self.tty.forget_frame();
+                    }
+                    self.tell(Msg::Input(event));
+                }
                 Heard::Pause => self.tell(Msg::Pause),
                 Heard::Background { light } => self.tty.use_theme(self.config.theme_for(light)),
                 Heard::Nothing => self.app.quit(),
@@ -222,8 +228,9 @@ impl Session {
             self.app.settle();
             // The reads and comparisons that the frame calls for run while it is drawn.
             self.carry_out_effects();
-            let frame = self.app.draw(self.tty.area()?);
-            self.tty.draw(frame.screen)?;
+            let area = self.tty.area()?;
+            let frame = self.app.draw(area);
+            self.tty.draw(frame.screen, area)?;
             self.app.take_shown(frame.shown);
             if !self.app.needs_frame() {
                 self.carry_out_effects();

@@ -1,8 +1,7 @@
 //! The terminal's modes, and everything that is written to it.
 
 use std::{
-    io::{self, BufWriter, IsTerminal, Stdout},
-    mem::ManuallyDrop,
+    io::{self, IsTerminal, Write},
     sync::{
         Once,
         atomic::{AtomicBool, Ordering},
@@ -15,14 +14,14 @@ use crossterm::{
     style::{Print, ResetColor},
     terminal,
 };
-use ratatui::{Terminal, backend::CrosstermBackend, layout::Rect};
+use ratatui::{buffer::Buffer, layout::Rect};
 
 use crate::{
     config::{Config, Notifications, Theme},
     layout::screen::Screen,
     text,
     ui::{
-        draw,
+        changes, draw,
         paint::{Depth, Painter},
     },
 };
@@ -42,14 +41,12 @@ const NOTIFICATION_LIMIT: usize = 200;
 static ENTERED: AtomicBool = AtomicBool::new(false);
 
 pub struct Tty {
-    /// ratatui's destructor panics if it cannot report that the terminal has gone.
-    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     painter: Painter,
     mouse: bool,
     notifications: Notifications,
     title: String,
-    /// What is on the terminal now.
-    drawn: Option<Screen>,
+    /// What is on the terminal now, if that is known.
+    drawn: Option<(Screen, Buffer)>,
 }
 
 pub fn require_terminal() -> anyhow::Result<()> {
@@ -76,9 +73,7 @@ impl Tty {
             "truecolor" | "24bit" => Depth::True,
             _ => Depth::Indexed,
         };
-        let output = BufWriter::with_capacity(1 << 16, io::stdout());
         let mut tty = Self {
-            terminal: ManuallyDrop::new(Terminal::new(CrosstermBackend::new(output))?),
             painter: Painter { theme: config.theme_for(false), ascii: config.ascii, depth },
             mouse: config.mouse,
             notifications: config.notifications.clone(),
@@ -102,6 +97,8 @@ impl Tty {
         execute!(
             io::stdout(),
             terminal::EnterAlternateScreen,
+            // Or a letter that is wider than expected would push the end of its row into the next.
+            terminal::DisableLineWrap,
             event::EnableBracketedPaste,
             event::EnableFocusChange,
             Print(PUSH_TITLE),
@@ -109,10 +106,7 @@ impl Tty {
         if self.mouse {
             execute!(io::stdout(), REPORT_MOUSE)?;
         }
-        self.drawn = None;
-        // Unlike `clear`, this forgets the last frame without asking where the cursor is.
-        let area = self.area()?;
-        self.terminal.resize(area)?;
+        self.forget_frame();
         self.set_title(self.title.clone())
     }
 
@@ -126,23 +120,37 @@ impl Tty {
         self.resume()
     }
 
+    /// Has the next frame drawn in full.
+    pub fn forget_frame(&mut self) {
+        self.drawn = None;
+    }
+
     pub fn area(&self) -> io::Result<Rect> {
-        Ok(self.terminal.size()?.into())
+        terminal::size().map(|(width, height)| Rect::new(0, 0, width, height))
     }
 
     /// Writes nothing at all while nothing changes.
-    pub fn draw(&mut self, screen: Screen) -> io::Result<()> {
-        if self.drawn.as_ref() != Some(&screen) {
-            // The terminal shows the frame whole, however many writes it takes.
-            queue!(self.terminal.backend_mut(), terminal::BeginSynchronizedUpdate)?;
-            self.terminal.draw(|frame| {
-                draw(&screen, &self.painter, frame.buffer_mut());
-                screen.cursor.into_iter().for_each(|cursor| frame.set_cursor_position(cursor));
-            })?;
-            execute!(self.terminal.backend_mut(), terminal::EndSynchronizedUpdate)?;
-            self.drawn = Some(screen);
+    pub fn draw(&mut self, screen: Screen, area: Rect) -> io::Result<()> {
+        self.drawn.take_if(|(_, buffer)| buffer.area != area);
+        if self.drawn.as_ref().is_some_and(|(drawn, _)| *drawn == screen) {
+            return Ok(());
         }
-        Ok(())
+        let (mut output, mut new) = (Vec::new(), Buffer::empty(area));
+        draw(&screen, &self.painter, &mut new);
+        // The terminal shows the frame whole, however many writes it takes.
+        queue!(output, terminal::BeginSynchronizedUpdate)?;
+        if self.drawn.is_none() {
+            queue!(output, terminal::Clear(terminal::ClearType::All))?;
+        }
+        let old = self.drawn.take().map_or_else(|| Buffer::empty(area), |(_, old)| old);
+        changes::send(&mut output, &old, &new)?;
+        match screen.cursor {
+            Some(at) => queue!(output, cursor::MoveTo(at.x, at.y), cursor::Show)?,
+            None => queue!(output, cursor::Hide)?,
+        }
+        queue!(output, terminal::EndSynchronizedUpdate)?;
+        self.drawn = Some((screen, new));
+        io::stdout().write_all(&output).and_then(|()| io::stdout().flush())
     }
 
     pub fn use_theme(&mut self, theme: Theme) {
@@ -199,6 +207,7 @@ fn restore() {
             event::DisableFocusChange,
             event::DisableBracketedPaste,
             ResetColor,
+            terminal::EnableLineWrap,
             terminal::LeaveAlternateScreen,
             cursor::Show,
         )

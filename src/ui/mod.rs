@@ -1,5 +1,6 @@
 //! Drawing: reads state and changes none.
 
+pub mod changes;
 mod draw;
 pub mod paint;
 

@@ -50,7 +50,7 @@ pub fn turn_hint(app: &App) -> Option<&'static str> {
 }
 
 pub fn submit_hint(app: &App) -> Option<&'static str> {
-    let Some(form) = app.form() else { return Some("go") };
+    let Some(form) = app.form() else { return Some("choose") };
     let turn = app.view().and_then(|view| view.room.turn.as_ref()).filter(|_| form.spec.speech);
     Some(if turn.is_some_and(|turn| turn.own.is_none()) { "queue" } else { form.spec.enter })
 }

@@ -184,6 +184,7 @@ commands! {
     NextComparison("next-comparison",  Confirm, &["tab"], Live(|app| app.top::<overlays::Confirm>().filter(|it| it.has_several_previews()).map(|_| "next comparison")), "Show the next comparison", Do(|app| app.top_mut().into_iter().for_each(overlays::Confirm::next_preview))),
 
     Interrupt("interrupt",             Always, &["ctrl-c"], No, "Quit, even while typing", Do(App::quit)),
+    Redraw("redraw",                   Always, &["ctrl-l"], No, "Draw the whole screen again", Do(|app| app.effects.push(Effect::Redraw))),
     Suspend("suspend",                 Always, &["ctrl-z"], No, "Suspend to the shell", Do(|app| app.effects.push(Effect::Suspend))),
 }
 

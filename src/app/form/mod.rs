@@ -206,7 +206,10 @@ impl Form {
     fn press(&mut self, key: KeyEvent) -> bool {
         let width = self.width.saturating_sub(rows::margin(self, self.width));
         let field = self.spec.fields.get(self.focus).zip(self.values.get_mut(self.focus));
-        if field.is_some_and(|(field, value)| value.press(field, key, width)) {
+        let Some((field, value)) = field else { return false };
+        // Words typed after one arrow too many would land in another field.
+        let holds_arrows = matches!((&field.kind, &*value), (Kind::Text(_), Value::Typed(typed)) if !typed.text().is_empty());
+        if value.press(field, key, width) {
             return true;
         }
         // Unlike Tab, the arrows stop at either end.
@@ -216,7 +219,7 @@ impl Form {
             KeyCode::Down => shown.filter(|at| *at > focus).min(),
             _ => return false,
         };
-        self.focus = next.unwrap_or(focus);
+        self.focus = next.filter(|_| !holds_arrows).unwrap_or(focus);
         true
     }
 

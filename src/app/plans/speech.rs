@@ -47,8 +47,10 @@ pub fn stray() -> FormSpec {
         FormSpec::writing("Those keys read as words", "stray", vec![message()], |form, room| {
             speech::say(room, form.text(Label::Message), None)
         });
-    let intro =
-        vec![Line::of("No form was open, so they are kept here, and run no command.", Tone::Warn)];
+    let intro = vec![Line::of(
+        "Nothing took them as text, so they are kept here, and run no command.",
+        Tone::Warn,
+    )];
     FormSpec { intro, unasked: true, enter: "see it as a message", ..form }
 }
 

@@ -60,7 +60,11 @@ pub fn edit_for(key: KeyEvent) -> Option<Edit> {
     use {Edit::*, KeyCode::Char, Reach::*};
     let [ctrl, alt] =
         [KeyModifiers::CONTROL, KeyModifiers::ALT].map(|held| key.modifiers.contains(held));
-    Some(match (key.code, ctrl, alt) {
+    let code = match key.code {
+        Char(letter) if alt && !ctrl => Char(letter.to_ascii_lowercase()),
+        code => code,
+    };
+    Some(match (code, ctrl, alt) {
         (Char(letter), false, false) => Type(letter),
         // Windows reports AltGr as Ctrl and Alt.
         (Char(letter), true, true) if !letter.is_ascii_alphabetic() => Type(letter),

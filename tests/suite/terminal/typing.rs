@@ -4,6 +4,7 @@ use super::*;
 use crate::support::work::operate;
 
 const UP: &str = "\x1b[A";
+const DOWN: &str = "\x1b[B";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_shells_keys_edit_a_message() {
@@ -17,12 +18,13 @@ async fn a_shells_keys_edit_a_message() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn up_moves_through_a_wrapped_message_and_stays_in_it() {
+async fn the_arrows_move_through_a_wrapped_message_and_stay_in_it() {
     let [me, ..] = room(json!({})).await;
     let mut app = User::new().watch(&me, SMALL);
     let words = format!("{} {}", "a".repeat(60), "b".repeat(10));
     app.press("i").sees("Message").paste(&words).sees("bbbbbbbbbb");
     app.press(UP).press(UP).press("X").sees(&format!("Message  {}Xa", "a".repeat(10)));
+    app.press(DOWN).press(DOWN).press(" but").sees("bbbbbbbbbb but");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -30,6 +32,7 @@ async fn the_editors_setting_is_the_start_of_a_shell_command() {
     let [me, ..] = room(json!({})).await;
     for (editor, shown) in [
         (r#"WORD=edited sh ~/"my editor" "$TZ""#, "edited in UTC"),
+        ("rm", "The editor removed its file"),
         ("no-such-editor --wait", "Cannot run the editor `no-such-editor --wait`"),
     ] {
         let user = User::new().with("EDITOR", editor);
