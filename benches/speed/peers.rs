@@ -73,5 +73,8 @@ pub fn grp_watch_memory(host: &Served, room: &RoomClient) -> String {
     std::thread::sleep(Duration::from_secs(2));
     let (resident, _) = megabytes(watch.id());
     _ = (watch.kill(), watch.wait());
-    format!("grp watch {resident:.0} MB")
+    match resident.is_nan() {
+        true => "grp watch ended at once".to_owned(),
+        false => format!("grp watch {resident:.0} MB"),
+    }
 }

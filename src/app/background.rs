@@ -14,7 +14,7 @@ use crate::{
 
 const KEPT: usize = 8;
 /// The first comparison is quick, and a coarse one is then made again with time to spare.
-const QUICK: Duration = Duration::from_millis(10);
+pub const QUICK: Duration = Duration::from_millis(10);
 pub const THOROUGH: Duration = Duration::from_secs(5);
 
 /// To be run on any thread, and followed by [`super::Msg::Ran`].

@@ -46,7 +46,7 @@ use self::{
     playback::Playback, room_view::RoomView, sending::Armed,
 };
 pub use self::{
-    background::Job,
+    background::{Job, QUICK},
     gaze::Between,
     input::PAUSE,
     message::{Effect, Msg, Target},

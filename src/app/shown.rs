@@ -66,15 +66,13 @@ impl App {
         let room = self.rooms[index].room.clone();
         self.overlays.iter_mut().for_each(|overlay| overlay.follow(&room, &mut self.background));
         self.tend_desk();
-        if self.pane == Pane::Artifacts || self.panes_shown.contains(&Pane::Artifacts) {
-            let wanted = self.previewed();
-            let preview = &mut self.rooms[index].preview;
-            if preview.as_ref().map(|(made_for, _)| made_for) != wanted.as_ref() {
-                *preview = wanted.and_then(|it| Some((it.clone(), Desk::open(&room, &it.0)?)));
-            }
-            let mut supply = Supply { room: &room, clones: None, background: &mut self.background };
-            preview.iter_mut().for_each(|(_, desk)| desk.sync(&mut supply));
+        let wanted = self.previewed();
+        let preview = &mut self.rooms[index].preview;
+        if preview.as_ref().map(|(made_for, _)| made_for) != wanted.as_ref() {
+            *preview = wanted.and_then(|it| Some((it.clone(), Desk::open(&room, &it.0)?)));
         }
+        let mut supply = Supply { room: &room, clones: None, background: &mut self.background };
+        preview.iter_mut().for_each(|(_, desk)| desk.sync(&mut supply));
     }
 
     /// Whether to draw again at once.
@@ -118,8 +116,15 @@ impl App {
     }
 
     /// What pane 5 compares, with the artifact's newest version so that a new one is noticed.
+    /// Out of sight it compares the first review that is owed, which then opens at once.
     fn previewed(&self) -> Option<(Subject, crate::protocol::VersionId)> {
         let room = &self.view()?.room;
+        if self.pane != Pane::Artifacts && !self.panes_shown.contains(&Pane::Artifacts) {
+            return self.view()?.duties.iter().find_map(|duty| match &duty.subject {
+                Subject::Round(_, version) => Some((duty.subject.clone(), version.clone())),
+                _ => None,
+            });
+        }
         let of_action =
             || match self.selected_subject(Pane::Actions).filter(|_| self.pane == Pane::Actions)? {
                 Subject::Action(id) => {

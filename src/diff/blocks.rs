@@ -305,8 +305,9 @@ impl Builder<'_> {
         let around = |side: Side, length| self.units[side].around(border[side], length);
         let words = Pair::from_fn(|side| around(side, IN_STEP));
         let is_near = |side: Side| {
-            let [before, after] = around(side.other(), ONE_CHANGE);
-            [before, after].concat().windows(IN_STEP).any(|there| words[side].contains(&there))
+            let near = around(side.other(), ONE_CHANGE).concat();
+            let mut whole = words[side].iter().filter(|it| it.len() == IN_STEP);
+            whole.any(|it| memchr::memmem::find(&near, it).is_some())
         };
         words.old[0] != words.new[0]
             && words.old[1] != words.new[1]

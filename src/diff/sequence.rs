@@ -38,7 +38,10 @@ pub(super) fn common(ids: Pair<&[u32]>, deadline: Option<Instant>) -> Common {
         return Common::default();
     }
     if count <= 2 * HEAD {
-        return Common { pairs: search(ids, None), coarse_from: None };
+        // A search is at its slowest where it finds nothing.
+        let shares = ids.old.iter().any(|id| ids.new.contains(id));
+        let pairs = if shares { search(ids, None) } else { Vec::new() };
+        return Common { pairs, coarse_from: None };
     }
     let deadline = deadline.map(|at| at.checked_sub(OVERHEAD * count as u32).unwrap_or(at));
     let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);

@@ -30,6 +30,9 @@ pub struct RoomRead {
     pub composing: Lenient<Composing>,
     #[serde(default, skip_serializing_if = "Lenient::is_nothing")]
     pub authoritative_results: Lenient<AuthoritativeResult>,
+    /// The tag of those, where it was asked for.
+    #[serde(default, skip_serializing)]
+    pub roomwatch_results: Option<Sha256>,
     pub speaking_turn: Option<SpeakingTurn>,
     /// Present only in the phased experiment, which is outside 0.2.
     pub foreground: Option<Value>,

@@ -23,6 +23,16 @@ pub(super) struct Order {
     deeds: OnceLock<HashMap<ParticipantId, Timestamp>>,
 }
 
+/// The same for the copies of a room that no update has come between.
+#[derive(Clone, Debug, Default)]
+pub struct Edition(Arc<()>);
+
+impl PartialEq for Edition {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl Room {
     pub(super) fn work_changes(&mut self) {
         self.order = Arc::default();

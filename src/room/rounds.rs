@@ -166,7 +166,14 @@ impl Room {
 
     /// Open rounds first, then the rest by action, newest first.
     pub fn rounds_in_order(&self) -> Vec<RoundView<'_>> {
-        let actions = self.actions_in_order().into_iter();
+        self.rounds_of(self.actions_in_order().into_iter())
+    }
+
+    /// In the same order.
+    pub fn rounds_of<'a>(
+        &self,
+        actions: impl Iterator<Item = &'a KnownAction>,
+    ) -> Vec<RoundView<'a>> {
         let mut rounds: Vec<_> = actions.flat_map(|work| work.rounds().into_iter().rev()).collect();
         rounds.sort_by_cached_key(|round| (!self.owes_review(round), !round.is_open()));
         rounds

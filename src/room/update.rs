@@ -5,7 +5,9 @@ use std::{collections::HashSet, sync::Arc};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Journal, Landmark, Listing, Room, Stamp, Want, decisions::Options, news::frame_of};
+use super::{
+    Edition, Journal, Landmark, Listing, Room, Stamp, Want, decisions::Options, news::frame_of,
+};
 use crate::protocol::*;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +62,7 @@ pub enum Update {
 impl Room {
     /// `at` is the host's time when the update was learned.
     pub fn apply(&mut self, at: Timestamp, update: Update) {
+        self.edition = Edition::default();
         match update {
             Update::Discovered(support) => self.support = Some(support),
             Update::PastChanged => self.history.note_rewrite(at, self.revision.clone()),

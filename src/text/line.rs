@@ -212,6 +212,10 @@ impl Line {
 
     /// Like [`Line::wrap`], with the offset in [`Line::text`] at which each row starts.
     pub fn wrap_at(&self, width: usize) -> Vec<(usize, Line)> {
+        // No letter has more cells than bytes.
+        if self.spans.iter().map(|span| span.text.len()).sum::<usize>() <= width {
+            return vec![(0, Line { indent: 0, ..self.clone() })];
+        }
         let indent = self.indent.min(width.saturating_sub(2) * 2 / 3);
         let ranges = break_rows(self.cells(), width, width - indent);
         let is_parted = ranges.len() > 1 && self.spans.iter().all(|span| span.passage.is_none());

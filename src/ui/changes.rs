@@ -14,7 +14,7 @@ use ratatui::{
 use crate::text;
 
 fn is_compound(cell: &Cell) -> bool {
-    cell.symbol().chars().nth(1).is_some()
+    cell.symbol().len() > 1 && cell.symbol().chars().nth(1).is_some()
 }
 
 /// Both frames are of one size.

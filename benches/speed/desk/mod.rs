@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use roomwatch::{
+    app::QUICK,
+    diff::Comparison,
     protocol::{Ordinal, limit::CONTENT_BYTES},
     threads::{Comment, Place},
 };
@@ -95,7 +97,8 @@ pub async fn measure(host: &Served) -> Result<()> {
             .unwrap_or("?");
         let is_fine = !screen.contains("coarse");
         let result = format!(
-            "{ours:.1} ms, {}, {stops} stops; {}; {}",
+            "{ours:.1} ms, after {:.1} ms of comparing ahead; {}, {stops} stops; {}; {}",
+            comparing(&old, &new),
             if is_fine { "fine-grained" } else { "coarse at first" },
             words("delta", delta),
             words("git diff --word-diff", git),
@@ -111,7 +114,17 @@ pub async fn measure(host: &Served) -> Result<()> {
     thirteen_rounds(host).await
 }
 
-/// The median time, and the screen. Both versions are read ahead, but on a small screen they are not compared ahead.
+/// What opening any other pair of versions takes more, since only an owed review is compared ahead.
+fn comparing(old: &str, new: &str) -> f64 {
+    let compare = || {
+        let (old, new, started) = (old.into(), new.into(), Instant::now());
+        std::hint::black_box(Comparison::new(Some(old), new, QUICK));
+        started.elapsed()
+    };
+    Times::of(RUNS, compare).median()
+}
+
+/// The median time, and the screen.
 fn first_screen(room: &roomwatch::client::RoomClient, round: &str, awaited: &str) -> (f64, String) {
     let mut screen = String::new();
     let times = Times::of(RUNS, || {

@@ -25,7 +25,7 @@ use crate::{
         source::{Item, ItemKey},
     },
     protocol::*,
-    room::{KnownVersion, Room, RoundView, Subject, Want},
+    room::{KnownAction, KnownVersion, Room, RoundView, Subject, Want},
     store::{Clones, Draft},
     threads::ThreadId,
     writes::reviews::{self, Pinned},
@@ -123,7 +123,10 @@ impl Desk {
                 && (pick == Pick::Id(round.version.clone())
                     || round.round().is_some_and(|it| pick.matches(&it.revision)))
         };
-        let round = room.rounds_in_order().into_iter().find(pins_it);
+        let is_on_it =
+            |work: &&KnownAction| work.action.target_artifact_id.as_ref() == Some(artifact);
+        let work = room.actions_in_order().into_iter().filter(is_on_it);
+        let round = room.rounds_of(work).into_iter().find(pins_it);
         Self::new(artifact.clone(), pick.clone(), base, round.as_ref().map(Pinned::of))
     }
 

@@ -75,12 +75,13 @@ impl App {
             // A foot gets a third of its pane at most.
             return if warns { 3 * inset(foot, width).len() } else { 0 };
         }
-        let (mut rows, foot) = (0, inset(foot, width).len());
+        // Each item takes a row at least, so in a long list none has to be laid out.
+        let (mut rows, foot) = (source.count(), inset(foot, width).len());
         for at in 0..source.count() {
-            rows += source.rows(at, inner).len();
             if rows >= most {
                 break;
             }
+            rows = rows + source.rows(at, inner).len() - 1;
         }
         (rows + foot).max(3 * foot) + if pane == Pane::Artifacts { PREVIEW_ROWS } else { 0 }
     }

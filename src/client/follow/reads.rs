@@ -27,12 +27,16 @@ pub(super) enum Sight {
     Lost,
 }
 
+/// The authoritative results last read, with their tag. They are long, and seldom change.
+pub(super) type Results = Arc<Mutex<Option<(Sha256, Lenient<AuthoritativeResult>)>>>;
+
 /// The live read: what is new since `history`, or with none the room from the start.
 pub(super) async fn read_room(
     client: &RoomClient,
     history: Option<History>,
     calls: Option<CallCursor>,
     sight: Sight,
+    results: &Results,
 ) -> Result<Vec<Update>, Failure> {
     let mut updates = Vec::new();
     if let Some(history) = history {
@@ -40,8 +44,10 @@ pub(super) async fn read_room(
             let Some(known) = history.landmark().filter(|_| is_in_doubt) else { return Ok(false) };
             Ok::<_, Failure>(client.landmark(known.seq).await?.is_some_and(|now| now != known))
         };
-        let (read, was_swapped) =
-            tokio::try_join!(read_on(client, &history, calls), is_swapped(sight == Sight::Lost))?;
+        let (read, was_swapped) = tokio::try_join!(
+            read_on(client, &history, calls, results),
+            is_swapped(sight == Sight::Lost)
+        )?;
         if let Some(mut read) = read.filter(|_| !was_swapped)
             && !is_swapped(sight == Sight::Polled && read.current_through > Some(history.cursor))
                 .await?
@@ -76,21 +82,32 @@ async fn read_on(
     client: &RoomClient,
     history: &History,
     calls: Option<CallCursor>,
+    results: &Results,
 ) -> Result<Option<RoomRead>, Failure> {
     let calls = calls.map(|cursor| cursor.0.to_string());
-    let calls = Vec::from_iter(calls.as_deref().map(|cursor| (CALLS, cursor)));
+    let mut query = Vec::from_iter(calls.as_deref().map(|cursor| (CALLS, cursor)));
+    let held = lock(results).as_ref().map(|(tag, _)| tag.to_string()).unwrap_or_default();
+    if client.remote.known_discovery().is_some_and(|it| it.has_slim_reads()) {
+        query.push((slim::RESULTS, &held));
+    }
     let cursor = history.cursor;
-    let (mut read, next) = client.page(history.read_from(), &calls).await?;
+    let (mut read, next) = client.page(history.read_from(), &query).await?;
     if history.is_contradicted_by(&read) {
         return Ok(None);
     }
     // The part that was asked for again can fill a page.
     let short = read.current_through.is_some_and(|through| through < cursor);
     if short || next.is_some_and(|next| next <= cursor && read.page.is_some()) {
-        (read, _) = client.page(cursor, &calls).await?;
+        (read, _) = client.page(cursor, &query).await?;
         if read.current_through.is_some_and(|through| through < cursor) {
             return Ok(None);
         }
+    }
+    match (read.roomwatch_results.take(), &mut *lock(results)) {
+        (Some(tag), Some((held, list))) if tag == *held => {
+            read.authoritative_results = list.clone()
+        }
+        (tag, held) => *held = tag.map(|tag| (tag, read.authoritative_results.clone())),
     }
     Ok(Some(read))
 }

@@ -33,6 +33,7 @@ pub struct Query {
     pub turn_request: Option<TurnRequestId>,
     pub stop_on_conclusion: Option<String>,
     pub roomwatch_omit: Option<String>,
+    pub roomwatch_results: Option<String>,
     pub roomwatch_from: Option<u64>,
     pub roomwatch_calls: Option<CallCursor>,
 }

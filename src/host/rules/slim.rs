@@ -14,6 +14,13 @@ impl Query {
         if let Some(Value::Array(decisions)) = read.get_mut("decisions") {
             decisions.retain(|decision| decision["seq"].as_u64() >= self.roomwatch_from);
         }
+        if let Some((held, members)) = self.roomwatch_results.as_ref().zip(read.as_object_mut())
+            && let Some(results) = members.get("authoritative_results")
+        {
+            let tag = Sha256::of(results.to_string());
+            members.retain(|member, _| member != "authoritative_results" || tag.as_str() != held);
+            members.insert(crate::protocol::slim::RESULTS.into(), json!(tag));
+        }
         read
     }
 }

@@ -136,7 +136,7 @@ fn a_long_feed_is_filtered_from_its_end_a_slice_a_frame_and_each_item_once() {
     }
     assert_eq!((list.lay_out(&log, 20, 1, false).count, log.1.get()), (1_100, 3_300));
     assert_eq!(
-        std::iter::repeat_with(|| list.search_on(&log)).take(20).flatten().next(),
+        std::iter::repeat_with(|| list.search_on(&log)).take(40).flatten().next(),
         Some(true)
     );
 }

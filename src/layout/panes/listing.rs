@@ -77,7 +77,10 @@ impl<F: Fn(View, &Subject) -> Option<Item>> Source for Listing<F> {
 
     fn find(&self, key: &ItemKey) -> Result<usize, usize> {
         let ItemKey::Subject(wanted) = key else { return Err(0) };
-        self.subjects.iter().position(|subject| subject == wanted).ok_or(0)
+        // From both ends, since that is where a long list is mostly read.
+        let count = self.subjects.len();
+        let mut inwards = (0..count.div_ceil(2)).flat_map(|at| [at, count - 1 - at]);
+        inwards.find(|at| self.subjects[*at] == *wanted).ok_or(0)
     }
 
     fn rows(&self, index: usize, width: usize) -> Vec<Line> {

@@ -12,7 +12,9 @@ use crate::diff::{Kind, Pair, Role, Side, Version};
 use crate::text::{self, Line, Tone};
 
 /// A part is rendered whole for every frame that shows some of it, so a longer one is cut.
-const LARGEST_PART: usize = 16 * 1024;
+const LARGEST_PART: usize = 3 * 1024;
+/// The rest of a table that is cut is shown as it is written.
+const LARGEST_TABLE: usize = 16 * 1024;
 
 /// The document in parts that can be rendered alone. Code is shown as it is written.
 pub(super) fn parts(version: &Version) -> impl Iterator<Item = (Shape, Range<usize>)> {
@@ -21,8 +23,9 @@ pub(super) fn parts(version: &Version) -> impl Iterator<Item = (Shape, Range<usi
     std::iter::from_fn(move || {
         let start = Some(at).filter(|&at| at < version.piece_count())?;
         let goes_on = |&piece: &usize| {
+            let most = if version.role(piece) == Role::Row { LARGEST_TABLE } else { LARGEST_PART };
             is_literal(piece) == is_literal(start)
-                && version.start(piece) - version.start(start) < LARGEST_PART
+                && version.start(piece) - version.start(start) < most
         };
         at = start + 1 + (start + 1..version.piece_count()).take_while(goes_on).count();
         Some((if is_literal(start) { Shape::Context } else { Shape::Rendered }, start..at))

@@ -98,9 +98,7 @@ pub(super) struct Messages {
 }
 
 impl Messages {
-    /// `lanes` share the lists, and are dropped first so that none has to be copied.
-    pub fn catch_up(&mut self, history: &History, lanes: &mut Vec<Lane>) {
-        lanes.clear();
+    pub fn catch_up(&mut self, history: &History) {
         let counted = (history.message_count(), history.is_whole());
         let messages = |logged: &&Logged| logged.entry.is_message();
         let only_grew = |last: &Logged| {

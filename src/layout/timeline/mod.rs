@@ -8,6 +8,8 @@ mod lanes;
 mod tests;
 mod tracks;
 
+use std::sync::Arc;
+
 use jiff::{Timestamp, tz::TimeZone};
 
 use self::{
@@ -15,7 +17,7 @@ use self::{
     lanes::{Item, Lane, Messages},
 };
 use crate::{
-    room::{Room, Subject},
+    room::{Edition, Room, Subject},
     text::{Line, Needle},
 };
 
@@ -35,7 +37,9 @@ pub enum Step {
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {
     messages: Messages,
-    lanes: Vec<Lane>,
+    lanes: Arc<[Lane]>,
+    /// That of the room that the lanes were made of.
+    edition: Edition,
     needle: Option<Needle>,
     /// The name of the chosen lane. With none, it is the lane of the newest item.
     lane: Option<String>,
@@ -59,8 +63,11 @@ impl Timeline {
         width: u16,
         height: u16,
     ) -> Vec<Line> {
-        self.messages.catch_up(&room.history, &mut self.lanes);
-        self.lanes = lanes::of(room, &self.messages);
+        if self.edition != room.edition {
+            self.messages.catch_up(&room.history);
+            self.lanes = lanes::of(room, &self.messages).into();
+            self.edition = room.edition.clone();
+        }
         let (width, height) = (usize::from(width), usize::from(height));
         let margin = draw::margin(&self.lanes, width);
         let watched = room.journal.observed.front().map(|period| period.from);

@@ -108,3 +108,28 @@ async fn a_ballot_does_not_wait_for_the_end_of_the_full_read() {
     let config = eventually(|| follower.current().config.clone()).await;
     assert_eq!(config.mechanism, Some(Mechanism::Plurality));
 }
+
+#[tokio::test]
+async fn results_are_sent_again_only_when_they_change() {
+    let [me, dev, ci] = room(json!({})).await;
+    let proxy = Proxy::before(&me.origin).await;
+    let sent = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+    let noted = sent.clone();
+    let note = move |read: &mut serde_json::Value| {
+        let has_results = read.get("authoritative_results").is_some();
+        noted.store(has_results, std::sync::atomic::Ordering::SeqCst);
+    };
+    proxy.always(DELTA, Fault::rewrite(note));
+    let follower = follow(&me, &proxy, on_screen());
+    once(&follower, |room| room.link.streaming).await;
+    for count in 1..=2 {
+        let plan = dev.draft("# Plan").await;
+        dev.submit(&plan).await.ok();
+        me.review(&plan, None).await.ok();
+        ci.review(&plan, None).await.ok();
+        once(&follower, |room| room.results.len() == count).await;
+        dev.say("News").await;
+        let room = once(&follower, |room| said(room).len() == count).await;
+        assert!(room.results.len() == count && !sent.load(std::sync::atomic::Ordering::SeqCst));
+    }
+}

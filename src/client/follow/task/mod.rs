@@ -18,7 +18,7 @@ use tokio::{
 use self::listening::Listening;
 use super::{
     Archive, Command, Follower, Tap,
-    reads::read_room,
+    reads::{Results, read_room},
     side_reads::{Finished, SideReads},
 };
 use crate::{
@@ -69,6 +69,7 @@ pub(super) struct Following {
     /// The live reads have pages still to come.
     behind: bool,
     reading: Option<BoxFuture<'static, Read>>,
+    results: Results,
     rung: bool,
     due: Instant,
     /// The host turns the credential away.
@@ -105,6 +106,7 @@ impl Following {
             withheld: false,
             remembered: Vec::new(),
             reading: None,
+            results: Results::default(),
             rung: false,
             due: Instant::now(),
             shut_out: false,
@@ -249,12 +251,12 @@ impl Following {
         let history = self.opened.then(|| self.room.history.clone());
         let calls = self.room.calls_cursor();
         let background = !self.focus.on_screen && !prompted;
-        let sight = self.listening.sight();
+        let (sight, results) = (self.listening.sight(), self.results.clone());
         self.rung = false;
         let read = async move {
             wait_until(place).await;
             let _place = client.place_to_read(background).await;
-            (Timestamp::now(), read_room(&client, history, calls, sight).await)
+            (Timestamp::now(), read_room(&client, history, calls, sight, &results).await)
         };
         self.reading = Some(read.boxed());
     }
