@@ -52,7 +52,7 @@ pub fn rejoin(first: Event, next: &mut impl FnMut(Duration) -> Option<Event>) ->
     Vec::from_iter(meaning(&body))
 }
 
-fn character(event: &Event) -> Option<char> {
+pub fn character(event: &Event) -> Option<char> {
     let key = event.as_key_event()?;
     match key.code {
         KeyCode::Char('j') if key.modifiers == KeyModifiers::CONTROL => Some('\n'),

@@ -17,6 +17,8 @@ use super::escape::{self, GLANCE};
 use crate::app::PAUSE;
 
 const MOST_AT_ONCE: usize = 4096;
+/// Nobody types this many characters in the same instant.
+const SHORTEST_PASTE: usize = 4;
 
 pub enum Heard {
     Event(Event),
@@ -101,7 +103,16 @@ fn burst(first: Event) -> Vec<Event> {
     {
         events.extend(escape::rejoin(next, &mut within));
     }
-    events
+    if cfg!(windows) { as_paste(events) } else { events }
+}
+
+/// On Windows crossterm reports a paste as keys, of which a line break would send the form.
+fn as_paste(events: Vec<Event>) -> Vec<Event> {
+    let presses = events.iter().filter(|event| !event.is_key_release());
+    match presses.map(escape::character).collect::<Option<String>>() {
+        Some(text) if text.chars().count() >= SHORTEST_PASTE => vec![Event::Paste(text)],
+        _ => events,
+    }
 }
 
 /// crossterm reports `ESC ] 11 ; rgb:… ST` as keys. Taking the answer out of them, instead of
@@ -133,5 +144,26 @@ impl Answer {
             _ => return Some(Heard::Event(event)),
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyEventKind::{Press, Release};
+
+    use super::*;
+
+    #[test]
+    fn a_burst_of_characters_is_a_paste_and_a_key_or_two_are_not() {
+        let keys = |text: &str| -> Vec<_> {
+            let codes =
+                text.chars().map(|c| if c == '\n' { KeyCode::Enter } else { KeyCode::Char(c) });
+            let both = |code| {
+                [Press, Release].map(|kind| KeyEvent::new_with_kind(code, KeyModifiers::NONE, kind))
+            };
+            codes.flat_map(both).map(Event::Key).collect()
+        };
+        assert_eq!(as_paste(keys("one\ntwo\n")), [Event::Paste("one\ntwo\n".into())]);
+        assert_eq!(as_paste(keys("k\n")), keys("k\n"));
     }
 }

@@ -5,6 +5,7 @@ pub use platform::{Signals, suspend};
 pub enum Told {
     Stop,
     /// The process was stopped from outside, and something else may have had the terminal.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "there is no job control"))]
     Continue,
 }
 

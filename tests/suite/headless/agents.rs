@@ -11,6 +11,8 @@ async fn with_a_slow_agent() -> [Caller; 3] {
     for filler in 0..5 {
         let stale = dev.caught_up().await;
         ci.say(&format!("filler {filler}")).await;
+        // Times are to the millisecond, and nothing else says that the refusal came later.
+        tokio::time::sleep(std::time::Duration::from_millis(2)).await;
         assert_eq!(stale.call("POST discuss", json!({ "body": "Wait" })).await.status, 412);
     }
     [creator, dev, ci]
