@@ -29,7 +29,9 @@ impl App {
         let (room, now) = (replay.room_at(0), replay.time_at(0));
         self.playback =
             Some(Playback { replay, step: 0, now, playing: false, stepped: self.clock });
-        let seat = Arc::new(Seat { read_only: true, ..Seat::anonymous(room.address.clone()) });
+        let name = room.name.clone();
+        let seat =
+            Arc::new(Seat { read_only: true, name, ..Seat::anonymous(room.address.clone()) });
         self.update(
             self.clock,
             Msg::Added { seat, room, recalled: Default::default(), show: true },

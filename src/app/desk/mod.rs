@@ -52,6 +52,8 @@ pub struct Desk {
     authors: Option<Authors>,
     /// The reader has been given its bookmark, if it has one, and the comments.
     is_furnished: bool,
+    /// Whether those comments were given as their source.
+    shows_source: bool,
     /// The bookmark as this desk last stored it.
     kept: Option<String>,
 }
@@ -91,6 +93,7 @@ impl Desk {
             deleted: Vec::new(),
             authors: None,
             is_furnished: false,
+            shows_source: false,
             kept: None,
         }
     }
@@ -238,6 +241,7 @@ impl Desk {
             comparison,
         };
         let news = [
+            std::mem::replace(&mut self.shows_source, view.exact) != view.exact,
             self.threads.follow(room, &self.artifact, &shown, &mut self.shelf, supply),
             room.people.me().is_some_and(|me| self.threads.take_drafts(drafts, me, &shown)),
             self.threads.take_settled(progress::settled(writing, &self.artifact)),
@@ -333,7 +337,7 @@ impl App {
         desk.sync(&mut supply);
         desk.furnish(
             room,
-            View { room, now, zone: &self.zone, width: 0, exact: false },
+            View { room, now, zone: &self.zone, width: 0, exact: self.exact },
             &open.writing,
             &mut supply,
         );

@@ -4,7 +4,7 @@ use std::{rc::Rc, sync::Arc};
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Contents, View, clock, dotted, muted, prose, tone_of};
+use super::{Contents, View, clock, dotted, muted, tone_of};
 use crate::{
     layout::source::{Constancy, Filter, ItemKey, Source},
     protocol::*,
@@ -95,7 +95,7 @@ impl Conversation {
         let sought = self.sought.as_ref().filter(|needle| text::markdown_contains(said, needle));
         let length = if sought.is_some() { said.len() } else { FOLDED_BYTES };
         let start = &said[..said.floor_char_boundary(length)];
-        let mut rows = prose(start, width, self.exact);
+        let mut rows = text::prose(start, width, self.exact);
         if rows.len() <= LONG_ROWS && start.len() == said.len() {
             return rows;
         }

@@ -65,7 +65,7 @@ impl Contents {
 impl View<'_> {
     /// Someone's Markdown, wrapped to `width`.
     pub fn prose(&self, text: &str, width: usize) -> Vec<Line> {
-        prose(text, width, self.exact)
+        text::prose(text, width, self.exact)
     }
 
     pub fn since(&self, at: Timestamp) -> String {
@@ -106,10 +106,6 @@ impl View<'_> {
             None => Line::of("reading…", Tone::Faint),
         }
     }
-}
-
-fn prose(text: &str, width: usize, exact: bool) -> Vec<Line> {
-    if exact { text::exact_source(text, width) } else { text::markdown(text, width) }
 }
 
 fn clock(at: Timestamp, zone: &TimeZone) -> String {

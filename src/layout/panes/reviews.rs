@@ -43,7 +43,7 @@ pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
             .hanging(4),
         );
         if let Answer::Given(Review { body: Some(body), .. }) = answer {
-            lines.extend(barred(body, 4, view.width, most, text::markdown));
+            lines.extend(barred(body, 4, view.width, most, |text, room| view.prose(text, room)));
         }
     }
     let mut notes: Vec<_> = round
@@ -59,7 +59,7 @@ pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
         let kind = if note.kind == NoteKind::Late { "late note" } else { note.kind.as_str() };
         let by = muted(format!("✎ {kind} by ")).join(view.person(&note.reviewer_id));
         lines.push(under(2, by.with(" (changes no answer)", Tone::Faint)));
-        lines.extend(barred(&note.body, 4, view.width, most, text::markdown));
+        lines.extend(barred(&note.body, 4, view.width, most, |text, room| view.prose(text, room)));
     }
     lines.extend(round.checkpoint().map(|checkpoint| under(2, self::checkpoint(checkpoint))));
     lines

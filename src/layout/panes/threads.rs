@@ -75,6 +75,7 @@ impl Entry<'_> {
             tone,
             head,
             body: String::new(),
+            shows_source: view.exact,
             foot: Vec::new(),
         };
         if !is_open {

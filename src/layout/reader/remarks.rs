@@ -23,6 +23,7 @@ pub struct Remark {
     pub head: Line,
     /// Markdown.
     pub body: String,
+    pub shows_source: bool,
     pub foot: Vec<Line>,
 }
 
@@ -34,7 +35,7 @@ impl Remark {
 
     pub fn rows(&self, width: usize) -> Vec<Line> {
         let room = width.saturating_sub(2).max(1);
-        let mut body = text::markdown(&self.body, room);
+        let mut body = text::prose(&self.body, room, self.shows_source);
         if body.len() > BODY_ROWS {
             let more = text::count(body.len() - (BODY_ROWS - 1), "more row");
             body.splice(

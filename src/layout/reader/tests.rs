@@ -25,6 +25,7 @@ fn unified(old: &str, new: &str) -> Reader {
 fn remark(bytes: Range<usize>) -> Remark {
     let (id, head) = (serde_json::from_str("1").unwrap(), Line::of("you", Tone::Plain));
     Remark {
+        shows_source: false,
         id,
         bytes,
         is_open: true,

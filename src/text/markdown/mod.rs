@@ -31,6 +31,11 @@ pub fn exact_source(text: &str, width: usize) -> Vec<Line> {
     lines.iter().flat_map(|line| line.wrap(width)).collect()
 }
 
+/// Either of those.
+pub fn prose(text: &str, width: usize, exact: bool) -> Vec<Line> {
+    if exact { exact_source(text, width) } else { markdown(text, width) }
+}
+
 /// Whether a text has a match, either as it was written or as it is rendered.
 pub fn markdown_contains(text: &str, needle: &Needle) -> bool {
     needle.is_in(text)

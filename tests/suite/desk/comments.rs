@@ -124,3 +124,14 @@ async fn what_an_answer_would_leave_out_is_named() {
     user.press("a").await;
     user.sees("▲ You never sent 1 comment on v1");
 }
+
+#[tokio::test]
+async fn a_comment_is_one_key_from_its_source() {
+    let (seats, plan) = first_round().await;
+    seats[0].review(&plan, Some("v1 line 3:\n\nThis is **late**")).await.ok();
+    next_round(&seats, &plan, &contract().replace("lot 26 ", "lot 62 "), None).await;
+    let mut user = at_the_desk(&seats[0]).await;
+    user.sees("┃ This is late");
+    user.keys("V");
+    user.sees("┃ This is **late**");
+}

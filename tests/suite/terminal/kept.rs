@@ -31,7 +31,9 @@ async fn it_is_shown_before_the_host_answers_and_replays_with_no_recording_made(
     host.send_replace(true);
     app.sees("● live").sees("Said since");
     drop(app);
-    user.run(&["replay", me.slug()], WIDE)
+    assert_eq!(user.run(&["rename", me.slug(), "launch"], WIDE).status(), 0);
+    user.run(&["replay", "launch"], WIDE)
+        .sees(" launch · ")
         .sees("step 1 of")
         .sees("Said long ago")
         .sees_no("Said since");
