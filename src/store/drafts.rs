@@ -18,7 +18,7 @@ use crate::{
     writes::{DraftId, Mark},
 };
 
-/// Where a draft of 2f93806 holds the idempotency key and the digest of its unanswered write.
+/// Where a draft of 0.1.0 holds the idempotency key and the digest of its unanswered write.
 const INLINE_MARK: &str = "(unanswered)";
 
 /// What a draft is for, such as `say` or `review/<version id>`.
