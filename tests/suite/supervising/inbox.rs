@@ -104,6 +104,8 @@ async fn a_mention_stays_behind_any_amount_of_talk_until_it_is_answered() {
 async fn what_is_put_off_comes_back_and_what_is_dismissed_does_not() {
     let user = Supervisor::new().await;
     let [me, dev, _] = user.team("release").await;
+    // Or the last to join may seem to have read the question, in the same millisecond.
+    user.host.pass(1);
     dev.ask(&["Now", "Later"]).await;
     dev.say("@supervisor hello").await;
     let [vote, mention]: [NeedId; 2] = serde_json::from_value(user.needs("id").await).unwrap();
