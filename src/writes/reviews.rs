@@ -151,7 +151,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-fn own_answer<'a>(room: &Room, round: &RoundView<'a>) -> Option<&'a Review> {
+pub fn own_answer<'a>(room: &Room, round: &RoundView<'a>) -> Option<&'a Review> {
     round.round()?.review_by(room.people.me()?)
 }
 

@@ -1,9 +1,6 @@
 //! The comments of every round and those not yet sent, as they stand in the desk's version.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, Weak},
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::shelf::{Shelf, Supply};
 use crate::{
@@ -11,7 +8,7 @@ use crate::{
     diff::{Comparison, Side},
     layout::panes::threads::{Entry, Standing},
     protocol::*,
-    room::Room,
+    room::{Edition, Room},
     threads::{self, Response, Thread, ThreadId, Trail},
     writes::DraftId,
 };
@@ -27,8 +24,8 @@ pub struct Shown {
 
 #[derive(Default)]
 pub struct Comments {
-    /// The room that the responses were taken from.
-    room: Weak<Room>,
+    /// That of the room that the responses were taken from.
+    edition: Edition,
     responses: Vec<Response>,
     pub picks: Vec<Pick>,
     /// What the latest job was given: the responses, and how many of their versions could be read.
@@ -43,14 +40,14 @@ impl Comments {
     /// Returns whether anything that is drawn of them has changed.
     pub fn follow(
         &mut self,
-        room: &Arc<Room>,
+        room: &Room,
         artifact: &ArtifactId,
         shown: &Shown,
         shelf: &mut Shelf,
         supply: &mut Supply,
     ) -> bool {
-        if self.room.as_ptr() != Arc::as_ptr(room) {
-            self.room = Arc::downgrade(room);
+        if self.edition != room.edition {
+            self.edition = room.edition.clone();
             self.responses = threads::responses(room, artifact);
             self.picks = threads::versions_to_read(room, artifact, &self.responses);
             self.picks.retain(|pick| *pick != Pick::Number(shown.version));

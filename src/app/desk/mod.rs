@@ -217,7 +217,8 @@ impl Desk {
     }
 
     /// Brings in what only an open desk has, once its text is there: comments, colour and authors.
-    fn furnish(&mut self, room: &Arc<Room>, view: View, writing: &Writing, supply: &mut Supply) {
+    fn furnish(&mut self, view: View, writing: &Writing, supply: &mut Supply) {
+        let room = view.room;
         let drafts = self.response(writing).into_iter().chain(self.comments(writing));
         let drafts = drafts.map(|(id, text)| (id.clone(), text.to_owned())).collect();
         let Some(target) = &self.target else { return };
@@ -336,7 +337,6 @@ impl App {
         let mut supply = Supply { room, clones: Some(&clones), background: &mut self.background };
         desk.sync(&mut supply);
         desk.furnish(
-            room,
             View { room, now, zone: &self.zone, width: 0, exact: self.exact },
             &open.writing,
             &mut supply,

@@ -48,7 +48,7 @@ fn with_comments(
 
 /// The reviewer's own answer in the open round, which another would take the place of.
 fn replaced<'a>(room: &'a Room, reading: &Reading) -> Option<&'a Review> {
-    reading.round?.open(room).ok()?.round()?.review_by(room.people.me()?)
+    reviews::own_answer(room, &reading.round?.open(room).ok()?)
 }
 
 fn still_standing<'a>(scene: &Scene<'a>) -> Result<Vec<&'a str>, Denied> {

@@ -20,7 +20,7 @@ const OF_FULL: &[&str] = &["config", "created_at", "participants", "invites", "d
 
 /// How closely the host has been watched since the last good read.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sight {
+pub(super) enum Contact {
     Streamed,
     Polled,
     /// This run has had no good read yet, or a read or the stream has failed since.
@@ -35,7 +35,7 @@ pub(super) async fn read_room(
     client: &RoomClient,
     history: Option<History>,
     calls: Option<CallCursor>,
-    sight: Sight,
+    contact: Contact,
     results: &Results,
 ) -> Result<Vec<Update>, Failure> {
     let mut updates = Vec::new();
@@ -46,11 +46,13 @@ pub(super) async fn read_room(
         };
         let (read, was_swapped) = tokio::try_join!(
             read_on(client, &history, calls, results),
-            is_swapped(sight == Sight::Lost)
+            is_swapped(contact == Contact::Lost)
         )?;
         if let Some(mut read) = read.filter(|_| !was_swapped)
-            && !is_swapped(sight == Sight::Polled && read.current_through > Some(history.cursor))
-                .await?
+            && !is_swapped(
+                contact == Contact::Polled && read.current_through > Some(history.cursor),
+            )
+            .await?
         {
             let complete = read.next_since(history.cursor).is_none();
             let calls = calls.map(|_| Update::Calls(read.roomwatch_calls.take()));

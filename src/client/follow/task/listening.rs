@@ -12,7 +12,7 @@ use crate::{
     client::{
         Call, RoomClient,
         connections::Lane,
-        follow::reads::Sight,
+        follow::reads::Contact,
         pace::wait_until,
         stream::{self, Bell},
     },
@@ -87,11 +87,11 @@ impl Listening {
         !is_lost && self.read_at.is_some_and(|at| opened < at + BLINK)
     }
 
-    pub fn sight(&self) -> Sight {
+    pub fn contact(&self) -> Contact {
         match self.read_at {
-            None => Sight::Lost,
-            Some(_) if self.is_streaming() => Sight::Streamed,
-            Some(_) => Sight::Polled,
+            None => Contact::Lost,
+            Some(_) if self.is_streaming() => Contact::Streamed,
+            Some(_) => Contact::Polled,
         }
     }
 

@@ -251,12 +251,12 @@ impl Following {
         let history = self.opened.then(|| self.room.history.clone());
         let calls = self.room.calls_cursor();
         let background = !self.focus.on_screen && !prompted;
-        let (sight, results) = (self.listening.sight(), self.results.clone());
+        let (contact, results) = (self.listening.contact(), self.results.clone());
         self.rung = false;
         let read = async move {
             wait_until(place).await;
             let _place = client.place_to_read(background).await;
-            (Timestamp::now(), read_room(&client, history, calls, sight, &results).await)
+            (Timestamp::now(), read_room(&client, history, calls, contact, &results).await)
         };
         self.reading = Some(read.boxed());
     }
