@@ -47,7 +47,8 @@ fn a_file_as_people_save_it_is_read() {
 
 #[test]
 fn the_manuals_examples_load_and_state_the_defaults() {
-    let mut examples = include_str!("../../docs/configuration.md").split("```toml").skip(1);
+    let mut examples =
+        include_str!("../../docs/reference/configuration.md").split("```toml").skip(1);
     let mut next = || examples.next().unwrap().split("```").next().unwrap();
     let config = load(&[("config.toml", next()), ("themes/paper.toml", next())]).unwrap();
     assert_eq!(

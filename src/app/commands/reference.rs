@@ -36,7 +36,7 @@ pub fn help(keymap: &Keymap, active: &[Scope], width: usize) -> Vec<Line> {
     lines
 }
 
-/// The text of `docs/keys.md`.
+/// The text of `docs/reference/keys.md`.
 pub fn key_reference() -> String {
     let mut page = String::from(
         "# Keys\n\nThis page is generated from the command table. `:` runs any command by name, and\n\

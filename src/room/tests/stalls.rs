@@ -349,7 +349,7 @@ fn a_healthy_busy_room_raises_nothing() {
 
 #[test]
 fn the_manual_lists_every_rule_with_its_thresholds() {
-    let manual = include_str!("../../../docs/stalls.md");
+    let manual = include_str!("../../../docs/reference/stall-rules.md");
     for rule in Rule::ALL {
         let row = manual.lines().find(|line| line.starts_with(&format!("| `{}` |", rule.name())));
         for threshold in rule.thresholds() {

@@ -30,7 +30,10 @@ fn is_harmless(printed: &str) -> bool {
 fn keys(object: &Value) -> String {
     let keys: Vec<_> = object.as_object().unwrap().keys().map(String::as_str).collect();
     for key in &keys {
-        assert!(include_str!("../../../docs/commands.md").contains(&format!("`{key}`")), "{key}");
+        assert!(
+            include_str!("../../../docs/reference/commands.md").contains(&format!("`{key}`")),
+            "{key}"
+        );
     }
     keys.join(" ")
 }

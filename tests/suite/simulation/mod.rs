@@ -41,7 +41,7 @@ fn play(fault: Fault, turns: bool, seeds: Range<u64>) -> Tally {
     tally
 }
 
-/// `SIMULATED_RUNS=30` makes the table in docs/stalls.md.
+/// `SIMULATED_RUNS=30` makes the table in docs/reference/stall-rules.md.
 #[test]
 fn the_first_finding_names_the_planted_fault_in_time_and_healthy_rooms_raise_nothing() {
     let each: u64 = std::env::var("SIMULATED_RUNS").map_or(1, |runs| runs.parse().unwrap());

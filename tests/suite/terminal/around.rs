@@ -72,11 +72,14 @@ async fn enter_on_the_timeline_goes_to_the_item() {
 
 #[test]
 fn the_manuals_page_of_keys_is_the_command_table() {
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/keys.md");
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/keys.md");
     let page = roomwatch::app::commands::key_reference();
     if std::env::var_os("UPDATE_KEYS").is_some() {
         std::fs::write(file, &page).unwrap();
     }
     let kept = std::fs::read_to_string(file).unwrap();
-    assert!(kept == page, "docs/keys.md is out of date: run this test with UPDATE_KEYS=1");
+    assert!(
+        kept == page,
+        "docs/reference/keys.md is out of date: run this test with UPDATE_KEYS=1"
+    );
 }
