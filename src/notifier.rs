@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use tokio::{process::Command, sync::Semaphore, task::JoinSet};
 
 use crate::{
+    child,
     inbox::{Need, NeedId},
     protocol::Address,
     room::Room,
@@ -24,7 +25,6 @@ const AT_ONCE: usize = 64;
 /// How much of what a failing command said is reported.
 const COMPLAINT_BYTES: u64 = 300;
 const ABOUT_CHARACTERS: usize = 60;
-const CREDENTIALS: [&str; 3] = ["GRP_TOKEN", "GRP_ROOM_PASSWORD", "GRP_INVITE"];
 
 pub struct Notifier {
     command: Arc<[String]>,
@@ -123,13 +123,12 @@ async fn run(words: &[String], json: &str) -> Result<(), Fault> {
         let (mut input, complaints) = (tempfile::tempfile()?, tempfile::tempfile()?);
         input.write_all(json.as_bytes())?;
         input.rewind()?;
-        let mut command = Command::new(store::in_home(words[0].as_ref()));
+        let mut command = Command::from(child::command(store::in_home(words[0].as_ref())));
         command
             .args(&words[1..])
             .stdin(input)
             .stdout(Stdio::null())
             .stderr(complaints.try_clone()?);
-        CREDENTIALS.iter().for_each(|name| _ = command.env_remove(name));
         #[cfg(unix)]
         command.process_group(0);
         io::Result::Ok((command.spawn()?, complaints))

@@ -4,7 +4,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::protocol::{ExternalReference, Sha256, Version};
 use crate::room::{KnownVersion, Unread};
@@ -103,7 +103,7 @@ fn how_to_fetch(named: Option<&Path>, uri: &str, commit: &str) -> Result<String,
 
 /// What git prints, up to one byte over the limit, or `None` if it fails.
 fn git(folder: &Path, arguments: &[&str]) -> Result<Option<Vec<u8>>, Unread> {
-    let mut command = Command::new("git");
+    let mut command = crate::child::command("git");
     command
         .arg("-C")
         .arg(folder)

@@ -4,7 +4,7 @@ use std::{fs, path::Path, process::Command};
 
 use anyhow::{Context, bail};
 
-use crate::store;
+use crate::{child, store};
 
 /// Well over every limit of the protocol, so that text which is too long can still be trimmed.
 const TEXT_LIMIT: usize = 4 << 20;
@@ -36,7 +36,7 @@ pub fn edit(text: &str) -> anyhow::Result<String> {
 /// As for git, the setting is the start of a shell command, and the path is one more argument.
 #[cfg(unix)]
 fn in_the_shell(editor: &str, path: &Path) -> Command {
-    let mut shell = Command::new("/bin/sh");
+    let mut shell = child::command("/bin/sh");
     // With the trap, the shell outlives a Ctrl-C that the editor takes in its stride.
     shell.arg("-c").arg(format!("trap : INT QUIT; {editor} \"$@\"")).arg("sh").arg(path);
     shell
@@ -45,7 +45,7 @@ fn in_the_shell(editor: &str, path: &Path) -> Command {
 #[cfg(windows)]
 fn in_the_shell(editor: &str, path: &Path) -> Command {
     use std::os::windows::process::CommandExt;
-    let mut shell = Command::new("cmd");
+    let mut shell = child::command("cmd");
     // With /S, cmd takes off the outer quotes and leaves the rest as it is.
     shell
         .env("ROOMWATCH_FILE", path)

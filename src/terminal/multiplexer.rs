@@ -5,7 +5,7 @@ use std::{io, process::Stdio};
 
 use tokio::{io::AsyncWriteExt, process::Command};
 
-use crate::app::Between;
+use crate::{app::Between, child};
 
 fn is_terminal(kind: &str) -> bool {
     std::env::var("TERM").is_ok_and(|term| term.starts_with(kind))
@@ -55,7 +55,7 @@ pub fn send_outside(terminals: &[String], sequence: &str) -> io::Result<()> {
 }
 
 fn tmux(arguments: &[&str]) -> Command {
-    let mut command = Command::new("tmux");
+    let mut command = Command::from(child::command("tmux"));
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
