@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let backup = host::back_up(&args.data.folder()?, &args.target)?;
+    let backup = host::back_up(args.data.folder()?.path(), &args.target)?;
     let file = args.target.join(host::DATABASE_FILE).display().to_string();
     if args.json {
         let mut report = json!(backup);

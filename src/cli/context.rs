@@ -29,7 +29,11 @@ impl Context {
     pub fn load() -> anyhow::Result<Self> {
         let store = Store::locate()?;
         let config = Config::load(&store.config)?;
-        let client = Client::new(&config.plain_http_hosts);
+        let launcher = super::serve::launcher(&store);
+        if let Some(warning) = launcher.warning() {
+            output::note(warning);
+        }
+        let client = Client::new(&config.plain_http_hosts).with_local_host(launcher);
         Ok(Self { store, config, client })
     }
 

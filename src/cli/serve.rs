@@ -5,9 +5,14 @@ use std::{io::Write, path::PathBuf, process::ExitCode};
 use anyhow::Context;
 use url::Url;
 
-use super::serve_log::Log;
+use super::{output, serve_log::Log};
 use crate::{
-    host::{self, Capacity, Issuer, Options, Protocol, TurnLeases},
+    client::LocalHost,
+    host::{
+        self, Capacity, Control, Folder, Issuer, Launcher, Occupant, Options, Protocol, Running,
+        TurnLeases,
+    },
+    protocol::Origin,
     store::Store,
 };
 
@@ -19,16 +24,48 @@ pub struct Data {
 }
 
 impl Data {
-    pub fn folder(self) -> anyhow::Result<PathBuf> {
-        self.data.map_or_else(|| Ok(Store::locate()?.data.join("host")), Ok)
+    pub fn folder(&self) -> anyhow::Result<Folder> {
+        Ok(match &self.data {
+            Some(path) => Folder::new(path),
+            None => default_folder(&Store::locate()?),
+        })
+    }
+}
+
+fn default_folder(store: &Store) -> Folder {
+    Folder::new(&store.data.join("host"))
+}
+
+pub fn launcher(store: &Store) -> Launcher {
+    Launcher::new(default_folder(store))
+}
+
+impl LocalHost for Launcher {
+    fn origin(&self) -> anyhow::Result<Origin> {
+        Launcher::origin(self)
+    }
+
+    fn start(&self) -> anyhow::Result<Origin> {
+        Launcher::start(self)
+    }
+
+    fn prepare_for(&self, origin: &Origin, rooms: &[String]) -> anyhow::Result<()> {
+        Launcher::prepare_for(self, origin, rooms)
     }
 }
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The port on 127.0.0.1; 0 takes the one that this data last had, or else a free one
-    #[arg(long, value_name = "N", default_value_t = 3001)]
-    port: u16,
+    /// [default: the one that it started by itself on, or ROOMWATCH_PORT, or 3001]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Stop the host that is running, and start none
+    #[arg(long, conflicts_with_all = ["port", "protocol", "no_message_caps", "turn_seconds", "trust_issuer", "verbose"])]
+    stop: bool,
+    /// How the host starts by itself: apart from the terminal, and with its log in a file
+    #[arg(long, hide = true)]
+    background: bool,
     #[command(flatten)]
     data: Data,
     /// The version of GRP to serve
@@ -78,13 +115,26 @@ fn capacity() -> Capacity {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let data = args.data.folder()?;
+    let folder = args.data.folder()?;
+    if args.stop {
+        return stop(&folder);
+    }
+    let background = args.background;
+    #[cfg(unix)]
+    if background {
+        // Or else it would end with the terminal of whoever started it.
+        rustix::process::setsid().context("cannot leave the terminal")?;
+    }
     let issuers = args.trust_issuer.iter().map(|url| issuer(url)).collect::<anyhow::Result<_>>()?;
-    let _log = Log::start(args.verbose)?;
-    let asked_to_stop = super::signal::stop()?;
+    let port = args.port.map_or_else(|| default_port(&folder), Ok)?;
+    let _log = Log::start(args.verbose, background.then(|| folder.log()))?;
+    let signalled = super::signal::stop()?;
+
+    // For a host in the background, whoever starts it has the control.
+    let control = (!background).then(|| take_over(&folder)).transpose()?;
     let running = host::start(Options {
-        data: Some(data.clone()),
-        port: args.port,
+        data: Some(folder.path().to_owned()),
+        port,
         protocol: args.protocol,
         message_caps: !args.no_message_caps,
         turns: TurnLeases::with_grant(args.turn_seconds),
@@ -93,11 +143,56 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         ..Options::default()
     })
     .await?;
+    let _serving = folder.announce(running.port(), background)?;
+    let own = Store::locate().ok().filter(|_| args.data.data.is_some() && !background);
+    let is_usual = default_port(&folder).is_ok_and(|usual| usual == running.port());
+    let _stand_in = own.filter(|_| is_usual).map(|it| launcher(&it).stand_in(running.port()));
+    drop(control);
 
-    let (origin, version) = (running.origin(), args.protocol.version());
     // The address alone is the result, so that a script can read it from the first line.
-    writeln!(std::io::stdout(), "{origin}")?;
-    let file = data.join(host::DATABASE_FILE);
+    writeln!(std::io::stdout(), "{}", running.origin())?;
+    if !background {
+        greet(&running, &folder, args.protocol)?;
+    }
+    tokio::select! {
+        () = signalled => if !background {
+            // An open app must not start another in the place of one that the user has ended.
+            folder.mark_stopped().ok();
+        },
+        () = folder.dismissal(background) => {}
+        failure = running.failure() => return Err(failure),
+    }
+    running.stop().await;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn default_port(folder: &Folder) -> anyhow::Result<u16> {
+    let known = folder.record().and_then(|record| record.background_port);
+    Ok(known.or(host::port_from_env()?).unwrap_or(host::USUAL_PORT))
+}
+
+/// A host that started by itself gives way to one that the user starts.
+fn take_over(folder: &Folder) -> anyhow::Result<Control> {
+    let control = folder.control()?;
+    if matches!(control.occupant(), Occupant::Host(host) if host.background) {
+        control.stop_for_now()?;
+    }
+    Ok(control)
+}
+
+fn stop(folder: &Folder) -> anyhow::Result<ExitCode> {
+    let was_running = folder.has_data() && folder.control()?.stop()?;
+    output::print(match was_running {
+        true => "The local host has stopped. The next command that needs it starts it again.\n",
+        false => "The local host is not running.\n",
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn greet(running: &Running, folder: &Folder, protocol: Protocol) -> std::io::Result<()> {
+    let origin = running.origin();
+    let version = protocol.version();
+    let file = folder.path().join(host::DATABASE_FILE);
     writeln!(
         std::io::stderr(),
         "Serving GRP {version}, with its rooms in {}. Ctrl-C stops it.
@@ -108,12 +203,5 @@ Connect an agent that has only an MCP client:
   claude mcp add --transport http grp {origin}/mcp --header 'X-GRP-Accept-Protocol: {version}'
 ",
         file.display()
-    )?;
-
-    tokio::select! {
-        () = asked_to_stop => {}
-        failure = running.failure() => return Err(failure),
-    }
-    running.stop().await;
-    Ok(ExitCode::SUCCESS)
+    )
 }

@@ -17,7 +17,7 @@ use crate::{
     client::{Failure, RoomClient},
     protocol::*,
     room::RoomName,
-    team::{self, COMMITMENT, Invitation, LOCAL_HOST, NewRoom, Undone, Welcome},
+    team::{self, COMMITMENT, Invitation, NewRoom, Undone, Welcome},
     text,
 };
 
@@ -35,9 +35,9 @@ pub struct NewArgs {
     /// The agents to invite
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     agents: Vec<DisplayName>,
-    /// The host to make it on
-    #[arg(long, value_name = "URL", default_value = LOCAL_HOST)]
-    host: String,
+    /// The host to make it on [default: your local host, which starts by itself]
+    #[arg(long, value_name = "URL")]
+    host: Option<String>,
     /// Have speaking turns: one member talks at a time
     #[arg(long)]
     turns: bool,
@@ -68,8 +68,11 @@ pub struct InviteArgs {
 
 pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let origin = Origin::parse(args.host.trim()).map_err(BadAddress::as_typed)?;
     context.store.check_name_is_free(&args.room, None)?;
+    let origin = match &args.host {
+        Some(url) => Origin::parse(url.trim()).map_err(BadAddress::as_typed)?,
+        None => context.client.start_local_host().await?,
+    };
     reach(&context, &origin).await?;
     let me = args.consent.my_name(&context, args.name.as_ref())?;
     let NewArgs { room: name, about, agents, turns, json, consent, .. } = args;
@@ -100,7 +103,7 @@ async fn reach(context: &Context, origin: &Origin) -> anyhow::Result<()> {
         match remote.discovery().await {
             Err(failure @ Failure::Unreachable(..)) if origin.is_loopback() => ensure!(
                 began.elapsed() < STARTING,
-                "{failure}. Start a local host with `roomwatch serve`, or name another with --host"
+                "{failure}. Start that host with `roomwatch serve`, or leave out --host"
             ),
             found => return Ok(found.map(drop)?),
         }

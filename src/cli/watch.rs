@@ -66,6 +66,7 @@ pub async fn rooms(rooms: &[String], read_only: bool) -> anyhow::Result<ExitCode
         .collect::<anyhow::Result<Vec<_>>>()?;
     let mut launch = prepare(&context, read_only)?;
     let (saved, errors) = context.store.seats();
+    launch.problems.extend(super::serve::launcher(&context.store).warning().map(String::from));
     launch.problems.extend(errors.iter().map(|error| format!("{error:#}")));
     let mut addresses = std::collections::BTreeSet::new();
     launch.others = named

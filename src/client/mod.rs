@@ -4,6 +4,7 @@ mod budget;
 mod connections;
 mod failure;
 mod follow;
+mod local_host;
 mod members;
 mod pace;
 mod patience;
@@ -23,6 +24,7 @@ use std::{
 pub use self::{
     failure::Failure,
     follow::{Archive, Follower, Tap},
+    local_host::LocalHost,
     remote::{Remote, Reply, Timeouts},
     room_client::RoomClient,
     seat::{Seat, SeatSource},
@@ -37,6 +39,7 @@ pub struct Client {
     remotes: Arc<Mutex<HashMap<Origin, Arc<Remote>>>>,
     plain_http_hosts: Arc<[String]>,
     timeouts: Arc<Mutex<Timeouts>>,
+    local_host: Option<Arc<dyn LocalHost>>,
     pub log: WireLog,
 }
 

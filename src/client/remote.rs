@@ -16,6 +16,7 @@ use super::{
     Call, Client, Failure, Seat, WireLog,
     budget::{Budget, Budgets},
     connections::{Connections, Lane},
+    local_host::Readiness,
     lock,
     members::Members,
     pulse::Pulse,
@@ -55,6 +56,7 @@ pub struct Remote {
     pub(super) budget: Budget,
     /// Bounds what the rooms off screen read at once, other than in answer to an event.
     pub(super) background: Semaphore,
+    pub(super) local: Option<Readiness>,
     timeouts: Arc<Mutex<Timeouts>>,
     state: Mutex<State>,
     discovering: tokio::sync::Mutex<()>,
@@ -106,6 +108,7 @@ impl Reply {
 impl Remote {
     pub(super) fn new(origin: Origin, trusted: bool, client: &Client) -> Self {
         Self {
+            local: Readiness::of(&origin, client),
             origin,
             trusted,
             connections: Connections::default(),
@@ -122,6 +125,15 @@ impl Remote {
     pub(super) fn budgets_of(&self, seat: &Seat) -> Arc<Budgets> {
         let token = seat.token.as_ref().map(|token| Sha256::of(token.expose()));
         lock(&self.state).budgets.entry((seat.address.slug.clone(), token)).or_default().clone()
+    }
+
+    pub(super) fn seat_count(&self) -> usize {
+        lock(&self.state).budgets.len()
+    }
+
+    /// The rooms that there are seats for.
+    pub(super) fn slugs(&self) -> Vec<String> {
+        lock(&self.state).budgets.keys().map(|(slug, _)| slug.clone()).collect()
     }
 
     /// Counts one more followed room, and gives the lane for its stream.
@@ -287,12 +299,12 @@ impl Remote {
         patience: Duration,
     ) -> Result<reqwest::Response, Failure> {
         let sent = Timestamp::now();
-        let response = self.within(patience, request.send()).await?;
+        let response = self.deliver(request, patience).await?;
         self.note_headers(response.headers(), sent, budget);
         Ok(response)
     }
 
-    async fn within<T>(
+    pub(super) async fn within<T>(
         &self,
         patience: Duration,
         step: impl Future<Output = reqwest::Result<T>>,

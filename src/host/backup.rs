@@ -7,7 +7,8 @@ use rusqlite::{Connection, OpenFlags, Params, params_from_iter};
 use serde::Serialize;
 
 use super::{
-    database::{FILE, SCHEMA_VERSION, create_folder, records, slugs},
+    database::{FILE, SCHEMA_VERSION, records, slugs},
+    files::create_folder,
     offline,
     rules::Room,
 };

@@ -2,15 +2,15 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    fs, io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, ensure};
-use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use super::{
+    files::{Lock, create_folder, open_private},
     migration,
     rules::{RETRY, Record},
     secrets,
@@ -18,7 +18,7 @@ use super::{
 
 pub const FILE: &str = "host.sqlite3";
 /// Held by the one `serve` that may write. SQLite's own lock would shut `backup` out too.
-const LOCK: &str = "host.lock";
+pub const LOCK: &str = "host.lock";
 pub const SCHEMA_VERSION: i64 = 2;
 /// Version 1, which `migration` takes on from.
 const FIRST_SCHEMA: &str = "
@@ -46,15 +46,6 @@ pub struct Database {
     _lock: Option<Lock>,
 }
 
-struct Lock(fs::File);
-
-impl Drop for Lock {
-    /// Closing is not enough while a process that is being started still shares the file.
-    fn drop(&mut self) {
-        _ = self.0.unlock();
-    }
-}
-
 impl Database {
     /// In `directory`, or else in memory. No other host can open it for as long as this is open.
     pub fn open(directory: Option<&Path>) -> anyhow::Result<Self> {
@@ -63,15 +54,12 @@ impl Database {
         };
         let path = std::path::absolute(directory.join(FILE))?;
         let context = || format!("cannot open {}", path.display());
-        let lock = create_folder(directory).and_then(|()| open_private(&directory.join(LOCK)));
-        let lock = lock.with_context(context)?;
+        let lock = create_folder(directory).and_then(|()| Lock::try_take(&directory.join(LOCK)));
         let in_use = || anyhow::anyhow!("another roomwatch serve is using {}", directory.display());
-        match lock.try_lock() {
-            Err(fs::TryLockError::WouldBlock) => return Err(in_use()),
-            locked => locked.with_context(context)?,
-        }
+        let lock = lock.with_context(context)?.ok_or_else(in_use)?;
+        // SQLite gives its log the same mode.
         open_private(&path).with_context(context)?;
-        let opened = Self::prepare(path.clone(), Some(Lock(lock)));
+        let opened = Self::prepare(path.clone(), Some(lock));
         let code =
             |error: &anyhow::Error| error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code();
         if opened.as_ref().err().and_then(code) == Some(ErrorCode::DatabaseBusy) {
@@ -119,7 +107,7 @@ impl Database {
     }
 
     pub fn port(&self) -> rusqlite::Result<Option<u16>> {
-        self.connection.query_row("SELECT port FROM address", [], |row| row.get(0)).optional()
+        port(&self.connection)
     }
 
     pub fn set_port(&self, port: u16) -> rusqlite::Result<()> {
@@ -195,18 +183,31 @@ pub fn records(connection: &Connection, slug: &str) -> rusqlite::Result<Vec<Reco
     connection.prepare_cached(sql)?.query_map([slug], record)?.collect()
 }
 
-/// For its owner alone, if it is new.
-pub fn create_folder(directory: &Path) -> io::Result<()> {
-    let mut folder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-    folder.recursive(true).create(directory)
+/// A look at the file that changes nothing, whether or not a host is using it.
+pub struct Peek(Connection);
+
+impl Peek {
+    pub fn at(directory: &Path) -> Option<Self> {
+        Connection::open_with_flags(directory.join(FILE), OpenFlags::SQLITE_OPEN_READ_ONLY)
+            .map(Self)
+            .ok()
+    }
+
+    pub fn port(&self) -> Option<u16> {
+        port(&self.0).ok()?
+    }
+
+    pub fn has_rooms(&self) -> bool {
+        self.0.query_row("SELECT 1 FROM records LIMIT 1", [], |_| Ok(())).is_ok()
+    }
+
+    /// A file that cannot be read may have it, and the host can say what is wrong.
+    pub fn has_room(&self, slug: &str) -> bool {
+        let sql = "SELECT 1 FROM records WHERE room = ?1 LIMIT 1";
+        self.0.query_row(sql, [slug], |_| Ok(())).optional() != Ok(None)
+    }
 }
 
-/// For its owner alone, if it is new. SQLite gives its log the same mode.
-fn open_private(path: &Path) -> io::Result<fs::File> {
-    let mut file = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    file.write(true).create(true).truncate(false).open(path)
+fn port(connection: &Connection) -> rusqlite::Result<Option<u16>> {
+    connection.query_row("SELECT port FROM address", [], |row| row.get(0)).optional()
 }

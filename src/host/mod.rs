@@ -2,7 +2,7 @@
 //!
 //! `rules` decides everything, with no I/O. `http` turns REST and MCP requests into a `call`, `rooms`
 //! lets one call at a time into a room, and `writer` and `database` put each change on disk before its
-//! answer.
+//! answer. `folder` and `launcher` start and stop it from another process.
 
 mod backup;
 mod bodies;
@@ -11,8 +11,11 @@ mod call_log;
 mod clock;
 mod connections;
 mod database;
+mod files;
+mod folder;
 mod http;
 mod issuers;
+mod launcher;
 mod migration;
 mod offline;
 mod rooms;
@@ -34,7 +37,10 @@ pub use self::{
     clock::Clock,
     connections::Capacity,
     database::FILE as DATABASE_FILE,
+    files::open_private,
+    folder::{Control, Folder, Occupant},
     issuers::Issuer,
+    launcher::{Launcher, USUAL_PORT, port_from_env},
     offline::{LongPoll, Offline},
     rules::{Protocol, TurnLeases},
 };
@@ -90,17 +96,19 @@ impl Default for Options {
 pub struct Running {
     host: Arc<Host>,
     server: JoinHandle<()>,
+    port: u16,
 }
 
 pub async fn start(options: Options) -> anyhow::Result<Running> {
     let database = Database::open(options.data.as_deref())?;
     let listener = connections::listen(options.port, &database)?;
-    let (origin, capacity) = (format!("http://{}", listener.local_addr()?), options.capacity);
-    let host = Arc::new(Host::open(options, database, origin)?);
+    let address = listener.local_addr()?;
+    let capacity = options.capacity;
+    let host = Arc::new(Host::open(options, database, format!("http://{address}"))?);
     tokio::spawn(host.clone().keep_house());
     tokio::spawn(host.clone().keep_saving_calls());
     let server = connections::serve(listener, http::router(host.clone()), host.clone(), capacity);
-    Ok(Running { host, server: tokio::spawn(server) })
+    Ok(Running { host, server: tokio::spawn(server), port: address.port() })
 }
 
 impl Running {
@@ -109,13 +117,19 @@ impl Running {
         self.host.charter.origin.clone()
     }
 
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
     pub fn clock(&self) -> &Clock {
         &self.host.clock
     }
 
     /// Ends only if the database cannot be written, after which the host answers nothing.
     pub async fn failure(&self) -> anyhow::Error {
-        anyhow::anyhow!("cannot save to the database: {}", self.host.writer.failure().await)
+        let why = self.host.writer.failure().await;
+        tracing::error!(why, "stopping");
+        anyhow::anyhow!("cannot save to the database: {why}")
     }
 
     /// Lets the requests under way finish first. Afterwards the port and the database are free.

@@ -15,6 +15,7 @@ mod mandates;
 mod mcp;
 mod mechanisms;
 mod migration;
+mod self_starting;
 mod turns;
 mod upkeep;
 mod work;
