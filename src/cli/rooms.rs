@@ -59,6 +59,12 @@ pub fn resolve(store: &Store, room: &str) -> anyhow::Result<(Address, PastedSecr
     if found.is_empty() {
         found = saved(&|seat| seat.address.slug == room);
     }
+    if found.is_empty()
+        && let Ok(name) = room.parse::<RoomName>()
+    {
+        let agents = store.seats_of_all_agents().into_iter();
+        found.extend(agents.filter(|seat| seat.goes_by(&name)).map(|seat| seat.address));
+    }
     if found.is_empty() && !room.is_empty() {
         let remembered = store::grp_rooms().unwrap_or_default().into_iter().map(|it| it.address);
         found.extend(remembered.filter(|address| address.slug == room));
@@ -147,11 +153,14 @@ pub fn forget(ForgetArgs { room, consent }: ForgetArgs) -> anyhow::Result<ExitCo
             " If you are a participant, it will wait for your reviews for ever.",
         ),
     };
+    let agents = context.store.agent_seats(&address);
+    let agents: Vec<_> = agents.iter().map(|agent| agent.name.as_str()).collect();
     let lost = [
         seat.is_some().then(|| {
             "your seat's token: joining again with a new invite makes a second seat".to_owned()
         }),
         operator.map(|doubt| format!("your place as its operator{doubt}, for good")),
+        (!agents.is_empty()).then(|| format!("the seats of {}", text::list(&agents))),
         (drafts > 0).then(|| text::count(drafts, "unsent draft")),
         Some("the room's history as it is kept here, and what you have read or put off".to_owned()),
     ];

@@ -61,7 +61,7 @@ impl Answered {
             CreateRoom { .. } => self.slug.is_some() && self.participant_token.is_some(),
             Join { .. } => self.participant_id.is_some(),
             Invite { .. } | Reseat { .. } => self.invite_token.is_some(),
-            SetRole { .. } => self.slug.is_some(),
+            SetRole { .. } | RevokeInvite { .. } => self.slug.is_some(),
             // A host may pass over a setting that it does not know.
             Settings { settings } => self.config.as_ref().is_some_and(|config| {
                 settings.as_object().into_iter().flatten().all(|(key, value)| config[key] == *value)

@@ -17,6 +17,7 @@ pub mod receipt;
 mod review;
 pub mod slim;
 pub mod tally;
+mod tool_arguments;
 mod turn;
 mod write;
 
@@ -34,6 +35,7 @@ pub use ids::*;
 pub use lenient::Lenient;
 pub use read::*;
 pub use review::*;
+pub use tool_arguments::*;
 pub use turn::*;
 pub use write::*;
 

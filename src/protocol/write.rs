@@ -152,6 +152,10 @@ pub enum Write {
         label: String,
         role: Role,
     },
+    RevokeInvite {
+        #[serde(skip)]
+        code: String,
+    },
     SetRole {
         #[serde(skip)]
         participant: ParticipantId,
@@ -291,6 +295,7 @@ impl Write {
             ClaimArtifact { .. } | RenewArtifact { .. } | ReleaseArtifact { .. } => Fencing::Own,
             Composing { .. } | CreateRoom { .. } | Join { .. } | Invite { .. } => Fencing::None,
             SetRole { .. } | Reseat { .. } | Settings { .. } | Close { .. } => Fencing::None,
+            RevokeInvite { .. } => Fencing::None,
         }
     }
 
@@ -325,6 +330,7 @@ impl Write {
             RequestReview { .. } | Publish { .. } | ReviewVersion { .. } => String::new(),
             ClaimArtifact { .. } | RenewArtifact { .. } | ReleaseArtifact { .. } => String::new(),
             Composing { .. } | Join { .. } | SetRole { .. } | Close { .. } => String::new(),
+            RevokeInvite { .. } => String::new(),
         };
         Some(format!("{:?} {within}", self.route()))
     }
@@ -363,6 +369,7 @@ impl Write {
             Self::CreateRoom { .. } => at!(POST),
             Self::Join { .. } => at!(POST, "join"),
             Self::Invite { .. } => at!(POST, "invites"),
+            Self::RevokeInvite { code } => at!(DELETE, "invites", code),
             Self::SetRole { participant, .. } => at!(PATCH, "members", participant),
             Self::Reseat { participant } => at!(POST, "members", participant, "reseat"),
             Self::Settings { .. } => at!(PATCH, "settings"),

@@ -114,6 +114,7 @@ impl Room {
             Write::Turn { .. }
             | Write::Composing { .. }
             | Write::CreateRoom { .. }
+            | Write::RevokeInvite { .. }
             | Write::Join { .. } => {
                 return None;
             }

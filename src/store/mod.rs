@@ -1,5 +1,6 @@
 //! What roomwatch keeps on disk: seats, drafts, what was read, and recordings.
 
+mod agent_seats;
 mod changes;
 mod drafts;
 mod files;
@@ -20,6 +21,7 @@ use anyhow::Context;
 use etcetera::BaseStrategy;
 
 pub use self::{
+    agent_seats::{AgentSeat, FileLock},
     changes::{Change, Changes},
     drafts::{Draft, DraftKey, Unsent},
     files::read_text,
@@ -36,6 +38,8 @@ use crate::protocol::{Address, Sha256};
 pub struct Store {
     pub config: PathBuf,
     pub data: PathBuf,
+    /// Where the seats are: `data` for the user, and a folder below it for an agent.
+    own_data: PathBuf,
     state: PathBuf,
     /// Locked for as long as this process has drafts of its own.
     window: Arc<OnceLock<tempfile::NamedTempFile>>,
@@ -47,6 +51,7 @@ impl Store {
         Ok(Self {
             config: base.config_dir().join("roomwatch"),
             data: base.data_dir().join("roomwatch"),
+            own_data: base.data_dir().join("roomwatch"),
             state: base.state_dir().unwrap_or_else(|| base.data_dir()).join("roomwatch"),
             window: Arc::default(),
         })
@@ -55,7 +60,7 @@ impl Store {
     /// With all three folders below one.
     pub fn in_folder(root: &Path) -> Self {
         let [config, data, state] = ["config", "data", "state"].map(|name| root.join(name));
-        Self { config, data, state, window: Arc::default() }
+        Self { config, own_data: data.clone(), data, state, window: Arc::default() }
     }
 }
 

@@ -41,7 +41,7 @@ impl From<SavedSeat> for Seat {
 
 impl Store {
     pub(super) fn seats_folder(&self) -> PathBuf {
-        self.data.join("seats")
+        self.own_data.join("seats")
     }
 
     pub fn seat_path(&self, address: &Address) -> PathBuf {
@@ -92,10 +92,12 @@ impl Store {
 
     /// Removes all that is stored of a room. The seat goes last, so that a failure can be retried.
     pub fn forget(&self, address: &Address) -> anyhow::Result<()> {
-        let (folder, seat) = (self.room_folder(address), self.seat_path(address));
+        let seat = self.seat_path(address);
         let failed = |path: &PathBuf| format!("cannot remove {}", path.display());
-        if folder.exists() {
-            fs::remove_dir_all(&folder).with_context(|| failed(&folder))?;
+        for folder in [self.room_folder(address), self.agents_folder(address)] {
+            if folder.exists() {
+                fs::remove_dir_all(&folder).with_context(|| failed(&folder))?;
+            }
         }
         if seat.exists() {
             fs::remove_file(&seat).with_context(|| failed(&seat))?;
@@ -105,7 +107,9 @@ impl Store {
 
     /// Whether anything of the room is stored, with or without a seat.
     pub fn knows(&self, address: &Address) -> bool {
-        self.seat_path(address).exists() || self.room_folder(address).exists()
+        let places =
+            [self.seat_path(address), self.room_folder(address), self.agents_folder(address)];
+        places.iter().any(|place| place.exists())
     }
 
     /// The name that the user last took a seat under.

@@ -1,11 +1,15 @@
 //! Taking seats and giving them out: a new room, its invites, and a join. The app and the
 //! commands share these.
 
+mod agent_seat;
 mod invitation;
 
 use serde_json::json;
 
-pub use self::invitation::{Invitation, Welcome};
+pub use self::{
+    agent_seat::{Admission, SeatedElsewhere, seat_agent},
+    invitation::{Invitation, Welcome},
+};
 use crate::{
     client::{Client, Failure, Outcome, RoomClient, Seat, SeatSource},
     inbox::{Look, Marks},
