@@ -1,8 +1,7 @@
 //! What is said under a change. It says "only" of what means nothing, and otherwise leads with the words.
 
-use super::roles::is_table_rule;
 use super::{Comparison, Kind, Pair, Ranges, Role, Side, names, words};
-use crate::text::count;
+use crate::text::{count, is_table_rule};
 
 /// A caption quotes this many edits, each up to this many characters.
 const QUOTED_EDITS: usize = 3;

@@ -12,12 +12,12 @@ mod caption;
 mod comparison;
 mod detail;
 mod follow;
+mod format;
 mod links;
 mod names;
 mod patch;
 #[cfg(test)]
 mod properties;
-mod roles;
 mod sequence;
 mod side;
 mod spacing;
@@ -33,12 +33,14 @@ pub use blocks::{Block, Kind, Move};
 pub use comparison::Comparison;
 pub use detail::Detail;
 pub use follow::{Fate, Followed};
+pub use format::Format;
 pub use names::is_odd_space;
 pub use patch::{file_name, patch};
-pub use roles::{Format, Role};
 pub use side::{Pair, Side};
 pub use version::Version;
 pub use word_diff::{ADDED, REMOVED, word_diff};
+
+pub use crate::text::Role;
 
 /// Hashing every line is much of the cost of a comparison, so the hasher is a quick one.
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

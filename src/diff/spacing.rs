@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::roles::marker_length;
 use super::{Pair, Ranges, Role, Side, Version};
+use crate::text::{Scan, marker_length};
 
 /// The gaps in which two stretches of text differ, if they differ in nothing that has a meaning.
 pub(super) fn only(versions: &Pair<Version>, bytes: &Ranges) -> Option<Vec<Ranges>> {
@@ -150,36 +150,8 @@ fn is_unspaced(c: char) -> bool {
 }
 
 fn is_in_code_span(version: &Version, byte: usize) -> bool {
-    let spans = version.code_spans.get_or_init(|| code_spans(version));
-    spans.get(spans.partition_point(|span| span.end < byte)).is_some_and(|span| span.start <= byte)
-}
-
-/// What lies between matching runs of backticks. A run with no match reaches to its paragraph's end.
-fn code_spans(version: &Version) -> Vec<Range<usize>> {
-    let (mut spans, mut open): (_, Option<(usize, usize)>) = (Vec::new(), None);
-    for piece in 0..=version.piece_count() {
-        let start = version.start(piece);
-        if let Some((from, _)) = open.take_if(|_| !version.carries_on(piece)) {
-            spans.push(from..start);
-        }
-        if matches!(version.role(piece), Role::Blank | Role::Code) {
-            continue;
-        }
-        let mut at = start;
-        for run in version.piece(piece).as_bytes().chunk_by(|a, b| (*a == b'`') == (*b == b'`')) {
-            match open {
-                _ if run[0] != b'`' => {}
-                None => open = Some((at + run.len(), run.len())),
-                Some((from, length)) if length == run.len() => {
-                    spans.push(from..at);
-                    open = None;
-                }
-                Some(_) => {}
-            }
-            at += run.len();
-        }
-    }
-    spans
+    let spans = version.code_spans.get_or_init(|| Scan::of(version.text()).code_spans().to_vec());
+    spans.get(spans.partition_point(|span| span.end <= byte)).is_some_and(|span| span.start < byte)
 }
 
 /// A gap with the white space that touches it.

@@ -34,7 +34,7 @@ pub(crate) fn wrapped(text: &str, width: usize) -> String {
         let mut words = line.split_ascii_whitespace();
         if role == Role::Opening {
             let margin = line.len() - line.trim_start().len();
-            let marker = roles::marker_length(line.trim_start());
+            let marker = crate::text::marker_length(line.trim_start());
             indent = margin + marker.map_or(0, |length| length + 1);
             out += &line[..indent];
             out += words.nth(usize::from(marker.is_some())).unwrap_or_default();

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use unicode_segmentation::GraphemeCursor;
 
-use super::roles::{Format, Role, Scanner};
+use super::{Format, Role};
+use crate::text::Scan;
 
 /// A line of more bytes than this is cut into pieces.
 const LONG_LINE: usize = 1200;
@@ -29,20 +30,33 @@ pub struct Version {
 impl Version {
     /// Cuts long lines, so that a change in one can be found, folded round and drawn cheaply.
     pub fn new(text: Arc<str>, format: Format) -> Version {
-        let (mut bounds, mut continuations) = (vec![0], Vec::new());
-        let (mut start, mut scanner) = (0, Scanner::default());
-        for line in text.split_inclusive('\n') {
-            let (end, pieces_before) = (start + line.len(), bounds.len());
-            while line.len() > LONG_LINE && end - start > LONGEST_CUT + SHORTEST_CUT {
+        let scan = Scan::of(&text);
+        let mut bounds = Vec::with_capacity(scan.line_count() + 1);
+        let mut roles = Vec::with_capacity(scan.line_count());
+        let mut continuations = Vec::new();
+        for line in 0..scan.line_count() {
+            let Range { mut start, end } = scan.bytes(&(line..line + 1));
+            let role = if format == Format::Code { Role::Code } else { scan.role(line) };
+            let is_long = end - start > LONG_LINE;
+            bounds.push(start);
+            roles.push(role);
+            while is_long && end - start > LONGEST_CUT + SHORTEST_CUT {
                 start += best_cut(&text[start..end]);
                 continuations.push(bounds.len());
                 bounds.push(start);
+                roles.push(if role == Role::Opening { Role::Wrapped } else { role });
             }
-            bounds.push(end);
-            scanner.take(line, bounds.len() - pieces_before, format);
-            start = end;
         }
-        let Scanner { roles, fenced, .. } = scanner;
+        bounds.push(text.len());
+        let pieces = |lines: &Range<usize>| {
+            let bytes = scan.bytes(lines);
+            bounds.partition_point(|&at| at < bytes.start)
+                ..bounds.partition_point(|&at| at < bytes.end)
+        };
+        let fenced = match format {
+            Format::Prose => scan.fenced().iter().map(|block| pieces(&block.lines)).collect(),
+            Format::Code => Vec::new(),
+        };
         Version { text, bounds, continuations, roles, fenced, code_spans: OnceLock::new() }
     }
 

@@ -17,6 +17,7 @@ mod wrap;
 pub use editor::{EDITING_KEYS, Editor};
 pub use hidden::{count_hidden, hidden, visible, visible_block};
 pub use line::{Line, Span, paragraphs};
+pub use markdown::{Fenced, Role, Scan, Within, code_spans, is_table_rule, marker_length};
 pub use markdown::{exact_source, markdown, markdown_addresses, markdown_contains, prose};
 pub use needle::Needle;
 pub use style::{Tone, Wash};

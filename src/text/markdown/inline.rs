@@ -56,25 +56,12 @@ pub fn line(text: &str, tone: Tone) -> Line {
     line
 }
 
-/// Each stretch between two runs of backticks of one length: the runs' length, and the whole.
+/// Each code span that is plainly meant as one: the length of its runs of backticks, and the whole.
 pub fn code_spans(text: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
-    let run_at = |from: usize| {
-        let start = from + text[from..].find('`')?;
-        Some(start..text.len() - text[start..].trim_start_matches('`').len())
-    };
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let opener = run_at(at)?;
-            at = opener.end;
-            let mut later = std::iter::successors(run_at(at), |run| run_at(run.end));
-            let Some(closer) = later.find(|run| run.len() == opener.len()) else { continue };
-            let code = &text[opener.end..closer.start];
-            if code.trim() == code || code.contains('`') {
-                at = closer.end;
-                return Some((opener.len(), opener.start..closer.end));
-            }
-        }
+    let spans = super::code_spans(text, |code| code.trim() == code || code.contains('`'));
+    spans.into_iter().map(|span| {
+        let marks = text[span.clone()].bytes().take_while(|&byte| byte == b'`').count();
+        (marks, span)
     })
 }
 

@@ -6,6 +6,9 @@
 
 mod blocks;
 mod inline;
+mod scan;
+mod scanner;
+mod spans;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -13,6 +16,9 @@ mod tests;
 use std::sync::Arc;
 
 use self::blocks::Block;
+pub use self::scan::{Fenced, Role, Scan, Within};
+pub use self::scanner::{is_table_rule, marker_length};
+pub use self::spans::code_spans;
 use super::{Line, Needle, Tone, addresses, count_hidden, line::Passage, paragraphs};
 
 const CODE_BAR: &str = "│ ";

@@ -158,6 +158,27 @@ fn the_longest_message_of_any_one_marker_is_rendered() {
     }
 }
 
+#[test]
+fn the_scan_tells_words_from_what_is_cited() {
+    let text = "say `a\nb` at https://x.test/c now\n> quoted\nreply\n\n- ```sh\n  fenced\n  ```\n\n```\nstray";
+    let scan = Scan::of(text);
+    for (word, within) in [
+        ("say", Within::Words),
+        ("b`", Within::CodeSpan),
+        ("x.test", Within::Address),
+        ("now", Within::Words),
+        ("quoted", Within::Quote),
+        ("reply", Within::Words),
+        ("fenced", Within::Fenced),
+        ("stray", Within::Words),
+    ] {
+        assert_eq!(scan.within(text.find(word).unwrap()), within, "{word}");
+    }
+    let [closed, open] = scan.fenced() else { panic!() };
+    assert_eq!((closed.inside(), closed.info, open.is_closed), (6..7, "sh", false));
+    assert_eq!(Scan::of("").within(0), Within::Words);
+}
+
 fn content() -> impl Strategy<Value = String> {
     let word = prop_oneof![prop::sample::select(CONTENT), Just("word"), Just("日本")];
     prop::collection::vec(word, 1..8).prop_map(|words| words.join(" "))

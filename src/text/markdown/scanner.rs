@@ -1,75 +1,18 @@
-//! What each line of a document is, as far as its white space is concerned.
-//!
-//! This follows CommonMark and its tables. In doubt, a line gets a role in which white space
-//! counts, so a mistake here can only show too much.
+//! The rules by which each line gets its role.
 
-use std::ops::Range;
-
-/// How a document is read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
-    /// Markdown or plain text, whose paragraphs may be wrapped at will.
-    #[default]
-    Prose,
-    /// Every byte counts.
-    Code,
-}
-
-impl Format {
-    /// Whatever its name, a script, JSON or XML is code.
-    pub(super) fn given(self, text: &str) -> Format {
-        let start = text.trim_start_matches('\u{FEFF}');
-        let is_json = start
-            .strip_prefix(['{', '['])
-            .is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
-        if is_json || start.starts_with("#!") || start.starts_with("<?xml") {
-            Format::Code
-        } else {
-            self
-        }
-    }
-
-    /// By an artifact's name or a file's path.
-    pub fn of(name: &str) -> Format {
-        const PROSE: [&str; 7] = ["md", "markdown", "mdx", "txt", "text", "rst", "adoc"];
-        const CODE: [&str; 4] = ["makefile", "dockerfile", "justfile", "cmakelists.txt"];
-        let file = name.rsplit(['/', ' ']).next().unwrap_or(name).to_ascii_lowercase();
-        let is_code = |(_, extension): (&str, &str)| {
-            extension.starts_with(|c: char| c.is_ascii_alphabetic())
-                && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                && !PROSE.contains(&extension)
-        };
-        match CODE.contains(&file.as_str()) || file.rsplit_once('.').is_some_and(is_code) {
-            true => Format::Code,
-            false => Format::Prose,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Blank,
-    /// The first line of a paragraph or a list item.
-    Opening,
-    /// A further line of it.
-    Wrapped,
-    Heading,
-    /// The line of `=` or `-` that makes a heading of the paragraph above.
-    Underline,
-    Row,
-    Quote,
-    Code,
-    /// A rule, a link's definition or HTML.
-    Markup,
-}
+use super::scan::{Fenced, Role};
 
 /// Gives roles to the lines of a document, in order.
 #[derive(Default)]
 pub(super) struct Scanner<'a> {
-    /// One for each piece.
     pub roles: Vec<Role>,
-    /// The pieces of each fenced block, its fences included.
-    pub fenced: Vec<Range<usize>>,
+    /// For each line, whether a list is open at it.
+    pub in_list: Vec<bool>,
+    pub fenced: Vec<Fenced<'a>>,
+    /// The line that is being read, and the one above it.
+    line: &'a str,
+    above: &'a str,
+    has_front_matter: bool,
     verbatim: Option<Verbatim<'a>>,
     /// The column at which the text of each open list item starts.
     lists: Vec<usize>,
@@ -94,20 +37,21 @@ const VERBATIM: [(&str, &str); 6] = [
 ];
 
 impl<'a> Scanner<'a> {
-    /// Takes the next line, which is cut into this many pieces.
-    pub fn take(&mut self, line: &'a str, pieces: usize, format: Format) {
+    pub fn of(text: &str) -> Self {
+        // A rule on the first line opens front matter only if a key follows at once.
+        let second = text.lines().nth(1).unwrap_or_default();
+        Scanner { has_front_matter: second.contains([':', '=']), ..Scanner::default() }
+    }
+
+    pub fn take(&mut self, line: &'a str) {
         let was_fenced = matches!(self.verbatim, Some(Verbatim::Fence(..)));
-        let role = if format == Format::Code { Role::Code } else { self.role_of(line) };
-        let first = self.roles.len();
+        self.above = std::mem::replace(&mut self.line, line);
+        let role = self.role_of(line);
         self.roles.push(role);
-        let rest = if role == Role::Opening { Role::Wrapped } else { role };
-        self.roles.resize(first + pieces, rest);
-        match self.fenced.last_mut() {
-            Some(block) if was_fenced => block.end = self.roles.len(),
-            _ if matches!(self.verbatim, Some(Verbatim::Fence(..))) => {
-                self.fenced.push(first..self.roles.len());
-            }
-            _ => {}
+        self.in_list.push(!self.lists.is_empty());
+        if was_fenced && let Some(block) = self.fenced.last_mut() {
+            block.lines.end = self.roles.len();
+            block.is_closed = self.verbatim.is_none();
         }
     }
 
@@ -128,13 +72,17 @@ impl<'a> Scanner<'a> {
         if text.is_empty() {
             return Role::Blank;
         }
-        if above.is_none() && matches!(text, "---" | "+++") {
+        if above.is_none() && matches!(text, "---" | "+++") && self.has_front_matter {
             self.verbatim = Some(Verbatim::Until(if text == "---" { "---" } else { "+++" }));
             return Role::Code;
         }
 
         let depth = self.lists.partition_point(|&column| column <= indent);
         let base = self.lists[..depth].last().copied().unwrap_or(0);
+        // People indent a fence under an item by eye, and mean it all the same.
+        if indent >= base + 4 && text.starts_with("```") && self.block(text, indent).is_some() {
+            return Role::Code;
+        }
         if indent >= base + 4 {
             return if in_paragraph { Role::Wrapped } else { Role::Code };
         }
@@ -144,7 +92,7 @@ impl<'a> Scanner<'a> {
             }
             return Role::Row;
         }
-        if in_paragraph && ["=", "-"].iter().any(|mark| text.trim_matches(is(mark)).is_empty()) {
+        if in_paragraph && self.underlines(text) {
             return Role::Underline;
         }
         // Outside a list, only a 1 starts one in the middle of a paragraph.
@@ -177,6 +125,17 @@ impl<'a> Scanner<'a> {
         role
     }
 
+    /// Tildes also open code, so they underline only as reStructuredText has them: a whole title.
+    fn underlines(&self, text: &str) -> bool {
+        let is_all = |mark: u8| text.bytes().all(|byte| byte == mark);
+        let spans_title = || {
+            self.roles.last() == Some(&Role::Opening)
+                && text.len() > 3
+                && text.len() == self.above.trim().chars().count()
+        };
+        is_all(b'=') || is_all(b'-') || is_all(b'~') && spans_title()
+    }
+
     /// The role of a line that is not part of a paragraph.
     fn block(&mut self, text: &'a str, column: usize) -> Option<Role> {
         let after_marks = |mark: char| text.trim_start_matches(mark);
@@ -187,6 +146,14 @@ impl<'a> Scanner<'a> {
                     return None;
                 }
                 self.verbatim = Some(Verbatim::Fence(marks, column + 3));
+                let line = self.line.trim_ascii_end();
+                self.fenced.push(Fenced {
+                    lines: self.roles.len()..self.roles.len() + 1,
+                    margin: &line[..line.len() - text.len()],
+                    marks,
+                    info: info.trim(),
+                    is_closed: false,
+                });
                 Role::Code
             }
             '#' if after_marks('#').chars().next().is_none_or(|c| c == ' ' || c == '\t') => {
@@ -226,7 +193,7 @@ fn is(marks: &str) -> impl Fn(char) -> bool {
 }
 
 /// The length of the bullet or number that a list item starts with.
-pub(super) fn marker_length(text: &str) -> Option<usize> {
+pub fn marker_length(text: &str) -> Option<usize> {
     let digits = text.bytes().take(10).take_while(u8::is_ascii_digit).count();
     let marks: &[u8] = if digits == 0 { b"-+*" } else { b".)" };
     let [mark, rest @ ..] = &text.as_bytes()[digits..] else { return None };
@@ -240,7 +207,7 @@ fn is_rule(text: &str) -> bool {
 }
 
 /// The row of dashes under a table's header.
-pub(super) fn is_table_rule(text: &str) -> bool {
+pub fn is_table_rule(text: &str) -> bool {
     text.trim_ascii().trim_matches(is("|-: ")).is_empty()
         && text.contains('|')
         && text.contains('-')
