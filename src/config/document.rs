@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
@@ -111,6 +111,14 @@ impl<'a> Entry<'a> {
     /// A string; `what` describes it if the value is something else.
     pub fn text(&self, what: &str) -> Result<&'a str, Mistake> {
         self.value.as_str().map(str::trim).ok_or_else(|| self.expected(what))
+    }
+
+    pub fn folder(&self) -> Result<PathBuf, Mistake> {
+        let what = "a folder in quotes, starting at the root or at ~";
+        match Path::new(self.text(what)?) {
+            folder if folder.is_absolute() || folder.starts_with("~") => Ok(folder.to_owned()),
+            _ => Err(self.expected(what)),
+        }
     }
 
     /// One string or a list of them, each read by `parse`.

@@ -1,5 +1,6 @@
 //! Settings, key bindings and themes, read from optional TOML files.
 
+mod agents;
 mod document;
 mod key;
 mod mistake;
@@ -8,6 +9,7 @@ mod settings;
 mod tests;
 mod theme;
 
+pub use agents::AgentSettings;
 pub use key::Key;
 pub use mistake::{Mistake, Place, nearest, unknown};
 pub use settings::{Config, Notifications, Rebinding};

@@ -6,10 +6,10 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 
 use super::document::{Document, Entry};
-use super::{Key, Mistake, Place, Theme, theme, unknown};
+use super::{AgentSettings, Key, Mistake, Place, Theme, agents, theme, unknown};
 use crate::room::stalls::{Limit, Thresholds};
 
-const SETTINGS: [&str; 10] = [
+const SETTINGS: [&str; 11] = [
     "theme",
     "ascii",
     "mouse",
@@ -20,6 +20,7 @@ const SETTINGS: [&str; 10] = [
     "stalls",
     "keys",
     "clones",
+    "agents",
 ];
 
 /// Keeps sums of a time and a threshold far from overflow.
@@ -44,6 +45,7 @@ pub struct Config {
     pub keys: Vec<Rebinding>,
     /// A repository's URL, and the folder of a clone of it.
     pub clones: Vec<(String, PathBuf)>,
+    pub agents: Vec<AgentSettings>,
 }
 
 /// How the app calls for attention.
@@ -86,6 +88,7 @@ impl Default for Config {
             plain_http_hosts: Vec::new(),
             keys: Vec::new(),
             clones: Vec::new(),
+            agents: Vec::new(),
         }
     }
 }
@@ -143,6 +146,9 @@ impl Config {
                 .try_for_each(|entry| set_threshold(&mut self.stalls, entry))?,
             "keys" => self.keys = entry.table()?.iter().map(rebinding).collect::<Result<_, _>>()?,
             "clones" => self.clones = entry.table()?.iter().map(clone).collect::<Result<_, _>>()?,
+            "agents" => {
+                self.agents = entry.table()?.iter().map(agents::read).collect::<Result<_, _>>()?
+            }
             _ => return Err(entry.unknown("setting", SETTINGS)),
         }
         Ok(())
@@ -228,10 +234,7 @@ fn clone(entry: &Entry) -> Result<(String, PathBuf), Mistake> {
     if !entry.written.contains('/') {
         return Err(entry.expected("a repository's URL in quotes, set to a folder"));
     }
-    let what = "a folder in quotes, starting at the root or at ~";
-    let folder =
-        Some(Path::new(entry.text(what)?)).filter(|it| it.is_absolute() || it.starts_with("~"));
-    Ok((entry.written.to_owned(), folder.ok_or_else(|| entry.expected(what))?.to_owned()))
+    Ok((entry.written.to_owned(), entry.folder()?))
 }
 
 fn rebinding(entry: &Entry) -> Result<Rebinding, Mistake> {

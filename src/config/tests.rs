@@ -165,3 +165,22 @@ fn every_built_in_pair_has_enough_contrast() {
     }
     assert!(poor.is_empty(), "{poor:#?}");
 }
+
+#[test]
+fn an_agents_settings_are_read_and_a_mistake_in_them_is_named() {
+    let example = include_str!("../../docs/agents.md").split("```toml").nth(1).unwrap();
+    let config = load(&[("config.toml", example.split("```").next().unwrap())]).unwrap();
+    let docs = &config.agents[0];
+    assert_eq!((docs.name.as_str(), docs.program.as_deref()), ("docs", Some("claude")));
+    assert!(docs.folder.is_some() && docs.instructions.is_some() && !docs.arguments.is_empty());
+
+    for (text, why) in [
+        ("[agents.docs]\nprogam = 'claude'", "did you mean `program`"),
+        ("[agents.docs]\narguments = '--model opus'", "each argument apart"),
+        ("[agents.docs]\nfolder = 'work'", "starting at the root"),
+        ("[agents]\nprogram = 'claude'", "such as [agents.docs]"),
+    ] {
+        let mistake = load(&[("config.toml", text)]).unwrap_err();
+        assert!(mistake.contains("line 2") && mistake.contains(why), "{mistake}");
+    }
+}
