@@ -63,11 +63,16 @@ fn texts(room: &Room, subject: &Subject, entries: usize) -> Vec<(String, Line)> 
             });
             return said.collect();
         }
-        Subject::Action(id) | Subject::Round(id, _) => serde_json::to_value(room.actions.get(id)),
+        Subject::Action(id) | Subject::Round(id, _) => {
+            serde_json::to_value(room.actions.get(id).map(|it| (&it.action, it.reviews.as_deref())))
+        }
         Subject::Artifact(id) => {
             serde_json::to_value(room.artifacts.get(id).map(|it| &it.artifact))
         }
-        Subject::Decision(number) => serde_json::to_value(room.decisions.get(number)),
+        Subject::Decision(number) => {
+            let known = room.decisions.get(number);
+            serde_json::to_value(known.map(|it| (&it.abstentions, &it.choices, &it.decision)))
+        }
         _ => return Vec::new(),
     };
     strings(whole.unwrap_or_default()).into_iter().map(|it| (it, Line::new())).collect()

@@ -7,6 +7,9 @@ use url::{Host, Url};
 
 use super::Secret;
 
+/// Where `roomwatch serve` listens, and what the official CLI calls `local`.
+pub const LOCAL_HOST: &str = "http://127.0.0.1:3001";
+
 /// Scheme, host and port. Every call for a room goes to its origin and nowhere else.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

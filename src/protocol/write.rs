@@ -322,7 +322,11 @@ impl Write {
             }
             StartChoosing { decision_id } => decision_id.to_string(),
             Review { artifact_revision_id, .. } => artifact_revision_id.to_string(),
-            Turn { operation, request_id, .. } => format!("{operation:?} {request_id}"),
+            Turn { operation, request_id, .. } => match operation {
+                TurnOperation::Request => format!("Request {request_id}"),
+                TurnOperation::Renew => format!("Renew {request_id}"),
+                TurnOperation::Release => format!("Release {request_id}"),
+            },
             Settings { settings } => {
                 settings.as_object().into_iter().flat_map(|it| it.keys().cloned()).collect()
             }
@@ -332,7 +336,14 @@ impl Write {
             Composing { .. } | Join { .. } | SetRole { .. } | Close { .. } => String::new(),
             RevokeInvite { .. } => String::new(),
         };
-        Some(format!("{:?} {within}", self.route()))
+        Some(format!("{} {within}", self.spelt_route()))
+    }
+
+    /// Such as `(POST, ["actions", "ID"])`. Stored marks hold hashes of this spelling.
+    pub fn spelt_route(&self) -> String {
+        let (method, below) = self.route();
+        let segments: Vec<_> = below.iter().map(|segment| format!("\"{segment}\"")).collect();
+        format!("({method}, [{}])", segments.join(", "))
     }
 
     /// The method, and the path segments below the room. `CreateRoom` is below `/api/rooms`.

@@ -11,7 +11,7 @@ use crate::protocol::*;
 pub(super) const FINISHED_LIMIT: usize = 5_000;
 const TRIM_BATCH: usize = 256;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct KnownAction {
     pub action: Action,
     pub listing: Listing,

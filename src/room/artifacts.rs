@@ -5,8 +5,6 @@ use std::{
     sync::Arc,
 };
 
-use serde::{Deserialize, Serialize};
-
 use super::{Denied, Room, Want, require};
 use crate::protocol::*;
 
@@ -17,14 +15,13 @@ const ARTIFACT_LIMIT: usize = 5_000;
 /// Versions of one artifact whose number and hash are remembered.
 const HEAD_LIMIT: usize = 1_000;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct KnownArtifact {
     pub artifact: Artifact,
     pub listed: bool,
     /// The versions known of, from rounds and from reads.
     pub heads: BTreeMap<Ordinal, VersionHead>,
-    #[serde(skip)]
-    contents: Vec<Arc<KnownVersion>>,
+    pub(super) contents: Vec<Arc<KnownVersion>>,
 }
 
 /// A version as it was read, with the hash that its bytes really have.

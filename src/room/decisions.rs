@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::Room;
 use crate::protocol::*;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct KnownDecision {
     pub decision: Decision,
     /// Only what the host shows: empty where ballots are hidden.
@@ -16,7 +14,7 @@ pub struct KnownDecision {
     /// Whether the reader owes a choice, on a host that gives no `response_state`.
     pub(super) flagged: Option<bool>,
     /// How many of the options, from the first, are known not to be clipped.
-    whole_options: usize,
+    pub(super) whole_options: usize,
 }
 
 /// Plain reads and deltas clip a decision's options, at a length that is not published.

@@ -4,7 +4,6 @@ use imbl::Vector;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::listed;
 use crate::protocol::*;
 
 /// Records kept of each kind.
@@ -38,16 +37,13 @@ pub struct Holding {
     pub until: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Journal {
     /// These three are oldest first.
-    #[serde(with = "listed")]
     pub grants: Vector<Grant>,
-    #[serde(with = "listed")]
     pub holdings: Vector<Holding>,
-    #[serde(with = "listed")]
     pub observed: Vector<Period>,
-    watching: bool,
+    pub(super) watching: bool,
 }
 
 impl Journal {

@@ -4,9 +4,8 @@ use std::collections::{BTreeSet, VecDeque};
 
 use imbl::{OrdMap, OrdSet};
 use jiff::{SignedDuration, Timestamp};
-use serde::{Deserialize, Serialize};
 
-use super::{Focus, Listing, Room, Stamp, Want, actions::FINISHED_LIMIT, listed};
+use super::{Focus, Listing, Room, Stamp, Want, actions::FINISHED_LIMIT};
 use crate::protocol::*;
 
 const GAP_LIMIT: usize = 10_000;
@@ -17,20 +16,17 @@ const SWEEP_EACH: SignedDuration = SignedDuration::from_millis(500);
 /// An action and its artifact may each be due.
 const DUE_LIMIT: usize = 2 * FINISHED_LIMIT;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Leads {
     /// What is out of date, each with the state of the room that last made it so.
-    #[serde(with = "listed")]
     pub due: OrdMap<Want, Stamp>,
     /// The state of the last live read.
     pub now: Stamp,
-    strangers: BTreeSet<ParticipantId>,
+    pub strangers: BTreeSet<ParticipantId>,
     /// Runs of events that had no entry in a delta, as (after, through).
-    #[serde(with = "listed")]
     pub gaps: OrdSet<(Seq, Seq)>,
     pub decisions_read: bool,
-    decisions_checked: Option<Counter>,
+    pub decisions_checked: Option<Counter>,
     /// The revision at which the messages were last counted, and when.
     pub counted: Option<(Option<Counter>, Timestamp)>,
     /// The revision moved with no event to account for it.
@@ -43,9 +39,8 @@ pub(super) struct Leads {
     /// When work last changed, or may have, with nothing to say which.
     pub unplaced: Option<Stamp>,
     /// The last such change that the unlisted actions were read again for, and when.
-    swept: Option<(Stamp, Timestamp)>,
+    pub swept: Option<(Stamp, Timestamp)>,
     /// Whose contents are kept, oldest first.
-    #[serde(skip)]
     pub contents: VecDeque<ArtifactId>,
 }
 

@@ -15,7 +15,6 @@ mod history;
 mod journal;
 mod leads;
 mod link;
-mod listed;
 mod name;
 mod narrate;
 mod news;
@@ -24,9 +23,9 @@ mod people;
 mod replay;
 mod rights;
 mod rounds;
+mod saved;
 pub mod settings;
 pub mod stalls;
-mod standing;
 mod subject;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -56,7 +55,7 @@ pub use self::{
     replay::{Recorded, Replay},
     rights::{Act, Denied, Instead, cancellers, require},
     rounds::{Answer, RoundView},
-    standing::Standing,
+    saved::SavedState,
     update::Update,
     wants::{Focus, Stamp, Want},
 };

@@ -5,28 +5,25 @@ use std::{
     sync::OnceLock,
 };
 
-use serde::{Deserialize, Serialize};
-
 use crate::protocol::*;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct People {
-    me: Option<ParticipantId>,
-    my_role: Option<Role>,
+    pub(super) me: Option<ParticipantId>,
+    pub(super) my_role: Option<Role>,
     /// From the full read, in joining order.
     pub members: Vec<Participant>,
     pub invites: Vec<Invite>,
     /// From the plain read: names only.
     pub roster: Roster,
     /// Names picked up from any read, so that few have to wait for the full one.
-    names: BTreeMap<ParticipantId, String>,
-    #[serde(skip)]
-    index: OnceLock<Index>,
+    pub(super) names: BTreeMap<ParticipantId, String>,
+    pub(super) index: OnceLock<Index>,
 }
 
 /// So that naming everyone in a crowd does not go through the crowd for each.
 #[derive(Clone, Debug)]
-struct Index {
+pub(super) struct Index {
     members: HashMap<ParticipantId, usize>,
     ids: HashMap<String, ParticipantId>,
     places: HashMap<String, usize>,

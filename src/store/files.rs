@@ -92,6 +92,45 @@ pub(super) fn save(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Edits a file that every window changes, one at a time.
+pub(super) fn change<F, T>(path: &Path, edit: impl FnOnce(&mut F) -> T) -> anyhow::Result<T>
+where
+    F: Clone + Default + PartialEq + Serialize + DeserializeOwned,
+{
+    change_or(path, F::default(), edit)
+}
+
+/// Like [`change`], starting from `blank` where there is no file.
+pub(super) fn change_or<F, T>(
+    path: &Path,
+    blank: F,
+    edit: impl FnOnce(&mut F) -> T,
+) -> anyhow::Result<T>
+where
+    F: Clone + PartialEq + Serialize + DeserializeOwned,
+{
+    // A file is replaced whole, so the lock is on another beside it.
+    let lock = || {
+        make_folder_for(path)?;
+        let lock = private_options().create(true).open(path.with_extension("lock"))?;
+        lock.lock().map(|()| lock)
+    };
+    let _held = lock().with_context(|| format!("cannot write {}", path.display()))?;
+    let before = match load(path) {
+        Ok(saved) => saved.unwrap_or(blank),
+        Err(why) => {
+            fs::rename(path, path.with_extension("unreadable")).context(why)?;
+            blank
+        }
+    };
+    let mut after = before.clone();
+    let result = edit(&mut after);
+    if after != before {
+        save(path, &after)?;
+    }
+    Ok(result)
+}
+
 /// The JSON files of a folder, in order; none if there is no such folder.
 pub(super) fn list(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());

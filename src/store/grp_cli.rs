@@ -8,7 +8,7 @@ use std::{
 use serde::Deserialize;
 
 use super::files;
-use crate::{protocol::*, team::LOCAL_HOST};
+use crate::protocol::*;
 
 const BUILT_IN_PROVIDERS: [(&str, &str); 2] = [("local", LOCAL_HOST), ("grp", "https://grp.app")];
 

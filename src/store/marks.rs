@@ -1,12 +1,6 @@
 //! A room's marks, and what has been told of it: files that every window changes, one at a time.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
-
-use anyhow::Context;
-use serde::{Serialize, de::DeserializeOwned};
+use std::path::PathBuf;
 
 use super::{Store, files};
 use crate::{
@@ -47,7 +41,7 @@ impl Store {
 
     /// Adds to what is saved, and returns the sum.
     pub fn merge_marks(&self, address: &Address, marks: &Marks) -> anyhow::Result<Marks> {
-        change(&self.marks_path(address), |saved: &mut Marks| {
+        files::change(&self.marks_path(address), |saved: &mut Marks| {
             saved.merge(marks);
             saved.clone()
         })
@@ -58,32 +52,6 @@ impl Store {
         address: &Address,
         edit: impl FnOnce(&mut Told) -> T,
     ) -> anyhow::Result<T> {
-        change(&self.room_folder(address).join("told.json"), edit)
+        files::change(&self.room_folder(address).join("told.json"), edit)
     }
-}
-
-/// A file is replaced whole, so the lock is on another beside it.
-fn change<F, T>(path: &Path, edit: impl FnOnce(&mut F) -> T) -> anyhow::Result<T>
-where
-    F: Clone + Default + PartialEq + Serialize + DeserializeOwned,
-{
-    let lock = || {
-        files::make_folder_for(path)?;
-        let lock = files::private_options().create(true).open(path.with_extension("lock"))?;
-        lock.lock().map(|()| lock)
-    };
-    let _held = lock().with_context(|| format!("cannot write {}", path.display()))?;
-    let before: F = match files::load(path) {
-        Ok(saved) => saved.unwrap_or_default(),
-        Err(why) => {
-            fs::rename(path, path.with_extension("unreadable")).context(why)?;
-            F::default()
-        }
-    };
-    let mut after = before.clone();
-    let result = edit(&mut after);
-    if after != before {
-        files::save(path, &after)?;
-    }
-    Ok(result)
 }

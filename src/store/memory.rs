@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use super::{Draft, Store, Unsent, files, room_file_name};
+use super::{Draft, Progress, Store, Unsent, files, room_file_name};
 use crate::{inbox::Marks, protocol::*, writes::Mark};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub struct Recalled {
     pub memory: Memory,
     pub marks: Marks,
     pub unsent: Unsent,
+    pub progress: Vec<Progress>,
     /// What is wrong with each file that could not be read.  None is ever overwritten.
     pub problems: Vec<String>,
 }
@@ -29,6 +30,7 @@ pub enum Keep {
     Memory(Memory),
     Marks(Box<Marks>),
     Draft(Draft),
+    Progress(Box<Progress>),
     Unanswered(Mark),
     Answered(IdempotencyKey),
 }
@@ -49,6 +51,7 @@ impl Store {
             Err(error) => recalled.problems.push(format!("{error:#}")),
         }
         recalled.unsent = self.unsent(address, &mut recalled.problems);
+        recalled.progress = self.progress(address, &mut recalled.problems);
         recalled
     }
 
@@ -58,6 +61,7 @@ impl Store {
             Keep::Memory(_) => self.room_folder(address).join("memory.json"),
             Keep::Marks(_) => self.marks_path(address),
             Keep::Draft(draft) => self.draft_path(address, &draft.id),
+            Keep::Progress(progress) => self.progress_path(address, &progress.artifact),
             Keep::Unanswered(Mark { key, .. }) | Keep::Answered(key) => {
                 self.mark_path(address, key)
             }
@@ -68,6 +72,7 @@ impl Store {
         let path = self.path_of(address, keep);
         match keep {
             Keep::Marks(marks) => self.merge_marks(address, marks).map(drop),
+            Keep::Progress(progress) => self.merge_progress(address, progress),
             Keep::Memory(memory) => {
                 // An older file holds the reading mark, which this moves among the marks.
                 self.merge_marks(address, &self.marks(address).unwrap_or_default())?;

@@ -9,6 +9,7 @@ mod grp_cli;
 mod marks;
 mod memory;
 mod organization;
+mod progress;
 mod recording;
 mod seats;
 
@@ -23,12 +24,13 @@ use etcetera::BaseStrategy;
 pub use self::{
     agent_seats::{AgentSeat, FileLock},
     changes::{Change, Changes},
-    drafts::{Draft, DraftKey, Unsent},
+    drafts::{Draft, DraftKey, FieldId, Purpose, Unsent},
     files::read_text,
     git::Clones,
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Keep, Memory, Recalled},
     organization::read_organization,
+    progress::{Bookmark, BookmarkSeen, BookmarkView, Progress, TextsId},
     recording::{Recorder, read_recording},
 };
 use crate::protocol::{Address, Sha256};

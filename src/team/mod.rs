@@ -14,16 +14,12 @@ use crate::{
     client::{Client, Failure, Outcome, RoomClient, Seat, SeatSource},
     inbox::{Look, Marks},
     protocol::*,
-    room::RoomName,
     store::Store,
 };
-
-/// Where `roomwatch serve` listens, and what the official CLI calls `local`.
-pub const LOCAL_HOST: &str = "http://127.0.0.1:3001";
-
-pub const COMMITMENT: &str = "As a participant you become a required reviewer of every exact \
-    review, and a member of work for everyone. The agents then wait for you, overnight if need \
-    be, and there is no way to leave.";
+pub use crate::{
+    protocol::LOCAL_HOST,
+    writes::room::{COMMITMENT, NewRoom, check_distinct},
+};
 
 /// A write that is not known to have taken effect.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -35,44 +31,7 @@ pub enum Undone {
     Unknown(Failure, &'static str),
 }
 
-/// A room to be made.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NewRoom {
-    pub origin: Origin,
-    pub name: RoomName,
-    pub about: String,
-    pub creator: DisplayName,
-    pub agents: Vec<DisplayName>,
-    pub turns: bool,
-}
-
 impl NewRoom {
-    pub fn check(&self) -> Result<(), String> {
-        match self.about.trim().chars().count() {
-            0 => Err("say what the room is about: the agents read that first".to_owned()),
-            length if length > limit::DESCRIPTION => Err(format!(
-                "what the room is about has {length} characters, and the most is {}",
-                limit::DESCRIPTION
-            )),
-            _ => check_distinct(&self.agents, [self.creator.as_str()]),
-        }
-    }
-
-    pub fn write(&self) -> Write {
-        // Without `early_close`, a vote that everyone has answered still waits out its hour.
-        let mut config = json!({
-            "type": "persistent",
-            "visibility": "private",
-            "read_receipts": true,
-            "early_close": true,
-        });
-        if self.turns {
-            config["conversation_policy"] = json!("speaking_turns");
-        }
-        let (about, display_name) = (self.about.trim().to_owned(), self.creator.to_string());
-        Write::CreateRoom { about, display_name, password: None, config }
-    }
-
     /// The seat that stands for the host until there is a room.
     pub fn doorstep(&self) -> Seat {
         let address = Address { origin: self.origin.clone(), slug: "new".to_owned() };
@@ -98,21 +57,6 @@ impl NewRoom {
         let lost = "A room may have been made, but nobody holds a seat in it";
         seat_from(&host, &self.write(), lost).await.map(|(seat, _)| seat)
     }
-}
-
-/// Entries name people without their ids, so two of one name could never be told apart.
-pub fn check_distinct<'a>(
-    new: &'a [DisplayName],
-    present: impl IntoIterator<Item = &'a str>,
-) -> Result<(), String> {
-    let mut taken: Vec<_> = present.into_iter().collect();
-    for name in new {
-        if taken.iter().any(|other| name.is(other)) {
-            return Err(format!("two members would be called {name}: give each a name of its own"));
-        }
-        taken.push(name.as_str());
-    }
-    Ok(())
 }
 
 pub async fn invite(

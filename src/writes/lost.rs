@@ -47,7 +47,7 @@ impl Mark {
         let host = host.as_ref().map(|it| it.origin.to_string()).unwrap_or_default();
         Self {
             key: IdempotencyKey::fresh(),
-            digest: Sha256::of(format!("{host}{:?} {}", write.route(), write.body())),
+            digest: Sha256::of(format!("{host}{} {}", write.spelt_route(), write.body())),
             slot: write.slot().map(Sha256::of),
             drafts: drafts.clone(),
         }
@@ -78,5 +78,18 @@ impl Lost {
             Some(false) if room.failures.is_empty() => "The room shows no sign of it.",
             _ => "The room does not show whether it landed.",
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_write_has_the_digest_and_the_slot_that_earlier_releases_stored() {
+        let message = Write::Discuss { body: "Did this arrive?".into(), stance: None };
+        assert_eq!(Mark::of(&Proposal::new("", message)).digest.short(), "d92fca24");
+        let renewal = Write::RenewAction { action: ActionId::new("a1"), claim_epoch: 1.into() };
+        assert_eq!(renewal.slot().unwrap(), r#"(PUT, ["actions", "a1", "claim"]) "#);
     }
 }

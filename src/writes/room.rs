@@ -7,9 +7,23 @@ use crate::{
     inbox::member_names,
     protocol::*,
     room::{Act, Room, RoomName, require, settings::Setting},
-    team::{self, COMMITMENT, NewRoom},
     text::{self, Line, Tone},
 };
+
+pub const COMMITMENT: &str = "As a participant you become a required reviewer of every exact \
+    review, and a member of work for everyone. The agents then wait for you, overnight if need \
+    be, and there is no way to leave.";
+
+/// A room to be made.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewRoom {
+    pub origin: Origin,
+    pub name: RoomName,
+    pub about: String,
+    pub creator: DisplayName,
+    pub agents: Vec<DisplayName>,
+    pub turns: bool,
+}
 
 /// Where a room is to be made, and what its creator will call it.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +37,53 @@ pub struct Founding {
 pub struct Recruits {
     pub names: Vec<DisplayName>,
     pub role: Role,
+}
+
+impl NewRoom {
+    pub fn check(&self) -> Result<(), String> {
+        match self.about.trim().chars().count() {
+            0 => Err("say what the room is about: the agents read that first".to_owned()),
+            length if length > limit::DESCRIPTION => Err(format!(
+                "what the room is about has {length} characters, and the most is {}",
+                limit::DESCRIPTION
+            )),
+            _ => check_distinct(&self.agents, [self.creator.as_str()]),
+        }
+    }
+
+    pub fn write(&self) -> Write {
+        // Without `early_close`, a vote that everyone has answered still waits out its hour.
+        let mut config = json!({
+            "type": "persistent",
+            "visibility": "private",
+            "read_receipts": true,
+            "early_close": true,
+        });
+        if self.turns {
+            config["conversation_policy"] = json!("speaking_turns");
+        }
+        Write::CreateRoom {
+            about: self.about.trim().to_owned(),
+            display_name: self.creator.to_string(),
+            password: None,
+            config,
+        }
+    }
+}
+
+/// Entries name people without their ids, so two of one name could never be told apart.
+pub fn check_distinct<'a>(
+    new: &'a [DisplayName],
+    present: impl IntoIterator<Item = &'a str>,
+) -> Result<(), String> {
+    let mut taken: Vec<_> = present.into_iter().collect();
+    for name in new {
+        if taken.iter().any(|other| name.is(other)) {
+            return Err(format!("two members would be called {name}: give each a name of its own"));
+        }
+        taken.push(name.as_str());
+    }
+    Ok(())
 }
 
 fn meaning(role: &Role) -> &'static str {
@@ -54,7 +115,7 @@ pub fn create(new: NewRoom) -> Built {
 pub fn invite(room: &Room, mut names: Vec<DisplayName>, role: Role) -> Built {
     room.may(Act::Invite)?;
     require(!names.is_empty(), "say whom to invite")?;
-    team::check_distinct(&names, member_names(room))?;
+    check_distinct(&names, member_names(room))?;
     let what = format!("Invite {} as {role}", listed(&names));
     let write = Write::Invite { label: names.remove(0).to_string(), role: role.clone() };
     let mut proposal = Proposal::new(what, write).saying(meaning(&role), Tone::Plain);

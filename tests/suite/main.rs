@@ -5,6 +5,7 @@ mod desk;
 mod following;
 mod headless;
 mod host;
+mod layers;
 mod simulation;
 mod stored;
 mod supervising;

@@ -1,6 +1,8 @@
 //! What a released roomwatch stored opens whole. `tests/fixtures/v1` is as 2f93806 wrote it, and
 //! `host/answers.json` there is what that host answered just before it stopped.
 
+mod second_release;
+
 use std::{
     fs,
     path::{Path, PathBuf},

@@ -1,6 +1,7 @@
 //! A room's entries: each once, in order, however they arrived.
 
 mod past;
+mod saved;
 
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use imbl::Vector;
 use serde::{Deserialize, Serialize};
 
 pub use self::past::{Landmark, Rewrite};
-use super::{People, listed};
+use super::People;
 use crate::protocol::*;
 
 /// Work events kept. Messages are never dropped.
@@ -30,16 +31,14 @@ pub struct Logged {
     pub entry: Arc<Entry>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct History {
-    #[serde(with = "listed")]
     entries: Vector<Logged>,
     /// The last event that the live reads have covered.
     pub cursor: Seq,
     /// Where the live reads began. What lies before comes from the backfill.
     pub opened_at: Seq,
     /// The pages of the backfill, held back until it is complete.
-    #[serde(with = "listed")]
     earlier: Vector<Logged>,
     /// How far the backfill has come; `None` once it is done.
     pub backfilled: Option<Seq>,
@@ -54,24 +53,20 @@ pub struct History {
     pub unreadable: usize,
     /// The host's count of messages up to an event.
     counted: (Seq, usize),
-    #[serde(skip)]
     repair: Option<Arc<FullDiscussion>>,
     /// For each repair so far, the entry before the first message that it put in.
-    #[serde(with = "listed")]
     pub repaired_after: Vector<EntryKey>,
     /// The earlier entries are on disk, and not here.
     shelved: bool,
     /// The newest entry that a delta gave. Each read asks for it again, to see that the past stands.
     anchor: Option<Arc<Entry>>,
     /// The same for events that have no entry, which are asked for when the host has been out of sight.
-    #[serde(default)]
     pub(super) last_event: Option<Landmark>,
     /// When the host was last found to have another past.
     pub rewrite: Option<Rewrite>,
     /// The last revision that was read before then.
     lost_revision: Option<Counter>,
     /// The entries from before then, until the new ones are all here to be compared with them.
-    #[serde(skip)]
     former: Option<Vector<Logged>>,
 }
 

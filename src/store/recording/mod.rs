@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::recorder::Recorder;
 use crate::{
     protocol::*,
-    room::{Recorded, Replay, Room, Standing},
+    room::{Recorded, Replay, Room, SavedState},
 };
 
 const FORMAT: u32 = 2;
@@ -41,7 +41,7 @@ struct Header {
 struct Saved {
     /// Tells this file from the one that it replaced.
     id: u64,
-    /// The length of the second line, if that is a [`Standing`], from which the rest goes on.
+    /// The length of the second line, if that is a [`SavedState`], from which the rest goes on.
     standing: Option<u64>,
     /// In a brief: how many bytes of the room's file it stands for.
     through: Option<u64>,
@@ -126,7 +126,7 @@ impl<R: Read> Lines<R> {
         if header.saved.as_ref().is_none_or(|saved| saved.standing.is_none()) {
             return Ok(unread);
         }
-        Ok(unread.restored(self.next::<Standing>()?.context("its second line is cut off")?))
+        Ok(unread.restored(self.next::<SavedState>()?.context("its second line is cut off")?))
     }
 
     /// `None` at the end, which may come in mid-line.

@@ -11,7 +11,7 @@ use anyhow::{bail, ensure};
 
 use super::super::{FORMAT, Header, Lines, Saved, writing::Writing};
 use crate::{
-    room::{Room, Standing, Update},
+    room::{Room, SavedState, Update},
     store::files,
 };
 
@@ -149,7 +149,7 @@ impl Files {
         of: &Saved,
         through: u64,
         writing: &Writing,
-        brief: &Standing,
+        brief: &SavedState,
     ) -> anyhow::Result<u64> {
         let line = writing.line(brief)?;
         let length = line.len() as u64;

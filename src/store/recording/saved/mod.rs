@@ -147,7 +147,7 @@ impl SavedRoom {
         }
         let (saved, briefed, mut room) = match reading {
             Some(Reading { saved, room, .. }) if self.is_overgrown(&saved, length) => {
-                let standing = self.writing.line(&room.standing())?;
+                let standing = self.writing.line(&room.saved_state())?;
                 if standing.len() > STANDING_LIMIT {
                     self.files.begin(None)?;
                     self.trouble = Some("it is over the limit of 128 MiB".to_owned());
@@ -194,8 +194,12 @@ impl SavedRoom {
                 (self.files.end().context("it has gone")?, Timestamp::now());
             if let Some(room) = to_brief {
                 let through = pen.end.length;
-                let length =
-                    self.files.write_brief(&pen.saved, through, &self.writing, &room.brief())?;
+                let length = self.files.write_brief(
+                    &pen.saved,
+                    through,
+                    &self.writing,
+                    &room.saved_brief(),
+                )?;
                 (pen.brief, pen.brief_is_spent) = ((through, length), false);
             }
         }

@@ -2,6 +2,9 @@
 //!
 //! A file names the window that it belongs to, and no other touches it while that window runs.
 
+mod format1;
+mod names;
+
 use std::{
     collections::BTreeMap,
     fs::{self, File},
@@ -12,6 +15,7 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tempfile::NamedTempFile;
 
+pub use self::names::{FieldId, Purpose};
 use super::{Store, file_name, files};
 use crate::{
     protocol::*,
