@@ -39,7 +39,8 @@ pub enum Edit {
 pub enum Reach {
     LetterBack,
     LetterOn,
-    /// A word is letters and digits.
+    /// Back over what one key typed, which may be a mark on a letter.
+    TypedBack,
     WordBack,
     WordOn,
     /// Back to white space.
@@ -48,6 +49,12 @@ pub enum Reach {
     LineEnd,
     Start,
     End,
+}
+
+impl Reach {
+    pub fn is_back(self) -> bool {
+        !matches!(self, Self::LetterOn | Self::WordOn | Self::LineEnd | Self::End)
+    }
 }
 
 pub enum Case {
@@ -80,7 +87,7 @@ pub fn edit_for(key: KeyEvent) -> Option<Edit> {
         (KeyCode::Up, ..) | (Char('p'), true, false) => Row { down: false },
         (KeyCode::Down, ..) | (Char('n'), true, false) => Row { down: true },
 
-        (KeyCode::Backspace, false, false) | (Char('h'), true, false) => Delete(LetterBack),
+        (KeyCode::Backspace, false, false) | (Char('h'), true, false) => Delete(TypedBack),
         (KeyCode::Delete, false, false) | (Char('d'), true, false) => Delete(LetterOn),
         (KeyCode::Backspace, ..) | (Char('h'), true, true) => Cut(WordBack),
         (KeyCode::Delete, ..) | (Char('d'), false, true) => Cut(WordOn),

@@ -1,6 +1,10 @@
-//! Text being typed, with a shell's editing keys: keys in, text and cursor out.
+//! Text being typed. ratatui-textarea holds it, and has the cursor, words, cuts and undo.
+//!
+//! This adds what it lacks: a shell's keys, letters of several code points, and rows in which
+//! hidden characters are visible.
 
 mod keys;
+mod letters;
 mod rows;
 #[cfg(test)]
 mod tests;
@@ -8,31 +12,22 @@ mod tests;
 use std::ops::Range;
 
 use crossterm::event::KeyEvent;
-use unicode_segmentation::UnicodeSegmentation;
+use ratatui_textarea::{CursorMove, DataCursor, TextArea};
 
 pub use self::keys::EDITING_KEYS;
-use self::keys::{Case, Edit, Reach};
+use self::keys::{Edit, Reach};
 
 /// How many of the latest cuts can be pasted back.
 const CUTS_KEPT: usize = 16;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Editor {
+    area: TextArea<'static>,
+    /// The area's lines joined, since every frame asks for them so.
     text: String,
-    /// A byte offset.
-    cursor: usize,
-    changes: Vec<Change>,
-    /// The latest last.
+    /// The latest last. The area itself keeps only one.
     cuts: Vec<String>,
     last: Last,
-}
-
-/// What undoes a change: putting `removed` in the place of `inserted`.
-#[derive(Clone, Debug)]
-struct Change {
-    inserted: Range<usize>,
-    removed: String,
-    cursor: usize,
 }
 
 /// What the last key did, where the next one carries it on.
@@ -40,21 +35,28 @@ struct Change {
 enum Last {
     #[default]
     Other,
-    Typed,
     Cut,
-    Pasted {
-        from: usize,
-    },
+    Pasted,
     /// Moved up or down, aiming for this column.
     Row {
         column: usize,
     },
 }
 
+impl Default for Editor {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
 impl Editor {
     /// With the cursor at the end.
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), cursor: text.len(), ..Self::default() }
+        let mut area = TextArea::from(text.split('\n'));
+        area.set_max_histories(usize::MAX);
+        let mut editor = Self { area, text: text.to_owned(), cuts: Vec::new(), last: Last::Other };
+        editor.go(Reach::End);
+        editor
     }
 
     pub fn text(&self) -> &str {
@@ -62,14 +64,17 @@ impl Editor {
     }
 
     pub fn before_cursor(&self) -> &str {
-        &self.text[..self.cursor]
+        let earlier = &self.area.lines()[..self.area.cursor().0];
+        let line_start: usize = earlier.iter().map(|line| line.len() + 1).sum();
+        &self.text[..line_start + self.line().1]
     }
 
     /// Inserts pasted text, or a line break, as one change. Terminals paste a line break as CR.
     pub fn insert(&mut self, text: &str, multiline: bool) {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let text = if multiline { text } else { text.trim_end_matches('\n').replace('\n', " ") };
-        self.replace(self.cursor..self.cursor, &text);
+        self.area.insert_str(text);
+        self.text = self.area.lines().join("\n");
         self.last = Last::Other;
     }
 
@@ -78,157 +83,110 @@ impl Editor {
     pub fn press(&mut self, key: KeyEvent, width: usize) -> bool {
         let Some(edit) = keys::edit_for(key) else { return false };
         let last = std::mem::take(&mut self.last);
+        let (line, at) = self.line();
         match edit {
-            Edit::Type(letter) => self.type_in(letter, last == Last::Typed),
-            Edit::Move(reach) => self.cursor = self.reach(reach),
+            Edit::Type(letter) => self.area.insert_char(letter),
+            Edit::Move(reach) => self.go(reach),
             Edit::Row { down } => return self.move_by_a_row(down, width, last),
-            Edit::Delete(reach) => self.replace(self.span_to(reach), ""),
+            Edit::Delete(reach) => _ = self.take(reach),
             Edit::Cut(reach) => self.cut(reach, last == Last::Cut),
-            Edit::Paste => self.paste(self.cursor),
-            Edit::PasteOlder => {
-                if let Last::Pasted { from } = last {
-                    self.cuts.rotate_right(1);
-                    self.paste(from);
-                }
+            Edit::Paste => self.paste(),
+            Edit::PasteOlder if last == Last::Pasted => {
+                self.area.undo();
+                self.cuts.rotate_right(1);
+                self.paste();
             }
-            Edit::SwapLetters => self.swap(Reach::LetterBack, Reach::LetterOn),
-            Edit::SwapWords => self.swap(Reach::WordBack, Reach::WordOn),
-            Edit::Recase(case) => self.recase(case),
-            Edit::Undo => self.undo(),
+            Edit::PasteOlder => {}
+            Edit::SwapLetters => self.rewrite(letters::swap_letters(line, at)),
+            Edit::SwapWords => self.rewrite(letters::swap_words(line, at)),
+            Edit::Recase(case) => self.rewrite(letters::recase(line, at, case)),
+            Edit::Undo => _ = self.area.undo(),
         }
+        self.text = self.area.lines().join("\n");
         true
     }
 
-    fn replace(&mut self, range: Range<usize>, text: &str) {
-        if range.is_empty() && text.is_empty() {
-            return;
-        }
-        let (inserted, removed) =
-            (range.start..range.start + text.len(), self.text[range.clone()].to_owned());
-        self.text.replace_range(range, text);
-        let cursor = std::mem::replace(&mut self.cursor, inserted.end);
-        self.changes.push(Change { inserted, removed, cursor });
+    /// The cursor's line, and its byte offset there.
+    fn line(&self) -> (&str, usize) {
+        let DataCursor(row, column) = self.area.cursor();
+        let line = &self.area.lines()[row];
+        (line, line.char_indices().nth(column).map_or(line.len(), |(at, _)| at))
     }
 
-    /// A word typed in one go is undone in one go.
-    fn type_in(&mut self, letter: char, goes_on: bool) {
-        let begins_word = self.text[..self.cursor].ends_with(' ') && letter != ' ';
-        self.replace(self.cursor..self.cursor, letter.encode_utf8(&mut [0; 4]));
-        if let [.., earlier, _] = &mut self.changes[..]
-            && goes_on
-            && !begins_word
-        {
-            earlier.inserted.end = self.cursor;
-            self.changes.pop();
+    fn go(&mut self, reach: Reach) {
+        use CursorMove::*;
+        let (line, at) = self.line();
+        let moves: &[CursorMove] = match reach {
+            Reach::LetterBack | Reach::TypedBack | Reach::SpaceBack if at == 0 => &[Back],
+            Reach::LetterOn if at == line.len() => &[Forward],
+            Reach::LetterBack => return self.go_in_line(letters::letter_back(line, at)),
+            Reach::TypedBack => return self.go_in_line(letters::typed_back(line, at)),
+            Reach::SpaceBack => return self.go_in_line(letters::space_back(line, at)),
+            Reach::LetterOn => return self.go_in_line(letters::letter_on(line, at)),
+            Reach::WordBack => &[WordBack],
+            Reach::WordOn => &[WordForward],
+            Reach::LineStart => &[Head],
+            Reach::LineEnd => &[End],
+            Reach::Start => &[Top, Head],
+            Reach::End => &[Bottom, End],
+        };
+        for step in moves {
+            self.area.move_cursor(*step);
         }
-        self.last = Last::Typed;
     }
 
-    fn undo(&mut self) {
-        if let Some(Change { inserted, removed, cursor }) = self.changes.pop() {
-            self.text.replace_range(inserted, &removed);
-            self.cursor = cursor;
+    fn go_in_line(&mut self, at: usize) {
+        let DataCursor(row, from) = self.area.cursor();
+        let line = &self.area.lines()[row];
+        let column = line[..at].chars().count();
+        // A jump reaches only 65,535 characters into a line. The rest of the way is walked.
+        let (step, times) = match (u16::try_from(row), u16::try_from(column)) {
+            _ if at == line.len() => (CursorMove::End, 1),
+            (Ok(row), Ok(column)) => (CursorMove::Jump(row, column), 1),
+            _ if column < from => (CursorMove::Back, from - column),
+            _ => (CursorMove::Forward, column - from),
+        };
+        for _ in 0..times {
+            self.area.move_cursor(step);
         }
+    }
+
+    /// Removes what lies between the cursor and there, and returns it.
+    fn take(&mut self, reach: Reach) -> Option<String> {
+        self.area.start_selection();
+        self.go(reach);
+        self.area.cut().then(|| self.area.yank_text())
     }
 
     /// Cuts that follow one another are pasted back as one.
     fn cut(&mut self, reach: Reach, goes_on: bool) {
         // At the edge of a line, the line break goes.
-        let span = Some(self.span_to(reach)).filter(|span| !span.is_empty()).unwrap_or_else(|| {
-            self.span_to(if reach.is_back() { Reach::LetterBack } else { Reach::LetterOn })
-        });
-        let text = &self.text[span.clone()];
+        let line_break = if reach.is_back() { Reach::LetterBack } else { Reach::LetterOn };
+        let Some(text) = self.take(reach).or_else(|| self.take(line_break)) else { return };
         match self.cuts.last_mut().filter(|_| goes_on) {
-            Some(latest) => latest.insert_str(if reach.is_back() { 0 } else { latest.len() }, text),
-            None if text.is_empty() => return,
-            None => self.cuts.push(text.to_owned()),
+            Some(latest) if reach.is_back() => latest.insert_str(0, &text),
+            Some(latest) => latest.push_str(&text),
+            None => self.cuts.push(text),
         }
         self.cuts.drain(..self.cuts.len().saturating_sub(CUTS_KEPT));
-        self.replace(span, "");
         self.last = Last::Cut;
     }
 
-    /// Puts the latest cut in the place of what lies between `from` and the cursor.
-    fn paste(&mut self, from: usize) {
-        if let Some(latest) = self.cuts.last().cloned() {
-            self.replace(from..self.cursor, &latest);
-            self.last = Last::Pasted { from };
+    fn paste(&mut self) {
+        if let Some(latest) = self.cuts.last() {
+            self.area.set_yank_text(latest);
+            self.area.paste();
+            self.last = Last::Pasted;
         }
     }
 
-    /// Swaps the unit before the cursor with the one after it, or at the end of a line the last two.
-    fn swap(&mut self, back: Reach, on: Reach) {
-        let line = self.reach(Reach::LineStart)..self.reach(Reach::LineEnd);
-        let (text, cursor) = (&self.text[line.clone()], self.cursor - line.start);
-        let second = back.from(text, on.from(text, cursor));
-        let first = back.from(text, second);
-        let (first, second) = (first..on.from(text, first), second..on.from(text, second));
-        if first.end <= second.start && !first.is_empty() {
-            let parts = [second.clone(), first.end..second.start, first.clone()];
-            let swapped = parts.map(|part| &text[part]).concat();
-            self.replace(line.start + first.start..line.start + second.end, &swapped);
+    /// Puts new text in the place of a part of the cursor's line.
+    fn rewrite(&mut self, change: Option<(Range<usize>, String)>) {
+        if let Some((part, text)) = change {
+            self.go_in_line(part.start);
+            self.area.start_selection();
+            self.go_in_line(part.end);
+            self.area.insert_str(text);
         }
     }
-
-    fn recase(&mut self, case: Case) {
-        let span = self.span_to(Reach::WordOn);
-        let text = &self.text[span.clone()];
-        let capitals = match case {
-            Case::Upper => text.len(),
-            Case::Lower => 0,
-            Case::Capital => {
-                Reach::LetterOn.from(text, text.find(char::is_alphanumeric).unwrap_or(0))
-            }
-        };
-        let recased = text[..capitals].to_uppercase() + &text[capitals..].to_lowercase();
-        self.replace(span, &recased);
-    }
-
-    fn reach(&self, reach: Reach) -> usize {
-        reach.from(&self.text, self.cursor)
-    }
-
-    fn span_to(&self, reach: Reach) -> Range<usize> {
-        let end = self.reach(reach);
-        end.min(self.cursor)..end.max(self.cursor)
-    }
-}
-
-impl Reach {
-    fn is_back(self) -> bool {
-        matches!(
-            self,
-            Self::LetterBack | Self::WordBack | Self::SpaceBack | Self::LineStart | Self::Start
-        )
-    }
-
-    /// The offset that it comes to. A letter is a whole grapheme.
-    fn from(self, text: &str, at: usize) -> usize {
-        let (before, after) = text.split_at(at);
-        let (back, on) = (before.graphemes(true).rev(), after.graphemes(true));
-        let in_word = |letter: &str| letter.starts_with(char::is_alphanumeric);
-        match self {
-            Self::LetterBack => at - back.take(1).map(str::len).sum::<usize>(),
-            Self::LetterOn => at + on.take(1).map(str::len).sum::<usize>(),
-            Self::WordBack => at - through_a_run(back, in_word),
-            Self::WordOn => at + through_a_run(on, in_word),
-            Self::SpaceBack => at - through_a_run(back, |it| !it.starts_with(char::is_whitespace)),
-            Self::LineStart => before.rfind('\n').map_or(0, |end| end + 1),
-            Self::LineEnd => at + after.find('\n').unwrap_or(after.len()),
-            Self::Start => 0,
-            Self::End => text.len(),
-        }
-    }
-}
-
-/// The bytes up to the far end of the first run of letters that belong.
-fn through_a_run<'a>(letters: impl Iterator<Item = &'a str>, belongs: fn(&str) -> bool) -> usize {
-    let mut begun = false;
-    let within = |letter: &&str| {
-        let belongs = belongs(letter);
-        let over = begun && !belongs;
-        begun |= belongs;
-        !over
-    };
-    letters.take_while(within).map(str::len).sum()
 }

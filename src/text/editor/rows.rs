@@ -2,7 +2,7 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Editor, Last, keys::Reach};
+use super::{Editor, Last, keys::Reach, letters};
 use crate::text::{
     self, Line, Tone,
     hidden::{hidden, mark},
@@ -20,7 +20,8 @@ struct Wrapped<'a> {
 
 impl<'a> Wrapped<'a> {
     fn new(typed: &'a str, width: usize) -> Self {
-        let (line, mut grown) = (Line::exact(typed, Tone::Plain), 0);
+        let line = Line::exact(typed, Tone::Plain);
+        let mut grown = 0;
         let growth = hidden(typed).map(|(at, c)| {
             grown += mark(c).len() - c.len_utf8();
             (at + c.len_utf8(), grown)
@@ -57,15 +58,16 @@ impl<'a> Wrapped<'a> {
 impl Editor {
     /// At most `height` rows round the cursor, and the cursor's column and row among them.
     pub fn rows(&self, width: usize, height: usize) -> (Vec<Line>, (usize, usize)) {
-        let (start, end) = (self.reach(Reach::LineStart), self.reach(Reach::LineEnd));
-        let own = Wrapped::new(&self.text[start..end], width);
-        let wrap = |line| Wrapped::new(line, width).rows;
+        let (line, at) = self.line();
+        let own = Wrapped::new(line, width);
+        let wrap = |line: &String| Wrapped::new(line, width).rows;
         // Only the lines that could be among the rows are wrapped.
-        let above: Vec<_> = self.text[..start].rsplit('\n').skip(1).take(height).collect();
-        let below = self.text[end..].split('\n').skip(1).take(height);
-        let mut rows: Vec<_> = above.into_iter().rev().flat_map(wrap).collect();
-        let column = own.column_of(self.cursor - start).min(width.saturating_sub(1));
-        let row = rows.len() + own.row_of(self.cursor - start);
+        let (above, rest) = self.area.lines().split_at(self.area.cursor().0);
+        let above = &above[above.len().saturating_sub(height)..];
+        let below = rest.iter().skip(1).take(height);
+        let mut rows: Vec<_> = above.iter().flat_map(wrap).collect();
+        let column = own.column_of(at).min(width.saturating_sub(1));
+        let row = rows.len() + own.row_of(at);
         rows.extend(own.rows.into_iter().chain(below.flat_map(wrap)));
         let first = (row + height.div_ceil(2)).min(rows.len()).saturating_sub(height).min(row);
         let rows = rows.into_iter().skip(first).take(height).map(|(_, row)| row);
@@ -73,29 +75,29 @@ impl Editor {
     }
 
     pub(super) fn move_by_a_row(&mut self, down: bool, width: usize, last: Last) -> bool {
-        let line_at = |at| {
-            let (start, end) =
-                (Reach::LineStart.from(&self.text, at), Reach::LineEnd.from(&self.text, at));
-            (start, Wrapped::new(&self.text[start..end], width))
-        };
-        let (start, own) = line_at(self.cursor);
-        let (at, end) = (self.cursor - start, start + own.typed.len());
+        let (line, at) = self.line();
+        let own = Wrapped::new(line, width);
         let column = if let Last::Row { column } = last { column } else { own.column_of(at) };
         let row = own.row_of(at);
-        self.cursor = match down {
-            true if row + 1 < own.rows.len() => start + own.place(row + 1, column),
-            true if end < self.text.len() => end + 1 + line_at(end + 1).1.place(0, column),
-            false if row > 0 => {
-                // A mark can fill a row, which then has no place for the cursor.
-                let before = Reach::LetterBack.from(own.typed, at);
-                start + own.place(row - 1, column).min(before)
+        let number = self.area.cursor().0;
+        let place = match down {
+            true if row + 1 < own.rows.len() => own.place(row + 1, column),
+            true if number + 1 < self.area.lines().len() => {
+                self.go(Reach::LineEnd);
+                self.go(Reach::LetterOn);
+                Wrapped::new(self.line().0, width).place(0, column)
             }
-            false if start > 0 => {
-                let (start, above) = line_at(start - 1);
-                start + above.place(above.rows.len() - 1, column)
+            // A mark can fill a row, which then has no place for the cursor.
+            false if row > 0 => own.place(row - 1, column).min(letters::letter_back(line, at)),
+            false if number > 0 => {
+                self.go(Reach::LineStart);
+                self.go(Reach::LetterBack);
+                let above = Wrapped::new(self.line().0, width);
+                above.place(above.rows.len() - 1, column)
             }
             _ => return false,
         };
+        self.go_in_line(place);
         self.last = Last::Row { column };
         true
     }
