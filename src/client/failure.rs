@@ -4,6 +4,10 @@ use http::StatusCode;
 
 use crate::protocol::*;
 
+const UNKNOWN_ISSUER: &str = "This machine does not trust the authority that signed the host's \
+    certificate. If it is your company's, add it to the system's trusted certificates, or on Linux \
+    set SSL_CERT_FILE to a PEM file that holds it";
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Failure {
     /// Stopped here, before anything was sent.
@@ -71,6 +75,9 @@ impl Failure {
             std::iter::successors(Some(error as &dyn std::error::Error), |cause| cause.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         match error {
+            _ if cause.contains("UnknownIssuer") => {
+                Self::Unreachable(origin.clone(), format!("{cause}. {UNKNOWN_ISSUER}"))
+            }
             error if error.is_connect() => Self::Unreachable(origin.clone(), cause),
             error if error.is_timeout() => Self::TimedOut(origin.clone()),
             _ => Self::Dropped(origin.clone(), cause),
