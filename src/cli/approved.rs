@@ -13,7 +13,7 @@ use jiff::SignedDuration;
 use serde_json::json;
 use sha2::Digest;
 
-use super::{output, versions::Found, why::length_of_time};
+use super::{output, typed::length_of_time, versions::Found};
 use crate::{client::Follower, protocol::*, room::Focus, text};
 
 /// The least time between two looks while it waits.

@@ -25,6 +25,7 @@ mod show;
 mod signal;
 mod status;
 mod team;
+mod typed;
 mod verify;
 mod versions;
 mod vote;
@@ -34,7 +35,7 @@ mod writing;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{client::Failure, demo::Scene, protocol::Disposition, team::Undone};
 
@@ -136,7 +137,7 @@ enum Command {
 
 pub async fn run() -> ExitCode {
     let Cli { rooms, read_only, command } =
-        Cli::try_parse().unwrap_or_else(|error| without_secrets(error).exit());
+        parse().unwrap_or_else(|error| without_secrets(error).exit());
     let result = match command {
         None => watch::rooms(&rooms, read_only).await,
         Some(Command::Demo { scene, read_only }) => watch::demo(scene, read_only).await,
@@ -178,6 +179,13 @@ pub async fn run() -> ExitCode {
         output::note(format!("{error:#}"));
         ExitCode::from(status_of(&error))
     })
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let mut command = typed::with_dashed_values(Cli::command());
+    let given = command.try_get_matches_from_mut(std::env::args_os())?;
+    typed::refuse_flags_as_values(&command, &given)?;
+    Cli::from_arg_matches(&given)
 }
 
 fn status_of(error: &anyhow::Error) -> u8 {

@@ -2,9 +2,9 @@
 
 use std::{process::ExitCode, sync::Arc};
 
-use anyhow::{anyhow, ensure};
+use anyhow::anyhow;
 use futures::future::join_all;
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, civil, tz::TimeZone};
+use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 
 use super::{
@@ -12,6 +12,7 @@ use super::{
     output::{self, Page},
     progress,
     rooms::NO_ROOMS,
+    typed::Since,
 };
 use crate::{
     client::Seat,
@@ -29,9 +30,9 @@ pub struct Args {
     /// Rooms by URL, name or slug; with none, every saved room
     #[arg(value_name = "ROOM")]
     rooms: Vec<String>,
-    /// Start this long ago or at this time, such as 2h, 3d, 09:00 or 2027-03-01
+    /// Start this long ago or at this time, such as 2h, 3d, 09:00, yesterday or 2027-03-01
     #[arg(long, value_name = "TIME")]
-    since: Option<String>,
+    since: Option<Since>,
     /// Count this as having looked: the next recap starts here
     #[arg(long)]
     seen: bool,
@@ -50,7 +51,7 @@ struct Recapped {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
     let zone = context.config.zone();
-    let since = args.since.as_deref().map(|it| moment(it, Timestamp::now(), &zone)).transpose()?;
+    let since = args.since;
     let named = args.rooms.iter().map(|room| context.seat(room, args.rooms.len() == 1));
     let (seats, mut errors) = match args.rooms.is_empty() {
         true => context.store.seats(),
@@ -66,7 +67,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
                 let mut room = Room::new(seat.address.clone(), None);
                 room.name.clone_from(&seat.name);
                 let recap = Recap { not_known: vec![format!("{error:#}")], ..Recap::default() };
-                unread.push(Recapped { room: room.into(), since, recap });
+                unread.push(Recapped { room: room.into(), since: None, recap });
                 errors.push(error.context(seat.room_name().to_owned()));
             }
         }
@@ -95,7 +96,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
 async fn read(
     context: &Context,
     seat: &Seat,
-    since: Option<Timestamp>,
+    since: Option<Since>,
     alone: bool,
 ) -> anyhow::Result<Recapped> {
     let focus = Focus { history: true, ..Focus::default() };
@@ -105,6 +106,8 @@ async fn read(
         false => follower.settled().await.map_err(|why| anyhow!(why))?,
     };
     let marks = context.store.marks(&seat.address)?;
+    let now = room.link.host_time(Timestamp::now());
+    let since = since.map(|since| since.at(now, &context.config.zone())).transpose()?;
     let since = since.or(marks.looked.map(|look| look.at));
     let mut sizes = Sizes::new();
     loop {
@@ -122,26 +125,6 @@ async fn read(
             return Ok(Recapped { room, since, recap });
         }
     }
-}
-
-/// A length of time back from `now`, a time of day that has passed, a date, or both.
-fn moment(text: &str, now: Timestamp, zone: &TimeZone) -> anyhow::Result<Timestamp> {
-    let text = text.trim();
-    let ago = || {
-        let span: Span = text.to_lowercase().parse().ok()?;
-        now.checked_sub(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.abs()).ok()
-    };
-    let dated = || zone.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
-    let of_day = || {
-        let time = civil::Time::strptime("%H:%M", text).ok()?;
-        let today = zone.to_timestamp(zone.to_datetime(now).date().to_datetime(time)).ok()?;
-        Some(if today > now { today - SignedDuration::from_hours(24) } else { today })
-    };
-    let moment = text.parse().ok().or_else(dated).or_else(of_day).or_else(ago);
-    ensure!(moment.is_none_or(|at| at <= now), "--since names a time that has not come yet");
-    moment.ok_or_else(|| {
-        anyhow!("--since takes a length of time or a moment, such as 2h, 3d, 09:00 or 2027-03-01")
-    })
 }
 
 fn page(rooms: &[Recapped], zone: &TimeZone) -> Page {

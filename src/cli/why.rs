@@ -31,16 +31,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Report what has waited this long, such as 90s or 5m, whatever the configured thresholds
-    #[arg(long, value_name = "TIME", value_parser = length_of_time)]
+    #[arg(long, value_name = "TIME", value_parser = super::typed::length_of_time)]
     after: Option<SignedDuration>,
     /// Keep looking, and print findings as they come and go
     #[arg(long)]
     watch: bool,
-}
-
-pub fn length_of_time(text: &str) -> Result<SignedDuration, &'static str> {
-    let parsed = text.parse().ok().filter(|time: &SignedDuration| !time.is_negative());
-    parsed.ok_or("expected a length of time, such as 90s, 5m or 2h")
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -116,7 +116,7 @@ impl Writer {
             )
             .into()));
         }
-        let (mut stop, mut rooms) = (pin!(signal::stop()?), self.follower.room.clone());
+        let (mut stop, mut rooms) = (pin!(signal::stop_or_hang_up()?), self.follower.room.clone());
         let mut asked = false;
         loop {
             let (room, now) =

@@ -66,6 +66,29 @@ async fn say_waits_for_the_turn() {
 }
 
 #[tokio::test]
+async fn a_closed_terminal_takes_a_waiting_say_out_of_the_queue() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let [me, dev, _] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    let home = Home::new();
+    queue(&dev).await;
+    let mut child = home.command(&me, &["say", "Mine"]).spawn().unwrap();
+    while me.get("").await["speaking_turn"]["own"].is_null() {}
+    kill_process(Pid::from_child(&child), Signal::HUP).unwrap();
+    assert_eq!(eventually(|| child.try_wait().unwrap()).await.code(), Some(1));
+    assert!(me.get("").await["speaking_turn"]["own"].is_null());
+}
+
+#[tokio::test]
+async fn a_value_may_start_with_a_dash_but_is_never_a_flag() {
+    let [me, dev, _] = room(json!({})).await;
+    dev.ask(&["-5", "+5"]).await;
+    let refusal = run(&me, &["vote", "1", "-5", "--rationale", "--json"]).await.failed(2);
+    assert!(refusal.contains("--rationale needs a value before --json"), "{refusal}");
+    let report = run(&me, &["vote", "1", "-5", "--rationale", "-O2 is slower", "--json"]).await;
+    assert_eq!(report.json()["outcome"], "done");
+}
+
+#[tokio::test]
 async fn a_lost_answer_exits_3_and_is_not_repeated() {
     let ([me, dev, _], _) = in_review().await;
     dev.ask(&["red", "green"]).await;
