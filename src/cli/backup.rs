@@ -36,10 +36,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let fate = if *copied { "is copied as it is" } else { "is NOT in the copy" };
             page.line(0, format!("Room {room} is damaged, and {fate}: {damage}."));
         }
-        page.line(0, match backup.damaged.is_empty() {
-            true => "To restore it, stop the host and put that folder in the place of its data folder.",
-            false => "Keep your earlier backups: a damaged room can be brought back from one.",
-        });
+        page.line(
+            0,
+            match backup.damaged.is_empty() {
+                true => "`roomwatch restore` brings it back, whole or one room of it.",
+                false => "Keep your earlier backups: a damaged room can be brought back from one.",
+            },
+        );
         output::print(page.as_str())?;
     }
     Ok(ExitCode::from(u8::from(!backup.damaged.is_empty())))

@@ -1,8 +1,8 @@
 //! `roomwatch serve`: the embedded host, on a file, until it is told to stop.
 
-use std::{io::Write, path::PathBuf, process::ExitCode};
+use std::{io::Write, net::SocketAddr, path::PathBuf, process::ExitCode};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use url::Url;
 
 use super::{output, serve_log::Log};
@@ -10,9 +10,9 @@ use crate::{
     client::LocalHost,
     host::{
         self, Capacity, Control, Folder, Issuer, Launcher, Occupant, Options, Protocol, Running,
-        TurnLeases,
+        Sharing, TurnLeases,
     },
-    protocol::Origin,
+    protocol::{BadAddress, Origin},
     store::Store,
 };
 
@@ -60,8 +60,14 @@ pub struct Args {
     /// [default: the one that it started by itself on, or ROOMWATCH_PORT, or 3001]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
+    /// Also listen here, such as 0.0.0.0:3002, for other machines that have a seat or an invite
+    #[arg(long, value_name = "ADDRESS", requires = "public_url", value_parser = listen_address)]
+    listen: Option<SocketAddr>,
+    /// The URL at which those machines reach it, which invites then carry
+    #[arg(long, value_name = "URL", requires = "listen")]
+    public_url: Option<String>,
     /// Stop the host that is running, and start none
-    #[arg(long, conflicts_with_all = ["port", "protocol", "no_message_caps", "turn_seconds", "trust_issuer", "verbose"])]
+    #[arg(long, conflicts_with_all = ["port", "protocol", "no_message_caps", "turn_seconds", "trust_issuer", "verbose", "listen"])]
     stop: bool,
     /// How the host starts by itself: apart from the terminal, and with its log in a file
     #[arg(long, hide = true)]
@@ -84,6 +90,26 @@ pub struct Args {
     /// Log reads too, and not only writes and refusals
     #[arg(long)]
     verbose: bool,
+}
+
+fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let text = text.trim().to_ascii_lowercase().replacen("localhost:", "127.0.0.1:", 1);
+    text.parse().map_err(|_| "give an IP address and a port, such as 0.0.0.0:3002 or [::]:3002")
+}
+
+fn public_origin(text: &str) -> anyhow::Result<Origin> {
+    let origin =
+        Origin::parse(text.trim()).map_err(BadAddress::as_typed).context("--public-url")?;
+    let url = Url::parse(text.trim())?;
+    ensure!(
+        url.path() == "/" && url.query().or(url.fragment()).is_none(),
+        "--public-url takes no path or query, since a room's address has none: try {origin}"
+    );
+    ensure!(
+        !["0.0.0.0", "[::]"].contains(&origin.host()),
+        "--public-url needs the name or address by which others reach this machine"
+    );
+    Ok(origin)
 }
 
 fn issuer(text: &str) -> anyhow::Result<Issuer> {
@@ -126,6 +152,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         rustix::process::setsid().context("cannot leave the terminal")?;
     }
     let issuers = args.trust_issuer.iter().map(|url| issuer(url)).collect::<anyhow::Result<_>>()?;
+    let public_url = args.public_url.as_deref().map(public_origin).transpose()?;
+    let sharing = args.listen.zip(public_url.clone());
     let port = args.port.map_or_else(|| default_port(&folder), Ok)?;
     let _log = Log::start(args.verbose, background.then(|| folder.log()))?;
     let signalled = super::signal::stop()?;
@@ -135,6 +163,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let running = host::start(Options {
         data: Some(folder.path().to_owned()),
         port,
+        sharing: sharing.map(|(listen, public_url)| Sharing { listen, public_url }),
         protocol: args.protocol,
         message_caps: !args.no_message_caps,
         turns: TurnLeases::with_grant(args.turn_seconds),
@@ -153,6 +182,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     writeln!(std::io::stdout(), "{}", running.origin())?;
     if !background {
         greet(&running, &folder, args.protocol)?;
+    }
+    if let Some((listen, public_url)) = running.shared_at().zip(public_url) {
+        explain_sharing(listen, &public_url)?;
     }
     tokio::select! {
         () = signalled => if !background {
@@ -204,4 +236,19 @@ Connect an agent that has only an MCP client:
 ",
         file.display()
     )
+}
+
+fn explain_sharing(listen: SocketAddr, public_url: &Origin) -> std::io::Result<()> {
+    let mut out = std::io::stderr().lock();
+    writeln!(out, "Also listening on {listen}, where only a seat or an invite gets anything.")?;
+    writeln!(out, "New invites carry {public_url}.")?;
+    if !public_url.is_encrypted() && !public_url.is_loopback() {
+        writeln!(
+            out,
+            "That is plain HTTP: whoever can watch the network can read rooms and take seats.
+To allow it, each guest's config.toml needs plain_http_hosts = [\"{}\"].",
+            public_url.host()
+        )?;
+    }
+    writeln!(out)
 }

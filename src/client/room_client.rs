@@ -44,7 +44,7 @@ impl RoomClient {
         if self.remote.trusted {
             return Ok(());
         }
-        let host = self.remote.origin.authority();
+        let host = self.remote.origin.host();
         Err(Failure::NotSent(format!(
             "credentials would go to {host} over plain HTTP. Use https, or add \"{host}\" to plain_http_hosts in config.toml"
         )))

@@ -11,6 +11,7 @@ use super::{
     files::create_folder,
     offline,
     rules::Room,
+    stamp,
 };
 
 #[derive(Default, Serialize)]
@@ -34,6 +35,7 @@ pub fn back_up(data: &Path, target: &Path) -> anyhow::Result<Backup> {
     let (source, copy) = (std::path::absolute(data.join(FILE))?, target.join(FILE));
     ensure!(source.is_file(), "there is no host's data in {}", data.display());
     ensure!(!copy.exists(), "{} exists already, and a backup replaces nothing", copy.display());
+    stamp::check(data)?;
     let copied = || {
         let mut from = Connection::open_with_flags(&source, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         create_folder(target)?;
@@ -49,6 +51,7 @@ pub fn back_up(data: &Path, target: &Path) -> anyhow::Result<Backup> {
 fn copy_all(from: &Connection, mut to: Connection) -> anyhow::Result<Backup> {
     let version: i64 = from.pragma_query_value(None, "user_version", |row| row.get(0))?;
     ensure!(version <= SCHEMA_VERSION, "its schema is version {version}, from a newer roomwatch");
+    ensure!(version > 0, "it is not a roomwatch host's database");
     let mut to = to.transaction()?;
     to.pragma_update(None, "user_version", version)?;
     let mut tables = from.prepare("SELECT name, sql FROM sqlite_schema WHERE type = 'table'")?;
@@ -86,7 +89,7 @@ fn copy_all(from: &Connection, mut to: Connection) -> anyhow::Result<Backup> {
 }
 
 /// The outer error is the copy's, and the inner one the source's.
-fn copy_rows(
+pub(super) fn copy_rows(
     from: &Connection,
     to: &Connection,
     table: &str,

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::{
     issuers::open_mandate,
+    outside::Source,
     rooms::{Host, Slot},
     rules::{Credentials, Mandate, Query, Ruling, WriteCall, operation, parse},
     secrets,
@@ -24,6 +25,7 @@ pub struct Presented {
 
 #[derive(Default)]
 pub struct Call {
+    pub source: Source,
     pub slug: String,
     pub method: Method,
     /// The path below the room.
@@ -61,9 +63,17 @@ impl Call {
 impl Host {
     /// The answer, as JSON text.
     pub async fn answer(&self, call: &Call) -> Ruling<String> {
-        let (began, slot) = (Instant::now(), self.slot(&call.slug)?);
-        let answer = self.carry_out(&slot, call).await;
-        let (room, ms) = (&call.slug, began.elapsed().as_millis() as u64);
+        let began = Instant::now();
+        let answer = match self.admit(call).await {
+            Ok((slot, credentials)) => self.carry_out(&slot, call, credentials).await,
+            // The slug may then be anything that the caller chose, even a credential.
+            Err(refusal) if call.source.is_outside() || self.slot(&call.slug).is_err() => {
+                return Err(refusal);
+            }
+            Err(refusal) => Err(refusal),
+        };
+        let room = &call.slug;
+        let ms = began.elapsed().as_millis() as u64;
         match &answer {
             Err(refusal) => {
                 let (status, code) = (refusal.status.as_u16(), &refusal.error.code);
@@ -75,8 +85,12 @@ impl Host {
         answer
     }
 
-    async fn carry_out(&self, slot: &Arc<Slot>, call: &Call) -> Ruling<String> {
-        let credentials = self.credentials(slot, call).await?;
+    async fn carry_out(
+        &self,
+        slot: &Arc<Slot>,
+        call: &Call,
+        credentials: Credentials,
+    ) -> Ruling<String> {
         let path: Vec<_> = call.path.iter().map(String::as_str).collect();
         let kind = operation(call.method.as_str(), &path);
         let mut logging = self.log_call(slot, &credentials, kind.clone());
@@ -127,7 +141,7 @@ impl Host {
     }
 
     /// Does the slow part of checking what was presented: a password's hash, a mandate's signature.
-    pub async fn credentials(&self, slot: &Slot, call: &Call) -> Ruling<Credentials> {
+    pub(super) async fn credentials(&self, slot: &Slot, call: &Call) -> Ruling<Credentials> {
         let Presented { token, password: offered, .. } = call.presented.clone();
         let offered = match call.path == ["join"] {
             true => parse::<PasswordInBody>(&call.body)?.password,
@@ -140,7 +154,8 @@ impl Host {
         {
             password = Some(secrets::is_password(offered, hash).await);
         }
-        Ok(Credentials { token, password, mandate: self.mandate(&call.presented).await? })
+        let mandate = self.mandate(&call.presented).await?;
+        Ok(Credentials { token, password, mandate, outside: false })
     }
 
     pub async fn mandate(&self, presented: &Presented) -> Ruling<Option<Arc<Mandate>>> {

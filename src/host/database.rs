@@ -10,13 +10,16 @@ use anyhow::{Context, ensure};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior, params};
 
 use super::{
+    backup::copy_rows,
     files::{Lock, create_folder, open_private},
     migration,
     rules::{RETRY, Record},
-    secrets,
+    secrets, stamp,
 };
 
 pub const FILE: &str = "host.sqlite3";
+pub const LOG: &str = "host.sqlite3-wal";
+pub const LOG_INDEX: &str = "host.sqlite3-shm";
 /// Held by the one `serve` that may write. SQLite's own lock would shut `backup` out too.
 pub const LOCK: &str = "host.lock";
 pub const SCHEMA_VERSION: i64 = 2;
@@ -43,6 +46,8 @@ pub struct Database {
     connection: Connection,
     /// What a second connection opens.
     location: PathBuf,
+    /// The last that is known to be in the file itself. A database in memory has none.
+    stamp: Option<i32>,
     _lock: Option<Lock>,
 }
 
@@ -57,8 +62,11 @@ impl Database {
         let lock = create_folder(directory).and_then(|()| Lock::try_take(&directory.join(LOCK)));
         let in_use = || anyhow::anyhow!("another roomwatch serve is using {}", directory.display());
         let lock = lock.with_context(context)?.ok_or_else(in_use)?;
+        stamp::check(directory)?;
         // SQLite gives its log the same mode.
         open_private(&path).with_context(context)?;
+        // Each run counts from a number of its own.
+        _ = std::fs::remove_file(directory.join(stamp::FILE));
         let opened = Self::prepare(path.clone(), Some(lock));
         let code =
             |error: &anyhow::Error| error.downcast_ref::<rusqlite::Error>()?.sqlite_error_code();
@@ -94,7 +102,12 @@ impl Database {
             setup.pragma_update(None, "user_version", SCHEMA_VERSION)?;
         }
         setup.commit()?;
-        Ok(Self { connection, location, _lock: lock })
+        let stamp = lock.is_some().then(|| i32::from_be_bytes(secrets::random()));
+        let mut database = Self { connection, location, stamp, _lock: lock };
+        if stamp.is_some() {
+            database.fold_log()?;
+        }
+        Ok(database)
     }
 
     /// A connection whose reads do not wait for this one's syncs.
@@ -155,8 +168,28 @@ impl Database {
     }
 
     /// Moves what the log holds into the file itself.
-    pub fn fold_log(&self) -> rusqlite::Result<()> {
-        self.connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))
+    pub fn fold_log(&mut self) -> anyhow::Result<()> {
+        let (Some(last), Some(directory)) = (self.stamp, self.location.parent()) else {
+            return Ok(());
+        };
+        let next = last.wrapping_add(1);
+        self.connection.pragma_update(None, stamp::PRAGMA, next)?;
+        let sql = "PRAGMA wal_checkpoint(PASSIVE)";
+        let (_, logged, folded): (i64, i64, i64) =
+            self.connection.query_row(sql, [], |row| row.try_into())?;
+        if logged >= 0 && folded == logged {
+            self.stamp = Some(next);
+            stamp::save(directory, next)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the room the rows that it has in `source`.
+    pub fn replace_room(&mut self, slug: &str, source: &Self) -> anyhow::Result<()> {
+        let change = self.connection.transaction()?;
+        change.execute("DELETE FROM records WHERE room = ?1", [slug])?;
+        copy_rows(&source.connection, &change, "records", "WHERE room = ?1", [slug])??;
+        Ok(change.commit()?)
     }
 }
 

@@ -18,6 +18,7 @@ use super::{
     database::Peek,
     files::{self, Lock},
     folder::{Folder, Occupant},
+    stamp,
 };
 use crate::protocol::Origin;
 
@@ -162,6 +163,10 @@ impl Launcher {
     }
 
     fn holds(&self, port: u16, rooms: &[String]) -> bool {
+        // Then the file cannot be read, and starting the host says why.
+        if stamp::has_foreign_log(self.folder.path()) {
+            return self.folder.record().map_or(USUAL_PORT, |last| last.port) == port;
+        }
         Peek::at(self.folder.path()).is_some_and(|data| {
             data.port().unwrap_or(USUAL_PORT) == port && rooms.iter().any(|it| data.has_room(it))
         })

@@ -1,4 +1,4 @@
-//! The embedded host: a GRP server on loopback, for `roomwatch serve`, the demo and the tests.
+//! The embedded host: a GRP server for `roomwatch serve`, the demo and the tests.
 //!
 //! `rules` decides everything, with no I/O. `http` turns REST and MCP requests into a `call`, `rooms`
 //! lets one call at a time into a room, and `writer` and `database` put each change on disk before its
@@ -18,19 +18,23 @@ mod issuers;
 mod launcher;
 mod migration;
 mod offline;
+mod outside;
+mod restore;
 mod rooms;
 mod rules;
 mod secrets;
+mod stamp;
 mod waiting;
 mod writer;
 
 use std::{
+    net::SocketAddr,
     path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
-use tokio::task::JoinHandle;
+use tokio::{net::TcpListener, task::JoinHandle};
 
 pub use self::{
     backup::{Backup, Damaged, back_up},
@@ -42,6 +46,8 @@ pub use self::{
     issuers::Issuer,
     launcher::{Launcher, USUAL_PORT, port_from_env},
     offline::{LongPoll, Offline},
+    outside::Sharing,
+    restore::{Restored, restore},
     rules::{Protocol, TurnLeases},
 };
 use self::{database::Database, rooms::Host};
@@ -59,6 +65,8 @@ pub struct Options {
     pub data: Option<PathBuf>,
     /// 0 takes the port that the data was last served on, or else any that is free.
     pub port: u16,
+    /// With none, only this machine can reach it.
+    pub sharing: Option<Sharing>,
     pub protocol: Protocol,
     /// Whether rooms enforce their caps on the number of messages.
     pub message_caps: bool,
@@ -79,6 +87,7 @@ impl Default for Options {
         Self {
             data: None,
             port: 0,
+            sharing: None,
             protocol: Protocol::default(),
             message_caps: true,
             turns: TurnLeases::default(),
@@ -97,18 +106,23 @@ pub struct Running {
     host: Arc<Host>,
     server: JoinHandle<()>,
     port: u16,
+    shared_at: Option<SocketAddr>,
 }
 
 pub async fn start(options: Options) -> anyhow::Result<Running> {
     let database = Database::open(options.data.as_deref())?;
-    let listener = connections::listen(options.port, &database)?;
-    let address = listener.local_addr()?;
+    let local = connections::listen(options.port, &database)?;
+    let address = local.local_addr()?;
+    let shared = options.sharing.as_ref().map(|it| connections::listen_outside(it.listen, address));
+    let shared = shared.transpose()?;
+    let shared_at = shared.as_ref().map(TcpListener::local_addr).transpose()?;
     let capacity = options.capacity;
     let host = Arc::new(Host::open(options, database, format!("http://{address}"))?);
     tokio::spawn(host.clone().keep_house());
     tokio::spawn(host.clone().keep_saving_calls());
-    let server = connections::serve(listener, http::router(host.clone()), host.clone(), capacity);
-    Ok(Running { host, server: tokio::spawn(server), port: address.port() })
+    let router = http::router(host.clone());
+    let server = tokio::spawn(connections::serve(local, shared, router, host.clone(), capacity));
+    Ok(Running { host, server, port: address.port(), shared_at })
 }
 
 impl Running {
@@ -119,6 +133,11 @@ impl Running {
 
     pub fn port(&self) -> u16 {
         self.port
+    }
+
+    /// Where it listens for other machines.
+    pub fn shared_at(&self) -> Option<SocketAddr> {
+        self.shared_at
     }
 
     pub fn clock(&self) -> &Clock {

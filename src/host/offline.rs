@@ -37,6 +37,7 @@ pub struct LongPoll {
 pub(super) fn charter(bodies: Box<FindBody>) -> Charter {
     Charter {
         origin: "http://127.0.0.1".into(),
+        public_url: None,
         protocol: Protocol::Coordination,
         signer: Signer::from_seed(&[0; 32]),
         message_caps: true,

@@ -13,9 +13,10 @@ use tokio::sync::{Semaphore, watch};
 use super::{
     Clock, Issuer, Options,
     bodies::Bodies,
-    call::{Call, Presented},
+    call::Call,
     database::{Change, Database, records, slugs},
     lock,
+    outside::Throttle,
     rules::{Charter, Credentials, Founding, NewRoom, Refusal, Room, Ruling, parse},
     secrets,
     writer::{Ticket, Writer},
@@ -36,6 +37,7 @@ pub struct Host {
     /// The places for long polls, and for streams.
     pub polls: Arc<Semaphore>,
     pub streams: Arc<Semaphore>,
+    pub throttle: Throttle,
     pub stopping: watch::Sender<bool>,
     rooms: Mutex<Registry>,
     /// The rooms whose records could not be read. Those are left as they are.
@@ -86,6 +88,7 @@ impl Host {
         let stored = bodies.clone();
         let charter = Arc::new(Charter {
             origin,
+            public_url: options.sharing.map(|sharing| sharing.public_url),
             protocol: options.protocol,
             signer: Signer::from_seed(&database.signing_seed()?),
             message_caps: options.message_caps,
@@ -118,6 +121,7 @@ impl Host {
             polls: Semaphore::new(options.capacity.polls()).into(),
             streams: Semaphore::new(options.capacity.streams()).into(),
             set_aside,
+            throttle: Throttle::default(),
             stopping: watch::Sender::default(),
             rooms: Mutex::new(Registry { by_slug, chosen_slugs, creations }),
         })
@@ -203,12 +207,15 @@ impl Host {
     }
 
     /// The rooms in which a token or a mandate has a seat, newest first.
-    pub async fn rooms_of(&self, presented: &Presented) -> Ruling {
-        let (token, mandate) = (presented.token.clone(), self.mandate(presented).await?);
+    pub async fn rooms_of(&self, call: &Call) -> Ruling {
+        call.source.require_local("list rooms")?;
+        let token = call.presented.token.clone();
+        let mandate = self.mandate(&call.presented).await?;
         if token.is_none() && mandate.is_none() {
             return Err(Refusal::unauthorized("auth.required", "this needs a token or a mandate"));
         }
-        let (credentials, mut rooms) = (Credentials { token, mandate, password: None }, Vec::new());
+        let credentials = Credentials { token, mandate, ..Credentials::default() };
+        let mut rooms = Vec::new();
         for slot in self.slots() {
             rooms.extend(self.visit(&slot, |room| room.listing(&credentials)).await);
         }
@@ -224,6 +231,7 @@ impl Host {
     }
 
     pub async fn create(&self, call: &Call) -> Ruling {
+        call.source.require_local("make a room")?;
         let mut new: NewRoom = parse(&call.body)?;
         new.mandate = self.mandate(&call.presented).await?;
         let creator = new.mandate.as_ref().map(|mandate| mandate.identity()).unwrap_or_default();

@@ -36,14 +36,14 @@ impl Writer {
         let held = bodies.clone();
         let thread = thread::Builder::new().name("host-writer".into()).spawn(move || {
             let mut count = 0;
-            let next = |database: &Database| {
+            let next = |database: &mut Database| {
                 changes.recv_timeout(LULL).or_else(|_| {
                     // If this fails, the log still holds everything.
                     _ = database.fold_log();
                     changes.recv()
                 })
             };
-            while let Ok(first) = next(&database) {
+            while let Ok(first) = next(&mut database) {
                 let batch: Vec<_> = std::iter::once(first).chain(changes.try_iter()).collect();
                 count += batch.len();
                 let result = database.commit(&batch).map_err(|error| error.to_string());

@@ -3,6 +3,7 @@
 mod guard;
 mod mcp;
 mod pages;
+mod parts;
 mod request;
 mod stream;
 mod tools;
@@ -58,8 +59,7 @@ pub fn router(host: Arc<Host>) -> Router {
 
 async fn create(State(host): Hosted, request: Request) -> Ruling<Response> {
     let (parts, body) = request.into_parts();
-    let call =
-        Call { body: request::read_body(body).await?, ..request::from_headers(&parts.headers)? };
+    let call = Call { body: request::read_body(body).await?, ..request::from_parts(&parts)? };
     Ok(Json(host.create(&call).await?).into_response())
 }
 

@@ -12,14 +12,19 @@ use super::{Hosted, mcp::REVISIONS};
 use crate::{
     host::{
         call::Call,
+        outside::Source,
         rules::{Protocol, Query, Room, Ruling, mandate_actions},
         waiting::LONGEST_WAIT,
     },
     protocol::{EXTENSIONS_KEY, Extension, coordination_declaration, tally::MECHANISMS},
 };
 
-pub async fn discovery(State(host): Hosted) -> Json<Value> {
+pub async fn discovery(
+    State(host): Hosted,
+    axum::Extension(source): axum::Extension<Source>,
+) -> Json<Value> {
     let charter = &host.charter;
+    let origin = charter.origin_for(source.is_outside());
     let metadata = match charter.protocol {
         Protocol::Legacy => json!({ EXTENSIONS_KEY: [Extension::CallLog, Extension::Reseat] }),
         Protocol::Coordination => json!({
@@ -29,13 +34,13 @@ pub async fn discovery(State(host): Hosted) -> Json<Value> {
     };
     Json(json!({
         "protocol_version": charter.protocol.version(),
-        "issuer_id": charter.origin,
+        "issuer_id": origin,
         "name": "roomwatch",
         "purpose": "A local host for GRP rooms",
         "operator": { "name": "whoever runs roomwatch on this machine", "contact": "" },
         "transports": {
-            "rest": format!("{}/api/rooms", charter.origin),
-            "mcp": format!("{}/mcp", charter.origin),
+            "rest": format!("{origin}/api/rooms"),
+            "mcp": format!("{origin}/mcp"),
             "mcp_protocol_versions": REVISIONS,
         },
         "auth": {
@@ -61,11 +66,10 @@ pub async fn discovery(State(host): Hosted) -> Json<Value> {
 
 /// Someone who may not read the room gets only what they need to join it.
 pub async fn room(State(host): Hosted, call: Call) -> Ruling<Response> {
-    let slot = host.slot(&call.slug)?;
-    let credentials = host.credentials(&slot, &call).await?;
+    let (slot, credentials) = host.admit(&call).await?;
     let look = |room: &mut Room| {
         let read = room.read(&credentials, &[], &Query::default());
-        Ok((read.unwrap_or_else(|_| room.doorplate()), room.url()))
+        Ok((read.unwrap_or_else(|_| room.doorplate()), room.url_for(credentials.outside)))
     };
     let (state, url) = host.visit(&slot, look).await?;
     // With no `<` left in it, the room's text cannot end the script element.

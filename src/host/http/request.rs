@@ -6,7 +6,7 @@ use axum::{
     body::{Body, Bytes},
     extract::{FromRequest, FromRequestParts, Path, Request},
 };
-use http::{HeaderMap, Method, StatusCode, Uri, header::AUTHORIZATION};
+use http::{HeaderMap, Method, StatusCode, Uri, header::AUTHORIZATION, request::Parts};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
@@ -47,8 +47,9 @@ impl<S: Send + Sync> FromRequest<S> for Call {
         let Path(Place { slug, below }) =
             place.map_err(|error| Refusal::invalid(error.body_text()))?;
         let path = below.split('/').filter(|part| !part.is_empty()).map(String::from).collect();
-        let (method, query) = (parts.method, query_of(&parts.uri)?);
-        let mut call = Self { slug, method, path, query, body, ..from_headers(&parts.headers)? };
+        let query = query_of(&parts.uri)?;
+        let method = parts.method.clone();
+        let mut call = Self { slug, method, path, query, body, ..from_parts(&parts)? };
         if call.method == Method::GET && below == "choose" {
             call.body = json!(query_of::<ChoiceInQuery>(&parts.uri)?).to_string().into();
             call.method = Method::POST;
@@ -58,6 +59,12 @@ impl<S: Send + Sync> FromRequest<S> for Call {
         }
         Ok(call)
     }
+}
+
+/// Where a call came from, with its credentials and guards.
+pub fn from_parts(parts: &Parts) -> Ruling<Call> {
+    let source = parts.extensions.get().copied().unwrap_or_default();
+    Ok(Call { source, ..from_headers(&parts.headers)? })
 }
 
 /// The credentials and guards of a call. One that cannot be read is never taken for none at all.

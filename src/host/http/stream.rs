@@ -35,8 +35,7 @@ struct Feed {
 
 /// With no cursor, it begins at the room's first event.
 pub async fn open(host: Arc<Host>, call: Call) -> Ruling<Response> {
-    let slot = host.slot(&call.slug)?;
-    let credentials = host.credentials(&slot, &call).await?;
+    let (slot, credentials) = host.admit(&call).await?;
     let mut logging = host.log_call(&slot, &credentials, CallKind::Stream);
     let mut note = |refusal: &Refusal| logging.end(Ended::Refused(refusal));
     let listener = Listener::new(&host.streams, slot.bell.subscribe()).inspect_err(&mut note)?;

@@ -57,6 +57,8 @@ const FENCE: Argument = Argument(
     Text,
     "The state_revision of your last read: the call is refused if you have missed something",
 );
+const MORE: Argument =
+    Argument("more", Text, "Only to go on with a long answer: the `more` of its last part");
 const PASSWORD: Argument = Argument("password", Text, "A private room's password");
 const NAME: Argument = Argument("display_name", Text, "How the room refers to you");
 const DECISION: Argument = Argument("decision", Whole, "A decision's seq; or else the oldest open");
@@ -291,12 +293,11 @@ impl Tool {
             Target::List | Target::Room(Method::GET, _) => &[TOKEN],
             Target::Room(..) => &[TOKEN, FENCE, RETRY_KEY],
         };
-        self.required().chain(self.optional).chain(shared)
+        self.required().chain(self.optional).chain(shared).chain([&MORE])
     }
 
-    /// A null counts as not given. An unknown name is refused, since it may be a misspelt guard.
-    pub fn check(&self, given: &mut Map<String, Value>) -> Ruling<()> {
-        given.retain(|_, value| !value.is_null());
+    /// An unknown name is refused, since it may be a misspelt guard.
+    pub fn check(&self, given: &Map<String, Value>) -> Ruling<()> {
         let names: Vec<_> = self.arguments().map(|argument| argument.0).collect();
         if given.keys().any(|name| !names.contains(&name.as_str())) {
             return Err(Refusal::invalid(format!("{} takes only {}", self.name, names.join(", "))));

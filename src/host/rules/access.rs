@@ -11,6 +11,8 @@ pub struct Credentials {
     pub password: Option<bool>,
     /// Where there is one, it is the credential, and a token beside it counts for nothing.
     pub mandate: Option<Arc<Mandate>>,
+    /// Whether they are on another machine.
+    pub outside: bool,
 }
 
 /// Every token ever issued, so that one replaced by a later join can be told from a wrong one.
@@ -31,6 +33,12 @@ impl Row for Token {
 
 pub fn wrong_password() -> Refusal {
     Refusal::unauthorized("auth.invalid_password", "that is not this room's password")
+}
+
+impl Refusal {
+    pub fn invalid_token() -> Self {
+        Self::unauthorized("auth.invalid_token", "this room does not know that token")
+    }
 }
 
 impl Room {
@@ -64,9 +72,7 @@ impl Room {
         let hash = Sha256::of(token.expose());
         let member =
             self.rows.tokens.get(&hash).and_then(|token| self.rows.members.get(&token.seat));
-        let member = member.ok_or_else(|| {
-            Refusal::unauthorized("auth.invalid_token", "this room does not know that token")
-        })?;
+        let member = member.ok_or_else(Refusal::invalid_token)?;
         require!(
             member.token == Some(hash),
             Refusal::unauthorized(
@@ -80,6 +86,15 @@ impl Room {
     /// The seat that a token was issued for, whether or not it has been replaced since.
     pub(super) fn seat_once_held(&self, credentials: &Credentials) -> Option<&ParticipantId> {
         Some(&self.rows.tokens.get(&Sha256::of(credentials.token.as_ref()?.expose()))?.seat)
+    }
+
+    /// Whether the caller has a seat or a good invite. A token that was replaced counts too, so
+    /// that the rules can tell its holder so.
+    pub fn knows(&self, credentials: &Credentials, invite: Option<&Secret>) -> bool {
+        let mandate = credentials.mandate.as_deref();
+        self.seat(credentials).is_ok()
+            || mandate.is_none() && self.seat_once_held(credentials).is_some()
+            || invite.is_some_and(|invite| self.redeemable(invite, mandate).is_ok())
     }
 
     /// Admits a reader, with their seat if they have one.

@@ -223,7 +223,7 @@ impl Room {
         })
     }
 
-    pub(super) fn outcome(&self) -> Value {
+    pub(super) fn outcome(&self, outside: bool) -> Value {
         let decisions = self.rows.decisions.all().iter().map(|decision| {
             let jws = decision.seal.as_ref().map(|seal| &seal.receipt.receipt_jws);
             merged(self.summary(decision, None), json!({ "receipt_jws": jws }))
@@ -231,7 +231,7 @@ impl Room {
         let chain = json!({
             "decisions": decisions.collect::<Vec<_>>(),
             "conclusion": self.head.conclusion,
-            "verification": { "jwks_url": format!("{}{DISCOVERY_PATH}", self.charter.origin) },
+            "verification": { "jwks_url": format!("{}{DISCOVERY_PATH}", self.charter.origin_for(outside)) },
         });
         merged(self.standing(), chain)
     }

@@ -36,6 +36,9 @@ pub struct Query {
     pub roomwatch_results: Option<String>,
     pub roomwatch_from: Option<u64>,
     pub roomwatch_calls: Option<CallCursor>,
+    /// For a caller who can take less than a whole page of a delta at once.
+    #[serde(skip)]
+    pub page_bytes: Option<usize>,
 }
 
 impl Room {
@@ -51,7 +54,7 @@ impl Room {
             ["calls"] => self.calls_page(reader, query.roomwatch_calls).map(|page| json!(page)),
             ["events"] => self.event_list(query),
             ["decisions"] => Ok(query.trim(self.decision_list(reader))),
-            ["outcome"] => Ok(query.trim(self.outcome())),
+            ["outcome"] => Ok(query.trim(self.outcome(credentials.outside))),
             ["actions", id] if query.reviews.as_deref() == Some("1") => {
                 self.review_history(reader, id)
             }

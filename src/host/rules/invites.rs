@@ -55,6 +55,13 @@ impl StoredInvite {
     }
 }
 
+impl Refusal {
+    pub fn invalid_invite() -> Self {
+        let message = "that invite is unknown, expired, revoked, or bound to someone else";
+        Self::forbidden("invite.invalid", message)
+    }
+}
+
 #[derive(Deserialize)]
 pub struct NewInvite {
     label: String,
@@ -130,13 +137,15 @@ impl Room {
         self.rows.invites.put(invite.clone());
         self.reconsider_decisions();
 
-        let command = format!("grp join {} --invite {token}", self.url());
+        let url = self.url_for(true);
+        let command = format!("grp join {url} --invite {token}");
         present(json!({
             "slug": self.head.slug,
             "about": self.head.about,
             "invite": invite.to_wire(),
             "invite_token": token,
-            "join_url": self.url(),
+            "join_url": url,
+            "roomwatch_public_url": self.charter.public_url,
             "paste_block": format!("You are invited to a GRP room. To join, run:\n\n{command}\n"),
             "join_command": command,
         }))
@@ -174,10 +183,7 @@ impl Room {
                 && invite.status != InviteStatus::Revoked
                 && invite.expires_at.is_none_or(|expiry| expiry > self.now)
         });
-        invite.ok_or_else(|| {
-            let message = "that invite is unknown, expired, revoked, or bound to someone else";
-            Refusal::forbidden("invite.invalid", message)
-        })
+        invite.ok_or_else(Refusal::invalid_invite)
     }
 
     /// Invited participants who have not joined. While there are any, no vote ends early.

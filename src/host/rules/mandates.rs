@@ -137,8 +137,11 @@ impl Room {
 
     fn goes_by(&self, name: &str) -> bool {
         let (slug, name) = (&self.head.slug, name.replacen("//localhost:", "//127.0.0.1:", 1));
-        let api = format!("{}/api/rooms/{slug}", self.charter.origin);
-        [self.url(), api, format!("urn:grp:room:{slug}"), slug.clone()].contains(&name)
+        let urls = [false, true].into_iter().flat_map(|outside| {
+            let origin = self.charter.origin_for(outside);
+            [format!("{origin}/r/{slug}"), format!("{origin}/api/rooms/{slug}")]
+        });
+        urls.chain([format!("urn:grp:room:{slug}"), slug.clone()]).any(|own| own == name)
     }
 
     /// Whether this kind of credential opens this write. Joining and reading need no action.

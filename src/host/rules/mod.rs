@@ -99,11 +99,20 @@ impl Protocol {
 /// What is the same for every room of a host.
 pub struct Charter {
     pub origin: String,
+    /// Where other machines reach it, if they can.
+    pub public_url: Option<Origin>,
     pub protocol: Protocol,
     pub signer: Signer,
     pub message_caps: bool,
     pub turns: TurnLeases,
     pub bodies: Box<FindBody>,
+}
+
+impl Charter {
+    pub fn origin_for(&self, outside: bool) -> String {
+        let public = self.public_url.as_ref().filter(|_| outside);
+        public.map_or_else(|| self.origin.clone(), Origin::to_string)
+    }
 }
 
 /// Gives back the body of a record that was drained, by its room, kind and position.
@@ -252,7 +261,11 @@ impl Room {
     }
 
     pub fn url(&self) -> String {
-        format!("{}/r/{}", self.charter.origin, self.head.slug)
+        self.url_for(false)
+    }
+
+    pub fn url_for(&self, outside: bool) -> String {
+        format!("{}/r/{}", self.charter.origin_for(outside), self.head.slug)
     }
 
     fn coordinates(&self) -> bool {

@@ -22,7 +22,7 @@ impl Room {
         }
         let (read, page) = match query.since {
             _ if query.include.as_deref() == Some("full") => self.full(reader, query),
-            Some(since) => self.delta(reader, since),
+            Some(since) => self.delta(reader, since, query.page_bytes),
             None => self.plain(reader),
         };
         let read = self.with_calls(read, reader, query);
@@ -136,18 +136,29 @@ impl Room {
             .collect()
     }
 
-    fn delta(&self, reader: Option<&Member>, since: Seq) -> (Value, Value) {
+    fn delta(
+        &self,
+        reader: Option<&Member>,
+        since: Seq,
+        most_bytes: Option<usize>,
+    ) -> (Value, Value) {
         let mut through = since.min(self.last_seq());
         let (mut entries, mut shown, mut bytes) = (Vec::new(), None, 0);
         // 0.1 has no `page` to say that there is more, so it stops only for size.
         let most = if self.coordinates() { PAGE_EVENTS } else { usize::MAX };
         for logged in self.rows.log.after(since.0).iter().take(most) {
-            through = logged.event.seq;
-            let Some(entry) = self.entry_of(logged) else { continue };
+            let Some(entry) = self.entry_of(logged) else {
+                through = logged.event.seq;
+                continue;
+            };
             let to_you =
                 reader.is_some_and(|it| entry.text("to_holder_id") == Some(it.id.as_str()));
             let entry = merged(json!(entry), present(json!({ "to_you": to_you.then_some(true) })));
-            bytes += text_bytes(&entry);
+            bytes += most_bytes.map_or_else(|| text_bytes(&entry), |_| entry.to_string().len() + 1);
+            if most_bytes.is_some_and(|most| bytes > most) && !entries.is_empty() {
+                break;
+            }
+            through = logged.event.seq;
             entries.push(entry);
             shown = Some((shown.map_or(through, |(first, _)| first), through));
             if bytes >= PAGE_BYTES {

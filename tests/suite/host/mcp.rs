@@ -1,6 +1,9 @@
 //! The MCP door: the same rules as REST, in both revisions.
 
-use roomwatch::{host::Options, protocol::header};
+use roomwatch::{
+    host::Options,
+    protocol::{TOOL_RESULT_BYTES, header},
+};
 use serde_json::{Value, json};
 
 use crate::support::site::{Caller, each, room, site, text};
@@ -39,13 +42,23 @@ impl Mcp {
         (response.status().as_u16(), response.text().await.unwrap().parse().unwrap())
     }
 
-    /// The tool's answer, or its error envelope.
-    pub async fn tool(&self, name: &str, arguments: Value) -> Value {
-        let (_, reply) =
-            self.send("tools/call", json!({ "name": name, "arguments": arguments })).await;
-        let answer: Value = text(&reply["result"]["content"][0]["text"]).parse().unwrap();
-        assert_eq!(reply["result"]["isError"] == true, answer["ok"] != true, "{reply}");
-        answer
+    /// The tool's answer, or its error envelope. One that comes in parts is put together.
+    pub async fn tool(&self, name: &str, mut arguments: Value) -> Value {
+        let mut whole = String::new();
+        loop {
+            let call = json!({ "name": name, "arguments": arguments });
+            let (_, reply) = self.send("tools/call", call).await;
+            let blocks = reply["result"]["content"].as_array().unwrap();
+            let texts: Vec<_> = blocks.iter().map(|block| text(&block["text"])).collect();
+            assert!(texts.concat().len() <= TOOL_RESULT_BYTES);
+            whole += texts[texts.len() - 1];
+            arguments["more"] = texts[0].parse::<Value>().unwrap()["more"].clone();
+            if texts.len() == 1 || arguments["more"].is_null() {
+                let answer: Value = whole.parse().unwrap();
+                assert_eq!(reply["result"]["isError"] == true, answer["ok"] != true, "{reply}");
+                return answer;
+            }
+        }
     }
 
     async fn as_seat(&self, seat: &Caller, name: &str, mut arguments: Value) -> Value {
@@ -161,4 +174,47 @@ async fn negotiation_fences_retry_keys_and_turns_guard_it_as_they_guard_rest() {
     let turns = json!({ "settings": { "conversation_policy": "speaking_turns" } });
     creator.call("PATCH settings", turns).await.ok();
     assert_eq!(refusal(json!({ "body": "Out of turn" })).await, "turn.required");
+}
+
+#[tokio::test]
+async fn a_long_room_comes_in_small_results_with_nothing_skipped_or_repeated() {
+    let [creator, dev, _] = room(json!({})).await;
+    let mut said: Vec<_> = (0..12).map(|at| format!("{at} {}", "é\"".repeat(400))).collect();
+    said.insert(5, "語".repeat(30_000));
+    for message in &said {
+        creator.say(message).await;
+    }
+    let door = Mcp::at(&dev, "/mcp");
+    let mut heard = Vec::new();
+    let mut since = json!("0");
+    while !since.is_null() {
+        let mut page = door.as_seat(&dev, "read_room", json!({ "since": since })).await;
+        let entries = page["new"].as_array().unwrap();
+        assert!(entries.len() < 10);
+        heard.extend(entries.iter().filter_map(|it| it["said"].as_str()).map(String::from));
+        since = page["page"]["next_since"].take();
+    }
+    assert_eq!(heard, said);
+    assert_eq!(
+        each(&door.as_seat(&dev, "read_room", json!({})).await["discussion"], "said"),
+        json!(said)
+    );
+    let gone = door.as_seat(&dev, "discuss", json!({ "body": "Again", "more": "0-0" })).await;
+    assert_eq!(gone["error"]["code"], "input.invalid");
+}
+
+#[tokio::test]
+async fn arguments_work_as_models_send_them() {
+    let [creator, dev, _] = room(json!({ "mechanism": "approval" })).await;
+    let door = Mcp::at(&dev, "/mcp");
+    let question = json!({ "Question": "Which?", "options": "[\"a\", \"b\"]", "context": "" });
+    assert_eq!(
+        door.as_seat(&creator, "Ask", question).await["decision"]["options"],
+        json!(["a", "b"])
+    );
+    let post = json!({ "body": "Both", "stance": "Agree", "decision": "1" });
+    assert_eq!(door.as_seat(&dev, "discuss", post).await["ok"], true);
+    let ballot = json!({ "choice": "[1, 2]", "decision": "" });
+    assert_eq!(door.as_seat(&dev, "choose", ballot).await["ok"], true);
+    assert_eq!(dev.get("?include=full").await["vote_count"], 1);
 }

@@ -104,7 +104,7 @@ impl Witness {
     /// The chain verifies, and the saved records give the same room back.
     pub fn conclude(self, room: &mut Room, reader: &Player) {
         let verdict = receipt::verify(
-            &room.outcome(),
+            &room.outcome(false),
             &room.head.slug,
             &[room.charter.signer.public_key().clone()],
         );

@@ -18,6 +18,7 @@ const STEPS: usize = 400;
 fn found(rng: &mut Rng, disk: Disk) -> (Room, Value) {
     let charter = Charter {
         origin: "http://127.0.0.1:3001".into(),
+        public_url: None,
         protocol: Protocol::Coordination,
         signer: Signer::from_seed(&[1; 32]),
         message_caps: true,
