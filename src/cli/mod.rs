@@ -16,6 +16,7 @@ mod output;
 mod progress;
 mod recap;
 mod record;
+mod restore;
 mod review;
 mod rooms;
 mod say;
@@ -119,16 +120,18 @@ enum Command {
         #[arg(value_name = "ROOM|FILE")]
         file: PathBuf,
     },
-    /// Print an account of a room in Markdown
+    /// Print an account of a room in Markdown, or write a record for an auditor
     Export(export::Args),
-    /// Check a room's signed receipts and their chain
+    /// Check a room's signed receipts, or a folder that `export --to` wrote
     Verify(verify::Args),
     /// Check what a host declares, and whether it negotiates
     Check(check::Args),
-    /// Run a local host
+    /// Run the local host in the foreground, share it with other machines, or stop it
     Serve(serve::Args),
     /// Copy the local host's data, even while it runs
     Backup(backup::Args),
+    /// Bring the local host's rooms back from a backup: all of them, or one
+    Restore(restore::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -169,6 +172,7 @@ pub async fn run() -> ExitCode {
         Some(Command::Check(args)) => check::run(args).await,
         Some(Command::Serve(args)) => serve::run(args).await,
         Some(Command::Backup(args)) => backup::run(args),
+        Some(Command::Restore(args)) => restore::run(args),
         Some(Command::Completions { shell }) => generated(|text| {
             clap_complete::generate(shell, &mut Cli::command(), "roomwatch", text);
             Ok(())
