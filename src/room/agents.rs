@@ -4,15 +4,13 @@ use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Answer, LinkState, Room, Streak, Task};
+use super::{Addressee, Answer, LinkState, Logged, Manner, Room, Streak, Task};
 use crate::{protocol::*, text};
 
 /// Shares and times are of this many of the room's last entries.
 const RECENT_ENTRIES: usize = 500;
 /// How long after a call an agent is still taken to be in the middle of things.
 const BUSY: SignedDuration = SignedDuration::from_secs(20);
-/// How much of a message's start is looked at, for whom it addresses.
-const OPENING: usize = 120;
 
 #[derive(Clone, Debug)]
 pub struct Agent<'a> {
@@ -145,7 +143,8 @@ impl Room {
         last_acted: Option<Timestamp>,
         now: Timestamp,
     ) -> Doing<'a> {
-        let (id, log) = (&member.id, self.calls.log());
+        let id = &member.id;
+        let log = self.calls.log_of(id);
         let is_recent = |at: Timestamp| log.is_some_and(|log| log.as_of.duration_since(at) < BUSY);
         let last_write =
             log.and_then(|log| log.last(id, |it| it.is_write() && *it != CallKind::Composing));
@@ -200,22 +199,25 @@ impl Room {
         }
         let id_of = |name: &str| ids.get(name).copied().flatten();
         let mut records = HashMap::<_, Record>::new();
+        let mut addressed = HashMap::<_, Vec<_>>::new();
+        for request in &self.requests().all {
+            if let Some(Addressee::Member(name)) = &request.to
+                && request.manner > Manner::Doubtful
+            {
+                addressed.entry(request.message.key).or_default().extend(id_of(name));
+            }
+        }
         let mut opened = None;
         let first = self.history.len().saturating_sub(RECENT_ENTRIES);
-        for entry in (first..self.history.len()).filter_map(|at| Some(&self.history.get(at)?.entry))
+        for Logged { key, entry } in
+            (first..self.history.len()).filter_map(|at| self.history.get(at))
         {
             if matches!(entry.kind, EntryKind::DecisionOpened | EntryKind::ChoosingStarted) {
                 opened = Some(entry.at);
             }
             let author = entry.who.as_deref().and_then(id_of);
-            let said = entry.said.as_deref().unwrap_or_default();
-            let words = said[..said.floor_char_boundary(OPENING)].split_whitespace().enumerate();
-            for (_, word) in words.filter(|(at, word)| *at == 0 || word.starts_with('@')) {
-                let name = word.trim_start_matches('@').trim_end_matches([',', ':', '.', '?', '!']);
-                let addresses = word.starts_with('@') || word.ends_with([',', ':']);
-                if let Some(id) = id_of(name).filter(|id| addresses && Some(*id) != author) {
-                    records.entry(id).or_default().addressed.get_or_insert(entry.at);
-                }
+            for id in addressed.remove(key).unwrap_or_default() {
+                records.entry(id).or_default().addressed.get_or_insert(entry.at);
             }
             let Some(record) = author.map(|id| records.entry(id).or_default()) else { continue };
             let asked = match entry.kind {

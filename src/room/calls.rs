@@ -1,10 +1,10 @@
-//! The host's log of each seat's calls, where there is one to be had.
+//! The log of each seat's calls: the host's where there is one to be had, and this machine's own.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Room;
+use super::{LocalSeat, Room};
 use crate::protocol::*;
 
 /// An agent that does something else has left off trying once this long has passed, or three of its
@@ -14,7 +14,15 @@ const LEFT_OFF: SignedDuration = SignedDuration::from_secs(20);
 const STILL_TRYING: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Clone, Debug, Default)]
-pub enum Calls {
+pub struct Calls {
+    host: HostCalls,
+    local: Arc<[LocalSeat]>,
+    /// Both logs as one, if any local seat keeps one.
+    merged: Option<CallLog>,
+}
+
+#[derive(Clone, Debug, Default)]
+enum HostCalls {
     #[default]
     Unread,
     Withheld,
@@ -28,6 +36,8 @@ pub struct CallLog {
     pub as_of: Timestamp,
     pub capped: Capped,
     pub seats: BTreeMap<ParticipantId, Arc<SeatCalls>>,
+    /// It is this machine's alone, and says nothing of the seats that it does not list.
+    is_partial: bool,
 }
 
 /// Refusals for one reason, with no success since at what was refused.
@@ -48,12 +58,77 @@ impl Streak<'_> {
 }
 
 impl Calls {
+    /// Every call that is known. It may not [cover](CallLog::covers) every seat.
     pub fn log(&self) -> Option<&CallLog> {
-        if let Self::Known(log) = self { Some(log) } else { None }
+        self.merged.as_ref().or(self.host_log())
+    }
+
+    /// Only the host's log has every seat, the speaking turns and the caps.
+    pub fn host_log(&self) -> Option<&CallLog> {
+        if let HostCalls::Known(log) = &self.host { Some(log) } else { None }
+    }
+
+    pub fn log_of(&self, id: &ParticipantId) -> Option<&CallLog> {
+        self.log().filter(|log| log.covers(id))
+    }
+
+    pub(super) fn is_unread(&self) -> bool {
+        matches!(self.host, HostCalls::Unread)
+    }
+
+    pub(super) fn local_seats(&self) -> &[LocalSeat] {
+        &self.local
+    }
+
+    /// What is left when the host has to be read afresh.
+    pub(super) fn without_the_host(mut self) -> Self {
+        self.host = HostCalls::Unread;
+        self.merge();
+        self
     }
 
     /// `None` is the host's refusal to give it.
     pub(super) fn take(&mut self, page: Option<Box<CallsPage>>) {
+        self.host.take(page);
+        self.merge();
+    }
+
+    pub(super) fn take_local(&mut self, seats: Vec<LocalSeat>) {
+        self.local = seats.into();
+        self.merge();
+    }
+
+    /// This machine's log is always up to date.
+    pub(super) fn note_time(&mut self, now: Timestamp) {
+        if let Some(merged) = &mut self.merged {
+            merged.as_of = merged.as_of.max(now);
+        }
+    }
+
+    /// A seat's own log replaces the host's, which shows only its server: that listens even when the agent has gone.
+    fn merge(&mut self) {
+        let mut merged = None;
+        for seat in self.local.iter() {
+            let Some(calls) = seat.calls.clone() else { continue };
+            let partial = || CallLog { is_partial: true, ..CallLog::default() };
+            let log =
+                merged.get_or_insert_with(|| self.host_log().cloned().unwrap_or_else(partial));
+            let hosts = log.seats.get(&seat.id);
+            let own = SeatCalls {
+                participant_id: seat.id.clone(),
+                by_invite: hosts.is_some_and(|it| it.by_invite),
+                listening: seat.listening.clone(),
+                calls,
+                turns: hosts.map(|it| it.turns.clone()).unwrap_or_default(),
+            };
+            log.seats.insert(seat.id.clone(), own.into());
+        }
+        self.merged = merged;
+    }
+}
+
+impl HostCalls {
+    fn take(&mut self, page: Option<Box<CallsPage>>) {
         *self = match (page, std::mem::take(self)) {
             (None, _) => Self::Withheld,
             (Some(page), Self::Known(log))
@@ -73,15 +148,17 @@ impl Calls {
 impl Room {
     /// What a read sends to be given the newer calls with it, on a host that has them.
     pub fn calls_cursor(&self) -> Option<CallCursor> {
-        let cursor = self.calls.log().map(|log| log.cursor).unwrap_or_default();
+        let cursor = self.calls.host_log().map(|log| log.cursor).unwrap_or_default();
         self.offers(&Extension::CallLog).then_some(cursor)
     }
 
-    /// Why there is no call log to go by.
+    /// Why there is no call log that covers every seat.
     pub fn lack_of_calls(&self) -> Option<&'static str> {
-        match self.calls {
-            Calls::Known(_) => None,
-            Calls::Withheld => Some("without read receipts, the call log is the operator's alone"),
+        match self.calls.host {
+            HostCalls::Known(_) => None,
+            HostCalls::Withheld => {
+                Some("without read receipts, the call log is the operator's alone")
+            }
             _ if self.offers(&Extension::CallLog) => Some("the call log has not been read"),
             _ => Some("this host keeps no call log"),
         }
@@ -101,6 +178,10 @@ impl CallLog {
         Self { cursor, since, as_of, capped, ..self }
     }
 
+    pub fn covers(&self, id: &ParticipantId) -> bool {
+        !self.is_partial || self.seats.contains_key(id)
+    }
+
     /// Oldest first.
     pub fn calls(&self, id: &ParticipantId) -> &[LoggedCall] {
         self.seats.get(id).map_or(&[], |seat| &seat.calls)
@@ -117,7 +198,8 @@ impl CallLog {
     /// Since when a seat is known to have neither called nor listened.
     pub fn silent_since(&self, id: &ParticipantId) -> Option<Timestamp> {
         let last = self.last(id, |_| true).map(LoggedCall::ended);
-        self.listening(id).is_none().then(|| last.map_or(self.since, |last| last.max(self.since)))
+        let since = if self.is_partial { last? } else { self.since };
+        self.listening(id).is_none().then(|| last.map_or(since, |last| last.max(since)))
     }
 
     /// The runs of refusals that are still going on, the latest first.
@@ -238,6 +320,9 @@ impl LoggedCall {
             ("idempotency.conflict", _) => {
                 "It used one idempotency key for two different requests."
             }
+            ("tool.unread", _) => "It had not yet read the whole of what it was answering.",
+            ("tool.invalid", _) => "It called a tool with arguments that do not fit.",
+            ("tool.refused", _) => "Its tools would not do that in the room's present state.",
             ("feature.not_available", _) => "This host does not offer that.",
             (_, 400) => "The host could not accept what it sent.",
             (_, 401) => "The host did not accept its credentials.",

@@ -116,6 +116,12 @@ impl Room {
         owed
     }
 
+    /// What one member owes, most pressing first.
+    pub fn owed_by(&self, id: &ParticipantId) -> Vec<Task<'_>> {
+        let theirs = self.owed().into_iter().filter(|owed| owed.member() == Some(id));
+        theirs.map(|owed| owed.task).collect()
+    }
+
     /// Nobody owes a vote while options are still collected.
     pub fn votes_owed<'a>(&'a self, known: &'a KnownDecision) -> Vec<Owed<'a>> {
         let decision = &known.decision;

@@ -15,12 +15,14 @@ mod history;
 mod journal;
 mod leads;
 mod link;
+mod local;
 mod name;
 mod narrate;
 mod news;
 mod order;
 mod people;
 mod replay;
+mod requests;
 mod rights;
 mod rounds;
 mod saved;
@@ -49,10 +51,12 @@ pub use self::{
     history::{EntryKey, History, Landmark, Logged, Rewrite},
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
+    local::{LocalSeat, Pause, Program, ProgramState},
     name::RoomName,
     order::Edition,
     people::People,
     replay::{Recorded, Replay},
+    requests::{Addressee, Manner, Names, Purpose, Request, Requests, excerpt},
     rights::{Act, Denied, Instead, cancellers, require},
     rounds::{Answer, RoundView},
     saved::SavedState,
@@ -106,6 +110,7 @@ pub struct Room {
     offered_fence: Fence,
     leads: leads::Leads,
     order: Arc<order::Order>,
+    requests: requests::RecentRequests,
     /// What the last read said besides its lists, if it was complete.
     last_frame: Option<Arc<RoomRead>>,
     /// Nothing is let go to bound memory.
@@ -164,6 +169,7 @@ impl Room {
             offered_fence: Fence::default(),
             leads: leads::Leads::default(),
             order: Arc::default(),
+            requests: Default::default(),
             last_frame: None,
             keeps_all: false,
         }

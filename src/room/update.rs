@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Edition, Journal, Landmark, Listing, Room, Stamp, Want, decisions::Options, news::frame_of,
+    Edition, Journal, Landmark, Listing, LocalSeat, Room, Stamp, Want, decisions::Options,
+    news::frame_of,
 };
 use crate::protocol::*;
 
@@ -46,6 +47,9 @@ pub enum Update {
     Receipts(receipt::Verdict),
     /// A page of the call log, unless the host withholds it from this seat.
     Calls(Option<Box<CallsPage>>),
+    /// All that this machine knows of the seats that it runs. It is never recorded or saved.
+    #[serde(skip)]
+    Local(Vec<LocalSeat>),
     Action(Box<ActionRead>),
     Rounds(Box<ReviewHistory>),
     Artifact(Box<ArtifactRead>),
@@ -110,6 +114,7 @@ impl Room {
                 self.take_decisions(decisions.items);
             }
             Update::Calls(page) => self.calls.take(page),
+            Update::Local(seats) => self.calls.take_local(seats),
             Update::Receipts(verdict) => self.verdict = Some(Arc::new(verdict)),
             Update::Action(read) => self.take_action(*read),
             Update::Rounds(history) => self.take_rounds(*history),
@@ -122,6 +127,8 @@ impl Room {
                 self.journal.note_gap();
             }
         }
+        self.requests.go_stale();
+        self.calls.note_time(at);
         self.history.repair(&self.people);
         if !self.keeps_all {
             self.history.trim();
@@ -165,12 +172,13 @@ impl Room {
 
     fn open(&mut self, read: RoomRead, at: Timestamp) {
         let fresh = Self::new(self.address.clone(), self.people.me().cloned());
-        let Self { name, support, link, keeps_all, history, journal, fence, .. } =
+        let Self { name, support, link, keeps_all, history, journal, fence, calls, .. } =
             std::mem::replace(self, fresh);
         // Who had the floor was seen, whatever the host says now. Holdings come with their actions.
         self.journal = Journal::of_turns(journal);
         (self.support, self.link, self.keeps_all) = (support, link, keeps_all);
         (self.name, self.history, self.fence) = (name, history, fence);
+        self.calls = calls.without_the_host();
         self.history.open(&read);
         self.leads.now = Stamp(self.history.cursor, read.state_revision.clone());
         self.leads.recounted(read.state_revision.clone(), at);

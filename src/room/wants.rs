@@ -159,7 +159,7 @@ impl Room {
         {
             wants.push((Want::Landmark, at(history.cursor)));
         }
-        if matches!(self.calls, super::Calls::Unread) && self.calls_cursor().is_some() {
+        if self.calls.is_unread() && self.calls_cursor().is_some() {
             wants.push((Want::Calls, Stamp::default()));
         }
         if focus.receipts {

@@ -171,7 +171,7 @@ impl<'a> Inquiry<'a> {
             Some(at) => format!("{name} last acted {}", self.ago(at)),
             None => format!("When {name} last acted is not known"),
         };
-        if let Some(log) = self.room.calls.log() {
+        if let Some(log) = self.room.calls.log_of(id) {
             let read = log.last(id, CallKind::is_read).map_or_else(
                 || "no read of theirs is logged".to_owned(),
                 |call| format!("they last read the room {}", self.ago(call.ended())),

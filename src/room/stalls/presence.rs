@@ -120,11 +120,12 @@ pub(super) fn all_waiting(q: &mut Inquiry) {
     };
     let Some(log) = q.call_log() else { return };
     let waits = |id: &&ParticipantId| {
-        log.silent_since(id).is_none_or(|silent| {
-            log.last(id, |kind| !kind.is_write()).is_some()
-                && log.as_of.duration_since(silent) < BETWEEN_POLLS
-                && log.calls(id).iter().any(|call| call.operation.is_wait() || call.count > 1)
-        })
+        log.covers(id)
+            && log.silent_since(id).is_none_or(|silent| {
+                log.last(id, |kind| !kind.is_write()).is_some()
+                    && log.as_of.duration_since(silent) < BETWEEN_POLLS
+                    && log.calls(id).iter().any(|call| call.operation.is_wait() || call.count > 1)
+            })
     };
     let others = room.people.participants().map(|it| &it.id).filter(|id| !room.people.is_me(id));
     let (waiting, away): (Vec<_>, Vec<_>) = others.partition(waits);

@@ -160,7 +160,7 @@ pub(super) fn keeps_refused(q: &mut Inquiry) {
 
 pub(super) fn message_cap(q: &mut Inquiry) {
     let room = q.room;
-    let capped: Vec<_> = match room.calls.log() {
+    let capped: Vec<_> = match room.calls.host_log() {
         Some(log) if log.capped.everyone => vec![None],
         Some(log) => log.capped.participant_ids.iter().map(Some).collect(),
         None => counted(q),

@@ -45,7 +45,7 @@ fn waits<'a>(q: &Inquiry<'a>) -> Vec<Wait<'a>> {
     let (room, now) = (q.room, q.now);
     let composing = room.composing_now(now).map(|it| (&it.participant_id, it.started_at, now));
     let mut waits: Vec<_> = composing.collect();
-    match room.calls.log() {
+    match room.calls.host_log() {
         Some(log) => waits.extend(log.seats.iter().flat_map(|(id, seat)| {
             let queued = move |it: &LoggedTurn| {
                 (id, it.asked_at, it.granted_at.or(it.ended_at).unwrap_or(now))
@@ -126,7 +126,7 @@ fn hogs_turns<'a>(q: &mut Inquiry<'a>) -> Option<Hogging<'a>> {
     }
     let longest = waited.into_iter().map(|(who, sum)| (who, sum.min(theirs))).max_by_key(|it| it.1);
     let Some((waiter, waited)) = longest.filter(|it| it.1 >= patience.as_secs().max(1)) else {
-        if q.room.calls.log().is_none() && theirs >= patience.as_secs() {
+        if q.room.calls.host_log().is_none() && theirs >= patience.as_secs() {
             q.cannot_judge("one agent has most of the floor, but the host does not say who queues");
         }
         return None;

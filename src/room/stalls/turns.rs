@@ -91,7 +91,7 @@ pub(super) fn unused_grants(q: &mut Inquiry) {
         let people = &q.room.people;
         let name = people.given_name(holder);
         // By watching, a post is told from its author's name.
-        if q.room.calls.log().is_none() && name.is_none_or(|name| people.is_ambiguous(name)) {
+        if q.room.calls.host_log().is_none() && name.is_none_or(|name| people.is_ambiguous(name)) {
             continue;
         }
         // A turn that was too short to be seen may have been used.
@@ -131,7 +131,7 @@ pub(super) fn unused_grants(q: &mut Inquiry) {
     let needed = q.limits.count(UNUSED_GRANTS);
     let enough = q.patience(FLOOR).saturating_mul(needed.try_into().unwrap_or(i32::MAX));
     let watched = q.room.journal.observed.front().is_some_and(|it| q.has_waited(it.from, enough));
-    if q.room.calls.log().is_none() && !watched && ended.len() < needed {
+    if q.room.calls.host_log().is_none() && !watched && ended.len() < needed {
         q.cannot_judge(
             "the host gives no record of past turns, and the room has not been watched for long",
         );

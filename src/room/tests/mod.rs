@@ -3,8 +3,10 @@
 mod agent_stalls;
 mod history;
 mod replay;
+mod samples;
 mod scene;
 mod stalls;
 mod turn_stalls;
 
+pub(crate) use samples::samples;
 pub(crate) use scene::*;
