@@ -1,6 +1,7 @@
 //! roomwatch: watch and take part in GRP rooms from a terminal.
 
 pub mod app;
+pub mod change;
 pub mod child;
 pub mod cli;
 pub mod client;

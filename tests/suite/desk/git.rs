@@ -1,8 +1,8 @@
-use std::{path::Path, process::Command};
+use std::path::Path;
 
 use roomwatch::protocol::{Completion, NewAction, Sha256};
 
-use super::*;
+use super::{repository::git, *};
 use crate::support::{
     binary::{Home, Ran},
     work::titled,
@@ -11,15 +11,6 @@ use crate::support::{
 const URL: &str = "https://git.example/team/plan.git";
 const FIRST: &str = "Every mirror MUST verify the signature.\n";
 const SECOND: &str = "Every mirror SHOULD verify the signature.\n";
-
-fn git(folder: &Path, arguments: &[&str]) -> String {
-    let mut command = Command::new("git");
-    command.env("GIT_CONFIG_GLOBAL", folder.join("none")).env("GIT_CONFIG_NOSYSTEM", "1");
-    command.args(["-c", "user.name=dev", "-c", "user.email=dev@git.example"]);
-    let output = command.args(arguments).current_dir(folder).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
-}
 
 fn commit(folder: &Path, text: &str) -> String {
     std::fs::create_dir_all(folder.join("docs")).unwrap();

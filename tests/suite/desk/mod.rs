@@ -2,8 +2,10 @@
 
 mod comments;
 mod git;
+mod histories;
 mod options;
 mod reading;
+mod repository;
 
 use roomwatch::protocol::ActionId;
 use serde_json::json;
