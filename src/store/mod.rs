@@ -26,7 +26,7 @@ pub use self::{
     changes::{Change, Changes},
     drafts::{Draft, DraftKey, FieldId, Purpose, Unsent},
     files::read_text,
-    git::Clones,
+    git::{Against, Clones, Listings},
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Keep, Memory, Recalled},
     organization::read_organization,
