@@ -1,12 +1,8 @@
-//! Keys and the mouse, routed to commands, and the rules by which prose confirms nothing.
+//! Keys and the mouse, routed to commands. No rule here depends on the time between keys.
 //!
-//! The terminal says when the keys have rested for [`PAUSE`]. Keys between two rests are a run.
-//! - A question takes its yes only after a rest.
-//! - A letter lets a write go, or quits, only if the next key does not make a word of it.
-//! - Once a run reads as words, it is put in a form, where the rest of it is only text.
-//! - What was opened in the middle of a word asks before it sends.
-
-use std::time::Duration;
+//! - Every write but a message is asked about, and only a key that prose lacks says yes.
+//! - A message is asked about too, if a word, a paste or a held key may be what sent it.
+//! - A letter quits only when it is pressed twice.
 
 use crossterm::event::{
     Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
@@ -16,17 +12,15 @@ use ratatui::layout::Position;
 use super::{
     App, Effect,
     commands::{Command, Name, Scope},
+    field::Kind,
+    form::Form,
     overlays::{Confirm, Edit},
-    plans,
 };
 use crate::{
     config::Key,
     layout::{geometry::Pane, reader::Motion},
 };
 
-/// Twice the time between the keys of a slow typist, longer than a keyboard waits before it
-/// repeats a held key, and less than a second's look.
-pub const PAUSE: Duration = Duration::from_millis(850);
 const WHEEL_ROWS: i32 = 3;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,29 +32,17 @@ pub enum Region {
 
 #[derive(Default)]
 pub struct Keys {
-    /// The run's characters that were taken for commands, since its last other key.
-    run: String,
     last: Option<Key>,
-    /// The last key answered a question or let a write go, so its repeats are the key being held.
-    spent: bool,
-    /// The run's last letter was that of quitting.
+    /// The last key answered a question, so its repeats are the key being held.
+    answered: bool,
+    /// The last key was the first of the two that quit.
     quitting: bool,
-    /// A key of this run did nothing.
-    missed: bool,
-    /// The last command key did nothing, however long ago. The user may think a form is open.
-    astray: bool,
-    /// What is open may have been opened by prose.
-    pub suspect: bool,
-}
-
-impl Keys {
-    pub fn miss(&mut self) {
-        (self.missed, self.astray) = (true, true);
-    }
-
-    pub fn could_be_a_word(&self) -> bool {
-        !self.run.is_empty()
-    }
+    /// The keys just before this one read as the start of a word.
+    pub in_word: bool,
+    /// Why a message that this key sends is asked about first.
+    pub doubt: Option<&'static str>,
+    /// The key may be part of a paste that opened the form.
+    pub pasting: bool,
 }
 
 fn character(key: Key) -> Option<char> {
@@ -68,151 +50,156 @@ fn character(key: Key) -> Option<char> {
     (key.modifiers == KeyModifiers::NONE).then_some(character)
 }
 
+fn key_for(character: char) -> KeyEvent {
+    match character {
+        '\r' => KeyCode::Enter.into(),
+        '\n' => KeyEvent::new(KeyCode::Char('j'), KeyModifiers::CONTROL),
+        '\t' => KeyCode::Tab.into(),
+        _ => KeyCode::Char(character).into(),
+    }
+}
+
 impl App {
+    /// Keys that came behind the call for the editor could close the form that awaits its text.
+    fn awaits_editor(&self) -> bool {
+        self.effects.iter().any(|effect| matches!(effect, Effect::Edit(_)))
+    }
+
     pub(super) fn take_input(&mut self, event: Event) {
-        // Keys that came behind the call for the editor could close the form that awaits its text.
-        if self.effects.iter().any(|effect| matches!(effect, Effect::Edit(_))) {
+        if self.awaits_editor() {
             return;
         }
         self.note_gaze(&event);
         match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => self.press(key),
+            Event::Key(key) if key.kind != KeyEventKind::Release => {
+                let is_held = key.kind == KeyEventKind::Repeat;
+                self.keys.doubt = is_held.then_some("That key may have been held down.");
+                self.press(key);
+            }
             Event::Paste(text) => self.paste(&text),
             Event::Mouse(mouse) => self.point(mouse),
             _ => {}
         }
     }
 
-    pub(super) fn take_pause(&mut self) {
-        self.fire();
-        if self.keys.quitting {
-            self.quit();
+    pub(super) fn take_burst(&mut self, text: &str) {
+        self.note_gaze(&Event::Key(KeyCode::Null.into()));
+        self.keys.pasting = self.form().is_none();
+        self.keys.doubt = Some("It came all at once, as a paste does.");
+        for (at, next) in text.char_indices() {
+            let rest = &text[at..];
+            let has_lines = || rest.trim_end_matches(['\r', '\n']).contains(['\r', '\n']);
+            if self.awaits_editor()
+                || (self.takes_lines() && has_lines() && self.edit(Edit::Text(rest)))
+            {
+                break;
+            }
+            self.keys.quitting &= rest.len() == next.len_utf8();
+            self.press(key_for(next));
         }
-        self.top_mut::<Confirm>().into_iter().for_each(|confirm| confirm.looked_at = true);
-        // With nothing typed yet in what the run opened, the rest is a look at it.
-        let suspect = self.keys.suspect && self.keys.run.is_empty();
-        self.keys = Keys { astray: self.keys.astray, suspect, ..Keys::default() };
+        self.keys.pasting = false;
+    }
+
+    fn takes_lines(&self) -> bool {
+        let field = self.form().and_then(|form| form.spec.fields.get(form.focus));
+        field.is_some_and(|field| matches!(field.kind, Kind::Text(_))) && !self.is_form_sending()
     }
 
     fn press(&mut self, event: KeyEvent) {
         let key = Key::from(event);
-        let repeated =
-            self.keys.last.replace(key) == Some(key) || event.kind == KeyEventKind::Repeat;
-        if repeated && self.keys.spent {
+        let before = self.keys.last.replace(key);
+        self.keys.answered &= before == Some(key) && event.kind == KeyEventKind::Repeat;
+        if self.keys.answered {
             return;
         }
-        let follows_answer = std::mem::take(&mut self.keys.spent);
-        let letter = character(key).filter(|next| next.is_alphabetic() && !repeated);
-        if std::mem::take(&mut self.keys.quitting) {
-            return match letter {
-                Some(next) => self.catch_prose(next),
-                None => self.quit(),
-            };
-        }
-        if self.armed.is_some() {
-            match character(key).filter(|next| self.goes_on_to_spell(key, *next)) {
-                Some(next) => return self.catch_prose(next),
-                None => (self.fire(), self.keys.run.clear()),
-            };
-        } else if let Some(next) = letter.filter(|_| follows_answer && self.form().is_some()) {
-            // The answer was the first letter of a word for the form beneath.
-            return self.catch_prose(next);
+        let was_quitting = std::mem::take(&mut self.keys.quitting);
+        if self.is_form_sending() && self.press_while_sending(key) {
+            return;
         }
         let scopes = self.scopes();
-        let command = self.keymap.command(key, &scopes);
-        match scopes.contains(&Scope::Typing) {
-            true => self.press_in_text(event, command, repeated),
+        match self.keymap.command(key, &scopes) {
+            Some(command) if command.id == Name::Quit && character(key).is_some() => {
+                self.press_quit(key, was_quitting);
+                self.keys.in_word = true;
+            }
+            Some(command) => self.press_command(key, command),
+            None if scopes.contains(&Scope::Typing) => {
+                if !self.edit(Edit::Key(event)) {
+                    self.say_it_does_nothing(key);
+                }
+            }
             // A slow line delivers Esc and the key after it together, which is how Alt is sent.
-            false if command.is_none() && key.modifiers == KeyModifiers::ALT => {
+            None if key.modifiers == KeyModifiers::ALT => {
                 self.press(KeyCode::Esc.into());
                 self.press(key.code.into());
             }
-            false => self.press_as_command(key, command, repeated),
-        }
-    }
-
-    /// After a yes, moving on and quitting are taken at their word, and so is what begins no word.
-    fn goes_on_to_spell(&self, key: Key, next: char) -> bool {
-        let command = self.keymap.command(key, &[Scope::Global, Scope::Motion]);
-        let moves_on = command.is_some_and(|it| it.scope == Scope::Motion || it.id == Name::Quit);
-        match self.armed.as_ref().is_some_and(|armed| armed.confirmed) {
-            true => (next.is_alphabetic() || " '’-,".contains(next)) && !moves_on,
-            false => !next.is_ascii_digit(),
-        }
-    }
-
-    fn press_as_command(&mut self, key: Key, command: Option<&'static Command>, repeated: bool) {
-        let moves = command.is_some_and(|it| it.scope == Scope::Motion);
-        let mid_word = self.keys.run.ends_with(char::is_alphabetic) && character(key).is_some();
-        match character(key) {
-            Some(next) if !repeated && !moves && self.reads_as_prose(next, command) => {
-                return self.catch_prose(next);
-            }
-            Some(next) => self.keys.run.push(next),
-            None => (self.keys.run, self.keys.missed) = (String::new(), false),
-        }
-        let Some(command) = command else {
-            (self.keys.missed, self.keys.astray) = (character(key).is_some(), true);
-            return self.say_it_does_nothing(key);
-        };
-        if command.id == Name::Quit && character(key).is_some() {
-            // Or the rest of a sentence would reach the shell.
-            self.keys.quitting = true;
-            return self.remark("Quitting…");
-        }
-        if !moves && command.scope != Scope::Confirm {
-            self.keys.suspect = std::mem::take(&mut self.keys.astray) || mid_word;
-        }
-        self.keys.missed &= moves;
-        let possible = self.run(command);
-        self.keys.astray |= !possible;
-        let answered = command.scope == Scope::Confirm && self.top::<Confirm>().is_none();
-        self.keys.spent = (answered && character(key).is_some()) || self.armed.is_some();
-    }
-
-    fn reads_as_prose(&self, next: char, command: Option<&Command>) -> bool {
-        match command {
-            None => self.keys.missed || (next == ' ' && !self.keys.run.is_empty()),
-            Some(_) => self.keys.missed && next.is_alphabetic(),
-        }
-    }
-
-    fn press_in_text(
-        &mut self,
-        event: KeyEvent,
-        command: Option<&'static Command>,
-        repeated: bool,
-    ) {
-        let (key, sending) = (Key::from(event), self.is_form_sending());
-        let (run, missed) =
-            (std::mem::take(&mut self.keys.run), std::mem::take(&mut self.keys.missed));
-        let says = self.keymap.command(key, &[Scope::Global]).filter(|it| it.id == Name::Say);
-        match (command, character(key)) {
-            (Some(command), _) if command.may_write() && sending => {}
-            (Some(command), _) if command.may_write() && repeated => {
-                self.add_trouble(&format!("The second {key} came too soon to count."))
-            }
-            (Some(command), _) => self.keys.missed = !self.run(command),
-            // The form's text has gone, so what is typed now is the next message or stray.
-            (None, Some(next)) if sending => match says {
-                Some(say) => {
-                    self.keys.suspect = false;
-                    self.run(say);
-                }
-                None => self.catch_prose(next),
-            },
-            // Enter sent nothing, or the field takes no letters, and the user has not noticed.
-            (None, Some(next)) if missed => {
-                self.keys.run = run;
-                self.catch_prose(next);
-            }
-            (None, _) if self.edit(Edit::Key(event)) => {}
-            (None, next) => {
-                self.keys.run = run.chars().chain(next).collect();
-                self.keys.missed = next.is_some_and(char::is_alphabetic);
+            None if scopes.contains(&Scope::Confirm) => self.press_at_question(key, before),
+            None => {
+                self.keys.in_word = character(key).is_some();
                 self.say_it_does_nothing(key);
             }
         }
+    }
+
+    fn press_command(&mut self, key: Key, command: &Command) {
+        let possible = self.run(command);
+        self.keys.answered = command.scope == Scope::Confirm && self.top::<Confirm>().is_none();
+        self.keys.in_word = match character(key) {
+            Some(_) if command.scope == Scope::Motion => self.keys.in_word,
+            Some(character) => character.is_alphabetic() || !possible,
+            None => false,
+        };
+    }
+
+    fn press_quit(&mut self, key: Key, again: bool) {
+        if !self.overlays.is_empty() {
+            if !self.desk_mut().is_some_and(super::desk::Desk::close_list) {
+                self.overlays.pop();
+            }
+        } else if again {
+            self.quit_unless_it_writes();
+        } else {
+            self.keys.quitting = true;
+            self.remark(format!("Press {key} again to quit."));
+        }
+    }
+
+    /// The form's text has gone, so it gives way to the next thing that is typed.
+    /// Returns whether that has used the key up.
+    fn press_while_sending(&mut self, key: Key) -> bool {
+        let is_message = self.form().is_some_and(|form| form.spec.is_message);
+        let in_form = self.keymap.command(key, &[Scope::Typing]).map(|it| it.id);
+        if let Some(name) = in_form {
+            return name != Name::Leave;
+        }
+        self.overlays.pop();
+        let says = self.keymap.command(key, &[Scope::Global]).is_some_and(|it| it.id == Name::Say);
+        let letter = character(key).filter(|it| it.is_alphabetic() && is_message && !says);
+        letter.is_some_and(|letter| self.begin_next_message(&letter.to_string()))
+    }
+
+    fn begin_next_message(&mut self, text: &str) -> bool {
+        self.keys.in_word = true;
+        self.run(Name::Say.command()) && self.edit(Edit::Text(text))
+    }
+
+    /// Words that are typed on past a form's question go back into the form.
+    fn press_at_question(&mut self, key: Key, before: Option<Key>) {
+        let is_y = |letter: &char| letter.eq_ignore_ascii_case(&'y');
+        let beneath = self.overlays.iter().rev().nth(1).and_then(|it| it.get::<Form>());
+        let field = beneath.and_then(|form| form.spec.fields.get(form.focus));
+        let takes_text = field.is_some_and(|it| matches!(it.kind, Kind::Text(_) | Kind::Line(_)));
+        if let Some(next) =
+            character(key).filter(|it| takes_text && it.is_alphabetic() && !is_y(it))
+        {
+            let start = before.and_then(character).filter(is_y).map(String::from);
+            self.overlays.pop();
+            self.edit(Edit::Text(&format!("\n{}{next}", start.unwrap_or_default())));
+            return self.remark("Nothing was sent. What you typed has gone into the form.");
+        }
+        let yes = self.keymap.key_of(Name::Yes);
+        let no = self.keymap.key_of(Name::No);
+        self.remark(format!("`{key}` does not confirm. Press {yes} for yes, or {no} to go back."));
     }
 
     fn say_it_does_nothing(&mut self, key: Key) {
@@ -221,39 +208,16 @@ impl App {
         self.remark(format!("`{key}` does nothing here.{help}"));
     }
 
-    /// Ends whatever the run had begun, and puts its characters where they are only text.
-    fn catch_prose(&mut self, next: char) {
-        let words = format!("{}{next}", self.keys.run);
-        let asked = self.overlays.pop_if(|overlay| overlay.get::<Confirm>().is_some()).is_some();
-        let stopped = self.armed.take().is_some() || asked;
-        self.keys = Keys { last: self.keys.last, suspect: true, ..Keys::default() };
-        self.take_stray(&words);
-        if stopped {
-            self.remark("Those keys read as words, so nothing was sent.");
-        }
-    }
-
-    fn take_stray(&mut self, words: &str) {
-        let append = |app: &mut Self| {
-            let typed = app.form().and_then(|form| form.values.get(form.focus)?.text());
-            let gap = if typed.is_some_and(|text| !text.is_empty()) { "\n" } else { "" };
-            app.edit(Edit::Text(&format!("{gap}{words}")))
-        };
-        if !append(self) {
-            self.open_form(plans::speech::stray());
-            append(self);
-            self.notice.take_if(|notice| notice.until.is_some());
-        }
-    }
-
     /// Pasted text is only ever text.
     fn paste(&mut self, text: &str) {
-        self.keys.last = None;
-        self.fire();
-        if self.is_form_sending() {
-            self.take_stray(text);
-        } else if !self.edit(Edit::Text(text)) {
-            self.remark("Nothing here takes pasted text.");
+        self.keys = Keys::default();
+        let is_taken = match self.is_form_sending() {
+            true => self.overlays.pop().is_some() && self.begin_next_message(text),
+            false => self.edit(Edit::Text(text)),
+        };
+        if !is_taken {
+            let say = self.keymap.key_of(Name::Say);
+            self.remark(format!("Nothing here takes pasted text. {say} starts a message."));
         }
     }
 
@@ -269,6 +233,7 @@ impl App {
             MouseEventKind::Down(MouseButton::Left) if !modal => Motion::Click(at.y - area.y),
             _ => return,
         };
+        self.keys = Keys::default();
         match (region, motion) {
             (Region::Tab(pane), Motion::Click(_)) => self.show(pane),
             (Region::Tab(_), _) => {}

@@ -15,8 +15,9 @@ use crate::{
 
 pub enum Msg {
     Input(crossterm::event::Event),
-    /// No key has come for [`super::PAUSE`].
-    Pause,
+    /// Characters that came in one instant: typed ahead, or pasted with nothing to mark it.
+    /// Enter is `\r`.
+    Burst(String),
     Tick,
     /// The answer to [`Effect::Recall`].
     Recalled {

@@ -43,12 +43,11 @@ use ratatui::layout::Rect;
 
 use self::{
     background::Background, commands::Keymap, drafts::Writing, notice::Notice, overlays::Overlay,
-    playback::Playback, room_view::RoomView, sending::Armed,
+    playback::Playback, room_view::RoomView,
 };
 pub use self::{
     background::{Job, QUICK},
     gaze::Between,
-    input::PAUSE,
     message::{Effect, Msg, Target},
     shown::{Frame, Shown},
 };
@@ -109,7 +108,6 @@ pub struct App {
     options_read: options::OptionsRead,
 
     keys: input::Keys,
-    armed: Option<Armed>,
     panes_shown: Vec<Pane>,
     /// What the last frame showed has changed what the next would.
     needs_frame: bool,
@@ -150,7 +148,6 @@ impl App {
             background: Background::default(),
             options_read: Default::default(),
             keys: input::Keys::default(),
-            armed: None,
             panes_shown: Vec::new(),
             needs_frame: false,
             regions: Vec::new(),
@@ -173,7 +170,7 @@ impl App {
         self.clock = clock;
         match msg {
             Msg::Input(event) => self.take_input(event),
-            Msg::Pause => self.take_pause(),
+            Msg::Burst(text) => self.take_burst(&text),
             Msg::Tick => self.tick(),
             Msg::Recalled { room, edits, unsent } => {
                 let writing = self.writing_mut(Some(room));

@@ -1,9 +1,18 @@
 //! Leaving: giving up the turn, and saying who is left waiting.
 
-use super::{App, Effect};
+use super::{App, Effect, commands::Name};
 use crate::{client::SeatSource, room::Subject, store::Draft, text};
 
 impl App {
+    /// Giving up a turn is a write, which no letter may make.
+    pub(super) fn quit_unless_it_writes(&mut self) {
+        if self.rooms.iter().all(|view| view.writing.outbox.leave(&view.room).is_none()) {
+            return self.quit();
+        }
+        let key = self.keymap.key_of(Name::Interrupt);
+        self.warn(format!("Quitting gives up your speaking turn. Press {key} to do both."));
+    }
+
     /// Gives up any turn that was taken here.
     pub fn quit(&mut self) {
         for index in 0..self.rooms.len() {
@@ -12,7 +21,6 @@ impl App {
             self.effects.extend(
                 view.memory_to_keep(self.clock, true).map(|keep| Effect::Keep(index, keep)),
             );
-            view.writing.outbox.drop_held();
             if let Some(release) = view.writing.outbox.leave(&view.room) {
                 self.dispatch(Some(index), release);
             }
@@ -43,8 +51,8 @@ impl App {
         let unanswered = self.places().flat_map(|at| self.writing(at).outbox.unanswered());
         farewell
             .extend(unanswered.map(|it| format!("Outcome unknown, for no answer had come: {it}.")));
-        let armed = self.armed.iter().map(|armed| &armed.outgoing.proposal.what);
-        farewell.extend(armed.map(|what| format!("Not sent: {what}.")));
+        let held = self.places().flat_map(|at| self.writing(at).outbox.held());
+        farewell.extend(held.map(|what| format!("Not sent: {what}.")));
         for draft in unsaved
             .iter()
             .chain(self.lobby.all())

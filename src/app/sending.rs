@@ -1,4 +1,4 @@
-//! From a plan to the outbox: what was seen, the question, and the pause that makes a key meant.
+//! From a plan to the outbox: what was seen, and the question.
 
 use super::{
     App, Effect, Target,
@@ -8,18 +8,12 @@ use super::{
     plan::{Plan, Planned},
 };
 use crate::{
+    protocol::Write,
     room::{Denied, Instead},
     store::Keep,
     text::{self, sentence},
     writes::{Cleared, Dispatch, Outgoing, Proposal},
 };
-
-/// A write that a letter has let go. It waits to see that the letter begins no word.
-pub struct Armed {
-    pub outgoing: Outgoing,
-    pub confirmed: bool,
-    room: Option<usize>,
-}
 
 impl App {
     /// Returns whether there was anything to do.
@@ -74,15 +68,15 @@ impl App {
             self.refuse_while(move |app| clear(app).err());
             return Ok(false);
         };
-        let suspect = self.keys.suspect || self.form().is_some_and(|form| form.suspect);
-        if suspect && !outgoing.proposal.asks {
-            outgoing
-                .proposal
-                .warn_first("You may not have seen all of this, so it is shown before it goes.");
+        let proposal = &mut outgoing.proposal;
+        let is_message = matches!(proposal.write, Write::Discuss { .. });
+        let doubt = self.form().and_then(|form| form.doubt).or(self.keys.doubt);
+        if let Some(why) = doubt.filter(|_| is_message && !proposal.asks) {
+            proposal.warn_first(&format!("{why} Read it before it goes."));
         }
-        match outgoing.proposal.asks {
-            true => self.open(Confirm::new(outgoing)),
-            false => self.release(outgoing, false),
+        match is_message && !proposal.asks {
+            true => self.release(outgoing),
+            false => self.open(Confirm::new(outgoing)),
         }
         Ok(true)
     }
@@ -117,8 +111,8 @@ impl App {
         let (outgoing, void) = (confirm.outgoing.clone(), confirm.void.clone());
         let objection = match () {
             () if void.is_some() => None,
-            () if !confirm.looked_at => {
-                Some(format!("Too quick: look for a second, then press {yes}."))
+            () if !confirm.was_drawn => {
+                Some(format!("The question was not on screen yet. Read it, then press {yes}."))
             }
             () if !confirm.shown => {
                 Some("The window is too small to show the question.".to_owned())
@@ -129,28 +123,19 @@ impl App {
             () => None,
         };
         if let Some(objection) = objection {
-            self.keys.miss();
             return self.warn(objection);
         }
         self.overlays.pop();
         match void {
             Some(why) => self.warn(format!("Nothing was sent: {why}.")),
-            None => self.release(outgoing, true),
+            None => self.release(outgoing),
         }
     }
 
-    fn release(&mut self, outgoing: Outgoing, confirmed: bool) {
-        (self.armed, self.notice) = (Some(Armed { outgoing, confirmed, room: self.current }), None);
-        if !self.keys.could_be_a_word() {
-            self.fire();
-        }
-    }
-
-    pub(super) fn fire(&mut self) {
-        if let Some(Armed { outgoing, room, .. }) = self.armed.take()
-            && let Some(outgoing) = self.writing_mut(room).outbox.hold(outgoing)
-        {
-            self.send(room, outgoing);
+    fn release(&mut self, outgoing: Outgoing) {
+        self.notice = None;
+        if let Some(outgoing) = self.writing_mut(self.current).outbox.hold(outgoing) {
+            self.send(self.current, outgoing);
         }
     }
 

@@ -24,19 +24,21 @@ impl App {
         let writing = self.writing(self.current);
         let is_open = |id: &_| self.all::<Form>().any(|form| form.draft_id == *id);
         let draft = writing.unused(&spec.draft).find(|draft| !is_open(&draft.id)).cloned();
-        self.open(Form::open(spec, draft.as_ref(), pin.unwrap_or_default()));
+        let mut form = Form::open(spec, draft.as_ref(), pin.unwrap_or_default());
+        if self.keys.in_word {
+            form.doubt = Some("This was opened in the middle of a word.");
+        }
         // Keeping it makes it this window's. Someone who types on without a look has not seen it.
         if draft.is_some_and(|draft| self.keep_draft(draft)) {
-            self.keys.suspect = true;
+            form.doubt = Some("Some of this was written earlier.");
         }
+        self.open(form);
     }
 
     pub(super) fn keep_form(&mut self) {
-        let suspect = self.keys.suspect;
-        let Some(form) = self.top_mut::<Form>() else { return };
-        form.suspect |= suspect;
-        let (draft, is_composing) = (form.draft(), form.spec.speech && !form.suspect);
-        if self.keep_draft(draft) && is_composing {
+        let Some(form) = self.form() else { return };
+        let is_composing = form.spec.speech && form.doubt.is_none() && !self.keys.pasting;
+        if self.keep_draft(form.draft()) && is_composing {
             self.note_typing();
         }
     }

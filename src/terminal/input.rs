@@ -4,26 +4,28 @@
 //! crossterm's `use-dev-tty` feature is needed. Its default reader waits for an edge, so the rest
 //! of a burst of keys, or a key that came with a resize, would wait until the next key.
 
-use std::{io, thread::JoinHandle, time::Duration};
+use std::{
+    io,
+    thread::JoinHandle,
+    time::{Duration, Instant},
+};
 
 use crossterm::event::{self, Event, EventStream, KeyCode, KeyEvent, KeyModifiers};
 use futures::StreamExt;
-use tokio::{
-    sync::{mpsc, oneshot},
-    time::{Instant, sleep_until},
+use tokio::sync::{mpsc, oneshot};
+
+use super::{
+    arrival::Arrivals,
+    escape::{self, GLANCE},
 };
 
-use super::escape::{self, GLANCE};
-use crate::app::PAUSE;
-
 const MOST_AT_ONCE: usize = 4096;
-/// Nobody types this many characters in the same instant.
-const SHORTEST_PASTE: usize = 4;
 
+#[derive(Debug, PartialEq)]
 pub enum Heard {
     Event(Event),
-    /// No key has come for [`PAUSE`].
-    Pause,
+    /// Characters that came faster than anyone types.
+    Burst(String),
     /// The terminal's answer to the query for its background colour.
     Background {
         light: bool,
@@ -48,25 +50,12 @@ impl Input {
             runtime.block_on(async {
                 let mut events = EventStream::new().take_until(stopped);
                 let mut answer = Answer::default();
-                let mut rests_at = Some(Instant::now() + PAUSE);
-                loop {
-                    let first = tokio::select! {
-                        biased;
-                        first = events.next() => first,
-                        () = sleep_until(rests_at.unwrap_or_else(Instant::now)), if rests_at.is_some() => {
-                            rests_at = None;
-                            _ = sender.send(vec![Heard::Pause]);
-                            continue;
-                        }
-                    };
-                    let Some(first) = first else { break };
+                let mut arrivals = Arrivals::default();
+                while let Some(first) = events.next().await {
                     let heard = first.map_or(vec![Heard::Nothing], |first| {
-                        burst(first).into_iter().filter_map(|event| answer.sift(event)).collect()
+                        let sifted = burst(first).into_iter().filter_map(|it| answer.sift(it));
+                        arrivals.sort(sifted, Instant::now())
                     });
-                    let is_typed = |it: &Heard| matches!(it, Heard::Event(Event::Key(_) | Event::Paste(_)));
-                    if heard.iter().any(is_typed) {
-                        rests_at = Some(Instant::now() + PAUSE);
-                    }
                     if sender.send(heard).is_err() {
                         break;
                     }
@@ -103,16 +92,7 @@ fn burst(first: Event) -> Vec<Event> {
     {
         events.extend(escape::rejoin(next, &mut within));
     }
-    if cfg!(windows) { as_paste(events) } else { events }
-}
-
-/// On Windows crossterm reports a paste as keys, of which a line break would send the form.
-fn as_paste(events: Vec<Event>) -> Vec<Event> {
-    let presses = events.iter().filter(|event| !event.is_key_release());
-    match presses.map(escape::character).collect::<Option<String>>() {
-        Some(text) if text.chars().count() >= SHORTEST_PASTE => vec![Event::Paste(text)],
-        _ => events,
-    }
+    events
 }
 
 /// crossterm reports `ESC ] 11 ; rgb:… ST` as keys. Taking the answer out of them, instead of
@@ -144,26 +124,5 @@ impl Answer {
             _ => return Some(Heard::Event(event)),
         }
         None
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crossterm::event::KeyEventKind::{Press, Release};
-
-    use super::*;
-
-    #[test]
-    fn a_burst_of_characters_is_a_paste_and_a_key_or_two_are_not() {
-        let keys = |text: &str| -> Vec<_> {
-            let codes =
-                text.chars().map(|c| if c == '\n' { KeyCode::Enter } else { KeyCode::Char(c) });
-            let both = |code| {
-                [Press, Release].map(|kind| KeyEvent::new_with_kind(code, KeyModifiers::NONE, kind))
-            };
-            codes.flat_map(both).map(Event::Key).collect()
-        };
-        assert_eq!(as_paste(keys("one\ntwo\n")), [Event::Paste("one\ntwo\n".into())]);
-        assert_eq!(as_paste(keys("k\n")), keys("k\n"));
     }
 }

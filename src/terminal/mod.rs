@@ -1,5 +1,6 @@
 //! The loop: input in, frames out, and the app's effects carried out.
 
+mod arrival;
 mod editor;
 mod effects;
 mod escape;
@@ -175,21 +176,32 @@ impl Session {
             self.input.stop();
         }
         self.tty.leave();
-        tokio::time::timeout(LAST_WRITES, std::mem::take(&mut self.writes).join_all()).await.ok();
-        self.take_changes(None);
-        while let Ok(news) = inbox.try_recv() {
-            if let News::App(msg @ Msg::Wrote(..)) = news {
-                self.tell(msg);
-            }
-        }
-        for effect in self.app.take_effects() {
-            if matches!(effect, Effect::Keep(..)) {
-                self.carry_out(effect).ok();
-            }
-        }
+        self.finish_writes(&mut inbox).await;
         OptionFuture::from(self.notifier.take().map(|it| it.finish(LAST_WRITES / 8))).await;
         let unsaved = self.keeper.finish();
         (ending, self.app.farewell(&unsaved))
+    }
+
+    /// Waits a while for the writes under way, and for those that were held behind them.
+    async fn finish_writes(&mut self, inbox: &mut mpsc::UnboundedReceiver<News>) {
+        let deadline = tokio::time::Instant::now() + LAST_WRITES;
+        loop {
+            let ended = tokio::time::timeout_at(deadline, self.writes.join_next()).await;
+            self.take_changes(None);
+            while let Ok(news) = inbox.try_recv() {
+                if let News::App(msg @ Msg::Wrote(..)) = news {
+                    self.tell(msg);
+                }
+            }
+            for effect in self.app.take_effects() {
+                if matches!(effect, Effect::Keep(..) | Effect::Write { .. }) {
+                    self.carry_out(effect).ok();
+                }
+            }
+            if ended.is_err() || self.writes.is_empty() {
+                return;
+            }
+        }
     }
 
     fn tell(&mut self, msg: Msg) {
@@ -206,7 +218,7 @@ impl Session {
                     }
                     self.tell(Msg::Input(event));
                 }
-                Heard::Pause => self.tell(Msg::Pause),
+                Heard::Burst(text) => self.tell(Msg::Burst(text)),
                 Heard::Background { light } => self.tty.use_theme(self.config.theme_for(light)),
                 Heard::Nothing => self.app.quit(),
             }

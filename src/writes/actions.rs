@@ -65,7 +65,8 @@ pub fn renew(room: &Room, seen: &Action) -> Built {
     room.may(Act::Renew(seen))?;
     let write =
         Write::RenewAction { action: seen.id.clone(), claim_epoch: seen.holder_epoch.clone() };
-    Ok(Proposal::new(format!("Renew your lease on \"{}\"", seen.title), write).at_once())
+    Ok(Proposal::new(format!("Renew your lease on \"{}\"", seen.title), write)
+        .saying("It stays yours for longer before anyone may take it over.", Tone::Plain))
 }
 
 /// With nobody to hand it `to`, it is offered to the group.

@@ -139,31 +139,40 @@ pub fn claim(room: &Room, seen: &Artifact) -> Built {
         artifact: seen.id.clone(),
         expected_revision: seen.revision.clone(),
     };
-    Ok(Proposal::new(format!("Claim {}", seen.name), write).at_once())
+    Ok(Proposal::new(format!("Claim {}", seen.name), write)
+        .saying("The others see that you are editing it.", Tone::Plain))
 }
 
 pub fn renew(room: &Room, seen: &Artifact) -> Built {
-    on_my_claim(room, seen, "Renew", |artifact, claim_epoch| Write::RenewArtifact {
-        artifact,
-        claim_epoch,
-    })
+    on_my_claim(
+        room,
+        seen,
+        "Renew",
+        "It stays yours to edit for longer.",
+        |artifact, claim_epoch| Write::RenewArtifact { artifact, claim_epoch },
+    )
 }
 
 pub fn release(room: &Room, seen: &Artifact) -> Built {
-    on_my_claim(room, seen, "Release", |artifact, claim_epoch| Write::ReleaseArtifact {
-        artifact,
-        claim_epoch,
-    })
+    on_my_claim(
+        room,
+        seen,
+        "Release",
+        "Someone else may then claim it.",
+        |artifact, claim_epoch| Write::ReleaseArtifact { artifact, claim_epoch },
+    )
 }
 
 fn on_my_claim(
     room: &Room,
     seen: &Artifact,
     verb: &str,
+    then: &str,
     write: fn(ArtifactId, Counter) -> Write,
 ) -> Built {
     room.may(Act::UseClaim(seen))?;
     let claim = room.my_claim(seen).ok_or("the claim has gone")?;
     let write = write(seen.id.clone(), claim.epoch.clone());
-    Ok(Proposal::new(format!("{verb} your claim on {}", seen.name), write).at_once())
+    Ok(Proposal::new(format!("{verb} your claim on {}", seen.name), write)
+        .saying(then, Tone::Plain))
 }

@@ -48,8 +48,14 @@ impl Floor {
         room.may(Act::TakeTurn)?;
         let asked = room.turn.as_ref().is_some_and(|turn| turn.own.is_some());
         let release = self.release(room).filter(|_| asked);
-        let release = release.map(|write| Proposal::new("Give up the turn", write));
-        Ok(release.unwrap_or_else(|| self.request(now)).at_once())
+        Ok(match release {
+            Some(write) => Proposal::new("Give up the turn", write)
+                .saying("The next in the queue may then speak.", Tone::Plain),
+            None => self.request(now).saying(
+                "You join the queue. While the turn is yours, the others wait.",
+                Tone::Plain,
+            ),
+        })
     }
 
     fn request(&self, now: Timestamp) -> Proposal {

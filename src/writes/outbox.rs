@@ -25,7 +25,7 @@ const LOST_KEPT: usize = 64;
 #[derive(Default)]
 pub struct Outbox {
     sending: Option<Sending>,
-    /// Messages that were sent while it was under way. They go only if it is done.
+    /// Messages and reviews that were sent while it was under way. They go only if it is done.
     behind: VecDeque<Outgoing>,
     /// Oldest first.
     lost: Vec<Lost>,
@@ -144,8 +144,7 @@ impl Outbox {
         seen: &Fence,
         now: Timestamp,
     ) -> Result<Cleared, Denied> {
-        let can_wait = proposal.write.is_speech() && room.is_some_and(|room| room.turn.is_none());
-        self.check(room, &proposal, can_wait)?;
+        self.check(room, &proposal, self.can_wait(room, &proposal))?;
         let ready = |proposal, fence| self.warned(room, Outgoing { proposal, fence });
         let (Some(room), fencing @ (Fencing::Room | Fencing::Speech)) =
             (room, proposal.write.fencing())
@@ -167,6 +166,16 @@ impl Outbox {
             "not sent yet: the conversation is still being read",
         )?;
         Ok(Cleared::Ready(ready(proposal, fence)))
+    }
+
+    /// Whether it may go behind the write that is under way.
+    fn can_wait(&self, room: Option<&Room>, proposal: &Proposal) -> bool {
+        if !matches!(proposal.write, Write::Review { .. }) {
+            return proposal.write.is_speech() && room.is_some_and(|room| room.turn.is_none());
+        }
+        let sending = self.sending.iter().map(|it| &it.attempt.write);
+        let held = self.behind.iter().map(|it| &it.proposal.write);
+        sending.chain(held).all(|other| other.slot() != proposal.write.slot())
     }
 
     fn check(
@@ -209,16 +218,22 @@ impl Outbox {
         self.lost.iter().find(|lost| lost.mark.digest == mark.digest).map(|lost| &lost.mark.key)
     }
 
-    /// Keeps a message until the write under way is done, or else hands it back.
+    /// Keeps a message or a review until the write under way is done, or else hands it back.
     pub fn hold(&mut self, outgoing: Outgoing) -> Option<Outgoing> {
-        if self.sending.is_none() || !outgoing.proposal.write.is_speech() {
+        let write = &outgoing.proposal.write;
+        if self.sending.is_none() || !(write.is_speech() || matches!(write, Write::Review { .. })) {
             return Some(outgoing);
         }
         self.behind.push_back(outgoing);
         None
     }
 
-    /// The held message whose time has come.
+    /// What is waiting behind the write that is under way.
+    pub fn held(&self) -> impl Iterator<Item = &str> {
+        self.behind.iter().map(|held| &*held.proposal.what)
+    }
+
+    /// The held write whose time has come.
     pub fn take_held(&mut self) -> Option<Outgoing> {
         self.behind.pop_front_if(|_| self.sending.is_none())
     }
@@ -310,7 +325,9 @@ impl Outbox {
                 let moot = self.lost.extract_if(.., |lost| lost.mark.is_like(&mark));
                 self.spent.extend(moot.map(|lost| lost.mark.key).chain([key.clone()]));
                 if let Some((room, answer)) = room.zip(report.answer.as_deref()) {
-                    let level = |it: &&mut Outgoing| it.fence.revision == fence.revision;
+                    let level = |it: &&mut Outgoing| {
+                        it.fence.revision.is_some() && it.fence.revision == fence.revision
+                    };
                     let after =
                         answer.state_revision.as_ref().filter(|_| attempt.write.is_speech());
                     for held in self.behind.iter_mut().filter(level).filter(|_| after.is_some()) {

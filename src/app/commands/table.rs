@@ -80,7 +80,7 @@ commands! {
     Theme("theme",                     Global, &[],            No, "Switch the theme", Do(App::pick_theme)),
     Palette("palette",                 Global, &[":"],         Says("commands"), "Run a command by name", Do(App::open_palette)),
     Help("help",                       Global, &["?"],         Says("help"), "Show help", Do(|app| app.open_page(Topic::Help(app.scopes())))),
-    Quit("quit",                       Global, &["q"],         Says("quit"), "Quit", Do(App::quit)),
+    Quit("quit",                       Global, &["q"],         Live(|app| app.body().is_none().then_some("quit")), "Close what is open; with nothing open, press it twice to quit", Do(App::quit_unless_it_writes)),
 
     Down("down",                       Motion, &["j", "down"], No, "Move down", Do(|app| app.go(Go::Down))),
     Up("up",                           Motion, &["k", "up"],   No, "Move up", Do(|app| app.go(Go::Up))),
@@ -177,13 +177,13 @@ commands! {
     NextField("next-field",            Typing, &["tab"], Live(next_field_hint), "Complete a name after `@`, or go to the next field", Do(App::complete_or_go_to_next_field)),
     PreviousField("previous-field",    Typing, &["shift-tab"], No, "Go to the previous field", Do(|app| _ = app.edit(Edit::NextField { forward: false }))),
     Editor("editor",                   Typing, &["ctrl-x", "alt-e"], Live(|app| app.form()?.long_field().map(|_| "$EDITOR")), "Edit the text in `$VISUAL` or `$EDITOR`", Do(App::open_editor)),
-    Leave("leave",                     Typing, &["esc"], Live(|app| Some(if app.form().is_some_and(|form| !form.spec.unasked) { "keep draft" } else { "close" })), "Leave, keeping the draft", Do(App::leave)),
+    Leave("leave",                     Typing, &["esc"], Live(|app| Some(if app.form().is_some() { "keep draft" } else { "close" })), "Leave, keeping the draft", Do(App::leave)),
 
-    Yes("yes",                         Confirm, &["y"], Live(|app| app.top::<overlays::Confirm>().filter(|it| it.void.is_none()).map(|_| "yes, send it")), "Confirm", Commit(App::confirm)),
-    No("no",                           Confirm, &["n", "esc"], Says("no, go back"), "Go back without sending", Do(App::leave)),
+    Yes("yes",                         Confirm, &["ctrl-y"], Live(|app| app.top::<overlays::Confirm>().filter(|it| it.void.is_none()).map(|_| "yes, send it")), "Say yes to the question on screen", Commit(App::confirm)),
+    No("no",                           Confirm, &["n", "esc", "q"], Says("no, go back"), "Go back without sending", Do(App::leave)),
     NextComparison("next-comparison",  Confirm, &["tab"], Live(|app| app.top::<overlays::Confirm>().filter(|it| it.has_several_previews()).map(|_| "next comparison")), "Show the next comparison", Do(|app| app.top_mut().into_iter().for_each(overlays::Confirm::next_preview))),
 
-    Interrupt("interrupt",             Always, &["ctrl-c"], No, "Quit, even while typing", Do(App::quit)),
+    Interrupt("interrupt",             Always, &["ctrl-c"], No, "Quit at once, even while typing", Do(App::quit)),
     Redraw("redraw",                   Always, &["ctrl-l"], No, "Draw the whole screen again", Do(|app| app.effects.push(Effect::Redraw))),
     Suspend("suspend",                 Always, &["ctrl-z"], No, "Suspend to the shell", Do(|app| app.effects.push(Effect::Suspend))),
 }

@@ -177,8 +177,7 @@ impl App {
     }
 
     pub(super) fn notice_rows(&self, width: u16, most: usize) -> Vec<Line> {
-        let armed = self.armed.as_ref().map(|it| (&*it.outgoing.proposal.what, self.sight().now));
-        let sending = armed.or(self.writing(self.current).outbox.sending());
+        let sending = self.writing(self.current).outbox.sending();
         let line = match (&self.notice, sending) {
             (Some(notice), _) => {
                 let evidence = notice.unknown.as_ref().and_then(|key| self.evidence(key));

@@ -76,14 +76,6 @@ impl Overlay for Form {
         deed(App::submit_form)
     }
 
-    fn leave(&self) -> Option<Deed> {
-        let mut draft = self.draft();
-        let is_a_slip =
-            draft.fields.values().all(|text| !text.trim().contains(char::is_whitespace));
-        draft.fields.clear();
-        deed(|app| _ = app.keep_draft(draft)).filter(|_| self.spec.unasked && is_a_slip)
-    }
-
     fn wants(&self, room: &Room) -> Vec<(ArtifactId, Pick)> {
         let Some((id, picks)) = &self.spec.reads else { return Vec::new() };
         let newest =

@@ -41,8 +41,8 @@ pub struct FormSpec {
     pub reads: Option<(ArtifactId, Vec<Pick>)>,
     /// Stored with the draft, unseen, such as the version that it was begun from.
     pub notes: Vec<(Label, String)>,
-    /// It opened by itself, so a slip of the finger is not kept on leaving.
-    pub unasked: bool,
+    /// What is typed while it is on its way begins the next message.
+    pub is_message: bool,
     pub submit: Submit,
 }
 
@@ -62,7 +62,7 @@ impl FormSpec {
             enter: "go on",
             reads: None,
             notes: Vec::new(),
-            unasked: false,
+            is_message: false,
             submit: Rc::new(submit),
         }
     }
@@ -92,8 +92,8 @@ pub struct Form {
     pub over_conversation: bool,
     /// It has asked for the editor's text or a file's, which no other form may take.
     pub awaits_text: bool,
-    /// Prose may have opened it, so it asks before it sends.
-    pub suspect: bool,
+    /// Why it may not have been meant, so that it asks before it sends.
+    pub doubt: Option<&'static str>,
     /// How wide it was last drawn, which is where its text wraps.
     width: usize,
 }
@@ -108,7 +108,7 @@ impl Form {
             draft_id: draft.map_or_else(DraftId::fresh, |draft| draft.id.clone()),
             values: spec.fields.iter().map(value).collect(),
             over_conversation: spec.speech,
-            suspect: spec.unasked,
+            doubt: None,
             spec,
             focus: 0,
             pin,

@@ -36,8 +36,8 @@ pub struct Confirm {
     pub void: Option<String>,
     /// The last frame showed the question.
     pub shown: bool,
-    /// The keys have rested since it opened.
-    pub looked_at: bool,
+    /// Some frame has been drawn since it opened.
+    pub was_drawn: bool,
     notes: Rc<Vec<Item>>,
     list: List,
     viewers: Vec<Viewer>,
@@ -55,7 +55,7 @@ impl Confirm {
             outgoing,
             void: None,
             shown: false,
-            looked_at: false,
+            was_drawn: false,
             list: List::new(Kind::Text),
             preview: 0,
             previews_shown: 0,
@@ -125,6 +125,7 @@ impl Overlay for Confirm {
     }
 
     fn take_drawn(&mut self, drawn: Drawn) {
+        self.was_drawn = true;
         self.shown = drawn.legible;
         self.list = drawn.list.unwrap_or_else(|| self.list.clone());
         if let Some((viewer, reader)) = self.viewers.get_mut(self.preview).zip(drawn.reader) {

@@ -7,7 +7,6 @@ use crate::{
         plan::{Planned, Scene, propose},
     },
     protocol::*,
-    text::{Line, Tone},
     writes::speech,
 };
 
@@ -38,20 +37,7 @@ pub fn say(_: &Scene) -> Planned {
         }
         Ok(proposal)
     });
-    FormSpec { speech: true, enter: "send", ..form }.plan()
-}
-
-/// Where words that were typed at no form are kept.
-pub fn stray() -> FormSpec {
-    let form =
-        FormSpec::writing("Those keys read as words", "stray", vec![message()], |form, room| {
-            speech::say(room, form.text(Label::Message), None)
-        });
-    let intro = vec![Line::of(
-        "Nothing took them as text, so they are kept here, and run no command.",
-        Tone::Warn,
-    )];
-    FormSpec { intro, unasked: true, enter: "see it as a message", ..form }
+    FormSpec { speech: true, is_message: true, enter: "send", ..form }.plan()
 }
 
 pub fn toggle_turn(scene: &Scene) -> Planned {

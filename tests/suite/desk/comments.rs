@@ -6,7 +6,7 @@ async fn an_ignored_comment_is_in_view_two_rounds_later_on_a_fresh_machine() {
     let mut user = at_the_desk(&seats[0]).await;
     user.press("#21<enter>cToo slow<enter>#41<enter>cWhich lot?<enter>#61<enter>cDrop it<enter>")
         .await;
-    user.press("rIt is too long<enter>y").await;
+    user.press("rIt is too long<enter><ctrl-y>").await;
     let second = contract().replace("lot 130 within 10", "lot 130 within 2");
     next_round(&seats, &plan, &second, Some("1. \"party 245 MUST\" is vague.\n2. Nobody signs."))
         .await;
@@ -40,7 +40,7 @@ async fn unsent_comments_are_edited_and_deleted_from_the_list() {
     user.press("#3<enter>cFirst<enter>#5<enter>cSecond<enter>#7<enter>cThird<enter>").await;
     user.press("lge, edited<enter>jD").await;
     assert!(!user.screen.contains("Second"), "{}", user.screen);
-    user.press("uGD<esc>r<enter>y").await;
+    user.press("uGD<esc>r<enter><ctrl-y>").await;
     let body = user.sent()["body"].as_str().unwrap().to_owned();
     let said: Vec<_> =
         roomwatch::threads::comments(&body).into_iter().map(|(_, it)| it.text).collect();
@@ -54,7 +54,7 @@ async fn a_suggestion_starts_from_the_lines_and_sends_their_exact_replacement() 
     let mut user = at_the_desk(&seats[0]).await;
     user.press("#3<enter>vjjp<enter>").await;
     user.sees("The replacement is the text as it stands");
-    user.press(" Or sooner.<enter>r<enter>y").await;
+    user.press(" Or sooner.<enter>r<enter><ctrl-y>").await;
     let lines: Vec<_> = contract().lines().skip(2).take(3).map(str::to_owned).collect();
     let (old, new) = (lines.join("\n"), lines.join("\n") + " Or sooner.");
     let body = user.sent()["body"].as_str().unwrap().to_owned();
@@ -75,7 +75,7 @@ async fn after_an_answer_the_next_review_is_one_key_away() {
     ci.review(&other, None).await.ok();
     let mut user = User::at(&me).await;
     user.press("3jk<enter>").await;
-    user.press("rNo<enter>y").await;
+    user.press("rNo<enter><ctrl-y>").await;
     user.sees("J opens the next review");
     for keys in ["J", "<esc>jj3<enter>"] {
         user.press(keys).await;
@@ -102,7 +102,7 @@ async fn a_changed_answer_keeps_the_comments_that_are_still_open() {
     dev.submit(&plan).await.ok();
     me.review(&plan, Some("No.\n\nv1 line 3:\n\nKept\n\nv1 line 5:\n\nWithdrawn")).await.ok();
     let mut user = at_the_desk(&me).await;
-    user.press("#5<enter>x#2<enter>cAdded<enter>r<enter>y").await;
+    user.press("#5<enter>x#2<enter>cAdded<enter>r<enter><ctrl-y>").await;
     assert_eq!(user.sent()["body"], "No.\n\nv1 line 2:\n\nAdded\n\nv1 line 3:\n\nKept");
 }
 

@@ -75,7 +75,7 @@ async fn a_file_is_read_at_its_commit_and_compared_with_the_last_one_reviewed() 
     let mut user = with_clone(&seats[0], clone.path()).await;
     user.sees(&format!("v1 → v2 · sha256 {} ✓", Sha256::of(SECOND).short()));
     user.sees("mirror [-MUST-]{+SHOULD+} verify the signature. ┃ ◐ changed");
-    user.press("ay").await;
+    user.press("a<ctrl-y>").await;
     assert_eq!(user.sent()["disposition"], "approve");
 
     let home = Home::new();

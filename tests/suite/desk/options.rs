@@ -21,6 +21,6 @@ async fn a_claim_that_two_options_differ_only_in_the_price_can_be_checked() {
         roomwatch::protocol::Sha256::of(&counter).short()
     ));
     user.sees("Every change against option 1 has been on screen");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     assert_eq!(user.sent()["choice"], "#2");
 }

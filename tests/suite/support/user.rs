@@ -144,16 +144,10 @@ impl User {
         }
     }
 
-    /// Deliberate presses, each after the frame of the one before and a pause. The room stands still meanwhile.
+    /// Deliberate presses, each after the frame of the one before. The room stands still meanwhile.
     pub fn keys(&mut self, keys: &str) {
         for key in keys_in(keys) {
             self.tell(Msg::Input(Event::Key(key)));
-            self.tell_unseen(Msg::Pause);
-            let effects = self.app.take_effects();
-            if !effects.is_empty() {
-                effects.into_iter().for_each(|effect| self.carry_out(effect));
-                self.tell(Msg::Pause);
-            }
         }
     }
 

@@ -34,7 +34,7 @@ async fn a_new_need_is_announced_once_and_not_while_looking() {
     app.sees("Nothing new in this")
         .press(LOOK_BACK)
         .press(LOOK_AWAY)
-        .press("q")
+        .press(QUIT)
         .sees("Left waiting");
 
     let asked = app.asked();
@@ -53,7 +53,7 @@ async fn announcements_and_the_mouse_can_be_turned_off() {
     dev.ask(&["Now", "Later"]).await;
     app.sees("You owe a vote").press("2");
     assert!(!app.look(|output| is_set(output, 1000)));
-    assert_eq!(app.press("q").sees("Left waiting").asked(), Asked::default());
+    assert_eq!(app.press(QUIT).sees("Left waiting").asked(), Asked::default());
 }
 
 #[test]

@@ -88,7 +88,7 @@ async fn what_is_set_aside_in_one_window_is_so_in_all_and_in_the_next_run() {
     app.press(ESC).press("l").sees("Bring it back when?").press(ENTER);
     app.sees_row(&["You owe a vote", "back at"]).press("x").sees_row(&["a word", "dismissed"]);
     other.sees("Nothing needs you now; 1 put off");
-    assert_eq!(app.press("q").status(), 0);
+    assert_eq!(app.press(QUIT).status(), 0);
 
     let mut again = user.run(&[], USUAL);
     again.sees("Nothing needs you now; 1 put off").press("x").sees("release: You owe a vote");
@@ -120,7 +120,7 @@ async fn a_room_opens_at_its_first_unread_and_what_was_not_on_screen_stays_unrea
     let first = app.sees("note 01").sees("─ unread ─").sees(" new").screen();
     let last = app.press("G").sees("note 60").sees("↑").screen();
     let shown = |screen: &str| screen.matches("│ note").count();
-    assert_eq!(app.press("q").status(), 0);
+    assert_eq!(app.press(QUIT).status(), 0);
 
     let mut app = user.run(&[], SMALL);
     // The message that the top of the pane cuts may show its text, and is not counted.
@@ -139,7 +139,7 @@ async fn one_question_makes_a_room_and_all_its_invites() {
     app.sees("Try the demo").press("s").sees("Create a room");
     app.press("release\tShip it\tdev, ci\t").press(&"\x7f".repeat(10)).press("lead\t");
     app.press(&"\x7f".repeat(21)).press(&host.origin).press(ENTER);
-    app.sees("Then it invites dev and ci").press("y").sees("Paste to dev").sees("Paste to ci");
+    app.sees("Then it invites dev and ci").press(YES).sees("Paste to dev").sees("Paste to ci");
     let block = app.press("j").press("Y").copied();
     assert!(block.starts_with("You are ci") && block.contains("@lead"), "{block}");
     let slug = block.split_once("/r/").unwrap().1.split(' ').next().unwrap();
@@ -153,7 +153,7 @@ async fn one_question_makes_a_room_and_all_its_invites() {
         .press("qa")
         .press(ENTER)
         .sees("Invite qa as participant?");
-    app.press("y").sees("Paste to qa").press("q").status();
+    app.press(YES).sees("Paste to qa").press(CTRL_C).status();
     assert!(user.files_with(invite_in(&block)).is_empty());
     user.run(&[], USUAL)
         .sees_row(&["release", "Ship it"])
@@ -168,7 +168,7 @@ async fn the_operator_sees_and_changes_the_settings_and_others_only_see_them() {
     app.press("P").sees_row(&["Messages a day, from everyone", "500"]).press("how long a vote");
     app.sees_row(&["How long a vote stays open", "1h"]).press(ENTER).sees("from 1m to 14d");
     app.press("30").press(ENTER).sees("with its unit").press("m").press(ENTER);
-    app.sees("stays open\" to 30m?").press("y").sees("✓ Done");
+    app.sees("stays open\" to 30m?").press(YES).sees("✓ Done");
     assert_eq!(me.get("?include=full").await["config"]["voting_window"], 1800);
     app.press("P").sees_row(&["How long a vote stays open", "30m"]);
 
@@ -193,7 +193,7 @@ async fn an_open_window_follows_new_renamed_and_forgotten_rooms_and_runs_the_com
     assert_eq!(user.run(&["rename", "release", "autumn"], WIDE).status(), 0);
     app.sees_row(&["@", "autumn", "a word"]);
     assert_eq!(user.run(&["forget", "autumn", "--yes"], WIDE).status(), 0);
-    assert_eq!(app.sees_no("autumn").press("q").status(), 0);
+    assert_eq!(app.sees_no("autumn").press(QUIT).status(), 0);
     assert_eq!(
         user.files_with("\"format\""),
         user.files_with("supervisor")
@@ -226,7 +226,7 @@ async fn going_to_a_need_keeps_the_recap_and_mentions_are_cleared_in_a_run() {
     me.say("Not yet").await;
     let mut app = user.run(&[], USUAL);
     app.sees("You owe a vote").sees_row(&["talk", "7 messages"]).sees("● 6 unread");
-    app.press(".").sees("┏ 6 Decisions").press("q").status();
+    app.press(".").sees("┏ 6 Decisions").press(QUIT).status();
 
     for number in 7..=12 {
         dev.say(&format!("@supervisor point {number}")).await;

@@ -71,7 +71,7 @@ async fn a_changed_past_that_a_command_noticed_is_told_and_leaves_its_messages_u
     dev.say("Ship it").await;
     let proxy = seated(&user, &me).await;
     let mut app = user.run(&[me.slug()], WIDE);
-    app.sees("● live").sees("Ship it").press("q").status();
+    app.sees("● live").sees("Ship it").press(QUIT).status();
     let other_words = |read: &mut serde_json::Value| {
         *read = read.to_string().replace("Ship it", "Hold on").parse().unwrap();
     };

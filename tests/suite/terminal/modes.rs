@@ -41,7 +41,7 @@ fn without_rooms() -> Window {
 
 #[test]
 fn after_quitting() {
-    for key in ["q", CTRL_C] {
+    for key in [QUIT, CTRL_C] {
         let mut app = without_rooms();
         assert_eq!(app.press(key).status(), 0);
         app.is_restored();
@@ -61,7 +61,7 @@ fn after_a_signal() {
 fn after_going_on_from_the_list_to_the_demo() {
     let mut app = without_rooms();
     app.press(ENTER).sees("You owe a review").is_taken().press("7").sees("way out");
-    assert_eq!(app.press("q").status(), 0);
+    assert_eq!(app.press(QUIT).status(), 0);
     app.is_restored();
 }
 
@@ -72,7 +72,7 @@ fn while_suspended() {
     let mut app = user.start(user.command("sh", &["-mc", script, ROOMWATCH]), SMALL);
     app.sees("Try the demo").press(CTRL_Z).sees("in the shell").is_restored();
     app.press(ENTER).sees("Try the demo").is_taken();
-    app.press("?").sees("Anywhere").press("q").sees("ended with 0").is_restored();
+    app.press("?").sees("Anywhere").press("q").press(QUIT).sees("ended with 0").is_restored();
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn the_screen_is_taken_again_after_being_stopped_from_outside() {
     rustix::process::kill_process(rustix::process::Pid::from_raw(pid).unwrap(), Signal::STOP)
         .unwrap();
     app.receives("in the shell").sees_no("in the shell").sees("Try the demo").is_taken();
-    assert_eq!(app.press("q").status(), 0);
+    assert_eq!(app.press(QUIT).status(), 0);
 }
 
 fn editing(me: &Caller, script: &str) -> Window {

@@ -65,7 +65,7 @@ fn watch_speak_and_approve(mode: &str, link: &str) {
     app.press("8").sees("┏ 8 Timeline").sees("docs-agent held the floor").press("1");
 
     app.press("i").press("Reading it now").press(ENTER).sees("Ask for the turn?");
-    app.press("y").sees("3rd in the queue");
+    app.press(YES).sees("3rd in the queue");
     // No event announces a grant.
     host.run("room.grant('supervisor')");
     app.sees("the floor is yours").press(ENTER).sees("│ Reading it now");
@@ -74,7 +74,7 @@ fn watch_speak_and_approve(mode: &str, link: &str) {
     host.run("room.respond(plan, 'security-agent', 'approve')");
     app.sees_row(&["✓ security-agent", "approved"]).press("3").press(ENTER).sees("a approve");
     app.press("a").sees("Approve Release plan v2?").sees("This completes the action");
-    app.press("y").sees_row(&["completed", "Write the release plan"]).sees("v2 is authoritative");
+    app.press(YES).sees_row(&["completed", "Write the release plan"]).sees("v2 is authoritative");
     host.run("assert plan['status'] == 'completed'");
     app.press("7").sees("No rule finds this room stuck");
 }

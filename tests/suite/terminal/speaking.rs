@@ -35,7 +35,7 @@ async fn a_message_waits_for_the_turn_and_for_a_second_enter() {
     let mut app = user.watch(&me, WIDE);
     app.sees_row(&["▶ dev", "left"]);
     app.press("i").press("My view").press(ENTER).sees("Ask for the turn?");
-    app.press("y").sees("1st in the queue");
+    app.press(YES).sees("1st in the queue");
 
     dev.caught_up().await.say("Over to you").await;
     app.sees("Over to you").sees("the floor is yours");
@@ -49,17 +49,26 @@ async fn the_turn_is_given_up_by_key_and_on_quitting() {
     let [me, ..] = room(in_turns()).await;
     let user = User::new();
     let mut app = user.watch(&me, WIDE);
-    app.press("t").sees("The floor is yours").sees("Done");
-    app.press("t").sees("Nobody holds the floor").sees("Done: Give up");
-    app.press("4").press("t").sees("The floor is yours").sees("Done: Ask");
-    assert_eq!(app.press("q").status(), 0);
+    app.press("t").sees("the turn?").press(YES).sees("The floor is yours").sees("Done");
+    app.press("t")
+        .sees("the turn?")
+        .press(YES)
+        .sees("Nobody holds the floor")
+        .sees("Done: Give up");
+    app.press("4")
+        .press("t")
+        .sees("the turn?")
+        .press(YES)
+        .sees("The floor is yours")
+        .sees("Done: Ask");
+    assert_eq!(app.press(CTRL_C).status(), 0);
     assert_eq!(me.get("").await["speaking_turn"]["holder"], Value::Null);
 }
 
 #[test]
 fn in_the_demo_the_agents_make_way() {
     let mut app = User::new().demo(WIDE);
-    app.press("t").sees("The floor is yours");
+    app.press("t").sees("the turn?").press(YES).sees("The floor is yours");
     app.press("i").press("Thanks, all").sees("the floor is yours");
     app.press(ENTER).sees("│ Thanks, all");
 }
@@ -89,7 +98,7 @@ async fn a_draft_survives_being_killed() {
         .press(", whole")
         .press(ENTER)
         .sees("Post your message?")
-        .press("y")
+        .press(YES)
         .sees("Done");
     assert_eq!(said(&me).await, json!(["half a thought, whole"]));
 }

@@ -37,7 +37,7 @@ async fn controls_are_shown_wherever_the_room_puts_them() {
     for (key, pane) in [("7", "Stalls"), ("8", "Timeline"), ("9", "Wire"), ("0", "Inbox")] {
         app.press(key).sees(&format!("┏ {key} {pane}"));
     }
-    assert_eq!(app.press("q").status(), 0);
+    assert_eq!(app.press(QUIT).status(), 0);
     app.sees_row(&[SHOWN, "Left waiting"]);
     assert_harmless(&app);
 }
@@ -77,7 +77,7 @@ async fn a_message_cannot_pose_as_anothers_or_as_an_event() {
 async fn the_wire_pane_holds_no_credential_and_no_observation() {
     let [me, ..] = room(in_turns()).await;
     let mut app = User::new().watch(&me, (160, 200));
-    app.press("t").sees("The floor is yours").sees("Done");
+    app.press("t").sees("the turn?").press(YES).sees("The floor is yours").sees("Done");
     let observation = me.get("").await["speaking_turn"]["observation"].take();
     app.press("9").sees("POST /turns");
     app.press("/").press("observation").press(ENTER).press(ENTER).sees("\"observation\"");

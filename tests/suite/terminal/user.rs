@@ -72,7 +72,7 @@ impl User {
     }
 
     pub fn start(&self, command: CommandBuilder, size: (u16, u16)) -> Window {
-        Window { entered: false, pty: Pty::spawn(command, size), _home: self.home.clone() }
+        Window { pty: Pty::spawn(command, size), _home: self.home.clone() }
     }
 
     pub fn run(&self, args: &[&str], size: (u16, u16)) -> Window {

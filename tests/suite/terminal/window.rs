@@ -17,6 +17,9 @@ use crate::support::{
 pub const ENTER: &str = "\r";
 /// As a terminal with unambiguous keys sends it: a bare ESC before another key reads as Alt.
 pub const ESC: &str = "\x1b[27u";
+pub const YES: &str = "\x19";
+/// With nothing open.
+pub const QUIT: &str = "qq";
 pub const CTRL_C: &str = "\x03";
 pub const CTRL_D: &str = "\x04";
 pub const CTRL_BACKSLASH: &str = "\x1c";
@@ -26,14 +29,14 @@ pub const CTRL_Z: &str = "\x1a";
 pub const LOOK_AWAY: &str = "\x1b[O";
 pub const LOOK_BACK: &str = "\x1b[I";
 
+const MOUSE_MOVED: &str = "\x1b[<35;1;1M";
+
 pub const CLICK: u8 = 0;
 pub const WHEEL_UP: u8 = 64;
 pub const WHEEL_DOWN: u8 = 65;
 
 pub struct Window {
     pub pty: Pty,
-    /// The last key was Enter.
-    pub entered: bool,
     /// The folders last as long as the program that uses them.
     pub _home: Rc<Home>,
 }
@@ -66,13 +69,11 @@ fn is_between_frames(output: &Output) -> bool {
 }
 
 impl Window {
-    /// A lone `y`, and an Enter straight after another, come after a look, as a person's do.
+    /// Each call is a deliberate act, apart from the last. The mouse is moved in between to make
+    /// that so, since under load no wait would keep the app from reading the two as one paste.
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        let again = std::mem::replace(&mut self.entered, keys == ENTER) && keys == ENTER;
-        if keys == "y" || again {
-            std::thread::sleep(roomwatch::app::PAUSE + Duration::from_millis(150));
-        }
-        self.send(keys);
+        let in_app = self.look(|output| output.parser.screen().alternate_screen());
+        self.send(&format!("{}{keys}", if in_app { MOUSE_MOVED } else { "" }));
         self
     }
 

@@ -60,7 +60,7 @@ async fn comments_gather_into_the_body() {
     user.sees("2 line comments will follow");
     user.save_in_editor("In short, no.\n");
     assert_eq!(user.asked, []);
-    user.press("<enter>y").await;
+    user.press("<enter><ctrl-y>").await;
     assert_eq!(user.sent()["body"], format!("In short, no.\n\n{gathered}"));
     assert!(user.drafts.is_empty());
 }
@@ -107,7 +107,7 @@ async fn what_follows_is_kept_true_while_the_confirmation_is_open() {
         user.sees("The round then still waits for ci");
         stage.ci.review(stage.action(), objection).await.ok();
         user.see(follows).await;
-        user.press("y").await;
+        user.press("<ctrl-y>").await;
         user.sees(status);
     }
 }
@@ -116,11 +116,11 @@ async fn what_follows_is_kept_true_while_the_confirmation_is_open() {
 async fn i_can_change_my_answer_while_the_round_is_open() {
     let stage = Scene::InReview.set().await;
     let mut user = at_the_desk(&stage).await;
-    user.press("ay").await;
+    user.press("a<ctrl-y>").await;
     user.press("<enter>").await;
     user.press("rOn second thoughts<enter>").await;
     user.sees("This replaces your earlier answer");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.sees("✓ Done");
     user.sees("cannot pass");
     assert_eq!(user.sent()["expected_review_revision"], "1");
@@ -136,10 +136,10 @@ async fn a_round_that_has_moved_on_takes_no_approval_but_takes_a_late_note() {
     next_round(&stage, V2).await;
     user.see("This is void").await;
     user.catch_up(&stage.me).await;
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     assert_eq!(user.asked, []);
     user.sees("opens the new round");
-    user.press("L<enter>y").await;
+    user.press("L<enter><ctrl-y>").await;
     assert_eq!(
         user.sent(),
         json!({ "artifact_revision_id": first, "kind": "late", "body": "About v1" })
@@ -161,7 +161,7 @@ async fn a_draft_belongs_to_its_version_and_outlives_the_program() {
     let mut user = User::start(seat_of(&stage.me, &proxy.origin), proxy, recalled);
     user.settle().await;
     user.press("3<enter>").await;
-    user.press("ay").await;
+    user.press("a<ctrl-y>").await;
     assert_eq!(user.sent().get("body"), None);
     user.press("G<enter>").await;
     user.press("e").await;
@@ -174,7 +174,12 @@ async fn a_standalone_review_can_be_changed_and_can_be_of_an_earlier_version() {
     stage.dev.publish(stage.action(), V2).await.ok();
     let mut user = User::at(&stage.me).await;
     user.press("5<enter>").await;
-    for keys in ["SA remark<enter>y", "S<tab>2<enter>y", "Bv1<enter>", "SLooking back<enter>y"] {
+    for keys in [
+        "SA remark<enter><ctrl-y>",
+        "S<tab>2<enter><ctrl-y>",
+        "Bv1<enter>",
+        "SLooking back<enter><ctrl-y>",
+    ] {
         user.press(keys).await;
         assert_eq!(
             user.screen.contains("✓ Done"),
@@ -191,11 +196,11 @@ async fn a_standalone_review_follows_one_given_in_a_round_or_in_another_window()
     let stage = Scene::InReview.set().await;
     let (mut user, mut other) = (at_the_desk(&stage).await, at_the_desk(&stage).await);
     stage.ci.review(stage.action(), None).await.ok();
-    user.press("rNot yet<enter>y").await;
+    user.press("rNot yet<enter><ctrl-y>").await;
     user.press("<enter>").await;
     for window in [&mut user, &mut other] {
         window.catch_up(&stage.me).await;
-        window.press("SOne more thing<enter>y").await;
+        window.press("SOne more thing<enter><ctrl-y>").await;
         window.sees("✓ Done");
     }
 }
@@ -215,7 +220,7 @@ async fn bytes_that_do_not_match_their_hash_or_never_came_cannot_be_approved() {
         user.press("3<enter>").await;
         user.press("a").await;
         user.sees(why);
-        user.press("y").await;
+        user.press("<ctrl-y>").await;
         assert_eq!(user.asked, []);
     }
 }

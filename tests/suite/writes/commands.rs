@@ -45,7 +45,7 @@ const fn c(
 #[rustfmt::skip]
 pub const CASES: &[Case] = &[
     c("say",             Empty,       "iWords<tab>3", ENTER, AT_ONCE, "POST /discuss", r#"{"body":"Words","stance":"disagree"}"#),
-    c("turn",            Turns,       "", "t", AT_ONCE, "POST /turns", r#"{"operation":"request"}"#),
+    c("turn",            Turns,       "", "t", ASKS, "POST /turns", r#"{"operation":"request"}"#),
     c("invite",          Empty,       ":invite<enter>Words", ENTER, ASKS, "POST /invites", r#"{"label":"Words","role":"participant"}"#),
     c("set-role",        Empty,       ":set-role<enter>2", ENTER, ASKS, "PATCH /members/", r#"{"role":"observer"}"#),
     c("speaking-turns",  Empty,       "", ":speaking-turns<enter>", ASKS, "PATCH /settings", r#"{"settings":{"conversation_policy":"speaking_turns"}}"#),
@@ -62,7 +62,7 @@ pub const CASES: &[Case] = &[
     c("start-action",    Empty,       "2sWords<tab><tab><tab>3<tab> j ", ENTER, ASKS, "POST /actions", r#"{"mode":"all","completion":null}"#),
     c("amend",           Finished,    "2A<tab>Words", ENTER, ASKS, "POST /actions", r#"{"title":"Amend: Task","description":"Words"}"#),
     c("claim",           Offered,     "2", "c", ASKS, "POST /claim", "{}"),
-    c("renew",           Mine,        "2", "e", AT_ONCE, "PUT /claim", r#"{"claim_epoch":"1"}"#),
+    c("renew",           Mine,        "2", "e", ASKS, "PUT /claim", r#"{"claim_epoch":"1"}"#),
     c("hand-off",        Mine,        "2h<tab>Words", ENTER, ASKS, "POST /handoff", r#"{"note":"Words","to_group":null}"#),
     c("hand-off",        Mine,        "2h3", ENTER, ASKS, "POST /handoff", r#"{"to_group":true}"#),
     c("take-over",       Lapsed,      "2oWords", ENTER, ASKS, "POST /takeover", r#"{"reason":"Words","override":false}"#),
@@ -81,9 +81,9 @@ pub const CASES: &[Case] = &[
 
     c("create-artifact", Empty,       "5sWords<enter>$", ENTER, ASKS, "POST /artifacts", r#"{"name":"Words","action_id":null}"#),
     c("publish",         Claimed,     "5|p<enter>$", ENTER, ASKS, "POST /revisions", r#"{"claim_epoch":"1"}"#),
-    c("claim-artifact",  Artifact,    "5", "c", AT_ONCE, "POST /claim", "{}"),
-    c("renew-claim",     Claimed,     "5", "e", AT_ONCE, "PUT /claim", r#"{"claim_epoch":"1"}"#),
-    c("release-claim",   Claimed,     "5", "x", AT_ONCE, "DELETE /claim", r#"{"claim_epoch":"1"}"#),
+    c("claim-artifact",  Artifact,    "5", "c", ASKS, "POST /claim", "{}"),
+    c("renew-claim",     Claimed,     "5", "e", ASKS, "PUT /claim", r#"{"claim_epoch":"1"}"#),
+    c("release-claim",   Claimed,     "5", "x", ASKS, "DELETE /claim", r#"{"claim_epoch":"1"}"#),
 
     c("ask",             Empty,       "6sWords<tab>a<ctrl-j>b<tab><tab><tab><tab>1h", ENTER, ASKS, "POST /ask", r#"{"options":["a","b"],"voting_window":3600}"#),
     c("propose",         Collecting,  "6pWords", ENTER, ASKS, "POST /options", r#"{"decision":1,"option":"Words"}"#),
@@ -118,7 +118,7 @@ impl Case {
         assert_eq!(user.is_confirming(), self.confirms, "{}: {}", self.command, user.screen);
         if self.confirms {
             assert!(user.proxy.writes().is_empty(), "{}", self.command);
-            user.press("y").await;
+            user.press("<ctrl-y>").await;
         }
         assert!(user.screen.contains("✓ Done"), "{}: {}", self.command, user.screen);
         let counts = (user.proxy.writes().len(), user.proxy.seen(self.route).len());

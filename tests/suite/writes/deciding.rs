@@ -37,7 +37,7 @@ async fn each_mechanism_gets_its_own_shape_of_ballot() {
         let (mut user, stage) = voting_by(mechanism).await;
         let received: &Value = &stage.ci.choose("red").await;
         user.proxy.once("WRITE", Fault::ok(received));
-        user.press(&format!("6c{keys}<enter>y")).await;
+        user.press(&format!("6c{keys}<enter><ctrl-y>")).await;
         user.sees("✓ Done");
         let sent = user.sent();
         assert_eq!(sent, json!({ "decision": 1, "choice": choice }), "{mechanism}");
@@ -78,7 +78,7 @@ async fn a_vote_cannot_land_on_a_decision_that_opened_during_its_confirmation() 
         if seen {
             user.see("decision #1 has closed").await;
         }
-        user.press("y").await;
+        user.press("<ctrl-y>").await;
         user.sees(if seen { "Nothing was sent" } else { "✗ Refused" });
         assert_eq!(stage.me.get("").await["decision"]["choices_cast"], 0);
     }

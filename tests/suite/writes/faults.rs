@@ -52,7 +52,7 @@ async fn meets_every_fault(case: &Case) {
             user.press(case.go).await;
             assert!(user.is_confirming(), "{name}, before {cause}: {}", user.screen);
             assert_eq!(user.screen.contains("You sent this before"), lost.is_some(), "{name}");
-            user.press("y").await;
+            user.press("<ctrl-y>").await;
         } else {
             user.press(case.go).await;
         }
@@ -116,7 +116,7 @@ async fn a_post_that_landed_unanswered_is_not_doubled_by_sending_it_again() {
     user.sees("its outcome is unknown. It seems to have landed.");
     user.press("<enter>").await;
     assert_eq!(user.proxy.writes().len(), 1, "enter never confirms");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.sees("✓ Done");
     assert_eq!(stage.dev.read::<RoomRead>("").await.discussion_total(), 1);
 
@@ -126,14 +126,15 @@ async fn a_post_that_landed_unanswered_is_not_doubled_by_sending_it_again() {
 
 #[tokio::test]
 async fn an_edited_draft_still_warns_but_goes_under_a_new_key() {
-    for (first, edit) in [("iHello<enter>", "!"), ("2sTask<tab><tab>30m<enter>y", "<esc>s")] {
+    for (first, edit) in [("iHello<enter>", "!"), ("2sTask<tab><tab>30m<enter><ctrl-y>", "<esc>s")]
+    {
         let (mut user, _stage) = Scene::Empty.open().await;
         lose(&mut user, Fault::DropAfter, first).await;
         user.ahead += jiff::SignedDuration::from_secs(2);
         user.press(&format!("{edit}<enter>")).await;
         user.sees("You sent another form of this before, and its outcome is unknown.");
         user.sees(LANDED);
-        user.press("y").await;
+        user.press("<ctrl-y>").await;
         let writes = user.proxy.writes();
         assert_ne!(writes[0].key(), writes[1].key());
         assert_ne!(writes[0].body, writes[1].body);
@@ -145,16 +146,16 @@ async fn refusing_a_second_try_leaves_the_first_unknown() {
     let (mut user, _stage) = Scene::Empty.open().await;
     lose(&mut user, Fault::DropAfter, "iHello<enter>").await;
     user.proxy.once("WRITE", Fault::refusal(403, "denied"));
-    user.press("<enter>y").await;
+    user.press("<enter><ctrl-y>").await;
     user.sees("The outcome of the earlier try is still unknown. It seems to have landed.");
 }
 
 #[tokio::test]
 async fn a_key_that_was_overtaken_is_not_used_again() {
     let (mut user, stage) = Scene::Empty.open().await;
-    lose(&mut user, Fault::DropAfter, ":speaking-turns<enter>y").await;
+    lose(&mut user, Fault::DropAfter, ":speaking-turns<enter><ctrl-y>").await;
     for _ in ["off", "on"] {
-        user.press(":speaking-turns<enter>y").await;
+        user.press(":speaking-turns<enter><ctrl-y>").await;
         user.sees("✓ Done");
     }
     assert!(stage.dev.read::<RoomRead>("").await.speaking_turn.is_some());
@@ -163,8 +164,8 @@ async fn a_key_that_was_overtaken_is_not_used_again() {
 #[tokio::test]
 async fn what_was_so_before_the_write_is_no_evidence() {
     let (mut user, _stage) = Scene::Voting.open().await;
-    user.press("6c<enter>y").await;
-    lose(&mut user, Fault::DropBefore, "c2<enter>y").await;
+    user.press("6c<enter><ctrl-y>").await;
+    lose(&mut user, Fault::DropBefore, "c2<enter><ctrl-y>").await;
     user.sees("The room does not show whether it landed.");
 }
 
@@ -194,7 +195,7 @@ async fn an_open_form_sends_no_work_to_a_host_that_has_become_0_1() {
     let (mut user, _stage) = Scene::Empty.open().await;
     user.proxy.always("GET grp.json", Fault::ok(json!({ "protocol_version": "0.1" })));
     user.proxy.once("WRITE", Fault::refusal(409, code::VERSION_UNSUPPORTED));
-    user.press("2sTask<enter>y").await;
+    user.press("2sTask<enter><ctrl-y>").await;
     user.press("<enter>").await;
     user.sees("This host has no actions, artifacts or turns.");
     assert_eq!(user.proxy.writes().len(), 1);
@@ -204,14 +205,14 @@ async fn an_open_form_sends_no_work_to_a_host_that_has_become_0_1() {
 async fn a_setting_that_the_host_passes_over_is_not_done() {
     let (mut user, _stage) = Scene::Empty.open().await;
     let unchanged = json!({ "slug": "room", "config": {}, "changed": [] });
-    lose(&mut user, Fault::ok(unchanged), ":speaking-turns<enter>y").await;
+    lose(&mut user, Fault::ok(unchanged), ":speaking-turns<enter><ctrl-y>").await;
     assert!(!user.screen.contains("✓ Done"));
 }
 
 #[tokio::test]
 async fn an_option_that_the_host_does_not_take_is_not_done() {
     let (mut user, _stage) = Scene::Collecting.open().await;
-    user.press("6pred<enter>y").await;
+    user.press("6pred<enter><ctrl-y>").await;
     user.sees("The host did not take it");
     assert!(user.has_draft("red"));
 }
@@ -253,7 +254,7 @@ async fn a_lost_answer_is_still_known_after_a_restart() {
     user.press("i<enter>").await;
     user.sees("That was in an earlier run");
     assert!(user.proxy.writes().is_empty());
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.sees("✓ Done");
     let again = user.proxy.writes().remove(0);
     assert_eq!(

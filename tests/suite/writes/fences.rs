@@ -31,7 +31,7 @@ async fn a_message_that_came_in_behind_another_pane_is_shown_first() {
     user.sees("Not sent yet");
     user.sees("Do not start that");
     assert_eq!(user.asked, []);
-    user.press("<enter>y").await;
+    user.press("<enter><ctrl-y>").await;
     user.sees("✓ Done");
 }
 
@@ -96,7 +96,7 @@ async fn ones_own_post_counts_as_seen_for_the_next_post_but_not_for_an_action() 
         user.keys(keys);
         user.see("✓ Done").await;
     }
-    user.keys("2sTask<enter>y");
+    user.keys("2sTask<enter><ctrl-y>");
     user.see("HTTP 412").await;
 }
 
@@ -132,7 +132,7 @@ async fn a_key_acts_on_what_was_selected_whatever_has_moved() {
     user.catch_up(&stage.me).await;
     user.press("x").await;
     user.sees("Cancel \"Second\"?");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     assert_eq!(stage.me.action(&second).await.status, ActionStatus::Cancelled);
 }
 
@@ -146,7 +146,7 @@ async fn a_confirmation_is_void_once_its_action_has_changed() {
         .await
         .ok();
     user.see("This is void").await;
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     assert_eq!(user.asked, []);
 }
 
@@ -155,7 +155,7 @@ async fn a_change_that_was_not_yet_on_screen_is_refused_by_the_fence() {
     let (mut user, stage) = Scene::Mine.open().await;
     user.press("2x").await;
     stage.me.step(stage.action(), Step::Offer { to_group: true, note: None }).await.ok();
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.sees("✗ Refused");
     assert_eq!(user.proxy.writes().len(), 1);
     assert!(!stage.me.action(stage.action()).await.status.is_finished());

@@ -10,28 +10,22 @@ use crate::support::{
 };
 
 /// A press and its repeats. Writes end meanwhile.
-async fn hold(user: &mut User, key: &str, kind: KeyEventKind) {
+async fn hold(user: &mut User, key: &str) {
     let key = keys_in(key)[0];
     for count in 0..8 {
-        let kind = if count == 0 { KeyEventKind::Press } else { kind };
+        let kind = if count == 0 { KeyEventKind::Press } else { KeyEventKind::Repeat };
         user.tell(Msg::Input(Event::Key(KeyEvent { kind, ..key })));
         user.settle().await;
     }
-    user.tell(Msg::Pause);
-    user.settle().await;
 }
 
 #[tokio::test]
-async fn a_held_key_acts_once() {
-    for kind in [KeyEventKind::Press, KeyEventKind::Repeat] {
-        for (scene, lead, key) in
-            [(Scene::Turns, "", "t"), (Scene::Mine, "2", "e"), (Scene::Mine, "2x", "y")]
-        {
-            let (mut user, _stage) = scene.open().await;
-            user.press(lead).await;
-            hold(&mut user, key, kind).await;
-            assert_eq!(user.proxy.writes().len(), 1, "{key}");
-        }
+async fn a_held_yes_acts_once() {
+    for (scene, lead) in [(Scene::Turns, "t"), (Scene::Mine, "2e"), (Scene::Mine, "2x")] {
+        let (mut user, _stage) = scene.open().await;
+        user.press(lead).await;
+        hold(&mut user, "<ctrl-y>").await;
+        assert_eq!(user.proxy.writes().len(), 1, "{lead}");
     }
 }
 
@@ -40,7 +34,7 @@ async fn held_enter_does_not_send_a_refused_post_again() {
     let (mut user, _stage) = Scene::Empty.open().await;
     user.proxy.once("WRITE", Fault::refusal(409, "some.conflict"));
     user.press("iHello").await;
-    hold(&mut user, "<enter>", KeyEventKind::Press).await;
+    hold(&mut user, "<enter>").await;
     assert_eq!((user.proxy.writes().len(), user.has_draft("Hello")), (1, true));
 }
 
@@ -48,32 +42,33 @@ async fn held_enter_does_not_send_a_refused_post_again() {
 async fn held_enter_does_not_carry_from_the_palette_into_a_kept_draft() {
     let (mut user, _stage) = Scene::Empty.open().await;
     user.press("iHalf a thought<esc>:say").await;
-    hold(&mut user, "<enter>", KeyEventKind::Press).await;
+    hold(&mut user, "<enter>").await;
     user.sees("Half a thought");
     assert!(user.proxy.writes().is_empty());
 }
 
 #[tokio::test]
 async fn a_held_answer_is_not_typed_into_the_form_beneath() {
-    for key in ["y", "n"] {
+    for key in ["<ctrl-y>", "n"] {
         let (mut user, _stage) = Scene::Mine.open().await;
         user.proxy.once("WRITE", Fault::refusal(409, "some.conflict"));
         user.press("2dWords<enter>").await;
-        hold(&mut user, key, KeyEventKind::Press).await;
+        hold(&mut user, key).await;
         assert_eq!(user.drafts.values().next().unwrap().fields["Result"], "Words");
     }
 }
 
 #[tokio::test]
 async fn keys_typed_ahead_answer_nothing_that_has_not_been_drawn() {
-    for (lead, ahead) in [("2", "xy"), ("2", "xyy"), ("2sTask", "<enter><enter>")] {
+    for (lead, ahead) in
+        [("2", "x<ctrl-y>"), ("2", "x<ctrl-y><ctrl-y>"), ("2sTask", "<enter><enter>")]
+    {
         let (mut user, stage) = Scene::Mine.open().await;
         user.press(lead).await;
         stage.dev.say("Wait").await;
         user.catch_up(&stage.dev).await;
         keys_in(ahead).into_iter().for_each(|key| user.tell_unseen(Msg::Input(Event::Key(key))));
         user.tell(Msg::Tick);
-        user.tell(Msg::Pause);
         assert_eq!(user.asked, [], "{ahead}");
     }
 }
@@ -85,7 +80,7 @@ async fn a_confirmation_too_small_to_read_takes_no_yes() {
     for (width, height) in [(14, 5), (80, 1), (80, 2), (80, 4)] {
         user.size = ratatui::layout::Rect::new(0, 0, width, height);
         user.tell(Msg::Tick);
-        user.keys("y");
+        user.keys("<ctrl-y>");
         assert_eq!(user.asked, [], "at {width} by {height}");
     }
 }
@@ -118,7 +113,7 @@ async fn what_is_typed_is_sent_unchanged() {
 async fn a_late_invite_does_not_take_the_keys_from_a_form() {
     let (mut user, _stage) = Scene::Turns.open().await;
     let gate = user.proxy.hold("WRITE");
-    user.keys(":invite<enter>docs-agent<enter>y<esc>iWai");
+    user.keys(":invite<enter>docs-agent<enter><ctrl-y><esc>iWai");
     gate.send_replace(true);
     user.settle().await;
     user.press("t<esc>").await;

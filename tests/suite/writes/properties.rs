@@ -28,7 +28,7 @@ const SCENES: [Scene; 11] = [
     Turns, Mine, Lapsed, Offered, Drafted, Proposed, InReview, Reviewed, Claimed, Collecting,
     Voting,
 ];
-const KEYS: &str = "0123456789aAbBcCdeFfgGhijkLmnNoOprRsStuvwxyYz./:?][<enter><esc><tab><shift-tab><up><down><pgdn><backspace><ctrl-x><ctrl-j><space>";
+const KEYS: &str = "0123456789aAbBcCdeFfgGhijkLmnNoOprRsStuvwxyYz./:?][<enter><esc><tab><shift-tab><up><down><pgdn><backspace><ctrl-x><ctrl-y><ctrl-j><space>";
 /// Runs of keys that lead somewhere, since chance alone seldom gets to the end of a form.
 const PHRASES: [&str; 16] = [
     "iab<enter>",
@@ -37,13 +37,13 @@ const PHRASES: [&str; 16] = [
     "2x",
     "2c",
     "2d<enter>",
-    "2sab<enter>y",
+    "2sab<enter><ctrl-y>",
     "6c<enter>",
     "6b",
     "rab<enter>",
     "a",
-    "y",
-    "y",
+    "<ctrl-y>",
+    "<ctrl-y>",
     "<enter>",
     "<esc><esc>",
     "5p<enter>",
@@ -89,8 +89,8 @@ struct Monkey {
     app: App,
     clock: Timestamp,
     size: Rect,
-    /// The last two keys, since one may act a moment late, each with the frame that it answered.
-    recent: Vec<(KeyCode, String)>,
+    /// The last key, and the frame that it answered.
+    last: Option<(KeyEvent, String)>,
     screen: String,
     sending: Vec<IdempotencyKey>,
     sent: Vec<Write>,
@@ -102,12 +102,10 @@ impl Monkey {
     fn tell(&mut self, msg: Msg) {
         let by_key = matches!(
             &msg,
-            Msg::Pause
-                | Msg::Input(Event::Paste(_))
-                | Msg::Input(Event::Key(KeyEvent {
-                    kind: KeyEventKind::Press | KeyEventKind::Repeat,
-                    ..
-                }))
+            Msg::Input(Event::Key(KeyEvent {
+                kind: KeyEventKind::Press | KeyEventKind::Repeat,
+                ..
+            }))
         );
         self.answered = matches!(msg, Msg::Wrote(_, Outcome::Done(_)));
         self.app.update(self.clock, msg);
@@ -133,26 +131,18 @@ impl Monkey {
     }
 
     fn check(&self, write: &Write, by_key: bool) {
-        let pressed = |codes: &[KeyCode]| self.recent.iter().any(|(code, _)| codes.contains(code));
-        let confirmed = self
-            .recent
-            .iter()
-            .any(|(code, frame)| *code == KeyCode::Char('y') && frame.contains("CONFIRMATION"));
+        let is_yes = |key: &KeyEvent| {
+            key.code == KeyCode::Char('y') && key.modifiers == KeyModifiers::CONTROL
+        };
+        let last = self.last.as_ref();
+        let confirmed = last.is_some_and(|(key, frame)| is_yes(key) && frame == "CONFIRMATION");
         let meant = match write {
             Write::Composing { .. } | Write::Turn { operation: TurnOperation::Renew, .. } => return,
-            Write::Discuss { .. } if self.answered => return,
-            Write::Discuss { .. } => pressed(&[KeyCode::Enter]),
-            Write::Turn { .. } => {
-                pressed(&[KeyCode::Char('t'), KeyCode::Char('x'), KeyCode::Enter])
-            }
-            Write::RenewAction { .. } | Write::RenewArtifact { .. } => {
-                pressed(&[KeyCode::Char('e'), KeyCode::Enter])
-            }
-            Write::ClaimArtifact { .. } => pressed(&[KeyCode::Char('c'), KeyCode::Enter]),
-            Write::ReleaseArtifact { .. } => pressed(&[KeyCode::Char('x'), KeyCode::Enter]),
+            Write::Discuss { .. } | Write::Review { .. } if self.answered => return,
+            Write::Discuss { .. } => last.is_some_and(|(key, _)| key.code == KeyCode::Enter),
             _ => false,
         };
-        assert!(by_key && (meant || confirmed), "{write:?} after {:?}", self.recent);
+        assert!(by_key && (meant || confirmed), "{write:?} after {:?}", self.last);
     }
 
     fn draw(&mut self) {
@@ -173,10 +163,9 @@ impl Monkey {
             Step::Keys(keys, pause, drawn) => {
                 for key in keys {
                     self.clock += SignedDuration::from_millis(pause);
-                    self.tell(if pause > 1000 { Msg::Pause } else { Msg::Tick });
+                    self.tell(Msg::Tick);
                     if key.kind != KeyEventKind::Release {
-                        self.recent.drain(..self.recent.len().saturating_sub(1));
-                        self.recent.push((key.code, self.screen.clone()));
+                        self.last = Some((key, self.screen.clone()));
                     }
                     self.tell(Msg::Input(Event::Key(key)));
                     if drawn {
@@ -240,7 +229,7 @@ async fn run(read_only: bool, cases: u32) -> BTreeSet<String> {
             app,
             clock,
             size,
-            recent: vec![],
+            last: None,
             screen: String::new(),
             sending: vec![],
             sent: vec![],

@@ -28,7 +28,7 @@ async fn the_editors_bytes_and_a_files_are_published_exactly() {
     user.press("<enter>").await;
     user.sees("What publishing does: v1 → your text");
     user.sees(Sha256::of(AWKWARD).as_str());
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.sees("It is v2");
     assert_eq!(&*on_host().await, AWKWARD);
 
@@ -36,7 +36,7 @@ async fn the_editors_bytes_and_a_files_are_published_exactly() {
     std::fs::write(&file, &longer).unwrap();
     user.press("p<tab>").await;
     user.paste(file.path().to_str().unwrap());
-    for keys in ["<enter>", "<enter>", "y"] {
+    for keys in ["<enter>", "<enter>", "<ctrl-y>"] {
         user.press(keys).await;
     }
     assert_eq!(*on_host().await, longer);
@@ -52,7 +52,7 @@ async fn nothing_is_published_before_its_comparison_has_been_on_screen_or_over_t
     user.sees("and the limit is 262144");
     user.keys("<ctrl-x>");
     user.save_in_editor(V2);
-    user.press("<enter>y").await;
+    user.press("<enter><ctrl-y>").await;
     assert_eq!(user.asked, []);
 }
 
@@ -85,12 +85,12 @@ async fn a_base_that_has_moved_shows_both_changes_and_keeps_the_text() {
         user.sees(words);
     }
     for next in ["Your change: v1 → your text", "What publishing does: v2 → your text"] {
-        user.press("y").await;
+        user.press("<ctrl-y>").await;
         assert_eq!(user.asked, []);
         user.press("<tab>").await;
         user.sees(next);
     }
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.sees("It is v3");
     assert_eq!(user.sent()["content"], V2);
 }
@@ -109,11 +109,11 @@ async fn a_git_reference_is_asserted_and_its_review_says_that_nothing_was_shown(
     user.sees("no credentials, query or fragment");
     user.press(&format!("{}{}<enter>", "<shift-tab>".repeat(3), "<backspace>".repeat(8))).await;
     user.sees("asserted, not verified");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     assert_eq!(user.sent()["external"]["provider_revision"], "a".repeat(40));
     user.press("R").await;
     user.sees("Its content was never shown");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
 
     let mut reviewer = User::at(&stage.dev).await;
     reviewer.press("3<enter>").await;
@@ -122,6 +122,6 @@ async fn a_git_reference_is_asserted_and_its_review_says_that_nothing_was_shown(
     }
     reviewer.press("a").await;
     reviewer.sees("Its content was never shown");
-    reviewer.press("y").await;
+    reviewer.press("<ctrl-y>").await;
     reviewer.sees("✓ Done");
 }

@@ -104,7 +104,7 @@ async fn a_limit_is_shown_before_sending() {
     user.sees(&format!("{}/{limit}", limit + 1));
     user.press("<enter>").await;
     user.sees(&format!("and the limit is {limit}"));
-    user.press("<backspace><enter>y").await;
+    user.press("<backspace><enter><ctrl-y>").await;
     assert_eq!(user.proxy.writes().len(), 1);
     user.sees("✓ Done");
 }

@@ -115,7 +115,7 @@ async fn a_0_1_host_has_conversation_and_decisions_only() {
     let creator = site.create(json!({ "about": "A test" })).await;
     creator.join("dev").await;
     let mut user = User::at(&creator).await;
-    for keys in ["iHello<enter>", "6sWhich?<tab>a<ctrl-j>b<enter>y", "c<enter>y"] {
+    for keys in ["iHello<enter>", "6sWhich?<tab>a<ctrl-j>b<enter><ctrl-y>", "c<enter><ctrl-y>"] {
         user.press(keys).await;
         user.sees("✓ Done");
     }

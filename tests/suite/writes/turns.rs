@@ -34,7 +34,7 @@ async fn writing_offers_to_queue_and_posts_only_on_enter() {
     let held = queue(&stage.dev).await;
     user.press("iHello<enter>").await;
     user.sees("a post needs the floor first");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.sees("you are 1st in the queue");
     user.press("<enter>").await;
     user.sees("Not sent yet");
@@ -46,14 +46,14 @@ async fn writing_offers_to_queue_and_posts_only_on_enter() {
     user.press("<enter>").await;
     user.sees("✓ Done: Post your message");
     assert!(user.proxy.seen("POST /discuss")[0].header(header::OBSERVATION).is_some());
-    user.press("q").await;
+    user.press("qq").await;
     assert_eq!(operations(&user), ["request"]);
 }
 
 #[tokio::test]
 async fn a_turn_is_renewed_only_by_typing_and_never_past_its_tenure() {
     let (mut user, stage) = Scene::Turns.open().await;
-    user.press("t").await;
+    user.press("t<ctrl-y>").await;
     user.press("ia").await;
     for renewals in 0..3 {
         pass(&mut user, &stage, 275).await;
@@ -86,18 +86,21 @@ async fn presence_is_sent_for_typing_a_post_and_not_for_every_key() {
 #[tokio::test]
 async fn quitting_gives_up_a_turn_taken_here_and_no_other() {
     let (mut user, stage) = Scene::Turns.open().await;
-    user.press("t").await;
-    user.press("q").await;
+    user.press("t<ctrl-y>").await;
+    user.press("qq").await;
+    user.sees("Quitting gives up your speaking turn");
+    assert!(own_request(&stage).await.is_some());
+    user.press("<ctrl-c>").await;
     assert_eq!(own_request(&stage).await, None);
 
     // Someone else on the same seat asks next.
     let mut user = User::at(&stage.me).await;
-    for keys in ["t", "t"] {
+    for keys in ["t<ctrl-y>"; 2] {
         user.press(keys).await;
     }
     queue(&stage.me).await;
     user.catch_up(&stage.me).await;
-    user.press("q").await;
+    user.press("qq").await;
     assert_eq!(operations(&user), ["request", "release"]);
 }
 
@@ -106,9 +109,9 @@ async fn quitting_gives_up_a_request_whose_answer_was_lost() {
     let (mut user, stage) = Scene::Turns.open().await;
     let _reads = user.proxy.hold("GET ?since=");
     user.proxy.once("WRITE", Fault::DropAfter);
-    user.keys("t");
+    user.keys("t<ctrl-y>");
     user.see("Outcome unknown").await;
-    user.keys("q");
+    user.keys("<ctrl-c>");
     user.until("the release", |user| operations(user).len() == 3).await;
     while own_request(&stage).await.is_some() {}
 }
@@ -117,9 +120,9 @@ async fn quitting_gives_up_a_request_whose_answer_was_lost() {
 async fn a_lost_request_that_landed_does_not_lend_its_id_to_the_next() {
     let (mut user, _stage) = Scene::Turns.open().await;
     user.proxy.once("WRITE", Fault::DropAfter);
-    user.press("t").await;
+    user.press("t<ctrl-y>").await;
     user.press("iHello<enter>").await;
-    user.press("t").await;
+    user.press("t<ctrl-y>").await;
     user.sees("✓ Done: Ask for the turn");
 }
 
@@ -127,9 +130,9 @@ async fn a_lost_request_that_landed_does_not_lend_its_id_to_the_next() {
 async fn a_release_that_meets_its_grant_in_mid_call_is_repeated_once_with_the_epoch() {
     let (mut user, stage) = Scene::Turns.open().await;
     let held = queue(&stage.dev).await;
-    user.press("t").await;
+    user.press("t<ctrl-y>").await;
     let gate = user.proxy.hold("WRITE");
-    user.keys("t");
+    user.keys("t<ctrl-y>");
     operate(&stage.dev, "release", &held, Some("1")).await.ok();
     gate.send_replace(true);
     user.see("✓ Done: Give up the turn").await;
@@ -142,7 +145,7 @@ async fn a_release_that_meets_its_grant_in_mid_call_is_repeated_once_with_the_ep
 #[tokio::test]
 async fn quitting_says_who_is_left_waiting() {
     let (mut user, _stage) = Scene::InReview.open().await;
-    user.press("q").await;
+    user.press("qq").await;
     assert!(matches!(user.others.pop(), Some(Effect::Quit)));
     let farewell = user.app.farewell(&[]);
     assert!(farewell[0].ends_with("Left waiting: dev."), "{farewell:?}");

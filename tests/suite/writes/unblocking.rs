@@ -25,7 +25,7 @@ async fn step(user: &mut User, asks: &str) {
     user.press("<enter>").await;
     user.sees(asks);
     assert!(user.is_confirming() && user.proxy.writes().len() == sent, "{}", user.screen);
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.see("✓ Done").await;
 }
 
@@ -51,7 +51,7 @@ async fn an_agents_calls_are_a_key_away_and_come_in_live() {
     user.press("x").await;
     user.press("<enter>").await;
     user.sees("Turn speaking turns on?");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.until("the stall ends", |user| !user.screen.contains("always behind")).await;
     assert!(dev.get("").await["speaking_turn"].is_object());
 }
@@ -68,7 +68,7 @@ async fn a_nudge_is_already_written_and_is_asked_about_before_it_goes() {
     user.press("x").await;
     user.press("<enter>").await;
     assert!(user.is_confirming() && user.proxy.seen("POST /discuss").is_empty(), "{}", user.screen);
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     let said = ci.get("").await["discussion"][0]["said"].take().to_string();
     assert!(
         said.starts_with("\"@ci ") && said.contains(&format!("`grp act review {plan}`")),
@@ -82,7 +82,7 @@ async fn a_cap_is_raised_and_a_role_restored() {
     dev.say("one").await;
     let mut user = at_a_stall(&me, "dev has reached the message cap").await;
     user.press("x").await;
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.see("No rule finds this room stuck").await;
     dev.say("two").await;
 
@@ -91,7 +91,7 @@ async fn a_cap_is_raised_and_a_role_restored() {
     me.write(Write::SetRole { participant: ci.id.clone(), role: Role::Observer }).await;
     user.see("ci is an observer now").await;
     user.press("7x").await;
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     ci.review(&plan, None).await.ok();
 }
 
@@ -104,7 +104,7 @@ async fn a_dead_agents_seat_goes_to_a_new_process() {
     let mut user = at_a_stall(&me, "qa is holding up").await;
     user.press("x<enter>").await;
     user.sees("Give the seat of qa to a new process?");
-    user.press("y").await;
+    user.press("<ctrl-y>").await;
     user.see("--invite").await;
     let invite = user.screen.split_whitespace().find(|word| word.starts_with("it_")).unwrap();
     assert_eq!(me.join_with(json!({ "invite": invite })).await.id, dead.id);
