@@ -18,7 +18,8 @@ async fn a_split_escape_sequence_is_one_key() {
     for (rest, typed) in [("[D", "c"), ("OH", "a"), ("[4~", "e"), ("[<0;5;5M", "f")] {
         app.press("\x1b");
         sleep(Duration::from_millis(5));
-        app.press(rest).press(typed);
+        app.send(rest);
+        app.press(typed);
     }
     app.sees_row(&["Comment", "abcdef"]).press("\x1b").sees_no("abcdef").sees("a approve");
 }

@@ -232,7 +232,9 @@ async fn the_real_program_reports_a_lost_answer_and_names_it_on_quitting() {
     command.arg(format!("{}/r/{}", proxy.origin, stage.me.slug()));
     let mut app = Pty::spawn(command, (100, 30));
     app.see("Nothing needs you");
-    for (keys, words) in [("iHello\r", "landed."), ("\x03", "for no answer had come")] {
+    for (keys, words) in
+        [("iHello\r", "yes, send it"), ("\x19", "landed."), ("\x03", "for no answer had come")]
+    {
         app.send(keys);
         app.see(words);
     }
