@@ -21,6 +21,9 @@ use crate::{
     text,
 };
 
+const HANDS_OFF: &str = "You can talk and give work, but you have no vote and are no reviewer. \
+    `roomwatch approved` will pass what the agents have approved among themselves, unread by you. \
+    It refuses work that only its author approved, so the room needs at least two agents.";
 const RULE_WIDTH: usize = 72;
 const STARTING: Duration = Duration::from_secs(2);
 
@@ -41,6 +44,9 @@ pub struct NewArgs {
     /// Have speaking turns: one member talks at a time
     #[arg(long)]
     turns: bool,
+    /// Owe no review and no vote: the agents approve each other's work without you
+    #[arg(long)]
+    hands_off: bool,
     /// Your own name in the room, which is remembered
     #[arg(long)]
     name: Option<DisplayName>,
@@ -75,15 +81,16 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
     };
     reach(&context, &origin).await?;
     let me = args.consent.my_name(&context, args.name.as_ref())?;
-    let NewArgs { room: name, about, agents, turns, json, consent, .. } = args;
-    let room = NewRoom { origin, name, about, creator: me.name.clone(), agents, turns };
+    let NewArgs { room: name, about, agents, turns, hands_off, json, consent, .. } = args;
+    let creator = me.name.clone();
+    let room = NewRoom { origin, name, about, creator, agents, turns, hands_off };
     room.check().map_err(|why| anyhow!(why))?;
     context.store.check_seat_can_be_saved(&room.doorstep().address)?;
 
     let NewRoom { name, origin, creator, .. } = &room;
     let plan = format!("Making the private room {name} on {origin}, with you in it as {creator}");
     asking::state([plan])?;
-    asking::explain(COMMITMENT)?;
+    asking::explain(if hands_off { HANDS_OFF } else { COMMITMENT })?;
     if !consent.is_given("Make it?")? {
         return asking::declined();
     }
@@ -92,8 +99,18 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
     me.remember(&context);
     let (welcome, client) = (room.welcome(&seat.address), context.client.room(seat)?);
     invite_all(&client, &welcome, &room.agents, Role::Participant, json).await?;
-    asking::state([format!("{name} is at {}. `roomwatch` opens your inbox.", welcome.address)])?;
+    asking::state([format!("{name} is at {}.", welcome.address), next_step(&room)])?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn next_step(room: &NewRoom) -> String {
+    let name = shlex::try_quote(room.name.as_str()).unwrap_or_default();
+    match room.agents.is_empty() {
+        true => format!("Next, `roomwatch run {name} NAME --with claude` starts an agent in it."),
+        false => format!(
+            "Next, `roomwatch run {name} --with claude` (or codex) starts the agents, with nothing to paste."
+        ),
+    }
 }
 
 /// A local host that was started just before this command is given a moment to listen.

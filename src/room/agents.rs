@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Addressee, Answer, LinkState, Logged, Manner, Room, Streak, Task};
+use super::{
+    Addressee, Answer, LinkState, Logged, Manner, Program, ProgramState, Room, Streak, Task,
+};
 use crate::{protocol::*, text};
 
 /// Shares and times are of this many of the room's last entries.
@@ -26,6 +28,8 @@ pub struct Agent<'a> {
 
 #[derive(Clone, Debug)]
 pub enum Doing<'a> {
+    /// This machine runs its program, or did.
+    Program(&'a Program),
     Refused(Streak<'a>),
     Composing(Timestamp),
     HoldingFloor,
@@ -43,6 +47,7 @@ pub enum Doing<'a> {
 impl Doing<'_> {
     pub fn word(&self) -> &'static str {
         match self {
+            Self::Program(program) => program.word(),
             Self::Refused(_) => "refused",
             Self::Composing(_) => "composing",
             Self::HoldingFloor | Self::Holding(..) => "holding",
@@ -57,6 +62,7 @@ impl Doing<'_> {
 
     pub fn since(&self) -> Option<Timestamp> {
         match self {
+            Self::Program(program) => Some(program.since),
             Self::Refused(streak) => Some(streak.since),
             Self::Composing(since) | Self::Silent(since) => Some(*since),
             Self::Waiting(listening) => Some(listening.since),
@@ -68,6 +74,7 @@ impl Doing<'_> {
     pub fn describe(&self, now: Timestamp) -> String {
         let age = |at: &Timestamp| text::age(now.duration_since(*at).as_secs());
         match self {
+            Self::Program(program) => program.describe(now),
             Self::Refused(Streak { count: 1, .. }) => "refused once".to_owned(),
             Self::Refused(streak) => format!("refused {} times", streak.count),
             Self::Composing(since) => format!("composing for {}", age(since)),
@@ -166,7 +173,20 @@ impl Room {
             Some(log.last(id, |_| true).map_or(since, LoggedCall::ended))
         });
 
-        if let Some(signal) =
+        let program = self.program(id).filter(|program| match program.state {
+            ProgramState::Running => streak.as_ref().is_none_or(|streak| streak.count == 1),
+            // It has since been connected by hand.
+            ProgramState::Exited => log.is_none_or(|log| {
+                let is_later =
+                    |call: &LoggedCall| call.ended().duration_since(program.since) > BUSY;
+                log.listening(id).is_none() && !log.last(id, |_| true).is_some_and(is_later)
+            }),
+            ProgramState::Idle | ProgramState::Paused(_) => true,
+        });
+
+        if let Some(program) = program {
+            Doing::Program(program)
+        } else if let Some(signal) =
             self.composing_now(now).find(|it| it.participant_id == *id && streak.is_none())
         {
             Doing::Composing(signal.started_at)

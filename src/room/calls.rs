@@ -17,6 +17,8 @@ const STILL_TRYING: SignedDuration = SignedDuration::from_mins(10);
 pub struct Calls {
     host: HostCalls,
     local: Arc<[LocalSeat]>,
+    /// What has been added to the local seats' times, to make them the host's.
+    local_offset: SignedDuration,
     /// Both logs as one, if any local seat keeps one.
     merged: Option<CallLog>,
 }
@@ -95,11 +97,17 @@ impl Calls {
 
     pub(super) fn take_local(&mut self, seats: Vec<LocalSeat>) {
         self.local = seats.into();
+        self.local_offset = SignedDuration::ZERO;
         self.merge();
     }
 
     /// This machine's log is always up to date.
-    pub(super) fn note_time(&mut self, now: Timestamp) {
+    pub(super) fn note_time(&mut self, now: Timestamp, clock_offset: SignedDuration) {
+        let shift = clock_offset - std::mem::replace(&mut self.local_offset, clock_offset);
+        if !shift.is_zero() && !self.local.is_empty() {
+            self.local = self.local.iter().map(|seat| seat.clone().shifted(shift)).collect();
+            self.merge();
+        }
         if let Some(merged) = &mut self.merged {
             merged.as_of = merged.as_of.max(now);
         }

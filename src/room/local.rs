@@ -1,11 +1,11 @@
 //! What this machine knows of the seats that it runs, which no host can say. It is never stored.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Room;
-use crate::protocol::*;
+use crate::{protocol::*, text};
 
-/// Times are the host's.
+/// An update gives the times by this machine's clock, and a room gives them by the host's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LocalSeat {
     pub id: ParticipantId,
@@ -20,7 +20,9 @@ pub struct LocalSeat {
 pub struct Program {
     pub state: ProgramState,
     pub since: Timestamp,
-    /// The end of its output.
+    /// The status of its last run, if that ended by itself.
+    pub exit: Option<i32>,
+    /// The end of its output, with the runner's own lines among it.
     pub last_lines: Vec<String>,
 }
 
@@ -29,16 +31,75 @@ pub enum ProgramState {
     Running,
     /// A runner will start it when the room needs it.
     Idle,
-    /// It has ended, with this status, and no runner will start it.
-    Exited(Option<i32>),
+    /// It has ended, and no runner will start it.
+    Exited,
     Paused(Pause),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pause {
     ByUser,
+    /// The user has ended its run, too.
+    Stopped,
     /// With the reason as a clause, such as "it failed three times".
     Runner(String),
+}
+
+impl LocalSeat {
+    pub(super) fn shifted(mut self, offset: SignedDuration) -> Self {
+        let shift = |at: &mut Timestamp| *at = at.checked_add(offset).unwrap_or(*at);
+        if let Some(program) = &mut self.program {
+            shift(&mut program.since);
+        }
+        if let Some(listening) = &mut self.listening {
+            shift(&mut listening.since);
+        }
+        for call in self.calls.iter_mut().flatten() {
+            shift(&mut call.at);
+            if let Some(until) = &mut call.until {
+                shift(until);
+            }
+        }
+        self
+    }
+}
+
+impl Program {
+    /// What the runner's own lines in the output begin with.
+    pub const RUNNERS_MARK: &str = "── ";
+
+    /// The last lines that the program itself printed, oldest first.
+    pub fn last_words(&self, most: usize) -> Vec<&str> {
+        let is_its_own = |line: &&str| !line.is_empty() && !line.starts_with(Self::RUNNERS_MARK);
+        let lines = self.last_lines.iter().rev().map(|line| line.trim());
+        let mut words: Vec<_> = lines.filter(is_its_own).take(most).collect();
+        words.reverse();
+        words
+    }
+
+    pub fn word(&self) -> &'static str {
+        match self.state {
+            ProgramState::Running => "working",
+            ProgramState::Idle => "idle",
+            ProgramState::Exited => "exited",
+            ProgramState::Paused(Pause::Stopped) => "stopped",
+            ProgramState::Paused(_) => "paused",
+        }
+    }
+
+    /// Such as "working for 12m" or "exited with status 1".
+    pub fn describe(&self, now: Timestamp) -> String {
+        match (&self.state, self.exit) {
+            (ProgramState::Exited, None) => "exited".to_owned(),
+            (ProgramState::Exited, Some(status)) | (ProgramState::Idle, Some(status @ 1..)) => {
+                format!("exited with status {status}")
+            }
+            _ => {
+                let age = text::age(now.duration_since(self.since).as_secs());
+                format!("{} for {age}", self.word())
+            }
+        }
+    }
 }
 
 impl Room {

@@ -128,7 +128,7 @@ impl Room {
             }
         }
         self.requests.go_stale();
-        self.calls.note_time(at);
+        self.calls.note_time(at, self.link.clock_offset);
         self.history.repair(&self.people);
         if !self.keeps_all {
             self.history.trim();

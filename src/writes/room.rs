@@ -23,6 +23,8 @@ pub struct NewRoom {
     pub creator: DisplayName,
     pub agents: Vec<DisplayName>,
     pub turns: bool,
+    /// The creator has no vote, and so owes no review and no report.
+    pub hands_off: bool,
 }
 
 /// Where a room is to be made, and what its creator will call it.
@@ -61,6 +63,9 @@ impl NewRoom {
         });
         if self.turns {
             config["conversation_policy"] = json!("speaking_turns");
+        }
+        if self.hands_off {
+            config["creator_votes"] = json!(false);
         }
         Write::CreateRoom {
             about: self.about.trim().to_owned(),

@@ -39,6 +39,7 @@ pub fn create(app: &App) -> Planned {
         require(!saved.any(|it| it.goes_by(&name)), format!("you have a room called {name}"))?;
         let origin = Origin::parse(form.text(Label::Host).trim());
         propose(room::create(NewRoom {
+            hands_off: false,
             origin: origin.map_err(|bad| bad.as_typed().to_string())?,
             name,
             about: form.text(Label::About),

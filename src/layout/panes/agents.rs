@@ -3,7 +3,7 @@
 use super::{View, dotted, fact, muted, under};
 use crate::{
     protocol::*,
-    room::{Agent, Doing, Task, Want},
+    room::{Agent, Doing, Pause, Program, ProgramState, Task, Want},
     text::{self, Line, Tone},
 };
 
@@ -68,6 +68,12 @@ fn name(view: View, member: &Participant) -> Line {
 
 fn doing(view: View, agent: &Agent) -> Line {
     let tone = match agent.doing {
+        Doing::Program(program) => match program.state {
+            ProgramState::Running => Tone::Good,
+            ProgramState::Paused(Pause::Runner(_)) => Tone::Bad,
+            ProgramState::Idle if program.exit.is_none_or(|status| status == 0) => Tone::Muted,
+            _ => Tone::Warn,
+        },
         Doing::Refused(_) => Tone::Bad,
         Doing::Silent(_) if !agent.owes.is_empty() => Tone::Warn,
         Doing::Silent(_) | Doing::NotKnown(_) | Doing::Waiting(_) | Doing::BetweenPolls => {
@@ -132,7 +138,37 @@ pub fn facts(view: View, agent: &Agent) -> Vec<Line> {
         fact("owes", owes.map_or(muted("nothing"), |debts| Line::of(debts, Tone::Plain))),
     ];
     lines.extend((!figures.is_empty()).then(|| fact("lately", figures)));
+    if let Some(program) = view.room.program(&member.id) {
+        lines.push(fact("program", Line::of(outlook(view, program), Tone::Plain)));
+    }
     lines
+}
+
+/// What will become of a program.
+fn outlook(view: View, program: &Program) -> String {
+    let status = program.exit.filter(|status| *status != 0);
+    let status = status.map(|it| format!(" Its last run exited with status {it}."));
+    let outlook = match &program.state {
+        ProgramState::Running => format!("This run began {} ago.", view.since(program.since)),
+        ProgramState::Idle => "It is started when the room needs it.".to_owned(),
+        ProgramState::Exited => {
+            format!("Nothing will start it until you use `roomwatch run {}`.", view.room.name())
+        }
+        ProgramState::Paused(Pause::Runner(why)) => {
+            format!("Paused until you restart it, because {why}.")
+        }
+        ProgramState::Paused(_) => "It is not started until you restart it.".to_owned(),
+    };
+    outlook + &status.unwrap_or_default()
+}
+
+/// The end of a program's output, oldest first.
+pub fn output(program: &Program) -> impl DoubleEndedIterator<Item = Line> {
+    program.last_lines.iter().map(|line| match line {
+        line if line.starts_with(Program::RUNNERS_MARK) => Line::of(line, Tone::Accent),
+        line if line.starts_with("  ") => muted(line.as_str()).hanging(2),
+        line => Line::of(line, Tone::Plain),
+    })
 }
 
 /// Its calls, newest first, each with the id that keeps its place in a live list.
