@@ -33,7 +33,11 @@ impl Context {
         if let Some(warning) = launcher.warning() {
             output::note(warning);
         }
-        let client = Client::new(&config.plain_http_hosts).with_local_host(launcher);
+        let mut client = Client::new(&config.plain_http_hosts).with_local_host(launcher);
+        if config.keep_rooms {
+            let store = store.clone();
+            client = client.keeping_versions(move |seat| store.version_cache(seat));
+        }
         Ok(Self { store, config, client })
     }
 

@@ -14,7 +14,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const PING: Duration = Duration::from_secs(10);
 /// HTTP/2 hosts commonly allow a hundred calls at once on a connection, and queue the rest.
 const STREAMS_PER_LANE: usize = 64;
-const IDLE_CONNECTIONS: usize = 32;
+const IDLE_CONNECTIONS: usize = 128;
 
 /// A pool of connections. Event streams have their own, so that they never crowd out a call.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,27 +22,45 @@ pub(super) struct Lane(usize);
 
 impl Lane {
     pub const CALLS: Self = Self(0);
-
-    /// For the stream of the host's `number`th followed room.
-    pub fn of_stream(number: usize) -> Self {
-        Self(1 + number / STREAMS_PER_LANE)
-    }
 }
 
 #[derive(Default)]
-pub(super) struct Connections(Mutex<HashMap<Lane, reqwest::Client>>);
+pub(super) struct Connections {
+    pools: Mutex<HashMap<Lane, reqwest::Client>>,
+    /// How many followed rooms have their stream in each lane.
+    streams: Mutex<HashMap<Lane, usize>>,
+}
 
 impl Connections {
     pub fn lane(&self, origin: &Origin, lane: Lane) -> Result<reqwest::Client, Failure> {
-        Ok(match lock(&self.0).entry(lane) {
+        Ok(match lock(&self.pools).entry(lane) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(place) => place.insert(pool(origin)?).clone(),
         })
     }
 
+    /// Counts one more followed room, and gives the lane for its stream.
+    pub fn add_stream(&self) -> Lane {
+        let mut streams = lock(&self.streams);
+        let mut lane = Lane(1);
+        while streams.get(&lane).is_some_and(|count| *count >= STREAMS_PER_LANE) {
+            lane.0 += 1;
+        }
+        *streams.entry(lane).or_default() += 1;
+        lane
+    }
+
+    pub fn remove_stream(&self, lane: Lane) {
+        lock(&self.streams).entry(lane).and_modify(|count| *count -= 1);
+    }
+
+    pub fn streams(&self) -> usize {
+        lock(&self.streams).values().sum()
+    }
+
     /// A connection can be dead with its socket open, so after a timeout none is used again.
     pub fn renew(&self) {
-        lock(&self.0).clear();
+        lock(&self.pools).clear();
     }
 }
 

@@ -13,6 +13,8 @@ mod remote;
 mod room_client;
 mod seat;
 mod stream;
+mod throttle;
+mod versions;
 mod wire;
 mod writes;
 
@@ -28,6 +30,7 @@ pub use self::{
     remote::{Remote, Reply, Timeouts},
     room_client::RoomClient,
     seat::{Seat, SeatSource},
+    versions::{VersionCache, Versions},
     wire::{Call, WireLog, scrub, scrub_fields},
     writes::Outcome,
 };
@@ -40,6 +43,7 @@ pub struct Client {
     plain_http_hosts: Arc<[String]>,
     timeouts: Arc<Mutex<Timeouts>>,
     local_host: Option<Arc<dyn LocalHost>>,
+    find_cache: Option<versions::FindCache>,
     pub log: WireLog,
 }
 
@@ -71,7 +75,8 @@ impl Client {
     }
 
     pub fn room(&self, seat: Seat) -> Result<RoomClient, Failure> {
-        RoomClient::new(self.remote(&seat.address.origin)?, seat)
+        let cache = self.find_cache.as_ref().and_then(|find| find(&seat));
+        RoomClient::new(self.remote(&seat.address.origin)?, seat, cache)
     }
 }
 

@@ -15,7 +15,7 @@ const WORTH_A_WORD: Duration = Duration::from_secs(2);
 impl RoomClient {
     /// A client whose reads ride out a passing failure. `note` is told of a long wait.
     pub fn patient(self, note: fn(String)) -> Self {
-        Self { patience: Some(note), ..self }
+        Self { patience: Some(note), ..self.awaited() }
     }
 
     pub(super) async fn persist<T, Read: Future<Output = Result<T, Failure>>>(

@@ -28,6 +28,11 @@ impl Pulse {
         lock(&self.heard_at).is_some()
     }
 
+    pub fn is_silent_for(&self, time: Duration) -> bool {
+        let has_been_asked = lock(&self.asked_at).is_some();
+        has_been_asked && lock(&self.heard_at).is_none_or(|at| at.elapsed() >= time)
+    }
+
     /// Whether it falls to the caller to ask the host something, since nobody has lately.
     pub fn take_beat(&self) -> bool {
         let mut asked_at = lock(&self.asked_at);

@@ -9,7 +9,7 @@ use std::{
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header as http_header};
 use jiff::{SignedDuration, Timestamp};
 use serde::de::DeserializeOwned;
-use tokio::{sync::Semaphore, time::Instant};
+use tokio::time::Instant;
 use url::Url;
 
 use super::{
@@ -20,6 +20,7 @@ use super::{
     lock,
     members::Members,
     pulse::Pulse,
+    throttle::Throttle,
     wire,
 };
 use crate::protocol::*;
@@ -30,7 +31,6 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 const SLOWEST_UPLOAD: u64 = 8 << 10;
 /// Leaving an answer unread costs its connection, which less than this is not worth.
 const WORTH_CUTTING: usize = 32 << 10;
-const BACKGROUND_READS: usize = 32;
 
 /// How long a call may go without a byte from the host.
 #[derive(Clone, Copy, Debug)]
@@ -54,8 +54,7 @@ pub struct Remote {
     pub(super) pulse: Pulse,
     /// For the calls that are made from no seat.
     pub(super) budget: Budget,
-    /// Bounds what the rooms off screen read at once, other than in answer to an event.
-    pub(super) background: Semaphore,
+    pub(super) throttle: Throttle,
     pub(super) local: Option<Readiness>,
     timeouts: Arc<Mutex<Timeouts>>,
     state: Mutex<State>,
@@ -70,7 +69,6 @@ struct State {
     clock_offset: SignedDuration,
     /// By room, and by the hash of the token.
     budgets: HashMap<(String, Option<Sha256>), Arc<Budgets>>,
-    followed: usize,
 }
 
 pub(super) struct Request<'a> {
@@ -115,7 +113,7 @@ impl Remote {
             log: client.log.clone(),
             pulse: Pulse::default(),
             budget: Budget::default(),
-            background: Semaphore::new(BACKGROUND_READS),
+            throttle: Throttle::default(),
             timeouts: client.timeouts.clone(),
             state: Mutex::default(),
             discovering: Default::default(),
@@ -136,15 +134,14 @@ impl Remote {
         lock(&self.state).budgets.keys().map(|(slug, _)| slug.clone()).collect()
     }
 
-    /// Counts one more followed room, and gives the lane for its stream.
-    pub(super) fn follow(&self) -> Lane {
-        let mut state = lock(&self.state);
-        state.followed += 1;
-        Lane::of_stream(state.followed)
+    /// How many rooms are being followed.
+    pub(super) fn followed(&self) -> usize {
+        self.connections.streams()
     }
 
-    pub(super) fn followed(&self) -> usize {
-        lock(&self.state).followed
+    /// Whether it has been asked something, and has said nothing at all for this long.
+    pub fn is_silent_for(&self, time: Duration) -> bool {
+        self.pulse.is_silent_for(time)
     }
 
     pub(super) fn timeouts(&self) -> Timeouts {
@@ -177,8 +174,10 @@ impl Remote {
         }
         self.budget.hurry()?;
         let discovery = Arc::new(self.get(DISCOVERY_PATH, ACCEPTED).await?.parse::<Discovery>()?);
+        self.throttle.set_own_host(discovery.has_slim_reads());
         let mut state = lock(&self.state);
-        (state.discovery, state.doubted) = (Some(discovery.clone()), false);
+        state.discovery = Some(discovery.clone());
+        state.doubted = false;
         Ok(discovery)
     }
 
@@ -251,9 +250,15 @@ impl Remote {
         self.log.add(call);
 
         match &result {
-            Ok(_) => budget.succeeded(),
+            Ok(_) => {
+                budget.succeeded();
+                self.throttle.succeeded();
+            }
             Err(failure) => {
                 budget.failed(failure);
+                if let Some(room) = room.filter(|_| failure.is_rate_limit()) {
+                    self.throttle.limited(room);
+                }
                 lock(&self.state).doubted |= failure.code() == Some(code::VERSION_UNSUPPORTED);
             }
         }

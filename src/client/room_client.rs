@@ -5,11 +5,20 @@ use std::sync::Arc;
 use http::{HeaderMap, HeaderValue, Method, header::AUTHORIZATION};
 use serde::de::DeserializeOwned;
 
-use super::{Failure, Remote, Reply, Seat, budget::Budgets, remote::Request};
+use super::{
+    Failure, Remote, Reply, Seat, VersionCache,
+    budget::Budgets,
+    remote::Request,
+    throttle::{Place, Urgency},
+};
 use crate::protocol::*;
 
 /// Below the timeout of a read, and the default of the contract.
 const LONG_POLL_SECONDS: &str = "25";
+/// How many reads of one room run side by side.
+const AT_ONCE: usize = 12;
+/// roomwatch's own host has no limit on reads, so there a command waits for fewer round trips.
+const AT_ONCE_ON_OWN_HOST: usize = 120;
 
 #[derive(Clone)]
 pub struct RoomClient {
@@ -18,10 +27,18 @@ pub struct RoomClient {
     pub(super) headers: HeaderMap,
     pub(super) budgets: Arc<Budgets>,
     pub(super) patience: Option<fn(String)>,
+    /// A command is waiting for all that it reads.
+    pub(super) is_awaited: bool,
+    pub(super) cache: Option<Arc<dyn VersionCache>>,
+    pub(super) urgency: Urgency,
 }
 
 impl RoomClient {
-    pub(super) fn new(remote: Arc<Remote>, seat: Seat) -> Result<Self, Failure> {
+    pub(super) fn new(
+        remote: Arc<Remote>,
+        seat: Seat,
+        cache: Option<Arc<dyn VersionCache>>,
+    ) -> Result<Self, Failure> {
         let mut headers = HeaderMap::new();
         headers.insert(header::ACCEPT_PROTOCOL, HeaderValue::from_static(ACCEPTED));
         if let Some(token) = &seat.token {
@@ -33,11 +50,41 @@ impl RoomClient {
             headers.insert(header::PASSWORD, header_value("password", password.expose())?);
         }
         let budgets = remote.budgets_of(&seat);
-        let client = Self { remote, seat: Arc::new(seat), headers, budgets, patience: None };
+        let client = Self {
+            remote,
+            seat: Arc::new(seat),
+            headers,
+            budgets,
+            patience: None,
+            is_awaited: false,
+            cache,
+            urgency: Urgency::Need,
+        };
         if !client.seat.secrets().is_empty() {
             client.may_carry_credentials()?;
         }
         Ok(client)
+    }
+
+    /// For a command that has one answer to give, so that none of its reads is left for later.
+    pub fn awaited(self) -> Self {
+        Self { is_awaited: true, ..self }
+    }
+
+    pub(super) fn with_urgency(&self, urgency: Urgency) -> Self {
+        Self { urgency, ..self.clone() }
+    }
+
+    /// How many reads are worth running side by side.
+    pub fn reads_at_once(&self) -> usize {
+        let is_unlimited = self.is_awaited && self.remote.throttle.is_own_host();
+        if is_unlimited { AT_ONCE_ON_OWN_HOST } else { AT_ONCE }
+    }
+
+    /// Waits for this seat's turn among the host's rooms.
+    pub(super) async fn place_at_the_host(&self) -> Place<'_> {
+        let is_alone = self.remote.followed() <= 1;
+        self.remote.throttle.place(if is_alone { Urgency::Watched } else { self.urgency }).await
     }
 
     pub(super) fn may_carry_credentials(&self) -> Result<(), Failure> {
@@ -83,6 +130,7 @@ impl RoomClient {
     ) -> Result<Reply, Failure> {
         let read = || async {
             self.budgets.read.place().await;
+            let _place = self.place_at_the_host().await;
             let request = Request { enough, ..self.reading(below, query)? };
             tokio::select! {
                 reply = self.remote.send(request) => reply,
@@ -154,6 +202,7 @@ impl RoomClient {
         as_asked(read.action.id == *id, ReviewHistory { rounds_before: None, ..read })
     }
 
+    /// Always asks the host, and so brings the reviews too. [`Self::versions`] asks only once.
     pub async fn version(&self, id: &ArtifactId, pick: &Pick) -> Result<ArtifactRead, Failure> {
         let (key, value) = match pick {
             Pick::Id(version) => ("revision", version.to_string()),
@@ -169,7 +218,11 @@ impl RoomClient {
                 "the version is over the limit of 262,144 bytes".to_owned(),
             ));
         }
-        as_asked(read.artifact.id == *id && version.is_some(), read)
+        let read = as_asked(read.artifact.id == *id && version.is_some(), read)?;
+        if let (Some(cache), Some(version)) = (&self.cache, &read.revision) {
+            cache.keep(id, version);
+        }
+        Ok(read)
     }
 
     pub async fn artifact(&self, id: &ArtifactId) -> Result<ArtifactRead, Failure> {

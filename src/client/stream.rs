@@ -43,7 +43,9 @@ pub(super) async fn listen(
     let mut wait = FIRST_WAIT;
     loop {
         client.budgets.watch.rested().await;
-        let (since, started) = (*cursor.borrow(), Instant::now());
+        drop(client.place_at_the_host().await);
+        let since = *cursor.borrow();
+        let started = Instant::now();
         let trouble = connect(&client, lane, since, &bell).await;
         let was_open = bell.send_if_modified(|bell| bell.connected.take().is_some());
         client.log(Call {
@@ -144,7 +146,7 @@ impl HttpTransport for Transport {
     fn request(&self, request: http::Request<Option<Bytes>>) -> ResponseFuture {
         let Self { client, lane, pending } = self.clone();
         Box::pin(async move {
-            let RoomClient { remote, headers, budgets, .. } = client;
+            let RoomClient { remote, seat, headers, budgets, .. } = client;
             let http =
                 remote.connections.lane(&remote.origin, lane).map_err(TransportError::new)?;
             let request = http.get(request.uri().to_string()).headers(request.headers().clone());
@@ -153,6 +155,9 @@ impl HttpTransport for Transport {
                 remote.head(request.headers(headers), &budgets.watch, remote.timeouts().read);
             let response = head.await.map_err(TransportError::new)?;
             let status = response.status();
+            if status == http::StatusCode::TOO_MANY_REQUESTS {
+                remote.throttle.limited(&seat.address);
+            }
             let body: ByteStream = Box::pin(response.bytes_stream().map(move |chunk| {
                 let chunk = chunk.map_err(TransportError::new)?;
                 match pending.fetch_add(chunk.len(), Ordering::Relaxed) + chunk.len() > EVENT_LIMIT

@@ -126,6 +126,14 @@ impl Room {
         label.unwrap_or_else(|| self.artifact_name(artifact))
     }
 
+    /// Takes in a version's number and hash, where its text is not needed.
+    pub fn learn_head(&mut self, artifact: &ArtifactId, head: &VersionHead) {
+        if let Some(known) = self.artifacts.get_mut(artifact) {
+            Arc::make_mut(known).learn(head);
+            self.work_changes();
+        }
+    }
+
     pub fn result_of(&self, artifact: &ArtifactId) -> Option<&AuthoritativeResult> {
         self.results.iter().find(|result| result.artifact_id == *artifact)
     }

@@ -89,7 +89,7 @@ impl Room {
     }
 
     /// Whether it is of an action that only an earlier run speaks of, and no entry or result.
-    pub fn is_hearsay(&self, want: &Want) -> bool {
+    pub fn is_only_remembered(&self, want: &Want) -> bool {
         matches!(want, Want::Action(id) if !self.actions.contains_key(id))
             && self.leads.due.get(want) == Some(&Stamp::default())
     }

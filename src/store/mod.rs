@@ -12,6 +12,7 @@ mod organization;
 mod progress;
 mod recording;
 mod seats;
+mod versions;
 
 use std::{
     path::{Path, PathBuf},
@@ -32,6 +33,7 @@ pub use self::{
     organization::read_organization,
     progress::{Bookmark, BookmarkSeen, BookmarkView, Progress, TextsId},
     recording::{Recorder, read_recording},
+    versions::SavedVersion,
 };
 use crate::protocol::{Address, Sha256};
 

@@ -4,8 +4,6 @@
 mod agent_seat;
 mod invitation;
 
-use serde_json::json;
-
 pub use self::{
     agent_seat::{Admission, SeatedElsewhere, seat_agent},
     invitation::{Invitation, Welcome},

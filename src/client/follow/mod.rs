@@ -36,6 +36,9 @@ enum Command {
     Remember(Vec<ActionId>),
     /// Takes in a count of the messages, and answers once the room is known to be the host's.
     Confirm(Option<Box<RoomRead>>, oneshot::Sender<()>),
+    /// Answers once a read that has not begun yet is complete.
+    ReadAgain(oneshot::Sender<()>),
+    Learn(Box<Update>),
     Wrote(Option<Box<Answered>>, oneshot::Sender<()>),
 }
 
@@ -77,6 +80,19 @@ impl Follower {
     /// Offers the ids of actions seen in an earlier run, since no host lists finished ones.
     pub fn remember(&self, ids: Vec<ActionId>) {
         self.tell(Command::Remember(ids));
+    }
+
+    /// Applies what this machine knows of the room, in place of what it knew before. It is never
+    /// recorded or saved.
+    pub fn learn(&self, update: Update) {
+        self.tell(Command::Learn(update.into()));
+    }
+
+    /// Returns once a complete read that began after this call has been shown, or has failed.
+    pub async fn read_again(&self) {
+        let (shown, wait) = oneshot::channel();
+        self.tell(Command::ReadAgain(shown));
+        wait.await.ok();
     }
 
     /// Writes, shows what came back, and reads the room again whatever the outcome.

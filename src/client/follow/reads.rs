@@ -119,19 +119,19 @@ pub(super) type Receipts = Arc<Mutex<Value>>;
 
 /// Where the paged reads have got to.
 #[derive(Clone, Copy)]
-pub(super) struct Places {
+pub(super) struct Cursors {
     backfill: Seq,
     gap: Seq,
-    cursor: Seq,
+    live: Seq,
     decision: DecisionNumber,
 }
 
-impl Places {
+impl Cursors {
     pub fn of(room: &Room) -> Self {
         Self {
             backfill: room.history.backfilled.unwrap_or_default(),
             gap: room.first_gap().unwrap_or_default(),
-            cursor: room.history.cursor,
+            live: room.history.cursor,
             decision: room.first_unsettled_decision(),
         }
     }
@@ -150,7 +150,7 @@ struct Configured {
 pub(super) async fn read_aside(
     client: &RoomClient,
     want: &Want,
-    places: Places,
+    cursors: Cursors,
     receipts: &Receipts,
 ) -> Result<Update, Failure> {
     let no_talk = format!("{WORKING_SET},discussion,decisions");
@@ -163,7 +163,7 @@ pub(super) async fn read_aside(
         Want::Snapshot => Update::Snapshot(client.recount().await?.into()),
         Want::Backfill => {
             let slim = client.slim(&[], (slim::OMIT, WORKING_SET)).await;
-            let (read, next) = client.page(places.backfill, &slim).await?;
+            let (read, next) = client.page(cursors.backfill, &slim).await?;
             Update::Backfill { entries: read.new, next }
         }
         Want::Config => {
@@ -176,22 +176,22 @@ pub(super) async fn read_aside(
             Update::Full(client.fetch_until(&[], &query, OF_FULL).await?.parse()?)
         }
         Want::Decisions => {
-            let first = places.decision.to_string();
+            let first = cursors.decision.to_string();
             let query = client.slim(&[], (slim::FROM, &first)).await;
             Update::Decisions(client.get::<DecisionList>(&["decisions"], &query).await?.decisions)
         }
         Want::Events => {
-            let query = [("since_seq", &*places.gap.to_string()), ("limit", "1000")];
+            let query = [("since_seq", &*cursors.gap.to_string()), ("limit", "1000")];
             let events = client.get::<EventList>(&["events"], &query).await?.events.items;
             let newest = events.iter().map(|event| event.seq).max();
-            let through = newest.filter(|newest| *newest > places.gap).unwrap_or(places.cursor);
+            let through = newest.filter(|newest| *newest > cursors.gap).unwrap_or(cursors.live);
             Update::Events { entries: events.into_iter().map(entry_of).collect(), through }
         }
-        Want::Landmark => Update::Landmark(client.landmark(places.cursor).await?),
+        Want::Landmark => Update::Landmark(client.landmark(cursors.live).await?),
         // `GET calls` could be refused, and the host would log that against this seat.
         Want::Calls => {
             let query = client.slim(&[(CALLS, "0")], (slim::OMIT, WORKING_SET)).await;
-            Update::Calls(client.page(places.cursor, &query).await?.0.roomwatch_calls)
+            Update::Calls(client.page(cursors.live, &query).await?.0.roomwatch_calls)
         }
         Want::Repair => Update::Repair(client.get(&[], &[FULL]).await?),
         Want::Receipts => Update::Receipts(verify_receipts(client, receipts).await?),

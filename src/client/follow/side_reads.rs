@@ -9,13 +9,13 @@ use futures::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered}
 use http::StatusCode;
 use tokio::time::Instant;
 
-use super::reads::{Places, Receipts, read_aside, support};
+use super::reads::{Cursors, Receipts, read_aside, support};
 use crate::{
-    client::{Failure, RoomClient, pace::wait_until},
+    client::{Failure, RoomClient, pace::wait_until, throttle::Urgency},
+    protocol::*,
     room::{Focus, Room, Stamp, Update, Want},
 };
 
-const AT_ONCE: usize = 6;
 /// The least time between two reads of the same thing.
 const REPEAT: Duration = Duration::from_millis(300);
 const RETRY: Duration = Duration::from_secs(4);
@@ -128,21 +128,26 @@ impl SideReads {
 
     /// Starts as many of the planned reads as may run at once.
     pub fn start(&mut self, client: &RoomClient, room: &Room, focus: &Focus) {
-        while self.running.len() < AT_ONCE
+        while self.running.len() < client.reads_at_once()
             && let Some((want, stamp, at)) = self.waiting.pop_front()
         {
             let failed = self.asked.get(&want).filter(|asked| asked.state == State::Retry);
             let retries = failed.map_or(0, |asked| asked.retries + 1);
-            let (at, state) = (at.max(Instant::now()), State::Running);
-            self.asked.insert(want.clone(), Asked { stamp: stamp.clone(), at, state, retries });
-            let (client, receipts) = (client.clone(), self.receipts.clone());
-            let (places, background) = (Places::of(room), !focus.on_screen && !focus.history);
-            let is_hearsay = room.is_hearsay(&want);
+            let at = at.max(Instant::now());
+            let asked = Asked { stamp: stamp.clone(), at, state: State::Running, retries };
+            self.asked.insert(want.clone(), asked);
+            let saved = saved_version(client, room, &want);
+            let client = client.with_urgency(urgency(client, focus, may_be_a_need(room, &want)));
+            let receipts = self.receipts.clone();
+            let cursors = Cursors::of(room);
+            let may_be_gone = room.is_only_remembered(&want);
             let read = async move {
+                if let Some(read) = saved {
+                    return (want, stamp, Ok(Some(Update::Artifact(read.into()))));
+                }
                 wait_until(at).await;
-                let _place = client.place_to_read(background).await;
-                let result = match read_aside(&client, &want, places, &receipts).await {
-                    Err(Failure::Host(StatusCode::NOT_FOUND, _)) if is_hearsay => Ok(None),
+                let result = match read_aside(&client, &want, cursors, &receipts).await {
+                    Err(Failure::Host(StatusCode::NOT_FOUND, _)) if may_be_gone => Ok(None),
                     result => result.map(Some),
                 };
                 (want, stamp, result)
@@ -168,13 +173,37 @@ impl SideReads {
     }
 }
 
-impl RoomClient {
-    /// Waits until the seat may read, and in the `background` for a place among the host's rooms.
-    pub(super) async fn place_to_read(&self, background: bool) -> Option<impl Send + '_> {
-        self.budgets.read.rested().await;
-        match background {
-            true => self.remote.background.acquire().await.ok(),
-            false => None,
-        }
+pub(super) fn urgency(client: &RoomClient, focus: &Focus, may_be_a_need: bool) -> Urgency {
+    if focus.on_screen {
+        Urgency::Watched
+    } else if may_be_a_need || focus.history || client.is_awaited {
+        Urgency::Need
+    } else {
+        Urgency::Later
     }
+}
+
+fn may_be_a_need(room: &Room, want: &Want) -> bool {
+    match want {
+        Want::Discovery | Want::Snapshot | Want::Repair | Want::Version(..) => true,
+        Want::Rounds(_) | Want::Action(_) => true,
+        Want::Decisions | Want::Config => room.open_decisions().next().is_some(),
+        _ => false,
+    }
+}
+
+/// A read of a version also brings its reviews, which change. So the disk answers only for one that
+/// the host says has none.
+fn saved_version(client: &RoomClient, room: &Room, want: &Want) -> Option<ArtifactRead> {
+    let Want::Version(id, pick) = want else { return None };
+    let is_current = !room.is_due(&Want::Artifact(id.clone()));
+    let artifact = &room.artifacts.get(id).filter(|_| is_current)?.artifact;
+    let versions = client.versions(artifact);
+    let version = &versions.saved_head(pick)?.id;
+    let ReviewStatus { current, superseded } = &artifact.review_status;
+    if current.iter().chain(superseded).any(|review| review.revision_id == *version) {
+        return None;
+    }
+    let revision = Some(versions.saved(pick)?);
+    Some(ArtifactRead { artifact: artifact.clone(), revision, reviews: Vec::new() })
 }

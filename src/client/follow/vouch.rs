@@ -4,7 +4,10 @@
 use tokio::sync::oneshot;
 
 use super::{Command, Follower};
-use crate::{client::Failure, protocol::*};
+use crate::{
+    client::{Failure, throttle::Urgency},
+    protocol::*,
+};
 
 impl Follower {
     pub(super) async fn vouch_for(&self, write: &Write, fence: &Fence) -> Result<(), Failure> {
@@ -20,7 +23,8 @@ impl Follower {
             let mut count = None;
             if fenced && !before.is_counted() {
                 self.client.budgets.read.hurry()?;
-                count = Some(Box::new(self.client.recount().await?));
+                let client = self.client.with_urgency(Urgency::Watched);
+                count = Some(Box::new(client.recount().await?));
             }
             let (done, confirmed) = oneshot::channel();
             self.tell(Command::Confirm(count, done));

@@ -3,7 +3,7 @@
 
 mod recorder;
 mod saved;
-mod writing;
+pub(super) mod writing;
 
 use std::{
     fs::File,

@@ -19,7 +19,7 @@ struct Line<'a> {
     update: &'a Update,
 }
 
-pub(super) struct Writing {
+pub(in crate::store) struct Writing {
     secrets: Vec<Secret>,
     checksums: bool,
     /// Lines that are ready for the file.
@@ -98,7 +98,7 @@ fn checksum_of(start: &[u8]) -> String {
     format!(r#","crc":"{:08x}"}}"#, crc.sum())
 }
 
-pub(super) fn has_its_checksum(line: &[u8]) -> bool {
+pub(in crate::store) fn has_its_checksum(line: &[u8]) -> bool {
     let line = line.trim_ascii_end();
     let (start, end) = line.split_at(line.len().saturating_sub(checksum_of(b"").len()));
     checksum_of(start).as_bytes() == end

@@ -3,10 +3,12 @@
 mod answers;
 mod clocks;
 mod economy;
+mod pacing;
 mod pasts;
 mod routes;
 mod saved;
 mod streams;
+mod versions;
 
 use std::sync::Arc;
 

@@ -232,9 +232,8 @@ async fn a_script_does_not_post_after_a_revision_of_a_lost_past() {
     use crate::support::binary::{Ran, roomwatch};
 
     let mut fork = Fork::with(&["Deploy?"], &["Drop the database?"]).await;
-    let mut machine = Machine::seated(&fork.before).await;
-    machine.store.data = machine.home.path().join(".local/share/roomwatch");
-    machine.store.save_seat(&machine.seat).unwrap();
+    let machine = Machine::seated(&fork.before).await;
+    crate::stored::copy(&machine.store.data, &machine.home.path().join(".local/share/roomwatch"));
     let (home, slug) = (machine.home.path().to_owned(), fork.before.slug().to_owned());
     let run = async |verb: &str, rest: &[&str]| {
         let mut command = roomwatch(&home);
@@ -249,4 +248,54 @@ async fn a_script_does_not_post_after_a_revision_of_a_lost_past() {
     }
     assert!(machine.proxy.writes().is_empty());
     run("say", &["No"]).await.ok();
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_program_that_has_been_stopped_does_not_keep_others_from_saving() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    use crate::support::binary::{Ran, roomwatch};
+
+    struct Killed(std::process::Child);
+    impl Drop for Killed {
+        fn drop(&mut self) {
+            _ = (self.0.kill(), self.0.wait());
+        }
+    }
+
+    let [me, dev, _] = room(json!({})).await;
+    let machine = Machine::seated(&me).await;
+    let home = machine.home.path();
+    crate::stored::copy(&machine.store.data, &home.join(".local/share/roomwatch"));
+    let saved_file = || fs::read_dir(home.join(".local/state/roomwatch/rooms")).ok()?.next()?.ok();
+    let is_saved = |words: &str| {
+        let text =
+            saved_file().and_then(|it| fs::read_to_string(it.path().join("room.jsonl")).ok());
+        text.is_some_and(|text| text.contains(words))
+    };
+    let mut watch = roomwatch(home);
+    watch.args(["inbox", "--watch"]).stderr(std::process::Stdio::null());
+    let watcher = Killed(watch.spawn().unwrap());
+    dev.say("Before").await;
+    eventually(|| is_saved("Before").then_some(())).await;
+    // It must not be stopped in the moment of a write.
+    let lock = fs::File::open(saved_file().unwrap().path().join("write.lock")).unwrap();
+    lock.lock().unwrap();
+    kill_process(Pid::from_child(&watcher.0), Signal::STOP).unwrap();
+    tokio::time::sleep(std::time::Duration::from_secs(4)).await;
+    drop(lock);
+
+    dev.say("Meanwhile").await;
+    let mut status = roomwatch(home);
+    status.args(["status", me.slug()]);
+    Ran::of(status).await.ok();
+    assert!(is_saved("Meanwhile"));
+
+    kill_process(Pid::from_child(&watcher.0), Signal::CONT).unwrap();
+    dev.say("After").await;
+    eventually(|| is_saved("After").then_some(())).await;
+    let file = saved_file().unwrap().path().join("room.jsonl");
+    let replay = roomwatch::store::read_recording(&file).unwrap();
+    assert_eq!(said(&replay.room_at(usize::MAX)), ["Before", "Meanwhile", "After"]);
 }

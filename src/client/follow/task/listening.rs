@@ -8,6 +8,7 @@ use futures::{
 };
 use tokio::{sync::watch, task::JoinSet, time::Instant};
 
+use super::schedule::Stream;
 use crate::{
     client::{
         Call, RoomClient,
@@ -15,6 +16,7 @@ use crate::{
         follow::reads::Contact,
         pace::wait_until,
         stream::{self, Bell},
+        throttle::Urgency,
     },
     protocol::*,
     room::Room,
@@ -51,7 +53,7 @@ impl Listening {
     pub fn new(client: RoomClient) -> Self {
         let (bell, rings) = watch::channel(Bell::default());
         Self {
-            lane: client.remote.follow(),
+            lane: client.remote.connections.add_stream(),
             client,
             began: Instant::now(),
             stream: JoinSet::new(),
@@ -70,8 +72,14 @@ impl Listening {
         self.bell.borrow().connected.is_some()
     }
 
-    pub fn is_refused(&self) -> bool {
-        !self.is_streaming() && (!self.is_offered() || self.began.elapsed() > OPENING)
+    pub fn stream(&self) -> Stream {
+        if self.is_streaming() {
+            Stream::Open
+        } else if !self.is_offered() || self.began.elapsed() > OPENING {
+            Stream::Refused
+        } else {
+            Stream::Opening
+        }
     }
 
     fn is_offered(&self) -> bool {
@@ -133,7 +141,8 @@ impl Listening {
         } else if self.stream.is_empty() {
             let from = if on_screen { self.began } else { self.began + LINGER };
             let (cursor, bell) = (self.cursor.subscribe(), self.bell.clone());
-            let listen = stream::listen(self.client.clone(), self.lane, cursor, bell);
+            let urgency = if on_screen { Urgency::Watched } else { Urgency::Stream };
+            let listen = stream::listen(self.client.with_urgency(urgency), self.lane, cursor, bell);
             self.stream.spawn(wait_until(from).then(|()| listen));
         }
 
@@ -175,5 +184,11 @@ impl Listening {
         self.stream = JoinSet::new();
         self.bell.send_replace(Bell::default());
         self.heard = *self.rings.borrow_and_update();
+    }
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.client.remote.connections.remove_stream(self.lane);
     }
 }

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File, TryLockError},
     io::{self, Seek, SeekFrom, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
@@ -43,21 +43,21 @@ pub struct Reading {
     pub briefed: u64,
 }
 
-impl Files {
-    /// `None` if another holds it. It is let go when the file is dropped.
-    pub fn try_lock(&self, name: &str) -> io::Result<Option<File>> {
-        let file = files::private_options().create(true).open(self.folder.join(name))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+/// `None` if another holds it. It is let go when the file is dropped.
+pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
+    let file = files::private_options().create(true).open(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
     }
+}
 
+impl Files {
     /// The lock that is held for the moment of each change.
     pub fn lock_to_write(&self) -> io::Result<Option<File>> {
         for _ in 0..LOCK_TRIES {
-            if let Some(lock) = self.try_lock("write.lock")? {
+            if let Some(lock) = try_lock(&self.folder.join("write.lock"))? {
                 return Ok(Some(lock));
             }
             std::thread::sleep(Duration::from_millis(1));

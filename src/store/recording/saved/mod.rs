@@ -1,17 +1,21 @@
 //! A saved room on disk, which any number of programs read and one at a time adds to.
 //!
 //! Whoever last read the recording to its end and added a line is its writer, until the file is found
-//! to end elsewhere. Two locks say who may become the writer: one for a program that follows the
+//! to end elsewhere. Two leases say who may become the writer: one for a program that follows the
 //! whole history, and while that is free, one for any other.
 
 mod files;
+mod lease;
 
-use std::{fs::File, io, path::PathBuf, sync::Arc};
+use std::{io, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, ensure};
 use jiff::{SignedDuration, Timestamp};
 
-use self::files::{End, Files, RECORDING, Reading, needs_the_whole};
+use self::{
+    files::{End, Files, RECORDING, Reading, needs_the_whole},
+    lease::Lease,
+};
 use super::{Header, Saved, read_recording, writing::Writing};
 use crate::{
     client::{Archive, Seat, SeatSource},
@@ -52,6 +56,15 @@ impl Store {
         }
     }
 
+    /// The whole room as it was last saved, with no lock taken and nothing changed.
+    pub fn read_saved_room(&self, seat: &Seat) -> anyhow::Result<Option<Room>> {
+        let header = Header::of(&seat.address, seat.participant.clone());
+        let mut unread = header.unread_room()?.keeping_all();
+        unread.name.clone_from(&seat.name);
+        let files = Files { folder: self.room_folder(&seat.address), header };
+        Ok(files.read(&unread, true)?.map(|reading| reading.room).filter(Room::is_loaded))
+    }
+
     /// All that has been seen of a saved room.
     pub fn replay_of(&self, address: &Address) -> anyhow::Result<Replay> {
         let path = self.room_folder(address).join(RECORDING);
@@ -70,7 +83,7 @@ struct SavedRoom {
     writing: Writing,
     fold_at: u64,
     /// The lock that lets it become the writer, and whether that is the front one.
-    lock: Option<(File, bool)>,
+    lock: Option<(Lease, bool)>,
     /// Present while it is the writer.
     pen: Option<Pen>,
     /// Why it has given up writing.
@@ -91,10 +104,12 @@ struct Pen {
 
 impl SavedRoom {
     fn try_claim(&mut self, in_front: bool) -> io::Result<bool> {
-        self.lock.take_if(|(_, front)| *front != in_front);
+        // Whoever takes a lease away takes the pen too, so only then can it have been lost.
+        let has_pen = self.pen.is_some();
+        self.lock.take_if(|(lease, front)| *front != in_front || (!has_pen && lease.is_lost()));
         if self.lock.is_none() && self.seat_file.exists() {
             make_folder_for(&self.files.folder.join(RECORDING))?;
-            let lock = self.files.try_lock(if in_front { FRONT } else { BACK })?;
+            let lock = Lease::take(self.files.folder.join(if in_front { FRONT } else { BACK }))?;
             self.lock = lock.map(|lock| (lock, in_front));
         }
         Ok(self.pen.is_none() && self.may_write()?)
@@ -103,7 +118,7 @@ impl SavedRoom {
     fn may_write(&self) -> io::Result<bool> {
         Ok(match &self.lock {
             Some(_) if !self.seat_file.exists() => false,
-            Some((_, in_front)) => *in_front || self.files.try_lock(FRONT)?.is_some(),
+            Some((_, in_front)) => *in_front || Lease::is_free(&self.files.folder.join(FRONT))?,
             None => false,
         })
     }
