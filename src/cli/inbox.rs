@@ -1,6 +1,12 @@
 //! `roomwatch inbox`: what needs the user in all saved rooms, once or as it arises.
 
-use std::{collections::BTreeMap, pin::pin, process::ExitCode, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashSet},
+    pin::pin,
+    process::ExitCode,
+    sync::Arc,
+    time::Duration,
+};
 
 use futures::future::join_all;
 use jiff::Timestamp;
@@ -95,6 +101,11 @@ impl Followed {
         let late = |_| Err(format!("it was not read within {}s", PATIENCE.as_secs()));
         let read = tokio::time::timeout(PATIENCE, self.read(context)).await.unwrap_or_else(late);
         self.assess(context);
+        if self.room.link.is_gone {
+            let name = self.follower.client.seat.room_name();
+            output::note(format!("{name} is no longer on its host; `roomwatch forget` removes it"));
+            return None;
+        }
         let as_of = self.room.link.last_read.unwrap_or(self.now());
         let why = read.err().or_else(|| self.inbox.doubt(&self.room, as_of))?;
         Some(format!("{}: {why}", self.follower.client.seat.room_name()))
@@ -133,22 +144,32 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let all = json!({ "needs": list(&open), "put_off": list(&put_off), "not_known": doubts });
         output::print_json(&format!("{all:#}"))?;
     } else {
-        output::print(page(&open, put_off.len(), &doubts, seats.len()).as_str())?;
+        let has_ended = |it: &&Followed| it.room.concluded || it.room.link.is_gone;
+        let open_rooms =
+            (!seats.is_empty()).then(|| seats.len() - rooms.iter().filter(has_ended).count());
+        output::print(page(&open, put_off.len(), &doubts, open_rooms).as_str())?;
     }
     Ok(ExitCode::from(if open.is_empty() { 2 * u8::from(!doubts.is_empty()) } else { 1 }))
 }
 
-fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], rooms: usize) -> Page {
+/// `rooms` counts those that are open, if any is saved.
+fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], rooms: Option<usize>) -> Page {
     let mut page = Page::default();
     let width = open.iter().map(|(room, _)| text::width(room.name())).max().unwrap_or(0);
     for (room, need) in open {
         let gap = " ".repeat(width - text::width(room.name()) + 2);
         let old = if room.is_confirmed() { "" } else { " (not live)" };
         page.line(0, format!("{} {}{gap}{need}{old}", need.kind.glyph(), room.name()));
+        for quote in &need.quotes {
+            page.line(width + 4, quote.row(room.link.host_time(Timestamp::now())));
+        }
     }
-    match (open, doubts) {
-        ([], []) if rooms == 0 => page.line(0, NO_ROOMS),
-        ([], []) => page.line(0, format!("Nothing needs you in {}.", text::count(rooms, "room"))),
+    match (open, doubts, rooms) {
+        ([], [], None) => page.line(0, NO_ROOMS),
+        ([], [], Some(0)) => page.line(0, "Nothing needs you: no saved room is still open."),
+        ([], [], Some(rooms)) => {
+            page.line(0, format!("Nothing needs you in {}.", text::count(rooms, "room")))
+        }
         _ => {}
     }
     if put_off > 0 {
@@ -188,7 +209,12 @@ async fn watch(context: &Context, as_json: bool) -> anyhow::Result<()> {
             }
             address = changed.recv() => address,
             _ = ticks.tick() => {
-                changes.poll().into_iter().for_each(|it| take(context, it, &mut rooms, &relay));
+                for change in changes.poll() {
+                    if let Change::Forgotten(address) = &change {
+                        notifier.withdraw(address, |_| false);
+                    }
+                    take(context, change, &mut rooms, &relay);
+                }
                 None
             }
         };
@@ -197,6 +223,8 @@ async fn watch(context: &Context, as_json: bool) -> anyhow::Result<()> {
             followed.assess(context);
             let (room, now) = (&*followed.room, followed.now());
             report_link(room, now, is_in_trouble);
+            let open: HashSet<_> = followed.inbox.open().map(|need| &need.id).collect();
+            notifier.withdraw(&room.address, |id| open.contains(id));
             for need in followed.inbox.to_tell(room, now) {
                 let time = context.config.zone().to_datetime(now).strftime("%T");
                 let mut page = Page::default();

@@ -72,17 +72,17 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
             }
         }
     }
-    if args.json {
-        output::print_json(&format!(
-            "{:#}",
-            rooms.iter().chain(&unread).map(room_json).collect::<Value>()
-        ))?;
+    let is_printed = if args.json {
+        let all: Value = rooms.iter().chain(&unread).map(room_json).collect();
+        output::print_json(&format!("{all:#}"))?
     } else if seats.is_empty() {
-        output::print(&format!("{NO_ROOMS}\n"))?;
+        output::print(&format!("{NO_ROOMS}\n"))?
     } else {
-        output::print(page(&rooms, &zone).as_str().trim_start())?;
-    }
-    if args.seen {
+        output::print(page(&rooms, &zone).as_str().trim_start())?
+    };
+    if args.seen && !is_printed {
+        errors.push(anyhow!("the recap could not be printed, so it does not count as seen"));
+    } else if args.seen {
         for Recapped { room, .. } in &rooms {
             context.store.merge_marks(&room.address, &Marks::looked(Look::at(room)))?;
         }
@@ -163,14 +163,12 @@ fn room_json(Recapped { room, since, recap }: &Recapped) -> Value {
             "size": fact.size,
         })
     };
-    let speaker =
-        |(name, messages): &(String, usize)| json!({ "name": name, "messages": messages });
     json!({
         "room": room.address.to_string(),
         "name": room.name(),
         "since": since,
         "facts": recap.facts.iter().map(fact).collect::<Value>(),
-        "speakers": recap.speakers.iter().map(speaker).collect::<Value>(),
+        "speakers": recap.speakers,
         "not_known": recap.not_known,
     })
 }

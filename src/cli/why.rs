@@ -16,7 +16,7 @@ use crate::{
     protocol::ParticipantId,
     room::{
         Focus, LinkState, Room, Subject,
-        stalls::{self, Finding, Report, Rule, Way},
+        stalls::{self, Finding, Quote, Report, Rule, Way},
     },
     text,
 };
@@ -69,12 +69,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let partial = room.partial_view(now);
     match args.json {
         true => output::print_json(&format!("{:#}", report_json(&room, &report, now)))?,
-        false => output::print(page(&room, &report, partial.as_deref()).as_str())?,
+        false => output::print(page(&room, &report, partial.as_deref(), now).as_str())?,
     };
     Ok(ExitCode::from(u8::from(!report.groups.is_empty() || partial.is_some())))
 }
 
-fn page(room: &Room, report: &Report, partial: Option<&str>) -> Page {
+fn page(room: &Room, report: &Report, partial: Option<&str>, now: Timestamp) -> Page {
     let mut page = Page::default();
     match report.groups.len() {
         0 if room.concluded => page.line(0, "No stalls: the room has concluded."),
@@ -88,13 +88,15 @@ fn page(room: &Room, report: &Report, partial: Option<&str>) -> Page {
     for group in &report.groups {
         page.heading(format!("▲ {}", group.headline));
         let mut told = Vec::new();
-        for finding in &group.findings {
+        for (place, finding) in group.findings.iter().enumerate() {
             let summary = Some(&*finding.summary).filter(|it| !group.headline.starts_with(it));
             page.line(
                 2,
                 format!("{} [{}]", summary.unwrap_or_default(), finding.rule.name()).trim(),
             );
-            explain(&mut page, finding, &told);
+            // All findings of a group quote the same.
+            let quotes = if place == 0 { &finding.quotes[..] } else { &[] };
+            explain(&mut page, finding, quotes, &told, now);
             told.extend(&finding.ways);
         }
     }
@@ -108,12 +110,17 @@ fn page(room: &Room, report: &Report, partial: Option<&str>) -> Page {
 }
 
 /// One cause has many consequences with the same ways out, so those already `told` are left out.
-fn explain(page: &mut Page, finding: &Finding, told: &[&Way]) {
+fn explain(page: &mut Page, finding: &Finding, quotes: &[Quote], told: &[&Way], now: Timestamp) {
     page.line(4, &finding.evidence);
+    for quote in quotes {
+        page.line(4, quote.row(now));
+    }
     page.line(4, format!("→ {}", finding.remedy));
     for way in finding.ways.iter().filter(|way| !told.contains(way)) {
         page.line(6, way.to_string());
-        way.message.iter().filter(|_| way.is_mine()).for_each(|it| page.line(8, format!("│ {it}")));
+        if let Some(message) = way.message.as_ref().filter(|_| way.is_mine()) {
+            page.line(8, format!("│ {message}"));
+        }
     }
 }
 
@@ -145,6 +152,7 @@ fn finding_json(finding: &Finding, now: Timestamp) -> Value {
         "since": finding.since,
         "waited_seconds": finding.since.map(|since| now.duration_since(since).as_secs().max(0)),
         "evidence": finding.evidence,
+        "quotes": finding.quotes,
         "remedy": finding.remedy,
         "fix": finding.fix(),
         "ways": finding.ways.iter().map(way_json).collect::<Value>(),
@@ -197,7 +205,7 @@ async fn watch(
                         format!("{time} {event}: {} [{}]", finding.summary, finding.rule.name()),
                     );
                     if event == "raised" {
-                        explain(&mut page, finding, &[]);
+                        explain(&mut page, finding, &finding.quotes, &[], now);
                     }
                     output::print(page.as_str())?
                 };

@@ -2,15 +2,16 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    protocol::{Seq, Sha256},
+    protocol::{ParticipantId, Seq, Sha256},
     room::Rewrite,
 };
 
-/// How many needs are remembered as set aside, and as told; the oldest go first.
+/// A need is remembered as set aside, or as told, until it is this old and there are more than this many.
+const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 const REMEMBERED: usize = 2_000;
 
 /// Stands for one need for as long as it lasts, in any window and any run.
@@ -68,6 +69,8 @@ pub struct Cleared {
     pub number: usize,
     /// Tells whether the host still has the same message there.
     pub message: NeedId,
+    /// The seat for which that is so.
+    pub reader: Option<ParticipantId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,9 +107,10 @@ impl Marks {
         }
         for (id, theirs) in &other.aside {
             if self.aside.get(id).is_none_or(|mine| mine.at < theirs.at) {
-                self.set_aside(id.clone(), *theirs);
+                self.aside.insert(id.clone(), *theirs);
             }
         }
+        drop_old(&mut self.aside, |aside| aside.at);
     }
 
     pub fn aside(&self, id: &NeedId) -> Option<Aside> {
@@ -115,7 +119,7 @@ impl Marks {
 
     pub fn set_aside(&mut self, id: NeedId, aside: Aside) {
         self.aside.insert(id, aside);
-        drop_oldest(&mut self.aside, |aside| aside.at);
+        drop_old(&mut self.aside, |aside| aside.at);
     }
 }
 
@@ -173,12 +177,17 @@ impl Read {
 }
 
 impl Told {
+    /// Whether the need has been told since it last `arose`.
+    pub fn has(&self, id: &NeedId, arose: Option<Timestamp>) -> bool {
+        self.told.get(id).is_some_and(|told| arose <= Some(*told))
+    }
+
     /// Notes the need as told at `now`, unless it has been since it last `arose`.
     pub fn claim(&mut self, id: &NeedId, arose: Option<Timestamp>, now: Timestamp) -> bool {
-        let is_new = self.told.get(id).is_none_or(|told| arose > Some(*told));
+        let is_new = !self.has(id, arose);
         if is_new {
             self.told.insert(id.clone(), arose.map_or(now, |arose| arose.max(now)));
-            drop_oldest(&mut self.told, |at| *at);
+            drop_old(&mut self.told, |at| *at);
         }
         is_new
     }
@@ -189,10 +198,10 @@ impl Told {
     }
 }
 
-fn drop_oldest<T>(marks: &mut BTreeMap<NeedId, T>, at: impl Fn(&T) -> Timestamp) {
+fn drop_old<T>(marks: &mut BTreeMap<NeedId, T>, at: impl Fn(&T) -> Timestamp) {
     if marks.len() > REMEMBERED
-        && let Some(oldest) = marks.keys().min_by_key(|id| at(&marks[*id])).cloned()
+        && let Some(newest) = marks.values().map(&at).max()
     {
-        marks.remove(&oldest);
+        marks.retain(|_, mark| newest.duration_since(at(mark)) < REMEMBERED_FOR);
     }
 }

@@ -2,102 +2,74 @@
 
 use jiff::Timestamp;
 
-use super::{
-    Cleared, NeedId,
-    addressing::{Addressee, member_names},
-    numbered_messages,
-};
+use super::{Cleared, NeedId};
 use crate::{
     protocol::*,
-    room::{Logged, Room},
+    room::{Addressee, Logged, Request, Requests, Room},
 };
 
-const EXCERPT_CHARACTERS: usize = 280;
 /// The mark moves this many messages at a time, so that not every message costs a write.
 const CLEARING_STEP: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) struct Mention {
     pub id: NeedId,
-    pub number: usize,
-    pub message: Logged,
-    /// The message's own words, from the line that addresses the reader.
-    pub excerpt: String,
+    pub request: Request,
+    /// Its author, and its own words from the line that addresses the reader.
+    pub what: String,
+    /// The same for messages in which one author says the very same.
+    pub words: u64,
 }
 
-/// Each message is searched once, unless the past changes under the search.
+/// Unlike the room's own account of requests, this goes back as far as a mention may still wait.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Mentions {
     pub open: Vec<Mention>,
-    /// Some messages that may hold one have not been read.
-    pub lacks_history: bool,
-    basis: Option<Basis>,
-    searched: usize,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct Basis {
-    me: Option<Addressee>,
-    history: (Seq, bool, usize, Option<Timestamp>),
+    requests: Requests,
+    reader: Option<ParticipantId>,
 }
 
 impl Mentions {
-    pub fn catch_up(&mut self, room: &Room, cleared: Option<&Cleared>) {
-        let (history, people) = (&room.history, &room.people);
-        let my_name = people.me().and_then(|me| people.given_name(me));
-        let me = my_name.map(|name| Addressee::new(name, member_names(room)));
-        let past = (
-            history.opened_at,
-            history.backfilled.is_none(),
-            history.repaired_after.len(),
-            history.rewrite.map(|it| it.at),
-        );
-        let basis = Some(Basis { me: me.clone(), history: past });
-        let afresh = self.basis != basis
-            || history.message_count() < self.searched
-            || (self.lacks_history && history.is_whole());
-        if afresh {
-            *self = Self { basis, ..Self::default() };
-        }
-        let Some((me, my_name)) = me.zip(my_name).filter(|_| !room.concluded) else { return };
+    /// Some messages that may hold one have not been read.
+    pub fn lacks_history(&self) -> bool {
+        self.requests.lacks_history
+    }
 
+    pub fn catch_up(&mut self, room: &Room, cleared: Option<&Cleared>) {
+        let people = &room.people;
+        let my_name = people.me().and_then(|me| people.given_name(me)).filter(|_| !room.concluded);
+        let reader = my_name.and(people.me());
+        if self.reader.as_ref() != reader {
+            *self = Self { reader: reader.cloned(), ..Self::default() };
+        }
+        let Some(my_name) = my_name else { return };
+
+        let cleared = cleared.filter(|mark| self.is_mine(mark));
         let is_cleared = |number, message: &Logged| {
             cleared.is_some_and(|it| it.number == number && it.message == id(number, message))
         };
-        let (mut fresh, mut reached) = (Vec::new(), history.message_count() == self.searched);
-        for (number, message) in numbered_messages(history) {
-            if reached || is_cleared(number, message) {
-                reached = true;
-                break;
-            }
-            fresh.push((number, message));
-            reached = number == self.searched;
+        let searched = self.requests.searched;
+        if self.requests.catch_up(room, is_cleared) {
+            self.open.clear();
+        } else if self.requests.searched == searched {
+            return;
         }
-        self.lacks_history |= !reached && !history.is_whole();
-        self.searched = history.message_count();
-
-        // Where two share the reader's name, nothing shows which messages are the reader's.
-        let is_mine = |entry: &Entry| entry.who.as_deref() == Some(my_name);
-        let certain = !people.is_ambiguous(my_name);
-        for (number, message) in fresh.into_iter().rev() {
-            let said = message.entry.said.as_deref().unwrap_or_default();
-            if certain && is_mine(&message.entry) {
-                self.answer(room, said);
-            } else if let Some(line) = me.line_in(said) {
-                let (id, excerpt) = (id(number, message), excerpt(said, line));
-                self.open.push(Mention { id, number, message: message.clone(), excerpt });
+        let fresh = std::mem::take(&mut self.requests.all);
+        let is_open = |request: &Request| !self.requests.is_answered_by(my_name, request);
+        self.open.retain(|mention| is_open(&mention.request));
+        for request in fresh.into_iter().filter(is_open) {
+            let is_for_me = request.is_for(my_name) || request.to == Some(Addressee::People);
+            let is_listed = self.open.last().is_some_and(|it| it.request.number == request.number);
+            let is_my_own = request.author() == Some(my_name) && !people.is_ambiguous(my_name);
+            if is_for_me && !is_listed && !is_my_own {
+                self.open.push(Mention::of(room, request));
             }
         }
     }
 
-    /// A message answers everyone, unless it names those whom it is for.
-    fn answer(&mut self, room: &Room, said: &str) {
-        if self.open.is_empty() {
-            return;
-        }
-        let is_for = |name: &str| Addressee::new(name, member_names(room)).line_in(said).is_some();
-        let for_all = !member_names(room).any(is_for);
-        self.open.retain(|it| !for_all && !it.message.entry.who.as_deref().is_some_and(is_for));
+    /// What another seat has answered says nothing of what waits for this one.
+    fn is_mine(&self, mark: &Cleared) -> bool {
+        mark.reader.is_none() || mark.reader == self.reader
     }
 
     /// The mark just before the first mention that still `waits`, if it is worth moving there.
@@ -108,26 +80,32 @@ impl Mentions {
         waits: impl Fn(&Mention) -> bool,
         now: Timestamp,
     ) -> Option<Cleared> {
-        let has_searched = self.basis.as_ref().is_some_and(|it| it.me.is_some());
-        let end = self.open.iter().find(|it| waits(it)).map_or(self.searched, |it| it.number);
-        let moved = end.abs_diff(old.map_or(0, |old| old.number + 1)) >= CLEARING_STEP;
-        if !has_searched || self.lacks_history || !moved {
+        let first_waiting = self.open.iter().find(|it| waits(it));
+        let end = first_waiting.map_or(self.requests.searched, |it| it.request.number);
+        let start = old.filter(|old| self.is_mine(old)).map_or(0, |old| old.number + 1);
+        if self.reader.is_none() || self.lacks_history() || end.abs_diff(start) < CLEARING_STEP {
             return None;
         }
-        let (number, message) = numbered_messages(&room.history).find(|(it, _)| *it < end)?;
-        Some(Cleared { at: now, number, message: id(number, message) })
+        let (number, message) = room.history.numbered_messages().find(|(it, _)| *it < end)?;
+        Some(Cleared { at: now, number, message: id(number, message), reader: self.reader.clone() })
+    }
+}
+
+impl Mention {
+    fn of(room: &Room, request: Request) -> Self {
+        use std::hash::BuildHasher;
+        let entry = &request.message.entry;
+        let author = room.author(request.author().unwrap_or("someone"));
+        Self {
+            id: id(request.number, &request.message),
+            what: format!("{author}: {}", request.excerpt()),
+            words: foldhash::quality::FixedState::default().hash_one((&entry.who, &entry.said)),
+            request,
+        }
     }
 }
 
 /// A message's time and key may differ between the plain read and a delta, so neither counts.
 fn id(number: usize, message: &Logged) -> NeedId {
     NeedId::of(&(number, &message.entry.who, &message.entry.said))
-}
-
-fn excerpt(said: &str, line: usize) -> String {
-    let words = said.lines().skip(line).flat_map(str::split_whitespace);
-    let mut letters = words.flat_map(|word| " ".chars().chain(word.chars())).skip(1);
-    let start: String = letters.by_ref().take(EXCERPT_CHARACTERS).collect();
-    let dots = |cut: bool| if cut { "…" } else { "" };
-    format!("{}{start}{}", dots(line > 0), dots(letters.next().is_some()))
 }

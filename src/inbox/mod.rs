@@ -1,26 +1,26 @@
 //! What needs the user in a room, and what happened there while they were away. No I/O.
 
-mod addressing;
 mod marks;
 mod mentions;
 mod needs;
 pub mod recap;
 mod size;
+#[cfg(test)]
+mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::mentions::Mentions;
+use self::mentions::{Mention, Mentions};
 pub use self::{
-    addressing::member_names,
     marks::{Aside, Cleared, Look, Marks, NeedId, Read, Told},
     needs::{Kind, Need, Standing},
     size::{Size, Unmeasured},
 };
 use crate::room::{
-    Duty, History, LinkState, Logged, Room, Subject,
-    stalls::{Finding, Report},
+    Duty, History, LinkState, Logged, Pause, ProgramState, Room, Subject,
+    stalls::{Finding, Report, Rule},
 };
 
 /// How long a dismissed need stays listed, so that a slip can be taken back.
@@ -41,32 +41,47 @@ impl Inbox {
     }
 
     pub fn assess(&mut self, room: &Room, duties: &[Duty], stalls: &Report, now: Timestamp) {
+        if room.link.is_gone {
+            *self = Self::new(std::mem::take(&mut self.marks));
+            return;
+        }
         self.mentions.catch_up(room, self.marks.cleared.as_ref());
         let mut needs: Vec<_> = duties.iter().map(|duty| Need::of_duty(room, duty)).collect();
-        // Several rules may speak of one thing, and a stall may only repeat a duty.
-        let mine = duties.iter().map(|duty| (room.people.me(), duty.subject.whole()));
-        let mut listed: HashSet<_> = mine.collect();
-        for group in &stalls.groups {
-            let new = |it: &&Finding| listed.insert((group.blocker.as_ref(), it.subject.whole()));
-            needs.extend(
-                group.findings.iter().filter(new).map(|it| Need::of_stall(room, group, it, now)),
-            );
+        needs.extend(stall_needs(room, duties, stalls, now));
+        for need in &mut needs {
+            need.apply(self.marks.aside(&need.id), now);
         }
-        let mentions = self.mentions.open.iter().filter(|_| !room.concluded);
-        needs.extend(mentions.map(|mention| Need::of_mention(room, mention, now)));
-
-        needs.iter_mut().for_each(|need| need.apply(self.marks.aside(&need.id), now));
+        needs.extend(self.mention_needs(room, now));
         needs.retain(|need| match need.standing {
             Standing::Dismissed { at } => now.duration_since(at) < SECOND_THOUGHTS,
             _ => true,
         });
         needs.sort_by_key(|need| need.urgency(now));
         let listed: HashSet<_> = needs.iter().map(|need| &need.id).collect();
-        let waits = |mention: &mentions::Mention| listed.contains(&mention.id);
+        let waits = |mention: &Mention| listed.contains(&mention.id);
         if let Some(mark) = self.mentions.clearing(room, self.marks.cleared.as_ref(), waits, now) {
             self.marks.cleared = Some(mark);
         }
         self.needs = needs;
+    }
+
+    /// An agent that says the same again while it waits has still asked only one thing.
+    fn mention_needs(&self, room: &Room, now: Timestamp) -> Vec<Need> {
+        let mut needs = Vec::new();
+        let mut said = HashMap::new();
+        for mention in &self.mentions.open {
+            let is_repeat = said.get(&mention.words).is_some_and(|standing| match standing {
+                Standing::Dismissed { at } => mention.request.at() <= *at,
+                Standing::Open | Standing::PutOff { .. } => true,
+            });
+            if !is_repeat {
+                let mut need = Need::of_mention(room, mention, now);
+                need.apply(self.marks.aside(&need.id), now);
+                said.insert(mention.words, need.standing);
+                needs.push(need);
+            }
+        }
+        needs
     }
 
     pub fn open(&self) -> impl Iterator<Item = &Need> {
@@ -108,7 +123,7 @@ impl Inbox {
         let Some((first, mine)) = first.zip(mine.filter(|it| !people.is_ambiguous(it))) else {
             return;
         };
-        for (number, message) in numbered_messages(history).take_while(|(it, _)| *it >= first) {
+        for (number, message) in history.numbered_messages().take_while(|(it, _)| *it >= first) {
             if message.entry.who.as_deref() == Some(mine) {
                 read.add(number..number + 1);
             }
@@ -117,13 +132,14 @@ impl Inbox {
 
     /// Whether a message that addresses the reader could be among those not yet read from the host.
     pub fn lacks_history(&self) -> bool {
-        self.mentions.lacks_history
+        self.mentions.lacks_history()
     }
 
     /// Why there may be more than is listed.
     pub fn doubt(&self, room: &Room, now: Timestamp) -> Option<String> {
         let unsaid = room.open_decisions().any(|known| known.needs_me().is_none());
         let why = match room.partial_view(now) {
+            _ if room.link.is_gone => return None,
             Some(why) => return Some(why),
             None if room.concluded => return None,
             None if self.lacks_history() => "its earlier messages have not been read",
@@ -139,8 +155,34 @@ impl Inbox {
     }
 }
 
-/// The messages that are here, newest first, each with its number in the room.
+/// One need for each thing that is held up, or just one where the cause is known.
+fn stall_needs(room: &Room, duties: &[Duty], stalls: &Report, now: Timestamp) -> Vec<Need> {
+    // Several rules may speak of one thing, and a stall may only repeat a duty or a mention.
+    let mine = duties.iter().map(|duty| (room.people.me(), duty.subject.whole()));
+    let mut listed: HashSet<_> = mine.collect();
+    let mut needs = Vec::new();
+    for group in &stalls.groups {
+        let blocker = group.blocker.as_ref();
+        let program = blocker.and_then(|id| room.program(id));
+        if program.is_some_and(|it| it.state == ProgramState::Paused(Pause::ByUser)) {
+            continue;
+        }
+        let is_explained = blocker.is_some() && group.findings.iter().any(|it| it.rule.is_cause());
+        let is_new = |it: &&Finding| {
+            let is_mention =
+                it.rule == Rule::UnansweredRequest && matches!(it.subject, Subject::Entry(_));
+            !is_mention && listed.insert((blocker, it.subject.whole()))
+        };
+        let findings = group.findings.iter().take(if is_explained { 1 } else { usize::MAX });
+        needs.extend(findings.filter(is_new).map(|it| Need::of_stall(room, group, it, now)));
+    }
+    needs
+}
+
+pub fn member_names(room: &Room) -> impl Iterator<Item = &str> {
+    room.people.member_names()
+}
+
 pub fn numbered_messages(history: &History) -> impl Iterator<Item = (usize, &Logged)> {
-    let messages = history.iter().rev().filter(|logged| logged.entry.is_message());
-    (0..history.message_count()).rev().zip(messages)
+    history.numbered_messages()
 }

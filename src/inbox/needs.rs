@@ -9,7 +9,7 @@ use crate::{
     protocol::{Mode, ParticipantId},
     room::{
         Duty, Room, Subject,
-        stalls::{Finding, Group, Rule},
+        stalls::{Finding, Group, Quote, Rule},
     },
     text,
 };
@@ -54,6 +54,8 @@ pub struct Need {
     /// When it last began or came back. What was done about it before then no longer counts.
     pub arose: Option<Timestamp>,
     pub standing: Standing,
+    /// For a stall: the blocker's last words, output and refusal.
+    pub quotes: Vec<Quote>,
 }
 
 impl Need {
@@ -78,29 +80,61 @@ impl Need {
             _ => (Kind::Turn, None, room.my_grant().map(|grant| grant.expires_at)),
         };
         let need = Self::new(room, kind, &duty.subject, None, since);
-        Self { what: duty.what.clone(), when: duty.when.clone(), due, ..need }
+        // A restored host uses a lost decision's number again, so only its time tells it from that one.
+        let arose = match &duty.subject {
+            Subject::Decision(number) => {
+                let known = room.decisions.get(number);
+                let state = known.and_then(|known| known.decision.response_state.as_ref());
+                let restored = room.history.rewrite.map(|rewrite| rewrite.at);
+                state.map(|state| state.choosing_opens_at).or(restored)
+            }
+            _ => need.arose,
+        };
+        Self { what: duty.what.clone(), when: duty.when.clone(), due, arose, ..need }
     }
 
     pub(super) fn of_stall(room: &Room, group: &Group, finding: &Finding, now: Timestamp) -> Self {
-        let Finding { rule, subject, summary, since, .. } = finding;
+        let Finding { rule, subject, summary, since, began, quotes, .. } = finding;
+        let blocker = group.blocker.as_ref();
+        let need = Self::new(room, Kind::Stall, subject, blocker, *since);
+        let id = match (rule, subject) {
+            // Agents that keep saying that they stand by are found by both, and are one trouble.
+            (Rule::AllWaiting | Rule::GoingInCircles, _) => {
+                Self::new(room, Kind::Stall, subject, None, *since).id
+            }
+            (Rule::AgentPaused, _) | (Rule::UnansweredRequest, Subject::Room) => {
+                NeedId::of(&(&need.id, rule.name()))
+            }
+            _ => need.id.clone(),
+        };
         Self {
-            stall: Some((*rule, group.blocker.clone())),
+            id,
+            stall: Some((*rule, blocker.cloned())),
             what: summary.clone(),
             when: since.map(|at| format!("for {}", age(at, now))).unwrap_or_default(),
-            ..Self::new(room, Kind::Stall, subject, group.blocker.as_ref(), *since)
+            arose: need.arose.and(*began),
+            quotes: quotes.clone(),
+            ..need
         }
     }
 
     pub(super) fn of_mention(room: &Room, mention: &Mention, now: Timestamp) -> Self {
-        let Mention { id, message, excerpt, .. } = mention;
-        let (at, who) = (message.entry.at, message.entry.who.as_deref());
-        let author = who.map_or_else(|| "someone".to_owned(), |who| room.author(who));
+        let Mention { id, request, what, .. } = mention;
+        // After a restore, the same words may stand where a lost message did.
+        let rewrite =
+            room.history.rewrite.filter(|it| it.lost > Some(0) && it.shared <= request.number);
         Self {
             id: id.clone(),
-            what: format!("{author}: {excerpt}"),
-            when: format!("{} ago", age(at, now)),
-            arose: None,
-            ..Self::new(room, Kind::Mention, &Subject::Entry(message.key), None, Some(at))
+            kind: Kind::Mention,
+            subject: Subject::Entry(request.message.key),
+            stall: None,
+            what: what.clone(),
+            when: format!("{} ago", age(request.at(), now)),
+            since: Some(request.at()),
+            due: None,
+            arose: rewrite.map(|rewrite| rewrite.at),
+            standing: Standing::Open,
+            quotes: Vec::new(),
         }
     }
 
@@ -125,6 +159,7 @@ impl Need {
             due: None,
             arose: since.filter(|_| !is_turn),
             standing: Standing::Open,
+            quotes: Vec::new(),
         }
     }
 
@@ -169,6 +204,7 @@ impl Need {
             "since": self.since,
             "due": self.due,
             "put_off_until": until,
+            "quotes": self.quotes,
         })
     }
 }

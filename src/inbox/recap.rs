@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::{Look, Size, Unmeasured};
 use crate::{
     protocol::*,
-    room::{KnownAction, KnownArtifact, KnownDecision, Room, Subject},
+    room::{KnownAction, KnownArtifact, KnownDecision, Logged, Room, Subject},
     text,
 };
 
@@ -23,19 +23,21 @@ const VERSIONS_AT_ONCE: usize = 24;
 
 pub type Sizes = HashMap<VersionId, Size>;
 
-/// In the order of a recap.
+/// In the order in which those of one moment are listed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Happened {
-    Concluded,
+    Talk,
+    /// A speaker's last words.
+    Said,
+    Version,
     Approved,
     Decided,
     Undecided,
     Failed,
     Cancelled,
     Completed,
-    Version,
-    Talk,
+    Concluded,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,14 +57,22 @@ pub struct Fact {
 
 #[derive(Clone, Debug, Default)]
 pub struct Recap {
+    /// In order of time.
     pub facts: Vec<Fact>,
-    /// How many messages each speaker wrote, the most first.
-    pub speakers: Vec<(String, usize)>,
+    /// Whoever wrote the most comes first.
+    pub speakers: Vec<Speaker>,
     /// Each way in which the facts may be too few.
     pub not_known: Vec<String>,
     /// What must be read, and then measured, for the sizes of the new versions.
     pub wanted: Vec<(ArtifactId, Pick)>,
     pub unmeasured: Vec<Unmeasured>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Speaker {
+    pub name: String,
+    pub messages: usize,
+    pub last_words: String,
 }
 
 impl Happened {
@@ -77,7 +87,12 @@ impl Happened {
             Self::Completed => "completed",
             Self::Version => "version",
             Self::Talk => "talk",
+            Self::Said => "said",
         }
+    }
+
+    pub fn is_talk(self) -> bool {
+        matches!(self, Self::Talk | Self::Said)
     }
 }
 
@@ -114,11 +129,12 @@ impl Recap {
             recap.add_versions(room, known, since, sizes);
         }
         recap.wanted.truncate(VERSIONS_AT_ONCE);
-        recap.add_entries(room, since);
+        recap.add_endings(room, since);
+        recap.add_talk(room, since);
         if Look::at(room).at > since && room.link.settled {
             recap.not_known = room.unknowns();
         }
-        recap.facts.sort_by_key(|fact| (!fact.without_me, fact.kind, fact.at, fact.version));
+        recap.facts.sort_by_key(|fact| (fact.at, fact.kind, fact.version));
         recap
     }
 
@@ -130,7 +146,7 @@ impl Recap {
             && (history.backfilled.is_none() || history.opened_at <= since.through);
         let mut entries = history.iter().rev().take_while(|logged| logged.entry.at > since.at);
         !(reaches_back || history.is_whole())
-            || self.facts.iter().any(|fact| fact.kind != Happened::Talk)
+            || self.facts.iter().any(|fact| !fact.kind.is_talk())
             || entries.any(|logged| logged.entry.kind == EntryKind::ArtifactCreated)
             || room.actions.values().any(|known| known.is_unknown())
     }
@@ -184,17 +200,12 @@ impl Recap {
         }
     }
 
-    /// The talk, the conclusion, and endings whose action the host does not name.
-    fn add_entries(&mut self, room: &Room, since: Timestamp) {
-        let (mut counts, mut first) = (BTreeMap::<&str, usize>::new(), None);
+    /// The conclusion, and endings whose action the host does not name.
+    fn add_endings(&mut self, room: &Room, since: Timestamp) {
         for logged in room.history.iter().rev().take_while(|logged| logged.entry.at > since) {
-            let (entry, subject) = (&*logged.entry, Subject::Entry(logged.key));
+            let entry = &*logged.entry;
+            let subject = Subject::Entry(logged.key);
             let kind = match entry.kind {
-                EntryKind::Discussion => {
-                    *counts.entry(entry.who.as_deref().unwrap_or("someone")).or_default() += 1;
-                    first = Some((entry.at, subject));
-                    continue;
-                }
                 EntryKind::RoomConcluded => {
                     let statement = entry.text("closing_statement").unwrap_or_default();
                     let fact =
@@ -221,20 +232,48 @@ impl Recap {
                 self.facts.push(Fact::new(kind, entry.at, subject, &what, ""));
             }
         }
+    }
+
+    /// How much each member said, and their last words: those tell a deadlock from a success.
+    fn add_talk(&mut self, room: &Room, since: Timestamp) {
+        let mut speakers = BTreeMap::<&str, (usize, &Logged)>::new();
+        let mut first = None;
+        let recent = room.history.iter().rev().take_while(|logged| logged.entry.at > since);
+        for logged in recent.filter(|logged| logged.entry.is_message()) {
+            let who = logged.entry.who.as_deref().unwrap_or("someone");
+            speakers.entry(who).or_insert((0, logged)).0 += 1;
+            first = Some(logged);
+        }
         let mine = room.people.me().and_then(|me| room.people.given_name(me));
-        let others_spoke =
-            counts.keys().any(|who| Some(*who) != mine || room.people.is_ambiguous(who));
-        let Some((at, subject)) = first.filter(|_| others_spoke) else { return };
-        self.speakers = counts.into_iter().map(|(who, count)| (room.author(who), count)).collect();
-        self.speakers.sort_by_key(|(_, count)| Reverse(*count));
-        let total = text::count(self.speakers.iter().map(|(_, count)| count).sum(), "message");
+        let is_other = |who: &str| Some(who) != mine || room.people.is_ambiguous(who);
+        let Some(first) = first.filter(|_| speakers.keys().any(|who| is_other(who))) else {
+            return;
+        };
+        let mut speakers: Vec<_> = speakers.into_iter().collect();
+        speakers.sort_by_key(|(_, (_, last))| last.key);
+        for (who, (messages, last)) in speakers {
+            let name = room.author(who);
+            let last_words = both_ends(last.entry.said.as_deref().unwrap_or_default());
+            let subject = Subject::Entry(last.key);
+            self.facts.push(Fact::new(Happened::Said, last.entry.at, subject, &name, &last_words));
+            self.speakers.push(Speaker { name, messages, last_words });
+        }
+        self.speakers.sort_by_cached_key(|it| (Reverse(it.messages), it.name.clone()));
+        let total = text::count(self.speakers.iter().map(|it| it.messages).sum(), "message");
         let more_before = !room.history.is_whole()
             && room.history.get(0).is_some_and(|oldest| oldest.entry.at > since)
             && room.history.len() < room.history.message_count();
         let what = if more_before { format!("at least {total}") } else { total };
         let each: Vec<_> =
-            self.speakers.iter().map(|(who, count)| format!("{who} {count}")).collect();
-        self.facts.push(Fact::new(Happened::Talk, at, subject, &what, &each.join(", ")));
+            self.speakers.iter().map(|it| format!("{} {}", it.name, it.messages)).collect();
+        let subject = Subject::Entry(first.key);
+        self.facts.push(Fact::new(
+            Happened::Talk,
+            first.entry.at,
+            subject,
+            &what,
+            &each.join(", "),
+        ));
     }
 }
 
@@ -327,6 +366,17 @@ fn closed_without_me(room: &Room, decision: &Decision) -> Option<bool> {
         }
     }
     None
+}
+
+/// A long message most often ends with what it wants.
+fn both_ends(said: &str) -> String {
+    const BYTES: usize = 200;
+    if said.len() <= 2 * BYTES {
+        return one_line(said);
+    }
+    let start = &said[..said.floor_char_boundary(BYTES)];
+    let end = &said[said.ceil_char_boundary(said.len() - BYTES)..];
+    format!("{} … {}", one_line(start), one_line(end))
 }
 
 /// The start of someone's text, with its line breaks as spaces.

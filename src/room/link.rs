@@ -13,6 +13,8 @@ pub struct Link {
     pub streaming: bool,
     /// Why the last read failed.
     pub trouble: Option<Arc<str>>,
+    /// At the last read, the host said that it has no such room.
+    pub is_gone: bool,
     /// The host's clock less this machine's.
     pub clock_offset: SignedDuration,
     /// No side read is waiting or under way, and no page of a delta is still to come.
@@ -49,6 +51,7 @@ impl Default for Link {
             period: SignedDuration::from_secs(5),
             streaming: false,
             trouble: None,
+            is_gone: false,
             clock_offset: SignedDuration::ZERO,
             settled: false,
             behind_write: false,

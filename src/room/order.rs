@@ -20,6 +20,7 @@ pub(super) struct Order {
     unnumbered: OnceLock<Vec<ArtifactId>>,
     artifacts: OnceLock<Vec<Arc<KnownArtifact>>>,
     changed_at: OnceLock<Option<Timestamp>>,
+    progressed_at: OnceLock<Option<Timestamp>>,
     deeds: OnceLock<HashMap<ParticipantId, Timestamp>>,
 }
 
@@ -109,6 +110,16 @@ impl Room {
         })
     }
 
+    /// When work last began, changed hands, got a version or a review, or ended. A renewed lease is no progress.
+    pub fn progressed_at(&self) -> Option<Timestamp> {
+        *self.order.progressed_at.get_or_init(|| {
+            let actions = self.actions.values().map(|known| &known.action);
+            let steps = actions.flat_map(|it| [it.holder_changed_at, it.completed_at]).flatten();
+            let edits = self.artifacts.values().map(|known| known.artifact.updated_at);
+            steps.chain(edits).chain(self.deeds_in_work().values().copied()).max()
+        })
+    }
+
     /// When each member last did something that the work shows.
     pub fn deeds_in_work(&self) -> &HashMap<ParticipantId, Timestamp> {
         self.order.deeds.get_or_init(|| {
@@ -126,6 +137,13 @@ impl Room {
             }
             for action in self.actions.values().map(|known| &known.action) {
                 note(&action.created_by, action.created_at);
+                // The last review ends reviewed work, and anyone may have cancelled it.
+                if action.review.is_none()
+                    && action.status == ActionStatus::Completed
+                    && let (Some(holder), Some(at)) = (&action.holder_id, action.completed_at)
+                {
+                    note(holder, at);
+                }
                 if let Some(round) = &action.review {
                     note(&round.requested_by_id, round.requested_at);
                 }

@@ -188,7 +188,7 @@ async fn with_speaking_turns_the_slow_agent_is_heard() {
 async fn a_new_process_gives_the_dead_agents_review() {
     let demo = demo::start(Scene::DeadAgent).await.unwrap();
     let user = follow(&demo.seats[0]).await;
-    assert_eq!(first_stall(&user), (Rule::NotListening, Some(stalls::Fix::Reseat)));
+    assert_eq!(first_stall(&user), (Rule::NotListening, Some(stalls::Fix::Say)));
     let participant = user.current().people.id_of("security-agent").unwrap().clone();
     send(&user, Write::Reseat { participant }).await;
     until(&user, "the runbook is approved", |room| !room.results.is_empty()).await;

@@ -1,6 +1,6 @@
 //! Pane 0: what needs the reader in every room, and then each room with what happened there.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::cmp::Reverse;
 
 use super::{Contents, View, dotted, muted, under};
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
         recap::{self, Fact, Happened, Recap},
     },
     layout::source::{Item, ItemKey},
-    protocol::Address,
+    protocol::{Address, Ordinal},
     room::LinkState,
     text::{self, Line, Tone, Wash},
 };
@@ -29,33 +29,16 @@ pub struct Summary<'a> {
 
 /// `offers` are the rooms that the official CLI remembers.
 pub fn contents(mut rooms: Vec<Summary>, offers: &[Address], offer_demo: bool) -> Contents {
-    let mut needs: Vec<_> =
-        rooms.iter().flat_map(|it| it.inbox.all().iter().map(move |need| (it, need))).collect();
-    needs.sort_by_cached_key(|(it, need)| need.urgency(it.view.now));
-    let names = needs.iter().map(|(it, _)| text::width(it.view.room.name()));
+    let mut open = listed(&rooms, true);
+    let mut aside = listed(&rooms, false);
+    let names = open.iter().chain(&aside).map(|it| text::width(it.room.view.room.name()));
     let name_width = names.max().unwrap_or(0).min(NAME_WIDTH);
-    let listed = |open: bool| -> Vec<_> {
-        let (mut items, mut mentions) = (Vec::<Item>::new(), HashMap::<usize, usize>::new());
-        for (it, need) in needs.iter().filter(|(_, need)| need.is_open() == open) {
-            let mut item = need_item(it, need, name_width);
-            if need.kind == Kind::Mention {
-                let place = mentions.entry(it.index).or_default();
-                *place += 1;
-                if *place > MENTIONS_LISTED {
-                    continue;
-                }
-                let alike = |other: &&Need| other.kind == need.kind && other.is_open() == open;
-                let more = it.inbox.all().iter().filter(alike).count() - *place;
-                let note = Line::of(format!("and {more} more from this room"), Tone::Faint);
-                let is_cut = *place == MENTIONS_LISTED && more > 0;
-                item.lines.extend(is_cut.then(|| under(name_width + 4, note)));
-            }
-            items.push(item);
-        }
-        items
-    };
-    let (open, aside) = (listed(true), listed(false));
+    let [open, aside] = [&mut open, &mut aside].map(|section| {
+        section.sort_by_cached_key(|it| it.need.urgency(it.room.view.now));
+        section.iter().map(|listed| need_item(listed, name_width)).collect::<Vec<_>>()
+    });
 
+    rooms.retain(|it| !it.view.room.concluded || !it.recap.facts.is_empty());
     rooms.sort_by_cached_key(|it| {
         let news = !it.recap.facts.is_empty() || it.inbox.unread(it.view.room) > 0;
         let first = it.inbox.open().next().map(|need| need.urgency(it.view.now));
@@ -89,7 +72,31 @@ pub fn contents(mut rooms: Vec<Summary>, offers: &[Address], offer_demo: bool) -
     Contents::of(items, "").noting(rooms.is_empty(), start)
 }
 
-fn need_item(Summary { index, view, .. }: &Summary, need: &Need, name_width: usize) -> Item {
+struct Listed<'a> {
+    room: &'a Summary<'a>,
+    need: &'a Need,
+    /// How many mentions of its room are left out after it.
+    more: usize,
+}
+
+/// The needs that are open, or else those that are set aside, with only the first mentions of each room.
+fn listed<'a>(rooms: &'a [Summary], is_open: bool) -> Vec<Listed<'a>> {
+    let mut listed = Vec::new();
+    for room in rooms {
+        let needs = room.inbox.all().iter().filter(|need| need.is_open() == is_open);
+        let mut mentions = needs.clone().filter(|need| need.kind == Kind::Mention);
+        let others = needs.filter(|need| need.kind != Kind::Mention);
+        let shown = others.chain(mentions.by_ref().take(MENTIONS_LISTED));
+        listed.extend(shown.map(|need| Listed { room, need, more: 0 }));
+        if let Some(last) = listed.last_mut() {
+            last.more += mentions.count();
+        }
+    }
+    listed
+}
+
+fn need_item(&Listed { room, need, more }: &Listed, name_width: usize) -> Item {
+    let Summary { index, view, .. } = room;
     let clock = |at| recap::moment(at, view.now, view.zone);
     let (mark, tone, when) = match need.standing {
         Standing::Open if need.kind == Kind::Stall => (Tone::Warn, Tone::Plain, need.when.clone()),
@@ -106,11 +113,16 @@ fn need_item(Summary { index, view, .. }: &Summary, need: &Need, name_width: usi
     let name =
         Line::of(view.room.name(), Tone::Strong).truncated(name_width).padded(name_width + 2);
     let what = Line::of(need.kind.glyph(), mark).with(" ", mark).join(name).with(&need.what, tone);
-    let row = Line::spread(what, when, view.width);
+    let mut lines = vec![Line::spread(what, when, view.width)];
+    let quotes = need.quotes.iter().filter(|_| need.is_open()).map(|quote| quote.row(view.now));
+    let more = (more > 0).then(|| format!("and {more} more from this room"));
+    for note in quotes.chain(more) {
+        lines.push(under(name_width + 4, muted(note)).truncated(view.width));
+    }
     Item {
         state: format!("{:?}", need.kind),
         needs_me: need.is_open(),
-        ..Item::new(ItemKey::Need(*index, need.id.clone()), vec![row])
+        ..Item::new(ItemKey::Need(*index, need.id.clone()), lines)
     }
 }
 
@@ -147,15 +159,19 @@ fn room_items(summary: &Summary, several_hosts: bool) -> Vec<Item> {
         ..Item::new(ItemKey::Room(index), lines)
     }];
 
-    // The talk comes last, and is never left out.
     let left_out = recap.facts.len().saturating_sub(FACTS_LISTED);
-    let first = recap.facts.iter().take(FACTS_LISTED - 1);
-    let facts: Vec<_> = first.chain(recap.facts.iter().skip(FACTS_LISTED - 1 + left_out)).collect();
+    let mut facts: Vec<_> = recap.facts.iter().enumerate().collect();
+    facts.sort_by_key(|(place, fact)| (fact.without_me, fact.kind == Happened::Talk, *place));
+    facts.drain(..left_out);
+    facts.sort_by_key(|(place, _)| *place);
+    let facts: Vec<_> = facts.into_iter().map(|(_, fact)| fact).collect();
     let times: Vec<_> = facts.iter().map(|it| recap::moment(it.at, view.now, view.zone)).collect();
     let time_width = times.iter().map(String::len).max().unwrap_or(0);
     items.extend(facts.iter().zip(&times).map(|(fact, time)| {
         let row = Line::of(format!("  {time:>time_width$}  "), Tone::Faint).join(fact_line(fact));
-        let key = ItemKey::Fact(index, fact.subject.clone(), fact.version);
+        // A message may be both the first of the talk and its author's last. No version is numbered 0.
+        let version = fact.version.or((fact.kind == Happened::Said).then_some(Ordinal(0)));
+        let key = ItemKey::Fact(index, fact.subject.clone(), version);
         Item {
             state: fact.kind.word().to_owned(),
             ..Item::new(key, vec![row.truncated(view.width)])
@@ -174,7 +190,7 @@ fn fact_line(fact: &Fact) -> Line {
         Happened::Approved | Happened::Decided | Happened::Completed => Tone::Good,
         Happened::Failed => Tone::Bad,
         Happened::Cancelled | Happened::Undecided | Happened::Concluded => Tone::Warn,
-        Happened::Version | Happened::Talk => Tone::Muted,
+        Happened::Version | Happened::Talk | Happened::Said => Tone::Muted,
     };
     let without = Line::of(if fact.without_me { "without you" } else { "" }, Tone::Warn);
     // The outcome must not be pushed off the row by a long question.
@@ -189,6 +205,7 @@ fn fact_line(fact: &Fact) -> Line {
 /// The state of the link, in a glyph and a word.
 pub fn link(view: View) -> Line {
     match view.room.link_state(view.now) {
+        _ if view.room.link.is_gone => muted("■ no longer on its host"),
         LinkState::Connecting => muted("○ connecting…"),
         LinkState::Unreachable => Line::of("✗ not read", Tone::Bad),
         LinkState::Live => Line::of("● live", Tone::Good),

@@ -45,8 +45,13 @@ pub fn contents(view: View, report: &Report, remedy_key: Option<&str>) -> Conten
             lines.extend([
                 labelled("since", Line::of(since, Tone::Plain)),
                 labelled("evidence", Line::of(&finding.evidence, Tone::Plain)),
-                labelled("way out", Line::of(&finding.remedy, Tone::Plain)),
             ]);
+            // All findings of a group quote the same.
+            for quote in finding.quotes.iter().filter(|_| place == 0) {
+                lines
+                    .push(labelled(quote.label(), Line::of(quote.describe(view.now), Tone::Quote)));
+            }
+            lines.push(labelled("way out", Line::of(&finding.remedy, Tone::Plain)));
             // One cause has many consequences, with the same ways out.
             let untold: Vec<_> = finding.ways.iter().filter(|way| !told.contains(way)).collect();
             lines.extend(ways(&untold, remedy_key));

@@ -4,6 +4,7 @@ mod addressing;
 mod names;
 #[cfg(test)]
 mod tests;
+pub(super) mod waits;
 
 use std::sync::{Arc, OnceLock};
 

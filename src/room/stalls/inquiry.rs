@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{CallLog, KnownAction, Owed, Room, Subject, Task, Tenure},
+    room::{
+        CallLog, KnownAction, Owed, Request, Room, Subject, Task, Tenure,
+        requests::waits::{Matter, Wait},
+    },
     text,
 };
 
@@ -24,11 +27,15 @@ pub(super) struct Inquiry<'a> {
     /// Stands in for every rule's patience.
     after: Option<SignedDuration>,
     pub owed: Vec<Owed<'a>>,
+    /// The waits on each member, and those that are only in words.
+    waits_on: HashMap<&'a ParticipantId, Vec<Wait<'a>>>,
+    in_words: Vec<Wait<'a>>,
     /// The rule being judged.
     pub rule: Rule,
     pub raised: Vec<Raised>,
     pub unjudged: Vec<Unjudged>,
     deeds: OnceCell<HashMap<&'a ParticipantId, Timestamp>>,
+    last_messages: OnceCell<HashMap<&'a str, &'a Entry>>,
     tenures: OnceCell<Vec<Tenure<'a>>>,
 }
 
@@ -58,15 +65,93 @@ impl<'a> Inquiry<'a> {
         limits: &'a Thresholds,
         after: Option<SignedDuration>,
     ) -> Self {
-        let (rule, owed) = (Rule::MessageCap, room.owed());
-        let (raised, unjudged, deeds, tenures) = Default::default();
-        Self { room, now, limits, after, owed, rule, raised, unjudged, deeds, tenures }
+        let waits = room.waits();
+        let mut waits_on = HashMap::<_, Vec<_>>::new();
+        for wait in &waits {
+            if let Some(id) = wait.member() {
+                waits_on.entry(id).or_default().push(*wait);
+            }
+        }
+        Self {
+            room,
+            now,
+            limits,
+            after,
+            owed: room.owed(),
+            waits_on,
+            in_words: waits.into_iter().filter(|wait| wait.request().is_some()).collect(),
+            rule: Rule::ALL[0],
+            raised: Vec::new(),
+            unjudged: Vec::new(),
+            deeds: OnceCell::new(),
+            last_messages: OnceCell::new(),
+            tenures: OnceCell::new(),
+        }
     }
 
     pub fn raise(&mut self, stall: Stall) {
+        let began = stall.since;
+        self.add(stall, began);
+    }
+
+    /// For a stall whose `since` moves on with each message or call. It is the same trouble as before,
+    /// unless the reader has spoken or the blocker has got work done since `start`.
+    pub fn raise_lasting(&mut self, stall: Stall, start: Option<Timestamp>) {
+        let my_message = self.room.people.me().and_then(|me| self.last_message(me));
+        let worked = stall.blocker.and_then(|id| self.room.deeds_in_work().get(id));
+        let breaks = [start, my_message.map(|entry| entry.at), worked.copied()];
+        let began = breaks.into_iter().filter(|at| *at <= stall.since).max().flatten();
+        self.add(stall, began);
+    }
+
+    fn add(&mut self, stall: Stall, began: Option<Timestamp>) {
         let Stall { blocker, subject, thing, summary, since, evidence, remedy, ways } = stall;
-        let finding = Finding { rule: self.rule, subject, summary, since, evidence, remedy, ways };
+        let rule = self.rule;
+        let quotes = Vec::new();
+        let finding =
+            Finding { rule, subject, summary, since, began, evidence, quotes, remedy, ways };
         self.raised.push(Raised { blocker: blocker.cloned(), thing, finding });
+    }
+
+    /// Whether an earlier rule has said why this participant cannot get on.
+    pub fn is_explained(&self, id: &ParticipantId) -> bool {
+        self.raised.iter().any(|it| it.finding.rule.is_cause() && it.blocker.as_ref() == Some(id))
+    }
+
+    pub fn waits_on(&self, id: &ParticipantId) -> impl Iterator<Item = Wait<'a>> {
+        self.waits_on.get(id).into_iter().flatten().copied()
+    }
+
+    pub fn waits_in_words(&self) -> impl Iterator<Item = Wait<'a>> {
+        self.in_words.iter().copied()
+    }
+
+    /// Such as "a review of Release plan v2", or "an answer to lead".
+    pub fn describe(&self, wait: &Wait) -> String {
+        match (wait.matter, wait.waiter) {
+            (Matter::Duty(task), _) => self.room.describe_task(&task),
+            (Matter::Answer(_), Some(waiter)) => format!("an answer to {}", self.called(waiter)),
+            (Matter::Answer(_), None) => "an answer".to_owned(),
+        }
+    }
+
+    pub fn quote_request(&self, request: &Request) -> String {
+        let author = self.room.author(request.author().unwrap_or("someone"));
+        format!("{author} wrote {}: \"{}\"", self.ago(request.at()), request.excerpt())
+    }
+
+    /// Among the recent entries. A name that two share has none.
+    pub fn last_message(&self, id: &ParticipantId) -> Option<&'a Entry> {
+        let people = &self.room.people;
+        let name = people.given_name(id).filter(|name| !people.is_ambiguous(name))?;
+        let last_messages = self.last_messages.get_or_init(|| {
+            let mut last = HashMap::new();
+            for entry in self.recent_entries().filter(|entry| entry.is_message()) {
+                last.entry(entry.who.as_deref().unwrap_or_default()).or_insert(entry);
+            }
+            last
+        });
+        last_messages.get(name).copied()
     }
 
     /// Whether an earlier rule has laid something at this participant's door.
@@ -185,15 +270,21 @@ impl<'a> Inquiry<'a> {
         }
     }
 
-    /// Whether the host saw them read the room after this moment.
+    /// Whether they were seen to read the room after this moment. A tool's wait ends in a read.
     pub fn has_read_since(&self, id: &ParticipantId, at: Timestamp) -> bool {
-        let read = self.room.calls.log().and_then(|log| log.last(id, CallKind::is_read));
+        let reads: fn(&CallKind) -> bool = match self.room.is_local(id) {
+            true => |kind| !kind.is_write(),
+            false => CallKind::is_read,
+        };
+        let read = self.room.calls.log().and_then(|log| log.last(id, reads));
         read.is_some_and(|call| call.ended() >= at)
     }
 
     /// What one participant owes, most pressing first.
     pub fn debts(&self, id: &ParticipantId) -> Vec<Task<'a>> {
-        self.owed.iter().filter(|owed| owed.member() == Some(id)).map(|owed| owed.task).collect()
+        let task =
+            |wait: Wait<'a>| if let Matter::Duty(task) = wait.matter { Some(task) } else { None };
+        self.waits_on(id).filter_map(task).collect()
     }
 
     /// What is owed on one subject, by each member who owes it.

@@ -1,8 +1,12 @@
 //! Why nothing is happening: small named rules over a room and a clock.
 
+mod activity;
+mod answers;
+mod circles;
 mod inquiry;
 mod nudge;
 mod presence;
+mod quotes;
 mod refusals;
 mod reviews;
 mod talk;
@@ -21,6 +25,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use self::inquiry::{Inquiry, Raised};
 pub use self::{
+    quotes::{Quote, Quoted},
     refusals::Cap,
     thresholds::{Limit, Threshold, Thresholds},
     ways::{Fix, Way},
@@ -51,7 +56,11 @@ pub struct Finding {
     /// Who is waiting on whom, for what.
     pub summary: String,
     pub since: Option<Timestamp>,
+    /// When it became the trouble that it is. Unlike `since`, this does not move on with idle talk.
+    pub began: Option<Timestamp>,
     pub evidence: String,
+    /// The blocker's last words, output and refusal. They are the same for all findings of a group.
+    pub quotes: Vec<Quote>,
     /// What it takes to end it.
     pub remedy: String,
     /// What can be done about it, best first.
@@ -109,15 +118,16 @@ macro_rules! rules {
 }
 
 rules! {
+    AgentPaused = "agent-paused" => presence::agent_paused,
     MessageCap = "message-cap" => refusals::message_cap,
     ObserverOwes = "observer-owes" => presence::observer_owes,
     AlwaysBehind = "always-behind" => refusals::always_behind | refusals::REFUSALS,
     KeepsRefused = "keeps-refused" => refusals::keeps_refused | refusals::REFUSALS,
-    NotListening = "not-listening" => presence::not_listening | presence::LISTENING | presence::ABSENCE,
+    NotListening = "not-listening" => presence::not_listening | presence::LISTENING | activity::ABSENCE,
     MissingReviewer = "missing-reviewer" => reviews::missing_reviewer | reviews::REVIEW,
     RoundCannotPass = "round-cannot-pass" => reviews::round_cannot_pass | reviews::OBJECTION,
     NoNewVersion = "no-new-version" => reviews::no_new_version | reviews::REWORK,
-    LeaseEnded = "lease-ended" => work::lease_ended | work::LEASE,
+    LeaseEnded = "lease-ended" => work::lease_ended | activity::LEASE,
     UntakenOffer = "untaken-offer" => work::untaken_offer | work::OFFER,
     MissingReport = "missing-report" => work::missing_report | work::REPORTS,
     UnacceptedCompletion = "unaccepted-completion" => votes::unaccepted_completion | votes::ACCEPTANCE,
@@ -127,13 +137,13 @@ rules! {
     FloorWhileOwing = "floor-while-owing" => turns::floor_while_owing | turns::FLOOR | reviews::REVIEW | votes::VOTE_CLOSING,
     FloorHogged = "floor-hogged" => talk::floor_hogged | talk::HOGGING,
     ClosesWhileQueued = "closes-while-queued" => turns::closes_while_queued | votes::VOTE_CLOSING,
-    GoingInCircles = "going-in-circles" => talk::going_in_circles | talk::REPEATS | talk::CIRCLING,
+    GoingInCircles = "going-in-circles" => circles::going_in_circles | circles::REPEATS | circles::CIRCLING,
     DeadlinePassed = "deadline-passed" => work::deadline_passed,
     ReviewSpiral = "review-spiral" => reviews::review_spiral | reviews::ROUNDS,
     OpenAmendment = "open-amendment" => work::open_amendment | reviews::REWORK,
     NeverJoined = "never-joined" => presence::never_joined | presence::JOIN,
-    AllWaiting = "all-waiting" => presence::all_waiting | presence::IDLE,
-    SilentRoom = "silent-room" => presence::silent_room | presence::SILENCE,
+    UnansweredRequest = "unanswered-request" => answers::unanswered_request | presence::LISTENING | activity::ABSENCE | answers::SILENCE | answers::IDLE,
+    AllWaiting = "all-waiting" => answers::all_waiting | answers::IDLE,
 }
 
 impl Rule {
@@ -144,7 +154,8 @@ impl Rule {
 
     /// Its summary says more than that something is held up, which it may not be.
     fn speaks_for_its_group(self) -> bool {
-        self.is_cause() || matches!(self, Self::UnusedGrants | Self::GoingInCircles)
+        self.is_cause()
+            || matches!(self, Self::UnusedGrants | Self::GoingInCircles | Self::UnansweredRequest)
     }
 }
 
@@ -197,11 +208,11 @@ fn examine_all(
         }
     }
     let mut by_blocker = BTreeMap::<_, Vec<Raised>>::new();
-    for raised in inquiry.raised {
+    for raised in std::mem::take(&mut inquiry.raised) {
         by_blocker.entry(raised.blocker.clone()).or_default().push(raised);
     }
     let mut groups: Vec<_> =
-        by_blocker.into_iter().map(|(blocker, raised)| group(room, now, blocker, raised)).collect();
+        by_blocker.into_iter().map(|(blocker, raised)| group(&inquiry, blocker, raised)).collect();
     groups.sort_by_cached_key(|group| {
         let things = things(group.findings.iter());
         let explained = group.findings.iter().any(|finding| finding.rule.is_cause());
@@ -233,12 +244,8 @@ fn things<'a>(findings: impl Iterator<Item = &'a Finding>) -> usize {
     findings.map(|finding| finding.subject.whole()).collect::<BTreeSet<_>>().len()
 }
 
-fn group(
-    room: &Room,
-    now: Timestamp,
-    blocker: Option<ParticipantId>,
-    raised: Vec<Raised>,
-) -> Group {
+fn group(inquiry: &Inquiry, blocker: Option<ParticipantId>, raised: Vec<Raised>) -> Group {
+    let Inquiry { room, now, .. } = *inquiry;
     let count = things(raised.iter().map(|raised| &raised.finding));
     let only = raised.first().filter(|_| count == 1);
     let cause = raised.first().filter(|first| first.finding.rule.speaks_for_its_group());
@@ -255,7 +262,9 @@ fn group(
         (None, Some(only)) => only.finding.summary.clone(),
         (None, None) => format!("{count} things wait for nobody in particular"),
     };
-    let findings = raised.into_iter().map(|raised| raised.finding).collect();
+    let quotes = inquiry.quotes(blocker.as_ref());
+    let quoting = |raised: Raised| Finding { quotes: quotes.clone(), ..raised.finding };
+    let findings = raised.into_iter().map(quoting).collect();
     let group = Group { blocker, headline: String::new(), findings };
     if let Some(since) = group.since() {
         headline += &format!(", for {}", text::age(now.duration_since(since).as_secs()));

@@ -1,27 +1,54 @@
 //! Rules about who is there at all.
 
-use jiff::{SignedDuration, Timestamp};
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
 
 use super::{
-    Rule,
+    activity::ABSENCE,
     inquiry::{Inquiry, Stall},
     thresholds::Time,
     ways::ways,
 };
 use crate::{
     protocol::*,
-    room::{Room, Subject, Task},
+    room::{
+        Pause, ProgramState, Purpose, Subject, Task,
+        requests::waits::{Matter, Wait},
+    },
     text,
 };
 
-pub(super) const LISTENING: Time = Time::minutes("listening", 2);
-pub(super) const ABSENCE: Time = Time::minutes("absence", 8);
+pub(super) const LISTENING: Time = Time::minutes("listening", 5);
 pub(super) const JOIN: Time = Time::minutes("join", 15);
-pub(super) const IDLE: Time = Time::minutes("idle", 3);
-pub(super) const SILENCE: Time = Time::minutes("silence", 20);
 
-/// How long an agent that is waiting may take between one call and the next.
-const BETWEEN_POLLS: SignedDuration = SignedDuration::from_secs(45);
+/// One that the user paused matters only while something waits for it.
+pub(super) fn agent_paused(q: &mut Inquiry) {
+    for seat in q.room.local_seats() {
+        let id = &seat.id;
+        let Some(program) = &seat.program else { continue };
+        let ProgramState::Paused(pause) = &program.state else { continue };
+        let waits: Vec<_> = q.waits_on(id).map(|wait| q.describe(&wait)).collect();
+        let summary = match pause {
+            Pause::Runner(why) => format!("{} paused, because {why}", q.is(id)),
+            Pause::ByUser if waits.is_empty() => continue,
+            Pause::ByUser => format!("{} paused, as you asked", q.is(id)),
+        };
+        q.raise(Stall {
+            blocker: Some(id),
+            subject: Subject::Person(id.clone()),
+            thing: "the room".to_owned(),
+            summary,
+            since: Some(program.since),
+            evidence: match waits.is_empty() {
+                true => "Nothing is waiting for it yet.".to_owned(),
+                false => format!("The room waits for it: {}.", text::list(&waits)),
+            },
+            remedy: "Its program does not run until you restart it, in the agents view.".to_owned(),
+            ways: q.debts(id).into_iter().flat_map(|task| q.ways_without(id, task)).collect(),
+        });
+    }
+}
 
 /// The host goes on waiting for someone whom it would refuse.
 pub(super) fn observer_owes(q: &mut Inquiry) {
@@ -51,131 +78,118 @@ pub(super) fn observer_owes(q: &mut Inquiry) {
     }
 }
 
-/// An agent that is thinking makes no calls either, so one that has read what it owes gets longer.
+/// Something waits for an agent that is neither working nor listening.
 pub(super) fn not_listening(q: &mut Inquiry) {
-    for (id, task) in q.answerable() {
-        if matches!(task, Task::Speak(_))
-            || q.room.people.is_me(id)
-            || q.is_composing(id)
-            || q.has_raised(Rule::NotListening, id)
-        {
+    let asked = q.waits_in_words().filter_map(|wait| wait.member());
+    let awaited: BTreeSet<_> = q.owed.iter().filter_map(|it| it.member()).chain(asked).collect();
+    for id in awaited {
+        let is_paused = q.program(id).is_some_and(|it| matches!(it.state, ProgramState::Paused(_)));
+        if q.room.people.is_me(id) || q.is_observer(id) || q.is_composing(id) || is_paused {
             continue;
         }
-        let Some(log) = q.call_log() else { return };
-        let Some(silent) = log.silent_since(id) else { continue };
-        // Under GRP 0.1, only the history says when a vote opened.
-        let opens =
-            |it: &&Entry| matches!(it.kind, EntryKind::DecisionOpened | EntryKind::ChoosingStarted);
-        let Some(asked) = task.since().or_else(|| Some(q.recent_entries().find(opens)?.at)) else {
-            q.cannot_judge("when a vote opened has not been read");
-            continue;
-        };
-        let knows = log.last(id, |kind| !kind.is_wait()).is_some_and(|call| call.ended() >= asked);
-        let patience = if knows { ABSENCE } else { LISTENING };
-        let since = silent.max(asked);
-        if log.as_of.duration_since(since) < q.patience(patience) {
-            continue;
+        let mut waits: Vec<_> = q.waits_on(id).filter(|wait| is_its_move(q, id, wait)).collect();
+        waits.sort_by_key(|wait| (wait.request().is_some(), q.due(wait.matter)));
+        let unheard = waits.iter().find_map(|wait| Some((*wait, unheard_since(q, id, wait)?)));
+        if let Some((wait, since)) = unheard.filter(|_| !q.is_working(id) && !q.waits_for_me(id)) {
+            raise_not_listening(q, id, wait, &waits, since);
         }
-        let debts: Vec<_> = q.debts(id).iter().map(|it| q.room.describe_task(it)).collect();
-        let (thing, owes) = match &debts[..] {
-            [_] if let Task::Finish(action) = task => {
-                (format!("\"{}\"", action.title), String::new())
-            }
-            [only] => (only.clone(), String::new()),
-            all => (text::count(all.len(), "thing"), format!("It owes {}. ", text::list(all))),
-        };
-        let last = log.last(id, |_| true).map_or_else(
-            || "No call of its own is logged".to_owned(),
-            |call| format!("Its last call ({}) was {}", call.operation, q.ago(call.ended())),
-        );
-        let unread = if knows { "" } else { " It has not read the room since this fell due." };
-        let is_its = |it: &Invite| {
-            Some(&*it.label) == q.room.people.given_name(id) && it.status == "pending"
-        };
-        let state = match q.room.people.invites.iter().any(is_its) {
-            true => "has yet to use its new invite",
-            false => "is not listening",
-        };
-        q.raise(Stall {
-            blocker: Some(id),
-            subject: task.subject(),
-            summary: format!("{} holding up {thing} and {state}", q.is(id)),
-            thing,
-            since: Some(since),
-            evidence: format!("{owes}{last}, and it has no long poll or stream open.{unread}"),
-            remedy: "Unless it is only busy, its process has to be started again or replaced. A message waits until it reads.".to_owned(),
-            ways: q.ways_round(id, task),
-        });
     }
 }
 
-/// Each waits for the others to move. The operator may be a person, who need not be there.
-pub(super) fn all_waiting(q: &mut Inquiry) {
-    let room = q.room;
-    if !q.owed.is_empty() || room.open_decisions().next().is_some() || !q.raised.is_empty() {
-        return;
+fn is_its_move(q: &Inquiry, id: &ParticipantId, wait: &Wait) -> bool {
+    match wait.matter {
+        Matter::Duty(Task::Speak(_)) => false,
+        Matter::Duty(Task::Finish(_)) => !q.waits_for_an_answer(id),
+        Matter::Duty(_) => true,
+        Matter::Answer(request) => {
+            (request.purpose >= Purpose::Asks || !q.has_read_since(id, request.at()))
+                && q.last_deed(id) <= Some(request.at())
+        }
     }
-    let Some(moved) = last_movement(room, q.now).filter(|at| q.is_overdue(*at, IDLE)) else {
-        return;
-    };
-    let Some(log) = q.call_log() else { return };
-    let waits = |id: &&ParticipantId| {
-        log.covers(id)
-            && log.silent_since(id).is_none_or(|silent| {
-                log.last(id, |kind| !kind.is_write()).is_some()
-                    && log.as_of.duration_since(silent) < BETWEEN_POLLS
-                    && log.calls(id).iter().any(|call| call.operation.is_wait() || call.count > 1)
-            })
-    };
-    let others = room.people.participants().map(|it| &it.id).filter(|id| !room.people.is_me(id));
-    let (waiting, away): (Vec<_>, Vec<_>) = others.partition(waits);
-    let tried = waiting.iter().filter_map(|id| Some(log.last(id, CallKind::is_write)?.at));
-    let since = tried.fold(moved, Ord::max);
-    if waiting.is_empty()
-        || away.iter().any(|id| room.operator() != Some(id))
-        || !q.is_overdue(since, IDLE)
-    {
-        return;
+}
+
+/// Since when it has been both waited for and silent, if that is too long.
+fn unheard_since(q: &mut Inquiry, id: &ParticipantId, wait: &Wait) -> Option<Timestamp> {
+    let due = q.due(wait.matter);
+    if let Some(program) = q.program(id) {
+        let since = due?.max(program.since);
+        let has_ended = matches!(program.state, ProgramState::Exited(_));
+        return (has_ended && q.is_overdue(since, LISTENING)).then_some(since);
     }
-    let last_said = q.recent_entries().find_map(|entry| entry.said.as_deref()).unwrap_or_default();
-    let my_name = room.people.me().and_then(|me| room.people.given_name(me));
-    let (summary, first) = match my_name.is_some_and(|name| last_said.contains(&format!("@{name}")))
-    {
-        true => (
-            "everybody is waiting, and the last message addresses you",
-            q.say("answer it".into(), None),
-        ),
-        false => (
-            "everybody is waiting, and nobody owes anything",
-            q.ask_the_room("who moves next", None),
-        ),
+    let Some(log) = q.room.calls.log_of(id) else {
+        q.call_log();
+        return None;
     };
-    q.raise(Stall {
-        blocker: None,
-        subject: Subject::Room,
-        thing: "the room".to_owned(),
-        summary: summary.to_owned(),
-        since: Some(since),
-        evidence: format!(
-            "{} only listened for {}. No review, vote, report or action is open.",
-            match waiting[..] {
-                [only] => q.has(only),
-                [.., _, _, _, _, _] => format!("All {} agents have", waiting.len()),
-                _ => format!("{} have", room.people.all_called(waiting)),
-            },
-            text::age(q.now.duration_since(since).as_secs())
+    let silent = log.silent_since(id)?;
+    let Some(due) = due else {
+        q.cannot_judge("when a vote opened has not been read");
+        return None;
+    };
+    // An agent that is thinking makes no calls either.
+    let knows = log.last(id, |kind| !kind.is_wait()).is_some_and(|call| call.ended() >= due);
+    let since = silent.max(due);
+    let patience = q.patience(if knows { ABSENCE } else { LISTENING });
+    (log.as_of.duration_since(since) >= patience).then_some(since)
+}
+
+fn raise_not_listening(
+    q: &mut Inquiry,
+    id: &ParticipantId,
+    wait: Wait,
+    all: &[Wait],
+    since: Timestamp,
+) {
+    let mut debts: Vec<_> = all.iter().map(|wait| q.describe(wait)).collect();
+    debts.dedup();
+    let mut evidence = Vec::from_iter(wait.request().map(|request| q.quote_request(request)));
+    let thing = match (&debts[..], wait.matter) {
+        ([_], Matter::Duty(Task::Finish(action))) => format!("\"{}\"", action.title),
+        ([only], _) => only.clone(),
+        (all, _) => {
+            evidence.push(format!("It owes {}.", text::list(all)));
+            text::count(all.len(), "thing")
+        }
+    };
+    let due = q.due(wait.matter);
+    let last_call = q.room.calls.log().and_then(|log| log.last(id, |_| true));
+    evidence.push(match (q.program(id), last_call) {
+        (Some(program), _) => {
+            format!("Its program ended {}, and nothing will start it again.", q.ago(program.since))
+        }
+        (None, Some(call)) => format!(
+            "Its last call ({}) was {}, and it is not waiting for messages.",
+            call.operation,
+            q.ago(call.ended())
         ),
-        remedy: "Nothing will wake them until someone speaks or starts work. If the work is done, the room can be closed.".to_owned(),
-        ways: ways([first, q.start_work(), q.close()]),
+        (None, None) => "It has made no call, and is not waiting for messages.".to_owned(),
     });
-}
-
-/// The last message, or change to the work.
-fn last_movement(room: &Room, now: Timestamp) -> Option<Timestamp> {
-    let entry = room.history.iter().next_back().map(|logged| logged.entry.at);
-    let joins = room.people.participants().filter_map(|member| member.joined_at);
-    let composing = room.composing_now(now).map(|_| now);
-    room.work_changed_at().into_iter().chain(entry).chain(joins).chain(composing).max()
+    if q.room.calls.log_of(id).is_some() && last_call.map(LoggedCall::ended) < due {
+        evidence.push("It has not read the room since it was needed.".to_owned());
+    }
+    let is_its =
+        |it: &Invite| Some(&*it.label) == q.room.people.given_name(id) && it.status == "pending";
+    let state = match q.room.people.invites.iter().any(is_its) {
+        true => "has yet to use its new invite",
+        false => "is not listening",
+    };
+    let (subject, ways) = match (wait.matter, wait.waiter) {
+        (Matter::Duty(task), _) => (task.subject(), q.ways_round(id, task)),
+        (Matter::Answer(_), waiter) => {
+            let reminder = waiter.and_then(|waiter| q.remind(id, waiter));
+            (Subject::Person(id.clone()), ways([reminder, q.reseat(id)]))
+        }
+    };
+    let stall = Stall {
+        blocker: Some(id),
+        subject,
+        summary: format!("{} holding up {thing} and {state}", q.is(id)),
+        thing,
+        since: Some(since),
+        evidence: evidence.join(" "),
+        remedy: "Unless it is only busy, its program has to be started again. A message waits until it reads.".to_owned(),
+        ways,
+    };
+    q.raise_lasting(stall, due);
 }
 
 pub(super) fn never_joined(q: &mut Inquiry) {
@@ -200,40 +214,5 @@ pub(super) fn never_joined(q: &mut Inquiry) {
         evidence: format!("Invited {}. Whether the invite arrived is not known.", q.ago(since)),
         remedy: "While an invited participant is awaited, no vote ends early.".to_owned(),
         ways: ways([q.invite()]),
-    });
-}
-
-/// The last resort, for open work whose standstill no other rule explains.
-pub(super) fn silent_room(q: &mut Inquiry) {
-    let room = q.room;
-    let explains = |subject: &Subject, action: &Action| match subject {
-        Subject::Action(id) | Subject::Round(id, _) => *id == action.id,
-        Subject::Decision(seq) => {
-            room.completion_decision(action).is_some_and(|it| it.decision.seq == *seq)
-        }
-        _ => false,
-    };
-    let Some(since) = last_movement(room, q.now).filter(|at| q.is_overdue(*at, SILENCE)) else {
-        return;
-    };
-    let unexplained =
-        |action: &&Action| !q.raised.iter().any(|it| explains(&it.finding.subject, action));
-    let what = match room.open_actions().filter(unexplained).collect::<Vec<_>>()[..] {
-        [] => return,
-        [only] => format!("\"{}\" is", only.title),
-        ref several => format!("{} actions are", several.len()),
-    };
-    q.raise(Stall {
-        blocker: None,
-        subject: Subject::Room,
-        thing: "the room".to_owned(),
-        summary: format!("{what} open and the room is silent"),
-        since: Some(since),
-        evidence: format!(
-            "The last message or change to the work was {}. Whether anyone is working outside the room is not known.",
-            q.ago(since)
-        ),
-        remedy: "Only those who hold the work can say how it stands.".to_owned(),
-        ways: ways([q.ask_the_room("how things stand", None)]),
     });
 }

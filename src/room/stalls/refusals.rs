@@ -99,7 +99,7 @@ pub(super) fn always_behind(q: &mut Inquiry) {
             "{} has been unable to post, because each new message makes its reply stale. Please post nothing until it has spoken: wait with `grp watch`.",
             q.room.people.name(id)
         );
-        q.raise(Stall {
+        let stall = Stall {
             summary: format!("{} always behind the conversation", q.is(id)),
             evidence: format!(
                 "{} in a row were refused as stale, the last {}.{meanwhile}",
@@ -109,7 +109,8 @@ pub(super) fn always_behind(q: &mut Inquiry) {
             remedy: "Someone speaks while each reply is being written. With speaking turns, the room waits for it.".to_owned(),
             ways: ways([q.switch_turns(), q.say("ask the others to wait for it".into(), Some(pause))]),
             ..about(Some(id), Some(streak.since))
-        });
+        };
+        q.raise_lasting(stall, None);
     }
 }
 
@@ -142,7 +143,7 @@ pub(super) fn keeps_refused(q: &mut Inquiry) {
             }
             _ => ("Trying the same again will not help.", q.nudge(id, &opening)),
         };
-        q.raise(Stall {
+        let stall = Stall {
             summary: format!("{} being refused again and again: {result}", q.is(id)),
             evidence: format!(
                 "{} and no success since; the last was {}, to its call \"{}\". {why}{}",
@@ -154,7 +155,8 @@ pub(super) fn keeps_refused(q: &mut Inquiry) {
             remedy: remedy.to_owned(),
             ways: ways([first, q.switch_turns().filter(|_| needs_turn)]),
             ..about(Some(id), Some(since))
-        });
+        };
+        q.raise_lasting(stall, None);
     }
 }
 
@@ -195,7 +197,7 @@ pub(super) fn message_cap(q: &mut Inquiry) {
         } else {
             ""
         };
-        q.raise(Stall {
+        let stall = Stall {
             summary: match id {
                 Some(id) => format!("{} reached the message cap, and cannot speak", q.has(id)),
                 None => "the room has reached its message cap, and nobody can speak".to_owned(),
@@ -204,7 +206,8 @@ pub(super) fn message_cap(q: &mut Inquiry) {
             remedy: format!("The cap lifts by itself {lifts}.{at_most}"),
             ways: ways([raise]),
             ..about(id, last.map(|entry| entry.at))
-        });
+        };
+        q.raise_lasting(stall, None);
     }
 }
 

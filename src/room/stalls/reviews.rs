@@ -12,7 +12,7 @@ use crate::{
 };
 
 pub(super) const REVIEW: Time = Time::minutes("review", 10);
-pub(super) const OBJECTION: Time = Time::minutes("objection", 2);
+pub(super) const OBJECTION: Time = Time::minutes("objection", 10);
 pub(super) const REWORK: Time = Time::minutes("rework", 15);
 pub(super) const ROUNDS: Count = Count("rounds", 4);
 
@@ -26,7 +26,7 @@ fn reviews_owed<'a>(q: &Inquiry<'a>) -> Vec<(&'a ParticipantId, RoundView<'a>, &
 
 pub(super) fn missing_reviewer(q: &mut Inquiry) {
     for (id, round, state) in reviews_owed(q) {
-        if !q.is_overdue(state.requested_at, REVIEW) {
+        if !q.is_late(id, state.requested_at, REVIEW) {
             continue;
         }
         let (label, required) = (q.room.round_label(&round), state.required_participant_ids.len());
@@ -59,7 +59,7 @@ pub(super) fn round_cannot_pass(q: &mut Inquiry) {
             continue;
         };
         let first = record.objections().map(|review| review.updated_at).min();
-        let Some(since) = first.filter(|at| round.cannot_pass() && q.is_overdue(*at, OBJECTION))
+        let Some(since) = first.filter(|at| round.cannot_pass() && q.is_late(id, *at, OBJECTION))
         else {
             continue;
         };
@@ -104,7 +104,7 @@ pub(super) fn no_new_version(q: &mut Inquiry) {
         let ended = answers.map(|review| review.updated_at).max().unwrap_or(action.updated_at);
         let since = action.holder_changed_at.map_or(ended, |changed| changed.max(ended));
         if document.artifact.current_revision_id != state.artifact_revision_id
-            || !q.is_overdue(since, REWORK)
+            || !q.is_late(editor, since, REWORK)
         {
             continue;
         }

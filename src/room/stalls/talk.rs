@@ -1,47 +1,33 @@
-//! Rules about a conversation that goes on, and gets nowhere.
+//! The rule about one agent that keeps the others from speaking.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    iter::Sum,
-};
+use std::{collections::BTreeMap, iter::Sum};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::{
     Rule,
     inquiry::{Inquiry, Stall},
-    thresholds::{Count, Time},
+    thresholds::Time,
     ways::ways,
 };
-use crate::{
-    protocol::*,
-    room::{Subject, Task},
-    text,
-};
+use crate::{protocol::*, room::Subject, text};
 
 pub(super) const HOGGING: Time = Time::minutes("hogging", 5);
-pub(super) const REPEATS: Count = Count("repeats", 6);
-pub(super) const CIRCLING: Time = Time::minutes("circling", 5);
 
 /// The share, in percent, that is "most".
-const MOST: i64 = 70;
+pub(super) const MOST: i64 = 70;
 /// Without turns, fewer messages than this are no flood.
 const FLOOD: i64 = 8;
-/// How many messages are compared, and how many bytes at each end of each.
-const COMPARED: usize = 40;
-const ENDS: usize = 300;
-/// The share of their words, in percent, that two messages have in common if they say the same.
-const ALIKE: usize = 70;
 
 /// A time during which someone wanted to speak.
-struct Wait<'a> {
+struct Queueing<'a> {
     who: &'a ParticipantId,
     from: Timestamp,
     until: Timestamp,
 }
 
 /// A host tells who is composing, and the reader's own place. Only a call log tells the queue's past.
-fn waits<'a>(q: &Inquiry<'a>) -> Vec<Wait<'a>> {
+fn waits<'a>(q: &Inquiry<'a>) -> Vec<Queueing<'a>> {
     let (room, now) = (q.room, q.now);
     let composing = room.composing_now(now).map(|it| (&it.participant_id, it.started_at, now));
     let mut waits: Vec<_> = composing.collect();
@@ -58,15 +44,17 @@ fn waits<'a>(q: &Inquiry<'a>) -> Vec<Wait<'a>> {
             waits.extend(room.people.me().zip(asked).map(|(me, asked)| (me, asked, now)));
         }
     }
-    waits.into_iter().map(|(who, from, until)| Wait { who, from, until }).collect()
+    waits.into_iter().map(|(who, from, until)| Queueing { who, from, until }).collect()
 }
 
 /// The one with the largest amount, its amount, and everyone's together.
-fn leader<K: Ord, N: Copy + Ord + Sum + Default + std::ops::AddAssign>(
+pub(super) fn leader<K: Ord, N: Copy + Ord + Sum + Default + std::ops::AddAssign>(
     amounts: impl Iterator<Item = (K, N)>,
 ) -> Option<(K, N, N)> {
     let mut sums = BTreeMap::<K, N>::new();
-    amounts.for_each(|(key, amount)| *sums.entry(key).or_default() += amount);
+    for (key, amount) in amounts {
+        *sums.entry(key).or_default() += amount;
+    }
     let all = sums.values().copied().sum();
     sums.into_iter().max_by_key(|(_, sum)| *sum).map(|(key, sum)| (key, sum, all))
 }
@@ -84,7 +72,7 @@ pub(super) fn floor_hogged(q: &mut Inquiry) {
         }
     };
     let opening = format!("{} has been waiting to speak. {advice}", q.room.people.name(waiter));
-    q.raise(Stall {
+    let stall = Stall {
         blocker: Some(hog),
         subject: Subject::Turn,
         thing: "the conversation".to_owned(),
@@ -93,7 +81,8 @@ pub(super) fn floor_hogged(q: &mut Inquiry) {
         evidence,
         remedy: "No host evens out the floor.".to_owned(),
         ways: ways([turns, q.nudge(hog, &opening)]),
-    });
+    };
+    q.raise_lasting(stall, None);
 }
 
 type Hogging<'a> = (&'a ParticipantId, &'a ParticipantId, Timestamp, String);
@@ -115,7 +104,7 @@ fn hogs_turns<'a>(q: &mut Inquiry<'a>) -> Option<Hogging<'a>> {
     if theirs * 100 < all * MOST || turns.len() < 2 || q.has_waited(end, patience) {
         return None;
     }
-    let behind_hog = |wait: &Wait<'a>| {
+    let behind_hog = |wait: &Queueing<'a>| {
         let overlaps = turns.iter().map(|turn| turn.within(wait.from.max(start), wait.until));
         (wait.who, overlaps.map(|overlap| overlap.as_secs()).sum::<i64>().min(theirs))
     };
@@ -159,109 +148,4 @@ fn floods<'a>(q: &Inquiry<'a>) -> Option<Hogging<'a>> {
         q.ago(since)
     );
     (theirs >= FLOOD && theirs * 100 >= all * MOST).then_some((hog, waiter, since, evidence))
-}
-
-/// A message, as far as it takes to tell whether it has been said before.
-struct Gist<'a> {
-    entry: &'a Entry,
-    length: usize,
-    words: BTreeSet<String>,
-}
-
-impl<'a> Gist<'a> {
-    fn of(entry: &'a Entry) -> Self {
-        let said = entry.said.as_deref().unwrap_or_default();
-        let head = said.floor_char_boundary(ENDS);
-        let tail = said.ceil_char_boundary(said.len().saturating_sub(ENDS)).max(head);
-        let ends = [&said[..head], &said[tail..]].concat().to_lowercase();
-        let words = unicode_segmentation::UnicodeSegmentation::unicode_words(&*ends);
-        let mut words: BTreeSet<_> = words.map(str::to_owned).collect();
-        if words.is_empty() {
-            words.insert(ends.trim().to_owned());
-        }
-        Self { entry, length: said.len(), words }
-    }
-
-    /// The same words with other numbers are news. One may be a mere counter, unless its author holds work.
-    fn repeats(&self, earlier: &Self, at_work: bool) -> bool {
-        let (shorter, longer) = (self.length.min(earlier.length), self.length.max(earlier.length));
-        let shared = self.words.intersection(&earlier.words).count();
-        let new = self.words.difference(&earlier.words);
-        let new_numbers = new.filter(|word| word.contains(char::is_numeric)).count();
-        shorter * 2 >= longer
-            && shared * 100 >= (self.words.len() + earlier.words.len() - shared) * ALIKE
-            && new_numbers <= usize::from(!at_work)
-    }
-}
-
-pub(super) fn going_in_circles(q: &mut Inquiry) {
-    let room = q.room;
-    let moved = room.work_changed_at().unwrap_or(Timestamp::MIN);
-    let talk = || {
-        let unmoved = |it: &&Entry| it.at > moved && !it.kind.is_about_decisions();
-        q.recent_entries().take_while(unmoved).filter(|entry| entry.is_message())
-    };
-    let patience = q.patience(CIRCLING);
-    let goes_on = talk()
-        .next()
-        .is_some_and(|last| !q.has_waited(last.at, patience.max(SignedDuration::from_mins(5))));
-    if !goes_on || !talk().any(|entry| q.has_waited(entry.at, patience)) {
-        return;
-    }
-    let is_at_work = |entry: &Entry| {
-        let id = entry.who.as_deref().and_then(|name| room.people.id_of(name));
-        id.is_some_and(|id| {
-            q.debts(id).iter().any(|it| matches!(it, Task::Finish(_) | Task::Report(_)))
-        })
-    };
-    // In a quick exchange, the messages compared are spread over the whole wait.
-    let recent = talk().take_while(|entry| !q.has_waited(entry.at, patience)).count();
-    let compared = COMPARED.max(q.limits.count(REPEATS).min(100) * 3);
-    let stride = (recent * 4 / 3).div_ceil(compared).max(1);
-    let gists: Vec<_> = talk().step_by(stride).take(compared).map(Gist::of).collect();
-    let (mut repeats, mut news) = (Vec::new(), 0);
-    for (place, gist) in gists.iter().enumerate() {
-        let at_work = is_at_work(gist.entry);
-        match gists[place + 1..].iter().any(|earlier| gist.repeats(earlier, at_work)) {
-            true => repeats.push((gist.entry, place + 1)),
-            false => news += 1,
-        }
-        if news > 1 + repeats.len() / 3 {
-            break;
-        }
-    }
-    let Some(&(first, among)) = repeats.last() else { return };
-    if !q.is_too_many(repeats.len(), REPEATS) || !q.has_waited(first.at, patience) {
-        return;
-    }
-    let authors = repeats.iter().map(|(entry, _)| (entry.who.as_deref(), 1));
-    let Some((name, theirs, all)): Option<(_, i64, _)> = leader(authors) else { return };
-    let author =
-        name.and_then(|name| room.people.id_of(name)).filter(|_| theirs * 100 >= all * MOST);
-    let said = repeats[0].0.said.as_deref().unwrap_or_default();
-    let example: Vec<_> = said[..said.floor_char_boundary(80)].split_whitespace().collect();
-    let cut = if said.len() > 80 { "…" } else { "" };
-    let advice = "this has been said already, and no work is moving. Put it to a vote with `grp ask \"...\"`, start the work with `grp act start --title=\"...\"`, or wait with `grp watch`.";
-    let nudge = match author {
-        Some(id) => q.nudge(id, advice),
-        None => q.say("ask the room to move on".into(), Some(text::sentence(advice))),
-    };
-    let sample = if stride > 1 { "sampled " } else { "" };
-    q.raise(Stall {
-        blocker: author,
-        subject: Subject::Room,
-        thing: "the conversation".to_owned(),
-        summary: match author {
-            Some(id) => format!("{} saying the same things again, and no work moves", q.is(id)),
-            None => "the same things are being said again, and no work moves".to_owned(),
-        },
-        since: Some(first.at),
-        evidence: format!(
-            "{} of the last {among} {sample}messages repeat an earlier one, and no action, version or decision has changed meanwhile. The latest: \"{}{cut}\"",
-            repeats.len(),
-            example.join(" ")
-        ),
-        remedy: "Talk settles nothing by itself: it takes a decision or an action.".to_owned(),
-        ways: ways([nudge, q.start_work()]),
-    });
 }

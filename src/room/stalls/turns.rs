@@ -117,7 +117,7 @@ pub(super) fn unused_grants(q: &mut Inquiry) {
             "your last {turns} ended with no post. Ask for a turn only when you have something to say. {}",
             super::nudge::HOW_TO_SPEAK
         );
-        q.raise(Stall {
+        let stall = Stall {
             summary: format!("{} had {turns} in a row with no post", q.has(holder)),
             evidence: format!("{how}.{}", q.signs_of(holder)),
             remedy: format!(
@@ -126,7 +126,8 @@ pub(super) fn unused_grants(q: &mut Inquiry) {
             ),
             ways: ways([q.nudge(holder, &nudge), q.switch_turns()]),
             ..on_floor(first)
-        });
+        };
+        q.raise_lasting(stall, None);
     }
     let needed = q.limits.count(UNUSED_GRANTS);
     let enough = q.patience(FLOOR).saturating_mul(needed.try_into().unwrap_or(i32::MAX));

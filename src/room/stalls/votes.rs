@@ -49,6 +49,7 @@ pub(super) fn missing_vote(q: &mut Inquiry) {
             _ => String::new(),
         };
         let (question, closes) = (&decision.question, q.ahead(decision.voting_ends_at));
+        blockers.retain(|id| id.is_none_or(|id| !q.is_working(id) && !q.waits_for_me(id)));
         for blocker in blockers {
             let signs =
                 blocker.map_or_else(|| " Who has not is not known.".into(), |id| q.signs_of(id));
@@ -88,7 +89,8 @@ pub(super) fn unaccepted_completion(q: &mut Inquiry) {
             q.cannot_judge("the host does not say who has accepted a proposed completion");
             continue;
         };
-        if !outstanding(q, decision).contains(&proposer) || !q.is_overdue(since, ACCEPTANCE) {
+        if !outstanding(q, decision).contains(&proposer) || !q.is_late(proposer, since, ACCEPTANCE)
+        {
             continue;
         }
         let (who, title) = (q.called(proposer), &action.title);

@@ -79,12 +79,11 @@ impl Inquiry<'_> {
         if self.room.people.is_me(id) {
             return ways([self.own_way(task)]);
         }
-        let (nudge, reseat) = (ways([self.nudge(id, "")]), ways([self.reseat(id)]));
+        let nudge = ways([self.nudge(id, "")]);
         let without = self.ways_without(id, task);
-        // A message reaches only an agent that is still there.
-        let is_gone = self.rule == Rule::NotListening || self.has_raised(Rule::NotListening, id);
+        // Silence may be work, which a new process in the seat would cut off, so that comes last.
+        let reseat = ways([self.reseat(id)]);
         match task {
-            _ if is_gone => [reseat, without, nudge].concat(),
             Task::Finish(_) => [without, nudge, reseat].concat(),
             _ => [nudge, without, reseat].concat(),
         }
@@ -151,6 +150,15 @@ impl Inquiry<'_> {
         let message = nudge::to_agent(self.room, id, opening, &self.debts(id));
         let deed = format!("send {} a nudge, already written", self.room.people.name(id));
         self.say(deed, Some(message)).filter(|_| !self.room.people.is_me(id))
+    }
+
+    /// A nudge about a request in words.
+    pub fn remind(&self, id: &ParticipantId, waiter: &ParticipantId) -> Option<Way> {
+        let opening = match self.room.people.is_me(waiter) {
+            true => "please answer my message above.".to_owned(),
+            false => format!("please answer the message from {} above.", self.called(waiter)),
+        };
+        self.nudge(id, &opening)
     }
 
     /// `what` follows "ask the room".

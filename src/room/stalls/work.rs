@@ -2,6 +2,7 @@
 
 use super::{
     Way,
+    activity::LEASE,
     inquiry::{Inquiry, Stall},
     reviews::REWORK,
     thresholds::Time,
@@ -12,7 +13,6 @@ use crate::{
     room::{Subject, Task},
 };
 
-pub(super) const LEASE: Time = Time::minutes("lease", 5);
 pub(super) const OFFER: Time = Time::minutes("offer", 10);
 pub(super) const REPORTS: Time = Time::minutes("reports", 15);
 
@@ -34,20 +34,15 @@ fn on<'a>(
     }
 }
 
-/// The official client never renews a lease, so an ended one counts only while its holder is quiet.
+/// The official client never renews a lease, so an ended one counts only once its holder has long been quiet.
 pub(super) fn lease_ended(q: &mut Inquiry) {
     for (holder, task) in q.answerable() {
         let Task::Finish(action) = task else { continue };
-        let Some(ended) = action.lease_expires_at else { continue };
-        let since = ended.max(action.updated_at);
-        if !q.is_overdue(since, LEASE) {
-            continue;
-        }
-        // Only the holder can publish to an attached artifact.
-        let document = action.target_artifact_id.as_ref().and_then(|id| q.room.artifacts.get(id));
-        let edited = document.map(|document| document.artifact.updated_at);
-        let since = [q.last_deed(holder), edited].into_iter().flatten().fold(since, Ord::max);
-        if !q.is_overdue(since, LEASE) {
+        let since = q.quiet_since(holder, action);
+        if !q.is_overdue(since, LEASE)
+            || q.is_known_to_work(holder)
+            || q.waits_for_an_answer(holder)
+        {
             continue;
         }
         if !q.sees_back(q.patience(LEASE)) {
@@ -57,13 +52,17 @@ pub(super) fn lease_ended(q: &mut Inquiry) {
             continue;
         }
         let who = q.called(holder);
-        q.raise(Stall {
+        let ended = action.lease_expires_at.filter(|at| *at <= q.now);
+        let lease = ended
+            .map_or("It has no lease.".to_owned(), |at| format!("Its lease ended {}.", q.ago(at)));
+        let stall = Stall {
             summary: format!("{} gone quiet while holding \"{}\"", q.has(holder), action.title),
-            evidence: format!("The lease ended {}.{}", q.ago(ended), q.signs_of(holder)),
+            evidence: format!("{lease}{}", q.signs_of(holder)),
             remedy: format!("It stays with {who} until it is finished, handed on or taken over."),
             ways: q.ways_round(holder, task),
             ..on(action, Some(holder), since)
-        });
+        };
+        q.raise_lasting(stall, task.since());
     }
 }
 
@@ -89,7 +88,7 @@ pub(super) fn untaken_offer(q: &mut Inquiry) {
 pub(super) fn missing_report(q: &mut Inquiry) {
     for (id, task) in q.answerable() {
         let Task::Report(action) = task else { continue };
-        if !q.is_overdue(action.created_at, REPORTS) {
+        if !q.is_late(id, action.created_at, REPORTS) {
             continue;
         }
         let Progress { completed, required } = action.progress;
@@ -145,7 +144,10 @@ pub(super) fn open_amendment(q: &mut Inquiry) {
             continue;
         }
         for blocker in blockers(q, action) {
-            q.raise(Stall {
+            if blocker.is_some_and(|id| !q.is_late(id, since, REWORK)) {
+                continue;
+            }
+            let stall = Stall {
                 summary: format!(
                     "the room cannot close while the amendment \"{}\" is open{}",
                     action.title,
@@ -159,7 +161,8 @@ pub(super) fn open_amendment(q: &mut Inquiry) {
                 remedy: "It must pass review, or be cancelled.".to_owned(),
                 ways: ways_out(q, action, blocker),
                 ..on(action, blocker, since)
-            });
+            };
+            q.raise_lasting(stall, Some(action.created_at));
         }
     }
 }

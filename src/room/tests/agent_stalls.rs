@@ -3,32 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::{
-    protocol::*,
-    room::{
-        Update,
-        stalls::{Finding, Fix, Rule},
-    },
-};
-
-const STALE: (u16, &str) = (412, "state.precondition_failed");
-const OK: (u16, &str) = (200, "");
-const WAITS_FOR_SECURITY: Asked = (0, &[(ME, "approve", 5), (PRODUCT, "approve", 9)]);
-
-fn call(seconds: i64, operation: &str, (status, code): (u16, &str)) -> Value {
-    let code = Some(code).filter(|code| !code.is_empty());
-    json!({ "id": seconds + 1000, "operation": operation, "status": status, "code": code, "at": at(seconds), "count": 1 })
-}
-
-fn seat(who: &str, calls: impl IntoIterator<Item = Value>) -> Value {
-    let calls: Value = calls.into_iter().collect();
-    json!({ "participant_id": who, "by_invite": true, "calls": calls, "turns": [] })
-}
-
-fn listening(who: &str) -> Value {
-    let seat = seat(who, [call(1, "wait", OK)]);
-    with(seat, json!({ "listening": { "on": "wait", "since": at(1) } }))
-}
+use crate::room::stalls::{Finding, Fix, Rule};
 
 fn turn(asked: i64, granted: i64, ended: i64, ending: &str) -> Value {
     json!({ "id": asked, "asked_at": at(asked), "granted_at": at(granted), "ended_at": at(ended), "ending": ending })
@@ -36,29 +11,6 @@ fn turn(asked: i64, granted: i64, ended: i64, ending: &str) -> Value {
 
 fn fixes(finding: &Finding) -> Vec<Fix> {
     finding.my_ways().map(|way| way.fix).collect()
-}
-
-impl Scene {
-    /// A read at `seconds`, on a host that gives this call log with it.
-    fn logged(&mut self, seconds: i64, seats: Value) -> &mut Self {
-        self.page(seconds, json!({ "seats": seats }))
-    }
-
-    fn page(&mut self, seconds: i64, changes: Value) -> &mut Self {
-        let extensions = vec![Extension::TurnSwitch, Extension::CallLog, Extension::Reseat];
-        let page = json!({
-            "cursor": 1, "whole": true, "since": at(-60), "as_of": at(seconds), "seats": [],
-            "capped": { "everyone": false, "participant_ids": [] },
-        });
-        self.apply(Update::Discovered(Support::Extended(extensions)))
-            .wait(seconds)
-            .apply(Update::Calls(Some(wire(with(page, changes)))))
-    }
-
-    fn reading_as(&mut self, who: &str) -> &mut Self {
-        let you = json!({ "participant_id": who, "name": who, "role": "participant" });
-        self.read(self.now, json!({ "you": you }))
-    }
 }
 
 #[test]
@@ -142,45 +94,38 @@ fn a_cap_is_counted_from_the_history_unless_the_host_says() {
 fn an_agent_owes_something_and_is_not_listening() {
     let last_read = |seconds| json!([seat(SECURITY, [call(seconds, "read", OK)])]);
     let mut scene = Scene::new();
-    scene.rounds(10, &[WAITS_FOR_SECURITY]).logged(119, last_read(-5)).spares(Rule::NotListening);
-    let found = scene.logged(120, last_read(-5)).fires(Rule::NotListening, Some(SECURITY));
+    scene.rounds(10, &[WAITS_FOR_SECURITY]).logged(299, last_read(-5)).spares(Rule::NotListening);
+    let found = scene.logged(300, last_read(-5)).fires(Rule::NotListening, Some(SECURITY));
     assert_eq!(
         scene.report().groups[0].headline,
-        "security-agent is holding up a review of Release plan v1 and is not listening, for 2m"
+        "security-agent is holding up a review of Release plan v1 and is not listening, for 5m"
     );
-    assert_eq!(fixes(&found), [Fix::Reseat, Fix::Say]);
+    assert_eq!(fixes(&found), [Fix::Say, Fix::Reseat]);
     assert_eq!(
         found.ways[1].to_string(),
         "docs-agent can cancel \"Write the plan\", which abandons the work."
     );
-    let nudge = found.ways[2].message.as_deref().unwrap();
+    let nudge = found.ways[0].message.as_deref().unwrap();
     assert!(
         nudge.starts_with("@security-agent ")
             && nudge.contains("`grp act review plan --revision=v1`")
     );
 
     // One that has read the request may be thinking, and one that listens is there.
-    scene.logged(7 * MINUTE, last_read(3)).spares(Rule::NotListening);
-    scene.logged(9 * MINUTE, last_read(3)).fires(Rule::NotListening, Some(SECURITY));
-    scene.logged(30 * MINUTE, json!([listening(SECURITY)])).spares(Rule::NotListening);
-    let restarted = json!({ "seats": last_read(-5), "since": at(30 * MINUTE) });
-    scene.page(31 * MINUTE, restarted).spares(Rule::NotListening);
-    let at_work = json!([seat(DOCS, [call(0, "start_action", OK)])]);
-    let mut scene = Scene::new();
-    scene.work(1, json!({})).logged(7 * MINUTE, at_work.clone()).spares(Rule::NotListening);
-    scene.logged(8 * MINUTE, at_work).fires(Rule::NotListening, Some(DOCS));
+    scene.logged(45 * MINUTE, last_read(3)).spares(Rule::NotListening);
+    scene.logged(46 * MINUTE, last_read(3)).fires(Rule::NotListening, Some(SECURITY));
+    scene.logged(50 * MINUTE, json!([listening(SECURITY)])).spares(Rule::NotListening);
+    let restarted = json!({ "seats": last_read(-5), "since": at(50 * MINUTE) });
+    scene.page(51 * MINUTE, restarted).spares(Rule::NotListening);
 }
 
 #[test]
 fn everybody_waits_and_nobody_owes_anything() {
     let all = json!([listening(DOCS), listening(SECURITY), listening(PRODUCT)]);
     let mut scene = Scene::new();
-    scene.say(0, DOCS, "Over to you.").logged(2 * MINUTE, all.clone()).spares(Rule::AllWaiting);
+    scene.say(0, DOCS, "That is all.").logged(2 * MINUTE, all.clone()).spares(Rule::AllWaiting);
     let found = scene.logged(3 * MINUTE, all.clone()).fires(Rule::AllWaiting, None);
     assert_eq!(fixes(&found), [Fix::Say, Fix::StartAction, Fix::Close]);
-    let mut asked = scene.clone();
-    asked.say(3 * MINUTE, DOCS, "@supervisor which region?").logged(6 * MINUTE, all.clone());
-    assert!(asked.fires(Rule::AllWaiting, None).summary.ends_with("addresses you"));
     let thinking =
         json!([listening(DOCS), listening(SECURITY), seat(PRODUCT, [call(2, "read", OK)])]);
     scene.logged(3 * MINUTE, thinking).spares(Rule::AllWaiting);
@@ -262,7 +207,7 @@ fn the_same_things_are_said_again_and_no_work_moves() {
     talk(&mut Scene::new(), &[DOCS], 50, |_| "同意，我们应该周五发布。".into())
         .fires(Rule::GoingInCircles, Some(DOCS));
 
-    both.clone().work(600, json!({ "updated_at": at(500) })).spares(Rule::GoingInCircles);
+    both.clone().work(600, json!({ "created_at": at(500) })).spares(Rule::GoingInCircles);
     both.clone().wait(20 * MINUTE).spares(Rule::GoingInCircles);
     talk(&mut Scene::new(), &[DOCS], 50, |it| format!("I offer {}", it * 10))
         .spares(Rule::GoingInCircles);

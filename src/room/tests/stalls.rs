@@ -78,9 +78,9 @@ fn a_round_that_cannot_pass_waits_in_vain() {
     let mut scene = Scene::new();
     scene.rounds(5 * MINUTE, &[ALL_BUT_SECURITY]).spares(Rule::RoundCannotPass);
     let objected: Asked = (0, &[(ME, "approve", 5), (PRODUCT, "changes_requested", 4 * MINUTE)]);
-    scene.rounds(5 * MINUTE, &[objected]).spares(Rule::RoundCannotPass);
-    let found = scene.wait(6 * MINUTE).fires(Rule::RoundCannotPass, Some(SECURITY));
-    assert!(found.evidence.starts_with("product-agent requested changes 2m ago"));
+    scene.rounds(13 * MINUTE, &[objected]).spares(Rule::RoundCannotPass);
+    let found = scene.wait(14 * MINUTE).fires(Rule::RoundCannotPass, Some(SECURITY));
+    assert!(found.evidence.starts_with("product-agent requested changes 10m ago"));
 
     let unread = Scene::opened_with(json!({ "actions": scene.state["actions"] }));
     assert!(unread.cannot_judge(Rule::RoundCannotPass) && unread.cannot_judge(Rule::ReviewSpiral));
@@ -107,9 +107,9 @@ fn a_fourth_round_is_a_spiral() {
 #[test]
 fn requested_changes_call_for_a_new_version() {
     let mut scene = Scene::new();
-    scene.rounds(14 * MINUTE, &[SENT_BACK]).spares(Rule::NoNewVersion);
+    scene.rounds(44 * MINUTE, &[SENT_BACK]).spares(Rule::NoNewVersion);
     assert_eq!(
-        scene.wait(15 * MINUTE).fires(Rule::NoNewVersion, Some(DOCS)).fix(),
+        scene.wait(45 * MINUTE).fires(Rule::NoNewVersion, Some(DOCS)).fix(),
         Some(Fix::TakeOver)
     );
     scene
@@ -120,21 +120,21 @@ fn requested_changes_call_for_a_new_version() {
 #[test]
 fn an_ended_lease_counts_only_while_its_holder_is_quiet() {
     let mut scene = Scene::new();
-    scene.work(9 * MINUTE, json!({ "lease_expires_at": at(5 * MINUTE) })).spares(Rule::LeaseEnded);
-    scene.say(10 * MINUTE, PRODUCT, "anyone?");
+    scene.work(44 * MINUTE, json!({ "lease_expires_at": at(5 * MINUTE) })).spares(Rule::LeaseEnded);
+    scene.say(45 * MINUTE, PRODUCT, "anyone?");
     let found = scene.fires(Rule::LeaseEnded, Some(DOCS));
     let fixes: Vec<_> = found.my_ways().map(|way| way.fix).collect();
     assert_eq!(fixes, [Fix::TakeOver, Fix::Reassign, Fix::Say]);
-    scene.say(11 * MINUTE, DOCS, "nearly done").wait(15 * MINUTE).spares(Rule::LeaseEnded);
+    scene.say(46 * MINUTE, DOCS, "nearly done").wait(90 * MINUTE).spares(Rule::LeaseEnded);
     assert_eq!(
-        scene.wait(16 * MINUTE).fires(Rule::LeaseEnded, Some(DOCS)).since,
-        Some(at(11 * MINUTE))
+        scene.wait(91 * MINUTE).fires(Rule::LeaseEnded, Some(DOCS)).since,
+        Some(at(46 * MINUTE))
     );
     let composing =
-        json!([{ "participant_id": DOCS, "started_at": at(0), "expires_at": at(18 * MINUTE) }]);
-    scene.read(17 * MINUTE, json!({ "composing": composing })).spares(Rule::LeaseEnded);
+        json!([{ "participant_id": DOCS, "started_at": at(0), "expires_at": at(93 * MINUTE) }]);
+    scene.read(92 * MINUTE, json!({ "composing": composing })).spares(Rule::LeaseEnded);
     scene
-        .wait(19 * MINUTE)
+        .wait(94 * MINUTE)
         .amend(json!({ "status": "awaiting_decision" }))
         .spares(Rule::LeaseEnded);
 }
@@ -144,9 +144,9 @@ fn a_holder_is_not_called_quiet_on_the_last_few_messages_alone() {
     let mut scene = Scene::new();
     let tail = json!({
         "actions": [action(json!({ "lease_expires_at": at(MINUTE) }))], "current_through": 90,
-        "discussion": [said(0, 19 * MINUTE, PRODUCT, "so")], "discussion_earlier": 80,
+        "discussion": [said(0, 49 * MINUTE, PRODUCT, "so")], "discussion_earlier": 80,
     });
-    scene.now = 20 * MINUTE;
+    scene.now = 50 * MINUTE;
     scene.apply(Update::Opened(wire(with(scene.state.clone(), tail)))).spares(Rule::LeaseEnded);
     assert!(scene.cannot_judge(Rule::LeaseEnded));
 }
@@ -187,10 +187,10 @@ fn everyone_reports() -> serde_json::Value {
 #[test]
 fn a_report_is_missing() {
     let mut scene = Scene::new();
-    scene.work(14 * MINUTE, everyone_reports()).spares(Rule::MissingReport);
+    scene.work(44 * MINUTE, everyone_reports()).spares(Rule::MissingReport);
     assert!(
         scene
-            .wait(15 * MINUTE)
+            .wait(45 * MINUTE)
             .fires(Rule::MissingReport, Some(SECURITY))
             .evidence
             .contains("1 of 2")
@@ -240,9 +240,9 @@ fn an_idle_amendment_blocks_closing() {
         }] })
     };
     let mut scene = Scene::opened_with(result(Some("plan")));
-    scene.work(14 * MINUTE, json!({ "supersedes_action_id": "old" })).spares(Rule::OpenAmendment);
-    scene.wait(15 * MINUTE).fires(Rule::OpenAmendment, Some(DOCS));
-    scene.read(16 * MINUTE, result(None)).spares(Rule::OpenAmendment);
+    scene.work(44 * MINUTE, json!({ "supersedes_action_id": "old" })).spares(Rule::OpenAmendment);
+    scene.wait(45 * MINUTE).fires(Rule::OpenAmendment, Some(DOCS));
+    scene.read(46 * MINUTE, result(None)).spares(Rule::OpenAmendment);
 }
 
 #[test]
@@ -257,15 +257,6 @@ fn an_expected_participant_never_joins() {
         .spares(Rule::NeverJoined);
 }
 
-#[test]
-fn silence_matters_only_with_open_work_that_nothing_else_explains() {
-    let mut scene = Scene::new();
-    scene.say(0, DOCS, "hello").wait(60 * MINUTE).spares(Rule::SilentRoom);
-    scene.work(60 * MINUTE, json!({})).fires(Rule::SilentRoom, None);
-    scene.say(61 * MINUTE, PRODUCT, "well?").spares(Rule::SilentRoom);
-    scene.rounds(120 * MINUTE, &[ALL_BUT_SECURITY]).spares(Rule::SilentRoom);
-}
-
 fn two_waits_for_security() -> Scene {
     let mut scene = Scene::new();
     scene.rounds(0, &[ALL_BUT_SECURITY]).amend(json!({ "deadline_at": at(20 * MINUTE) }));
@@ -273,7 +264,7 @@ fn two_waits_for_security() -> Scene {
         json!({ "id": "links", "holder_id": null, "available": true, "created_at": at(-60 * MINUTE) }),
     );
     let actions = json!([scene.state["actions"][0], action(everyone_reports()), offer]);
-    scene.read(25 * MINUTE, json!({ "actions": actions }));
+    scene.read(45 * MINUTE, json!({ "actions": actions }));
     scene
 }
 
@@ -282,8 +273,8 @@ fn one_absent_agent_is_one_group_and_comes_first() {
     let report = two_waits_for_security().report();
     let headlines: Vec<_> = report.groups.iter().map(|group| &group.headline).collect();
     let expected = [
-        "security-agent is holding up 2 things, for 25m",
-        "\"Write the plan\" is on offer and nobody has taken it, for 1h 25m",
+        "security-agent is holding up 2 things, for 45m",
+        "\"Write the plan\" is on offer and nobody has taken it, for 1h 45m",
     ];
     assert_eq!(headlines, expected);
     let rules: Vec<_> = report.groups[0].findings.iter().map(|it| it.rule.name()).collect();
@@ -301,7 +292,7 @@ fn a_given_wait_replaces_the_thresholds() {
         rules_after(Scene::new().rounds(MINUTE, &[ALL_BUT_SECURITY]), 1),
         [Rule::MissingReviewer]
     );
-    assert_eq!(rules_after(&two_waits_for_security(), 30), [Rule::UntakenOffer]);
+    assert_eq!(rules_after(&two_waits_for_security(), 50), [Rule::UntakenOffer]);
 }
 
 #[test]

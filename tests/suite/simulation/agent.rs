@@ -34,8 +34,8 @@ enum State {
 
 pub struct Agent {
     place: usize,
-    id: ParticipantId,
-    token: Secret,
+    pub id: ParticipantId,
+    pub token: Secret,
     state: State,
     read: Seq,
     /// When each thing that it owes will be ready.
@@ -175,12 +175,12 @@ impl Agent {
         };
     }
 
-    fn send(&self, world: &mut World, write: Write) -> Result<Value, String> {
+    pub fn send(&self, world: &mut World, write: Write) -> Result<Value, String> {
         world.write(&self.token, write, Fence::default())
     }
 
     /// Gives the time of its next look.
-    fn deliver(&self, world: &mut World, owed: &Value) -> i64 {
+    pub fn deliver(&self, world: &mut World, owed: &Value) -> i64 {
         let write = if owed["question"].is_string() {
             let choice = Ballot::One(format!("#{}", world.rng.usize(1..=2)));
             Write::Choose { decision: typed(&owed["seq"]), choice, rationale: None }
@@ -256,7 +256,9 @@ impl Agent {
         }
         self.gives_work_at = world.now + world.rng.i64(120..300);
         let titled = NewAction { title: "The next step".into(), ..NewAction::default() };
-        let assignee_id = world.rng.choice(&world.ids).cloned();
+        // A holder is given much longer than this kind of run lasts. `day` has one that dies.
+        let is_spared = |id: &ParticipantId| world.fault == Fault::Dead && *id == world.ids[FAULTY];
+        let assignee_id = world.rng.choice(&world.ids).cloned().filter(|id| !is_spared(id));
         let new = match world.rng.u8(..6) {
             _ if world.has(Fault::Demoted) => {
                 NewAction { completion: Some(Completion::Group), ..titled }

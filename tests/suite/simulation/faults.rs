@@ -93,7 +93,7 @@ impl Ledger {
             Fault::None => None,
             Fault::Slow | Fault::Stubborn => self.refusals.get(4).copied(),
             Fault::Talkative => self.posts.get(cap - 1).copied(),
-            Fault::Dead => Some(self.owing.values().min()? + 120),
+            Fault::Dead => Some(self.owing.values().min()? + 300),
             Fault::Finished => Some(self.last_write + 180),
             Fault::Releasing | Fault::Lapsing => self.wasted_grants.get(1).copied(),
             Fault::Hogging if self.composing.is_some() => Some(self.composing? + 300),
@@ -101,7 +101,7 @@ impl Ledger {
                 let mut ends = self.kept_waiting.iter().skip(1);
                 Some(ends.find(|(at, waited)| *waited >= 300 && self.share_at(*at) >= 70)?.0)
             }
-            Fault::Repeating => Some(*self.repeats.get(5)?.max(&(self.repeats[0] + 300))),
+            Fault::Repeating => self.repeats.get(5).copied(),
             Fault::Demoted => self.owing.values().min().copied(),
         }
     }

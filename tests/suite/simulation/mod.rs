@@ -4,13 +4,17 @@
 //! only what it reads, every 45 seconds, as a room off screen is read.
 
 mod agent;
+mod day;
 mod faults;
 mod watcher;
 mod world;
 
 use std::ops::Range;
 
+use roomwatch::inbox::{Kind, Need};
+
 use self::{
+    day::{Day, Evidence, Trouble},
     faults::Fault,
     world::{Outcome, World},
 };
@@ -41,10 +45,55 @@ fn play(fault: Fault, turns: bool, seeds: Range<u64>) -> Tally {
     tally
 }
 
-/// `SIMULATED_RUNS=30` makes the table in docs/reference/stall-rules.md.
+/// `SIMULATED_RUNS=30` makes the tables in docs/reference/stall-rules.md.
+fn runs() -> Option<u64> {
+    std::env::var("SIMULATED_RUNS").ok().map(|runs| runs.parse().unwrap())
+}
+
+const EVIDENCE: [Evidence; 3] = [Evidence::AnyHost, Evidence::CallLog, Evidence::Runner];
+
+#[test]
+fn three_healthy_agents_at_a_real_pace_bring_at_most_one_notification_a_day() {
+    let hours = if runs().is_some() { 24 } else { 4 };
+    for evidence in EVIDENCE {
+        let days =
+            (0..runs().unwrap_or(1)).map(|seed| Day::play(Trouble::None, evidence, hours, seed));
+        let told: Vec<_> = days.map(|day| day.notifications).collect();
+        println!("{evidence:?}: {} notifications in {} days", told.concat().len(), told.len());
+        assert!(told.iter().all(|day| day.len() <= 1), "{evidence:?}: {told:#?}");
+    }
+}
+
+#[test]
+fn an_agent_that_has_ended_its_turn_is_the_first_thing_that_the_user_is_told() {
+    use Trouble::*;
+    for trouble in [DiesHolding, StaysEnded, ApprovesInWords, AsksTheUser] {
+        let names_it = |need: &Need| match trouble {
+            AsksTheUser => need.kind == Kind::Mention,
+            ApprovesInWords => need.quotes.iter().any(|quote| quote.text.contains("LGTM")),
+            _ => need.kind == Kind::Stall && need.what.contains("agent-1"),
+        };
+        for evidence in EVIDENCE {
+            let mut slowest = 0;
+            let mut most = 0;
+            for seed in 0..runs().unwrap_or(1) {
+                let day = Day::play(trouble, evidence, 24, seed);
+                let first = day.notifications.first().filter(|(_, need)| names_it(need));
+                let Some((told_at, _)) = first else {
+                    panic!("{trouble:?}, {evidence:?}, seed {seed}: {:#?}", day.notifications)
+                };
+                slowest = slowest.max(told_at - day.stuck_at.unwrap());
+                most = most.max(day.notifications.len());
+            }
+            println!("{trouble:?}, {evidence:?}: within {slowest} s, and {most} told in the hour");
+            assert!(slowest <= 46 * 60);
+        }
+    }
+}
+
 #[test]
 fn the_first_finding_names_the_planted_fault_in_time_and_healthy_rooms_raise_nothing() {
-    let each: u64 = std::env::var("SIMULATED_RUNS").map_or(1, |runs| runs.parse().unwrap());
+    let each = runs().unwrap_or(1);
     let (mut runs, mut misses) = (0, Vec::new());
     println!("| Planted | Expected | Turns | Runs | Right, in time | Slowest |");
     for fault in Fault::ALL {

@@ -45,7 +45,7 @@ async fn a_stall_is_a_need_unless_it_only_repeats_a_duty() {
 }
 
 #[tokio::test]
-async fn a_message_addresses_me_by_a_tag_or_as_speech_does_and_in_no_other_way() {
+async fn a_message_addresses_me_by_a_tag_or_as_speech_does() {
     let user = Supervisor::new().await;
     let [me, dev, _] = user.team("release").await;
     me.invite("supervisor bot", "observer").await;
@@ -59,6 +59,8 @@ async fn a_message_addresses_me_by_a_tag_or_as_speech_does_and_in_no_other_way()
         "@supervisor请看",
         "- Supervisor, please pick",
         "* supervisor: the budget",
+        "ci and supervisor, do you agree?",
+        "@human look",
     ];
     let others = [
         "@supervisors",
@@ -67,7 +69,6 @@ async fn a_message_addresses_me_by_a_tag_or_as_speech_does_and_in_no_other_way()
         "mail me@supervisor.example",
         "npm i @supervisor/tools",
         "The supervisor, as ever, is away",
-        "Waiting for ci, supervisor.",
         "> @supervisor said so",
         "```\n@supervisor\n```",
     ];

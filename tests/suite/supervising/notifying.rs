@@ -109,3 +109,18 @@ async fn a_need_whose_command_could_not_start_is_told_by_the_next_run() {
     let _watcher = user.watch("second");
     assert_eq!(user.is_told(1).await[0]["what"], "dev: @supervisor hello");
 }
+
+#[tokio::test]
+async fn a_command_that_fails_is_tried_again() {
+    let user = Supervisor::new().await;
+    user.notify_with(&[
+        "sh",
+        "-c",
+        "if [ -e tried ]; then cat >> told; else : > tried; exit 1; fi",
+    ]);
+    let [_, dev, _] = user.team("release").await;
+    dev.say("@supervisor hello").await;
+    let watcher = user.watch("log");
+    watcher.says("it will be tried again").await;
+    assert_eq!(user.is_told(1).await[0]["what"], "dev: @supervisor hello");
+}

@@ -40,25 +40,33 @@ async fn it_gives_each_ending_each_version_and_who_talked() {
         me.get("").await;
     }
     for number in 0..30 {
-        if number % 3 == 0 { &ci } else { &dev }.say("Talk").await;
+        if number % 3 == 0 { &ci } else { &dev }.say(&format!("Talk {number}")).await;
     }
 
     let recap = user.run(&["recap", "release", "--json"]).await.json();
     assert_eq!(
         lines(&recap[0]),
         [
-            "decided Which? (without me): \"Now\" was chosen.",
-            "cancelled Notes (without me): ",
-            "approved Plan v3: by dev, you and ci",
-            "decided Which?: \"Now\" was chosen.",
-            "failed Build: Done",
             "version Plan v1: by dev, +3 -0 words",
             "version Plan v2: by dev, the same words",
             "version Plan v3: by dev, +2 -1 words",
+            "approved Plan v3: by dev, you and ci",
+            "failed Build: Done",
+            "cancelled Notes (without me): ",
+            "decided Which?: \"Now\" was chosen.",
+            "decided Which? (without me): \"Now\" was chosen.",
             "talk 30 messages: dev 20, ci 10",
+            "said ci: Talk 27",
+            "said dev: Talk 29",
         ]
     );
-    assert_eq!(recap[0]["facts"][0]["subject"], json!({ "kind": "decision", "number": 2 }));
+    assert_eq!(recap[0]["facts"][7]["subject"], json!({ "kind": "decision", "number": 2 }));
+    let mut unheard = roomwatch(&user.home.path(""));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    unheard.args(["recap", "--seen"]).stdout(writer).stderr(std::process::Stdio::null());
+    let status = tokio::process::Command::from(unheard).status().await.unwrap();
+    assert_eq!(status.code(), Some(2));
     let page = user.run(&["recap", "--seen"]).await.ok();
     assert!(
         page.starts_with("release, since") && page.contains("Nothing to recap in docs."),
@@ -67,10 +75,10 @@ async fn it_gives_each_ending_each_version_and_who_talked() {
 
     dev.say("More").await;
     let next = user.run(&["recap", "release", "--json"]).await.json();
-    assert_eq!(lines(&next[0]), ["talk 1 message: dev 1"]);
+    assert_eq!(lines(&next[0]), ["talk 1 message: dev 1", "said dev: More"]);
     for since in ["3h", "1 day", "yesterday", "2020-01-01", "2020-01-01T09:00:00Z"] {
         let all = user.run(&["recap", "release", "--json", "--since", since]).await.json();
-        assert_eq!(lines(&all[0]).len(), 9, "{since}");
+        assert_eq!(lines(&all[0]).len(), 11, "{since}");
     }
     // The host's clock has run two hours ahead of this machine's.
     let lately = user.run(&["recap", "release", "--json", "--since", "2h"]).await.json();
