@@ -176,6 +176,8 @@ fn stall_needs(room: &Room, duties: &[Duty], stalls: &Report, now: Timestamp) ->
         let findings = group.findings.iter().take(if is_explained { 1 } else { usize::MAX });
         needs.extend(findings.filter(is_new).map(|it| Need::of_stall(room, group, it, now)));
     }
+    let mut ids = HashSet::new();
+    needs.retain(|need| ids.insert(need.id.clone()));
     needs
 }
 

@@ -98,13 +98,11 @@ impl Need {
         let blocker = group.blocker.as_ref();
         let need = Self::new(room, Kind::Stall, subject, blocker, *since);
         let id = match (rule, subject) {
-            // Agents that keep saying that they stand by are found by both, and are one trouble.
-            (Rule::AllWaiting | Rule::GoingInCircles, _) => {
+            // Agents that keep saying that they wait are found by each in turn, and are one trouble.
+            (Rule::AllWaiting | Rule::GoingInCircles | Rule::UnansweredRequest, Subject::Room) => {
                 Self::new(room, Kind::Stall, subject, None, *since).id
             }
-            (Rule::AgentPaused, _) | (Rule::UnansweredRequest, Subject::Room) => {
-                NeedId::of(&(&need.id, rule.name()))
-            }
+            (Rule::AgentPaused, _) => NeedId::of(&(&need.id, rule.name())),
             _ => need.id.clone(),
         };
         Self {

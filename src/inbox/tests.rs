@@ -54,10 +54,13 @@ fn standing_by_all_night_is_told_once_and_stays_dismissed() {
     user.dismiss(&needs[0], &scene);
     scene.say(2 * HOUR, DOCS, "Still here.").logged(3 * HOUR, all.clone());
     assert_eq!(user.look(&scene), []);
+    let mut asked = scene.clone();
+    asked.say(3 * HOUR, DOCS, "Could a human take a look?").logged(4 * HOUR, all.clone());
+    assert_eq!(user.look(&asked).len(), 1);
     // Once the user has given them something to do, their standing still is news again.
-    scene.say(4 * HOUR, ME, "Start on the notes.").say(5 * HOUR, DOCS, "Done.");
+    scene.say(5 * HOUR, ME, "Start on the notes.").say(5 * HOUR + 1, DOCS, "Done.");
     assert_eq!(user.look(scene.logged(6 * HOUR, all)).len(), 1);
-    assert_eq!(user.notifications, 2);
+    assert_eq!(user.notifications, 3);
 }
 
 #[test]

@@ -148,7 +148,13 @@ fn request_to_nobody(q: &mut Inquiry, wait: Wait) {
         remedy: "Nothing will happen until someone answers.".to_owned(),
         ways: ways([first]),
     };
-    q.raise_lasting(stall, q.room.progressed_at());
+    // To ask again is nothing new, but to ask after merely standing by is.
+    let progressed = q.room.progressed_at();
+    let asks_too = |it: &&Request| {
+        it.to == request.to && it.author() == request.author() && Some(it.at()) > progressed
+    };
+    let first_asked = q.room.requests().all.iter().find(asks_too).map(Request::at);
+    q.raise_lasting(stall, first_asked.or(progressed));
 }
 
 /// Each waits for the others to move. One that has left holds nothing up, nor does the operator,
