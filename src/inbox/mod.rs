@@ -164,7 +164,9 @@ fn stall_needs(room: &Room, duties: &[Duty], stalls: &Report, now: Timestamp) ->
     for group in &stalls.groups {
         let blocker = group.blocker.as_ref();
         let program = blocker.and_then(|id| room.program(id));
-        if program.is_some_and(|it| it.state == ProgramState::Paused(Pause::ByUser)) {
+        if let Some(ProgramState::Paused(Pause::ByUser | Pause::Stopped)) =
+            program.map(|it| &it.state)
+        {
             continue;
         }
         let is_explained = blocker.is_some() && group.findings.iter().any(|it| it.rule.is_cause());

@@ -24,7 +24,7 @@ impl<'a> Inquiry<'a> {
     pub fn program(&self, id: &ParticipantId) -> Option<&'a Program> {
         let program = self.room.program(id)?;
         let last_call = self.room.calls.log().and_then(|log| log.last(id, |_| true));
-        let is_replaced = matches!(program.state, ProgramState::Exited(_))
+        let is_replaced = matches!(program.state, ProgramState::Exited)
             && last_call.is_some_and(|call| call.at.duration_since(program.since) > BETWEEN_POLLS);
         (!is_replaced).then_some(program)
     }

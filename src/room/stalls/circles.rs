@@ -26,6 +26,8 @@ const COMPARED: usize = 20;
 const ENDS: usize = 300;
 /// The share of their words, in percent, that two messages have in common if they say the same.
 const ALIKE: usize = 55;
+/// A message with fewer words than this is about its number, if it has one.
+const FEW_WORDS: usize = 10;
 
 /// A message, as far as it takes to tell whether it has been said before.
 struct Gist {
@@ -46,16 +48,17 @@ impl Gist {
         Self { length: said.len(), words }
     }
 
-    /// The same words with other numbers are news. One may be a mere counter, unless its author holds work.
+    /// The same words with other numbers are news. One may be a mere counter, unless its author holds
+    /// work or the message has little else.
     fn repeats(&self, earlier: &Self, is_at_work: bool) -> bool {
         if self.length.min(earlier.length) * 2 < self.length.max(earlier.length) {
             return false;
         }
         let shared = self.words.intersection(&earlier.words).count();
+        let counters = usize::from(!is_at_work && self.words.len() >= FEW_WORDS);
         let new = self.words.difference(&earlier.words);
         shared * 100 >= (self.words.len() + earlier.words.len() - shared) * ALIKE
-            && new.filter(|word| word.contains(char::is_numeric)).count()
-                <= usize::from(!is_at_work)
+            && new.filter(|word| word.contains(char::is_numeric)).count() <= counters
     }
 }
 

@@ -31,8 +31,8 @@ pub(super) fn agent_paused(q: &mut Inquiry) {
         let waits: Vec<_> = q.waits_on(id).map(|wait| q.describe(&wait)).collect();
         let summary = match pause {
             Pause::Runner(why) => format!("{} paused, because {why}", q.is(id)),
-            Pause::ByUser if waits.is_empty() => continue,
-            Pause::ByUser => format!("{} paused, as you asked", q.is(id)),
+            _ if waits.is_empty() => continue,
+            _ => format!("{} {}, as you asked", q.is(id), program.word()),
         };
         q.raise(Stall {
             blocker: Some(id),
@@ -113,7 +113,7 @@ fn unheard_since(q: &mut Inquiry, id: &ParticipantId, wait: &Wait) -> Option<Tim
     let due = q.due(wait.matter);
     if let Some(program) = q.program(id) {
         let since = due?.max(program.since);
-        let has_ended = matches!(program.state, ProgramState::Exited(_));
+        let has_ended = matches!(program.state, ProgramState::Exited);
         return (has_ended && q.is_overdue(since, LISTENING)).then_some(since);
     }
     let Some(log) = q.room.calls.log_of(id) else {

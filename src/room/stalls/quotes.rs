@@ -111,17 +111,13 @@ impl Inquiry<'_> {
 
     fn output(&self, id: &ParticipantId) -> Vec<Quote> {
         let has_stopped = |state: &ProgramState| {
-            matches!(state, ProgramState::Exited(_) | ProgramState::Paused(Pause::Runner(_)))
+            matches!(state, ProgramState::Exited | ProgramState::Paused(Pause::Runner(_)))
         };
         let Some(program) = self.program(id).filter(|it| has_stopped(&it.state)) else {
             return Vec::new();
         };
-        let lines: Vec<_> = program.last_lines.iter().filter(|it| !it.trim().is_empty()).collect();
-        let quote = |line: &&String| Quote {
-            kind: Quoted::Output,
-            at: program.since,
-            text: excerpt(line, 0),
-        };
-        lines[lines.len().saturating_sub(OUTPUT_LINES)..].iter().map(quote).collect()
+        let quote =
+            |line| Quote { kind: Quoted::Output, at: program.since, text: excerpt(line, 0) };
+        program.last_words(OUTPUT_LINES).into_iter().map(quote).collect()
     }
 }

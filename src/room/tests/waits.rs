@@ -53,7 +53,7 @@ fn a_live_lease_or_a_running_program_is_work_and_mere_silence_is_so_for_45_minut
 fn a_program_that_has_ended_is_not_working_whatever_its_lease_says() {
     let mut scene = Scene::new();
     scene.work(0, json!({ "lease_expires_at": at(HOUR) }));
-    scene.running(DOCS, ProgramState::Exited(Some(1)), MINUTE);
+    scene.running(DOCS, ProgramState::Exited, MINUTE);
     let found = scene.wait(6 * MINUTE).only(Rule::NotListening, Some(DOCS));
     assert!(found.evidence.starts_with("Its program ended 5m ago"));
     assert_eq!(quoted(&found, Quoted::Output), ["out of credit"]);

@@ -177,9 +177,10 @@ impl Worker {
         let state = match self.state {
             State::Ended { .. } => ProgramState::Idle,
             State::Working { .. } => ProgramState::Running,
-            State::Gone => ProgramState::Exited(Some(0)),
+            State::Gone => ProgramState::Exited,
         };
-        let program = Some(Program { state, since: at(self.since), last_lines: Vec::new() });
+        let program =
+            Some(Program { state, since: at(self.since), exit: None, last_lines: Vec::new() });
         LocalSeat { id: self.agent.id.clone(), program, calls: None, listening: None }
     }
 }
