@@ -5,7 +5,10 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{anyhow, ensure};
 
 use super::{
-    approved::hash_of,
+    gate::{
+        Inquiry, Look,
+        bytes::{Bytes, is_stdin},
+    },
     versions,
     writing::{Writer, text_of},
 };
@@ -32,16 +35,24 @@ pub struct Args {
     /// The SHA-256 of the bytes that you reviewed
     #[arg(long, value_name = "HEX", group = "bytes")]
     sha256: Option<Sha256>,
-    /// A file with exactly those bytes
+    /// A file with exactly those bytes, or - for stdin
     #[arg(long, value_name = "PATH", group = "bytes")]
     file: Option<PathBuf>,
+    /// Review the approved or the newest version outside any round, as to withdraw an approval
+    #[arg(long)]
+    standalone: bool,
     /// Report in JSON
     #[arg(long)]
     json: bool,
 }
 
 pub async fn run(args: Args, disposition: Disposition) -> anyhow::Result<ExitCode> {
-    let named = args.file.as_deref().map(hash_of).transpose()?.or(args.sha256);
+    ensure!(
+        !(args.file.as_deref().is_some_and(is_stdin) && args.text.as_deref() == Some("-")),
+        "stdin can hold the file or your response, not both: give - for only one of them"
+    );
+    let file = args.file.as_deref().map(Bytes::read).transpose()?;
+    let named = file.map(|file| file.sha256).or(args.sha256);
     let named = named.ok_or(anyhow!("name the bytes with --sha256 or --file"))?;
     let body = args.text.map(text_of).transpose()?.filter(|text| !text.trim().is_empty());
     ensure!(
@@ -49,6 +60,12 @@ pub async fn run(args: Args, disposition: Disposition) -> anyhow::Result<ExitCod
         "say what should change, after the artifact's name, or give - to read it from stdin"
     );
     let (writer, mut room) = Writer::open(&args.room, Focus::default()).await?;
+    let context = super::context::Context::load()?;
+    let clones = Clones(context.config.clones.clone());
+    if args.standalone {
+        let look = Inquiry::start(&context, &args.room, &args.artifact).await?.look(None).await?;
+        return writer.send(alone(&look, &clones, &named, disposition, body), None, args.json).await;
+    }
     let artifact = match versions::named(&room, &args.artifact) {
         Ok(artifact) => artifact.id.clone(),
         // It may be that of finished work, which is worth telling apart from a wrong name.
@@ -70,7 +87,6 @@ pub async fn run(args: Args, disposition: Disposition) -> anyhow::Result<ExitCod
             .get(&want)
             .map_or(Ok(()), |why| Err(anyhow!("cannot read the version: {why}")))?;
     }
-    let clones = Clones(super::context::Context::load()?.config.clones);
     let built = pinned
         .and_then(|pinned| answer(&room, &clones, &artifact, &pinned, &named, disposition, body));
     writer.send(built, None, args.json).await
@@ -79,7 +95,30 @@ pub async fn run(args: Args, disposition: Disposition) -> anyhow::Result<ExitCod
 fn open_round<'a>(room: &'a Room, artifact: &ArtifactId) -> Result<RoundView<'a>, Denied> {
     let mut rounds = room.actions.values().filter_map(|known| known.open_round());
     let round = rounds.find(|round| round.artifact() == Some(artifact));
-    Ok(round.ok_or(format!("no round is open on {}", room.artifact_name(artifact)))?)
+    Ok(round.ok_or(format!(
+        "no round is open on {}; --standalone reviews it outside a round",
+        room.artifact_name(artifact)
+    ))?)
+}
+
+fn alone(
+    Look { room, artifact }: &Look,
+    clones: &Clones,
+    named: &Sha256,
+    disposition: Disposition,
+    body: Option<String>,
+) -> Built {
+    let known = room.artifacts.get(artifact).ok_or("the artifact has not been read")?;
+    let approved = room.result_of(artifact).map(|result| &result.revision_id);
+    let candidates = approved.into_iter().chain([&known.artifact.current_revision_id]);
+    let mut candidates = candidates.filter_map(|id| known.content(&Pick::Id(id.clone())));
+    let version = candidates.find(|it| it.version.head.sha256 == *named).ok_or(format!(
+        "neither the approved nor the newest version of {} has SHA-256 {named}",
+        known.artifact.name
+    ))?;
+    let version = &clones.read(version);
+    let reading = Reading { artifact, version, round: None, reminders: Vec::new() };
+    reviews::standalone(room, &reading, reading.replaces_alone(room)?, disposition, body)
 }
 
 fn answer(

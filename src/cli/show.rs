@@ -2,7 +2,15 @@
 
 use std::process::ExitCode;
 
-use super::{output, versions::Found};
+use anyhow::Context as _;
+
+use super::{
+    context::Context,
+    gate::{Inquiry, Look},
+    output,
+    versions::text_of,
+};
+use crate::{protocol::*, room::NotApproved, store::Clones};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,29 +27,42 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let mut found = Found::find(&args.room, &args.artifact).await?;
-    let found = found.refresh().await?;
-    let name = &found.artifact.name;
-    let version = match args.approved {
-        true => found.approved_version().await?,
-        false => Some(found.version(args.version).await?),
+    let context = Context::load()?;
+    let inquiry = Inquiry::start(&context, &args.room, &args.artifact).await?;
+    let number = args.version.map(Ordinal);
+    let Look { room, artifact } = inquiry.look(number).await?;
+    let approval = room.approval(&artifact);
+    let known = room.artifacts.get(&artifact).context("the host did not give the artifact")?;
+    let newest = Pick::Id(known.artifact.current_revision_id.clone());
+    let version = match &approval {
+        Ok(approval) if args.approved => approval.version,
+        Err(refusal) if args.approved => {
+            output::note(refusal.words(&room, &artifact));
+            return Ok(ExitCode::from(if matches!(refusal, NotApproved::Unread) { 2 } else { 1 }));
+        }
+        _ => {
+            let version = known.content(&number.map_or(newest, Pick::Number));
+            version.context("the host did not give the version")?
+        }
     };
-    let Some(version) = version else {
-        output::note(format!("no version of {name} has been approved"));
-        return Ok(ExitCode::from(1));
-    };
-    let text = match found.text_of(&version) {
+    let name = &known.artifact.name;
+    let text = match text_of(name, &Clones(context.config.clones).read(version)) {
         Ok(text) => text,
         Err(status) => return Ok(status),
     };
+
     let head = &version.version.head;
-    let instead = match &found.approved {
-        Some(approved) if approved.revision_id == head.id => None,
-        Some(_) => Some("`--approved` prints the one that is"),
-        None => Some("none is"),
-    };
-    if let Some(instead) = instead {
-        output::note(format!("{name} v{} is not the approved version: {instead}", head.ordinal));
+    let is_not = format!("{name} v{} is not the approved version", head.ordinal);
+    match &approval {
+        Ok(approval) if approval.version.version.head.id == head.id => {
+            for remark in &approval.remarks {
+                let author = room.people.name(remark.author);
+                output::note(format!("{author}'s {}: {}", remark.kind.words(), remark.text));
+            }
+        }
+        Ok(_) => output::note(format!("{is_not}: `--approved` prints the one that is")),
+        Err(NotApproved::Nothing) => output::note(format!("{is_not}: none is")),
+        Err(refusal) => output::note(format!("{is_not}: {}", refusal.words(&room, &artifact))),
     }
     output::print_exact(&text)?;
     Ok(ExitCode::SUCCESS)

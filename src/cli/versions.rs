@@ -5,11 +5,11 @@ use std::{process::ExitCode, sync::Arc};
 use anyhow::{Context as _, bail};
 use futures::{StreamExt, stream};
 
-use super::{context::Context, output, progress::Progress};
+use super::{context::Context, gate::Inquiry, output, progress::Progress};
 use crate::{
     client::RoomClient,
     protocol::*,
-    room::{Focus, KnownVersion, Room, Update, Want},
+    room::{KnownVersion, Room, Update, Want},
     store::Clones,
     text,
 };
@@ -20,45 +20,14 @@ pub struct Found {
     pub client: RoomClient,
     clones: Clones,
     pub artifact: Artifact,
-    /// Its newest version that passed exact review, once [`Self::refresh`] has read that.
-    pub approved: Option<AuthoritativeResult>,
 }
 
 impl Found {
-    /// A name may also be that of finished work, so it takes the whole history to rule out a twin.
     pub async fn find(room: &str, wanted: &str) -> anyhow::Result<Self> {
         let context = Context::load()?;
-        let (client, id) = (context.reader(room)?, ArtifactId::new(wanted));
-        let (discovery, by_id) = tokio::join!(client.discovery(), client.artifact(&id));
-        discovery.ok().map(|discovery| discovery.negotiate()).transpose()?;
-        let artifact = match by_id {
-            Ok(read) => read.artifact,
-            Err(failure) if failure.is_passing() => return Err(failure.into()),
-            Err(_) => {
-                let (_, room) =
-                    context.read(room, Focus { history: true, ..Focus::default() }).await?;
-                named(&room, wanted)?.clone()
-            }
-        };
-        Ok(Self { client, clones: Clones(context.config.clones), artifact, approved: None })
-    }
-
-    pub async fn refresh(&mut self) -> anyhow::Result<&Self> {
-        let id = &self.artifact.id;
-        let (now, read) = tokio::try_join!(self.client.artifact(id), self.client.snapshot())?;
-        (self.approved, self.artifact) = (approved_in(&read, id), now.artifact);
-        Ok(self)
-    }
-
-    pub async fn approved_version(&self) -> anyhow::Result<Option<KnownVersion>> {
-        let Some(approved) = &self.approved else { return Ok(None) };
-        self.read(&Pick::Id(approved.revision_id.clone()), "the approved version").await.map(Some)
-    }
-
-    /// Why these are not the bytes that the host names for the version, or that were approved as it.
-    pub fn mismatch(&self, read: &KnownVersion) -> Option<String> {
-        let approved = self.approved.as_ref().filter(|it| it.revision_id == read.version.head.id);
-        read.mismatch(approved.map(|approved| &approved.sha256))
+        let inquiry = Inquiry::start(&context, room, wanted).await?;
+        let artifact = inquiry.artifact().await?;
+        Ok(Self { client: inquiry.follower.client, clones: Clones(context.config.clones), artifact })
     }
 
     /// With no number, the newest.
@@ -76,22 +45,23 @@ impl Found {
         Ok(self.clones.read(&KnownVersion::new(read.revision.with_context(failed)?, read.reviews)))
     }
 
-    /// A version's text, or the status to exit with once it has been said why there is none.
     pub fn text_of(&self, content: &KnownVersion) -> Result<Arc<str>, ExitCode> {
-        let (name, version) = (&self.artifact.name, &content.version);
-        if let Some(why) = self.mismatch(content) {
-            output::note(format!("{name}: {why}"));
-            return Err(ExitCode::from(1));
-        }
-        version.content.clone().ok_or_else(|| {
-            let claim = version.external.as_ref().map(asserted).unwrap_or_default();
-            output::note(format!(
-                "{name} {}. It is {claim}",
-                content.why_no_text().unwrap_or_default()
-            ));
-            ExitCode::from(2)
-        })
+        text_of(&self.artifact.name, content)
     }
+}
+
+/// A version's text, or the status to exit with once it has been said why there is none.
+pub fn text_of(name: &str, content: &KnownVersion) -> Result<Arc<str>, ExitCode> {
+    if let Some(why) = content.mismatch(None) {
+        output::note(format!("{name}: {why}"));
+        return Err(ExitCode::from(1));
+    }
+    content.version.content.clone().ok_or_else(|| {
+        let claim = content.version.external.as_ref().map(asserted).unwrap_or_default();
+        let why = content.why_no_text().unwrap_or_default();
+        output::note(format!("{name} {why}. It is {claim}"));
+        ExitCode::from(2)
+    })
 }
 
 pub fn asserted(external: &ExternalReference) -> String {
@@ -100,16 +70,17 @@ pub fn asserted(external: &ExternalReference) -> String {
     format!("repository {uri}, commit {commit}{path} (asserted, not verified)")
 }
 
-fn approved_in(read: &RoomRead, artifact: &ArtifactId) -> Option<AuthoritativeResult> {
-    let results = read.authoritative_results.iter().filter(|it| it.artifact_id == *artifact);
-    results.max_by_key(|result| result.completed_at).cloned()
-}
+/// The room has none of that name, as yet.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoSuchArtifact(String);
 
+/// Names that differ only in case count as one name, since whoever reads them takes them so.
 pub fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
     let all: Vec<_> = room.artifacts_in_order().into_iter().map(|it| &it.artifact).collect();
     let folded = wanted.trim().to_lowercase();
     let ways: [&dyn Fn(&Artifact) -> bool; 3] =
-        [&|it| it.name == wanted, &|it| it.name.trim().to_lowercase() == folded, &|it| {
+        [&|it| it.id.as_str() == wanted, &|it| it.name.trim().to_lowercase() == folded, &|it| {
             it.id.as_str().starts_with(&folded) && folded.starts_with(it.id.short())
         }];
     let listed = |artifacts: &[&Artifact]| {
@@ -132,7 +103,7 @@ pub fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
         all => format!("The room has {}", listed(all)),
     };
     let more = if room.may_lack_work() { "; an earlier one may be found by its id" } else { "" };
-    bail!("no artifact is called \"{wanted}\". {known}{more}")
+    bail!(NoSuchArtifact(format!("no artifact is called \"{wanted}\". {known}{more}")))
 }
 
 /// Reads into `room` those of these versions whose number and hash it does not know.

@@ -2,6 +2,7 @@
 
 mod agents;
 mod export;
+mod gate;
 mod record;
 mod status;
 mod versions;
