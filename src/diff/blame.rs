@@ -1,4 +1,4 @@
-//! Which version last changed the words of each line. Wrapping and moving change none.
+//! Which version last changed the words of each line. Wrapping, moving and line ends change none.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,6 +23,7 @@ impl Blame {
 
     /// Takes the next version, oldest first.
     pub fn add(&mut self, text: Arc<str>) {
+        let text = with_plain_line_ends(text);
         let mut origins = vec![self.versions; text.len()];
         let comparison =
             Comparison::of(self.format, self.text.replace(text.clone()), text.clone(), BUDGET);
@@ -51,4 +52,13 @@ impl Blame {
             |line: &str| origins.by_ref().take(line.len()).max().map_or(0, |&it| it as usize);
         self.text.as_deref().unwrap_or_default().split_inclusive('\n').map(newest).collect()
     }
+}
+
+/// With as many lines, each ending in LF, and no byte order mark before a word.
+fn with_plain_line_ends(text: Arc<str>) -> Arc<str> {
+    if !text.contains('\r') && !text.starts_with('\u{FEFF}') && text.ends_with('\n') {
+        return text;
+    }
+    let lines = text.lines().flat_map(|line| [line.trim_start_matches('\u{FEFF}'), "\n"]);
+    lines.collect::<String>().into()
 }

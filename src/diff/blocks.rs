@@ -222,7 +222,8 @@ impl Builder<'_> {
     fn add_blank(&mut self, side: Side, end: usize) {
         let mut next = self.at;
         next[side] = end;
-        self.add(Kind::Cosmetic, next, false);
+        let is_idle = next == self.at || self.versions[side].is_document();
+        self.add(if is_idle { Kind::Cosmetic } else { Kind::Changed }, next, false);
     }
 
     fn add(&mut self, kind: Kind, end: Pair<usize>, is_related: bool) {

@@ -122,7 +122,7 @@ impl Comparison {
             marks.dedup();
             Some(marks)
         };
-        shape(Side::Old).is_some_and(|old| Some(old) == shape(Side::New))
+        shape(Side::Old).is_some_and(|old| Some(old) == shape(Side::New)) && self.is_of_documents()
     }
 
     fn is_rewrapped_quote(&self, block: usize) -> bool {
@@ -139,6 +139,7 @@ impl Comparison {
         };
         self.detail(block).names.iter().all(|name| name == names::LINE_BREAKS)
             && words(Side::Old).is_some_and(|old| Some(old) == words(Side::New))
+            && self.is_of_documents()
     }
 
     /// Whether an edit only moves the `>` that starts each line of a quote.
@@ -157,6 +158,11 @@ impl Comparison {
         };
         Side::BOTH.iter().any(|&side| self.texts(edit)[side].contains('>'))
             && Side::BOTH.iter().all(|&side| is_margin(side) && is_quote(side))
+            && self.is_of_documents()
+    }
+
+    fn is_of_documents(&self) -> bool {
+        Side::BOTH.iter().all(|&side| self.version(side).is_document())
     }
 
     fn is_blank(&self, edit: &Ranges) -> bool {

@@ -4,14 +4,15 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::align::align;
-use super::blocks::{self, ONE_CHANGE};
-use super::units::Units;
+use super::blocks::ONE_CHANGE;
+use super::layout::Layout;
 use super::{Block, Detail, Format, Kind, Move, Pair, Ranges, Role, Side, Version};
 use crate::text::count_hidden;
 
 /// The detail of a block of more bytes than this is too slow to work out while drawing.
 const LARGE_BLOCK: usize = 16 * 1024;
+/// With a budget below this, someone is waiting for the first screen.
+const HURRY: Duration = Duration::from_millis(50);
 
 /// An exact comparison: every byte of both versions is in exactly one block.
 #[derive(Debug)]
@@ -46,36 +47,41 @@ impl Comparison {
         new: Arc<str>,
         budget: Duration,
     ) -> Comparison {
-        let deadline = Instant::now().checked_add(budget / 4 * 3);
-        let format = format.given(&new);
+        let deadline = deadline_for(budget);
         let has_old = old.is_some();
-        let read = |text| {
-            let version = Version::new(text, format);
-            (has_old.then(|| Units::of(&version)), version)
+        let (format, versions) = read(format, Pair { old: old.unwrap_or_default(), new });
+        let layout = if !has_old {
+            Layout::alone(&versions)
+        } else if budget < HURRY
+            && let Some(layout) = Layout::of_opening(&versions, deadline)
+        {
+            layout
+        } else {
+            Layout::of(&versions, deadline)
         };
-        let ((old_units, old), (new_units, new)) = (read(old.unwrap_or_default()), read(new));
-        let versions = Pair { old, new };
-        let (blocks, moves, coarse_from) = match old_units.zip(new_units) {
-            Some((old, new)) => {
-                let units = Pair { old, new };
-                let alignment = align(&versions, &units, deadline);
-                let blocks = blocks::build(&versions, &units, &alignment);
-                let moves = alignment
-                    .moves
-                    .into_iter()
-                    .map(|it| Move { pieces: it.pieces, markers: Pair::default() });
-                (blocks, moves.collect(), alignment.coarse_from)
-            }
-            None => {
-                let pieces = Pair::from_fn(|side| 0..versions[side].piece_count());
-                let whole = (!pieces.new.is_empty()).then_some(Block {
-                    kind: Kind::Same,
-                    pieces,
-                    moved: None,
-                });
-                (Vec::from_iter(whole), Vec::new(), None)
-            }
-        };
+        Comparison::assemble(versions, format, has_old, layout)
+    }
+
+    /// Compares exactly two texts that are made of these parts, each of whole lines, such as the
+    /// hunks of a patch. Nothing is paired across parts.
+    pub fn in_parts(parts: &[Pair<&str>], budget: Duration) -> Comparison {
+        let deadline = deadline_for(budget);
+        let exactly = |text: &str| Version::new(text.into(), Format::Exact);
+        let mut layout = Layout::default();
+        for part in parts {
+            layout.append(Layout::of(&Pair::from_fn(|side| exactly(part[side])), deadline));
+        }
+        let whole = |side: Side| parts.iter().map(|part| part[side]).collect::<String>();
+        let versions = Pair::from_fn(|side| exactly(&whole(side)));
+        // A part that ends in mid-line has run into the next.
+        if layout.end != Pair::from_fn(|side| versions[side].piece_count()) {
+            layout = Layout::of(&versions, deadline);
+        }
+        Comparison::assemble(versions, Format::Exact, true, layout)
+    }
+
+    fn assemble(versions: Pair<Version>, format: Format, has_old: bool, layout: Layout) -> Self {
+        let Layout { blocks, moves, coarse_from, .. } = layout;
         let mut in_old_order: Vec<_> =
             (0..blocks.len()).filter(|&block| !blocks[block].pieces.old.is_empty()).collect();
         in_old_order.sort_by_key(|&block| blocks[block].pieces.old.start);
@@ -92,7 +98,9 @@ impl Comparison {
             moves,
             coarse_from,
         };
-        (0..comparison.blocks.len()).for_each(|block| comparison.take_stock(block));
+        for block in 0..comparison.blocks.len() {
+            comparison.take_stock(block);
+        }
         comparison
     }
 
@@ -169,8 +177,19 @@ impl Comparison {
         self.has_old
     }
 
+    /// How it is laid out: as [`Format::Prose`] or as [`Format::Code`].
     pub fn format(&self) -> Format {
-        self.format
+        if self.is_exact() { Format::Code } else { self.format }
+    }
+
+    /// Whether it was asked to fold nothing.
+    pub fn is_exact(&self) -> bool {
+        self.format == Format::Exact
+    }
+
+    /// In how many places a difference of wrapping or padding is no stop.
+    pub fn folded_count(&self) -> usize {
+        self.cosmetic.len()
     }
 
     /// A side's text. With no old version, that side is empty.
@@ -235,6 +254,26 @@ impl Comparison {
                 }
             })
         })
+    }
+}
+
+fn deadline_for(budget: Duration) -> Option<Instant> {
+    Instant::now().checked_add(budget / 4 * 3)
+}
+
+/// Both texts, in the layout that the format and the new text call for together.
+fn read(format: Format, texts: Pair<Arc<str>>) -> (Format, Pair<Version>) {
+    let read_as = |format, side: Side| Version::new(texts[side].clone(), format);
+    if format == Format::Exact {
+        return (format, Pair::from_fn(|side| read_as(format, side)));
+    }
+    if Format::is_declared_code(&texts.new) || Format::is_declared_code(&texts.old) {
+        return (Format::Code, Pair::from_fn(|side| read_as(Format::Code, side)));
+    }
+    let new = read_as(Format::Prose, Side::New);
+    match format == Format::Prose || new.is_document() {
+        true => (Format::Prose, Pair { old: read_as(Format::Prose, Side::Old), new }),
+        false => (format, Pair { old: read_as(format, Side::Old), new: new.into_code() }),
     }
 }
 

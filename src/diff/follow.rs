@@ -93,7 +93,7 @@ impl Comparison {
     }
 
     /// The stretches of a block that have the same bytes on both sides.
-    pub(super) fn same_within(&self, block: usize) -> Vec<Ranges> {
+    pub fn same_within(&self, block: usize) -> Vec<Ranges> {
         let (detail, bytes) = (self.detail(block), Pair::from_fn(|side| self.bytes(block, side)));
         if detail.edits.is_none() || !self.has_old() {
             return Vec::new();

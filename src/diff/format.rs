@@ -1,27 +1,25 @@
-//! Whether a document is laid out as Markdown or as code.
+//! How a document is laid out for comparing. What is folded depends on its text alone.
 
 /// How a document is read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Format {
-    /// Markdown or plain text, whose paragraphs may be wrapped at will.
+    /// By paragraphs, as Markdown.
     #[default]
     Prose,
-    /// Every byte counts.
+    /// By lines, unless the text shows that it is a written document after all.
     Code,
+    /// By lines, with nothing folded.
+    Exact,
 }
 
 impl Format {
     /// Whatever its name, a script, JSON or XML is code.
-    pub(super) fn given(self, text: &str) -> Format {
+    pub(super) fn is_declared_code(text: &str) -> bool {
         let start = text.trim_start_matches('\u{FEFF}');
         let is_json = start
             .strip_prefix(['{', '['])
             .is_some_and(|rest| rest.trim_start().starts_with(['"', '{']));
-        if is_json || start.starts_with("#!") || start.starts_with("<?xml") {
-            Format::Code
-        } else {
-            self
-        }
+        is_json || start.starts_with("#!") || start.starts_with("<?xml")
     }
 
     /// By an artifact's name or a file's path.

@@ -13,11 +13,13 @@ mod comparison;
 mod detail;
 mod follow;
 mod format;
+mod layout;
 mod links;
 mod names;
 mod patch;
 #[cfg(test)]
 mod properties;
+mod prose;
 mod sequence;
 mod side;
 mod spacing;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Pair, Ranges, Role, Side, Version};
-use crate::text::{Scan, marker_length};
+use crate::text::marker_length;
 
 /// The gaps in which two stretches of text differ, if they differ in nothing that has a meaning.
 pub(super) fn only(versions: &Pair<Version>, bytes: &Ranges) -> Option<Vec<Ranges>> {
@@ -109,12 +109,12 @@ fn is_soft(version: &Version, gap: &Range<usize>) -> bool {
         return false;
     }
     let is_spaces = |text: &str| text.bytes().all(|byte| byte == b' ');
-    match (text[gap.clone()].split_once('\n'), version.role(piece)) {
+    let may_be_soft = match (text[gap.clone()].split_once('\n'), version.role(piece)) {
         (Some((trailing, indent)), _) => {
             let trailing = trailing.strip_suffix('\r').unwrap_or(trailing);
             version.role(version.piece_at(gap.end)) == Role::Wrapped
                 && is_spaces(indent)
-                && (trailing.is_empty() || trailing == " " && !is_in_code_span(version, gap.start))
+                && (trailing.is_empty() || trailing == " " && !version.is_in_code_span(gap.start))
         }
         (None, role @ (Role::Opening | Role::Wrapped | Role::Heading | Role::Row)) => {
             let pads = role == Role::Row && (before.ends_with('|') || after.starts_with('|'));
@@ -122,36 +122,32 @@ fn is_soft(version: &Version, gap: &Range<usize>) -> bool {
                 before.ends_with(is_unspaced) && after.starts_with(is_unspaced);
             is_spaces(&text[gap.clone()])
                 && (!gap.is_empty() || pads || is_between_ideographs)
-                && (gap.len() == 1 || !is_in_code_span(version, gap.start))
+                && (gap.len() == 1 || !version.is_in_code_span(gap.start))
         }
         _ => false,
-    }
+    };
+    may_be_soft && version.is_prose(piece) && version.is_prose(version.piece_at(gap.end))
 }
 
 /// Whether the spaces before a line's end, and the number of blank lines after it, mean nothing.
 fn ends_line_idly(version: &Version, gap: &Range<usize>) -> bool {
     let text = &version.text()[gap.clone()];
-    let roles =
-        [gap.start.saturating_sub(1), gap.end].map(|byte| version.role(version.piece_at(byte)));
+    let above = version.piece_at(gap.start.saturating_sub(1));
+    let below = version.piece_at(gap.end);
     let trailing = text.find(['\r', '\n']).unwrap_or(0);
-    let is_literal = |role| matches!(role, Role::Code | Role::Quote | Role::Markup);
     gap.start > 0
         && !text.contains(['\t', '\x0C'])
         && [0, text.matches('\n').count()].contains(&text.matches('\r').count())
-        && !(is_literal(roles[0]) && (trailing > 0 || is_literal(roles[1])))
-        && (trailing < 2 || roles[0] == Role::Row)
+        && version.is_document()
+        && !(version.is_literal(above) && (trailing > 0 || version.is_literal(below)))
+        && (trailing < 2 || version.role(above) == Role::Row)
         && !version.text()[..gap.start].ends_with('\\')
-        && !is_in_code_span(version, gap.start)
+        && !version.is_in_code_span(gap.start)
 }
 
 /// Chinese and Japanese are wrapped between any two characters.
 fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3001}'..='\u{30FF}' | '\u{3400}'..='\u{9FFF}' | '\u{FF01}'..='\u{FF60}')
-}
-
-fn is_in_code_span(version: &Version, byte: usize) -> bool {
-    let spans = version.code_spans.get_or_init(|| Scan::of(version.text()).code_spans().to_vec());
-    spans.get(spans.partition_point(|span| span.end <= byte)).is_some_and(|span| span.start < byte)
 }
 
 /// A gap with the white space that touches it.

@@ -7,6 +7,9 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
+/// What makes a written document of a text.
+const SENTENCES: &str = "This is a page of prose, and it has a few whole sentences. They say nothing.\n";
+
 pub(crate) fn compare(old: &str, new: &str) -> Comparison {
     Comparison::new(Some(old.into()), new.into(), Duration::MAX)
 }
@@ -185,24 +188,26 @@ fn a_caption_says_only_when_it_is_only_that() {
     let weakened = compare(old, &wrapped(&old.replace("MUST", "SHOULD"), 30));
     assert_eq!(captions(&weakened), ["“MUST” → “SHOULD” · line breaks changed"]);
     let quote = compare(
-        "> Every mirror MUST verify\n> the signature.\n",
-        "> Every mirror\n> MUST verify the signature.\n",
+        &format!("> Every mirror MUST verify\n> the signature.\n\n{SENTENCES}"),
+        &format!("> Every mirror\n> MUST verify the signature.\n\n{SENTENCES}"),
     );
     assert!(captions(&quote)[0].starts_with("only the line breaks of a quote"));
 }
 
 #[test]
 fn wrapping_and_padding_are_cosmetic() {
+    let words = "The first words are long enough";
     for (old, new) in [
-        ("a b\r\nc\r\n", "a\r\nb c\r\n"),
-        ("\u{FEFF}- a b\n  c\n", "\u{FEFF}- a\n  b c\n"),
-        ("a.  b\n", "a. b \n"),
-        ("a\n\nb\n", "a\n\n\nb\n"),
+        ("§ a b\r\nc.\r\n", "§ a\r\nb c.\r\n"),
+        ("\u{FEFF}- § a b\n  c.\n", "\u{FEFF}- § a\n  b c.\n"),
+        ("§.  And b.\n", "§. And b. \n"),
+        ("§.\n\nb\n", "§.\n\n\nb\n"),
         ("|a|b|\n|-|-|\n|1|2|\n", "| a   | b |\n| - | - |\n| 1   | 2 |\n"),
-        ("run `a b` now\n", "run `a\nb` now\n"),
-        ("run `a | b` now\nor never\n", "run `a\n| b` now or never\n"),
-        ("これは長い\n文章です。\n", "これは\n長い文章です。\n"),
+        ("§ `a b` now.\n", "§ `a\nb` now.\n"),
+        ("§ `a | b` now\nor never.\n", "§ `a\n| b` now or never.\n"),
+        ("これはとても長い\n文章です。\n", "これはとても\n長い文章です。\n"),
     ] {
+        let [old, new] = &[old, new].map(|text| text.replace('§', words));
         let comparison = compare(old, new);
         assert_eq!(
             (comparison.change_count(), comparison.cosmetic().len()),
@@ -236,6 +241,8 @@ fn white_space_that_means_something_is_a_change() {
         ("#!/bin/sh\nrm a b\n", "#!/bin/sh\nrm a\nb\n"),
     ] {
         assert!(compare(old, new).change_count() > 0, "{old:?} {new:?}");
+        let [old, new] = [old, new].map(|text| format!("{text}\n{SENTENCES}"));
+        assert!(compare(&old, &new).change_count() > 0, "{old:?} {new:?}");
     }
     let code = Comparison::of(
         Format::of("ci/deploy.yaml"),
@@ -263,7 +270,8 @@ fn a_caption_tells_joined_words_from_joined_lines() {
 #[test]
 fn wrapping_a_quote_anew_leaves_its_words_untouched() {
     let old = "> quoted words that are\n> wrapped like so\n";
-    let comparison = compare(old, "> quoted words that\n> are wrapped like so\n");
+    let new = "> quoted words that\n> are wrapped like so\n";
+    let comparison = compare(&format!("{old}\n{SENTENCES}"), &format!("{new}\n{SENTENCES}"));
     assert_eq!(comparison.follow(&(0..old.len())).fate, Fate::Untouched);
 }
 
@@ -278,12 +286,48 @@ fn tables_are_compared_cell_by_cell() {
 
 #[test]
 fn blame_credits_words_and_not_wrapping() {
-    let first = "one two three four five six seven eight nine ten eleven twelve\n";
+    let first = "One two three four five six seven eight nine ten eleven twelve.\n";
     let second = first.replace("two", "TWO");
     let third = wrapped(&second.replace(" eleven", ""), 24);
     let mut blame = Blame::new(Format::Prose);
     [first, &second, &third].into_iter().for_each(|text| blame.add(text.into()));
     assert_eq!((third.lines().count(), blame.lines()), (3, vec![1, 2, 0]));
+}
+
+#[test]
+fn blame_credits_no_version_with_its_line_ends() {
+    let mut blame = Blame::new(Format::Code);
+    for text in ["a\nb\nc", "a\nB\nc", "\u{FEFF}a\r\nB\r\nc\r\n", "a\nB\nC\n"] {
+        blame.add(text.into());
+    }
+    assert_eq!(blame.lines(), [0, 1, 3]);
+}
+
+#[test]
+fn in_a_hurry_only_the_opening_of_a_rewritten_text_is_compared() {
+    let page = |seed| wrapped(&format!("# Plan\n\n{}\n", prose(seed, 12_000)), 72);
+    let hurried = |new: String| {
+        Comparison::new(Some(page(1).into()), new.into(), Duration::from_millis(49))
+    };
+    let rewritten = hurried(page(2));
+    assert_exact(&rewritten);
+    assert!(rewritten.coarse_from().is_some_and(|piece| piece < 100));
+    assert_eq!(rewritten.blocks()[0].kind, Kind::Same);
+    // What stood at the top is still there, further down.
+    let versions = Pair { old: page(1), new: page(2) + &page(1) };
+    let versions = Pair::from_fn(|side| Version::new(versions[side].as_str().into(), Format::Prose));
+    assert!(layout::Layout::of_opening(&versions, None).is_none());
+}
+
+#[test]
+fn nothing_is_paired_across_parts() {
+    let line = "a line that is long enough to be taken for a move\n";
+    let gone = format!("first\n{line}");
+    let come = format!("second\n{line}");
+    let parts = [Pair { old: &*gone, new: "first\n" }, Pair { old: "second\n", new: &*come }];
+    let comparison = Comparison::in_parts(&parts, Duration::MAX);
+    assert_exact(&comparison);
+    assert_eq!((comparison.change_count(), comparison.moves().len()), (2, 0));
 }
 
 #[test]

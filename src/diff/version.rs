@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use unicode_segmentation::GraphemeCursor;
 
+use super::prose::Evidence;
 use super::{Format, Role};
 use crate::text::Scan;
 
@@ -23,8 +24,9 @@ pub struct Version {
     continuations: Vec<usize>,
     roles: Vec<Role>,
     fenced: Vec<Range<usize>>,
-    /// Found when a change of spacing first has to know.
-    pub(super) code_spans: OnceLock<Vec<Range<usize>>>,
+    /// These two are found when a change of spacing first has to know.
+    code_spans: OnceLock<Vec<Range<usize>>>,
+    pub(super) evidence: OnceLock<Evidence>,
 }
 
 impl Version {
@@ -36,7 +38,7 @@ impl Version {
         let mut continuations = Vec::new();
         for line in 0..scan.line_count() {
             let Range { mut start, end } = scan.bytes(&(line..line + 1));
-            let role = if format == Format::Code { Role::Code } else { scan.role(line) };
+            let role = if format == Format::Prose { scan.role(line) } else { Role::Code };
             let is_long = end - start > LONG_LINE;
             bounds.push(start);
             roles.push(role);
@@ -55,9 +57,28 @@ impl Version {
         };
         let fenced = match format {
             Format::Prose => scan.fenced().iter().map(|block| pieces(&block.lines)).collect(),
-            Format::Code => Vec::new(),
+            Format::Code | Format::Exact => Vec::new(),
         };
-        Version { text, bounds, continuations, roles, fenced, code_spans: OnceLock::new() }
+        Version { text, bounds, continuations, roles, fenced, code_spans: OnceLock::new(), evidence: OnceLock::new() }
+    }
+
+    /// Its first pieces, as a text of their own.
+    pub(super) fn opening(&self, pieces: usize) -> Version {
+        Version {
+            text: self.slice(&(0..pieces)).into(),
+            bounds: self.bounds[..=pieces].to_vec(),
+            continuations: self.continuations.iter().copied().take_while(|&it| it < pieces).collect(),
+            roles: self.roles[..pieces].to_vec(),
+            fenced: Vec::new(),
+            code_spans: OnceLock::new(),
+            evidence: OnceLock::new(),
+        }
+    }
+
+    /// The same text, with every line taken for code.
+    pub(super) fn into_code(mut self) -> Version {
+        self.roles.fill(Role::Code);
+        Version { fenced: Vec::new(), evidence: OnceLock::new(), ..self }
     }
 
     pub fn text(&self) -> &str {
@@ -151,6 +172,16 @@ impl Version {
             )),
             _ => None,
         }
+    }
+
+    /// Whether a byte comes after the first backtick of a code span, and before its end.
+    pub(super) fn is_in_code_span(&self, byte: usize) -> bool {
+        let spans = self.code_spans.get_or_init(|| match self.text.contains('`') {
+            true => Scan::of(&self.text).code_spans().to_vec(),
+            false => Vec::new(),
+        });
+        let next = spans.partition_point(|span| span.end <= byte);
+        spans.get(next).is_some_and(|span| span.start < byte)
     }
 
     pub fn is_blank(&self, piece: usize) -> bool {

@@ -1,0 +1,220 @@
+//! What a paragraph reads as: by its words, its two ends, and where its lines break.
+
+use std::ops::Range;
+
+use super::word::{self, Kind};
+use crate::diff::Version;
+use crate::text::marker_length;
+
+/// A paragraph is judged by its first so many bytes, and by its end.
+const JUDGED: usize = 2000;
+/// Nobody wraps to fewer columns than this. With no full stop to go by, it takes the second.
+const NARROWEST: usize = 20;
+const NARROWEST_UNPUNCTUATED: usize = 36;
+/// A line that reaches this far is full, however long an edit has made its neighbours.
+const WIDE: usize = 48;
+/// This many words, with a full stop among them, speak for prose in any language.
+const MANY_WORDS: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reading {
+    Sentences,
+    /// Prose with no full stop at its end, as many list items are.
+    Phrase,
+    Table,
+    Unsure,
+    Code,
+    /// Code that starts with the name of a program or a statement.
+    Command,
+}
+
+struct Line<'a> {
+    text: &'a str,
+    /// Without a list's marker, and never empty.
+    words: Vec<(&'a str, Kind)>,
+    has_columns: bool,
+}
+
+impl<'a> Line<'a> {
+    /// Of a piece, from a byte of it on.
+    fn of(version: &'a Version, piece: usize, from: usize) -> Option<Line<'a>> {
+        let text = version.piece(piece);
+        let mut words = Vec::new();
+        let mut has_columns = false;
+        let mut at = from;
+        for word in text[from..].split_ascii_whitespace() {
+            let gap = text[at..].len() - text[at..].trim_ascii_start().len();
+            let is_marked = version.is_in_code_span(version.start(piece) + at + gap);
+            let is_wide = gap > 2 || text[at..at + gap].contains('\t');
+            has_columns |= is_wide && !words.is_empty() && !is_marked;
+            words.push((word, if is_marked { Kind::Neutral } else { word::kind(word) }));
+            at += gap + word.len();
+        }
+        (!words.is_empty()).then_some(Line { text, words, has_columns })
+    }
+
+    fn first(&self) -> &'a str {
+        self.words[0].0
+    }
+
+    fn last(&self) -> &'a str {
+        self.words[self.words.len() - 1].0
+    }
+
+    fn width(&self) -> usize {
+        self.text.trim_ascii_end().len()
+    }
+
+    fn indent(&self) -> usize {
+        self.text.len() - self.text.trim_ascii_start().len()
+    }
+
+    fn count(&self, is_wanted: impl Fn(Kind) -> bool) -> usize {
+        self.words.iter().filter(|(_, kind)| is_wanted(*kind)).count()
+    }
+
+    fn starts_with_command(&self) -> bool {
+        self.words[0].1 == Kind::Plain && word::is_command(self.first())
+    }
+
+    fn is_code(&self) -> bool {
+        let is_punctuated = word::ends_sentence(self.last()) || self.last().ends_with(',');
+        self.has_columns || !is_punctuated && 2 * self.count(Kind::is_code) > self.words.len()
+    }
+}
+
+pub(super) fn is_code_line(version: &Version, piece: usize) -> bool {
+    Line::of(version, piece, margin(version.piece(piece)).0).is_some_and(|line| line.is_code())
+}
+
+/// Where the words of a line start, and whether that is after a list's marker.
+fn margin(line: &str) -> (usize, bool) {
+    let text = line.trim_start_matches('\u{FEFF}').trim_ascii_start();
+    let marker = marker_length(text);
+    (line.len() - text.len() + marker.unwrap_or(0), marker.is_some())
+}
+
+struct Paragraph<'a> {
+    /// Never empty.
+    lines: Vec<Line<'a>>,
+    is_item: bool,
+    ends_as_sentence: bool,
+}
+
+pub(super) fn read(version: &Version, pieces: &Range<usize>) -> Reading {
+    let (from, is_item) = margin(version.piece(pieces.start));
+    let judged = pieces.clone().take_while(|&it| version.start(it) < version.start(pieces.start) + JUDGED);
+    let line = |piece| Line::of(version, piece, if piece == pieces.start { from } else { 0 });
+    let lines: Vec<_> = judged.filter_map(line).collect();
+    let last = version.piece(pieces.end - 1).split_ascii_whitespace().next_back().unwrap_or_default();
+    let ends_as_sentence = word::ends_sentence(last) || is_item && word::ends_clause(last);
+    if lines.is_empty() {
+        return Reading::Unsure;
+    }
+    let paragraph = Paragraph { lines, is_item, ends_as_sentence };
+    let first = paragraph.lines[0].first();
+    let is_markup = first.starts_with(['<', '!']) || first == "..";
+
+    if paragraph.lines[0].starts_with_command() && !paragraph.is_about_its_first_word() {
+        Reading::Command
+    } else if paragraph.has_code() {
+        if is_markup { Reading::Unsure } else { Reading::Code }
+    } else if !paragraph.reads_as_language() || !paragraph.is_wrapped() {
+        let is_setting = first.starts_with(char::is_lowercase) && word::is_key(first);
+        if is_setting { Reading::Code } else { Reading::Unsure }
+    } else if ends_as_sentence && !word::is_key(first) {
+        Reading::Sentences
+    } else {
+        Reading::Phrase
+    }
+}
+
+impl Paragraph<'_> {
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.lines.iter().flat_map(|line| &line.words).map(|(word, _)| *word)
+    }
+
+    fn count(&self, is_wanted: impl Fn(Kind) -> bool + Copy) -> usize {
+        self.lines.iter().map(|line| line.count(is_wanted)).sum()
+    }
+
+    fn breaks(&self) -> impl Iterator<Item = &[Line<'_>; 2]> {
+        let is_broken = |[above, _]: &&[Line; 2]| above.text.ends_with('\n');
+        self.lines.array_windows().filter(is_broken)
+    }
+
+    /// As in "git is needed."
+    fn is_about_its_first_word(&self) -> bool {
+        let second = self.words().nth(1).unwrap_or_default();
+        self.ends_as_sentence && matches!(second, "is" | "has" | "can" | "will" | "must")
+    }
+
+    fn starts_as_sentence(&self) -> bool {
+        self.is_item || word::may_start_sentence(self.lines[0].first())
+    }
+
+    fn has_code(&self) -> bool {
+        let first = &self.lines[0];
+        let fields = self.count(|kind| kind == Kind::Fields);
+        let is_whole = self.starts_as_sentence() && self.ends_as_sentence;
+        let starts_statement = |[above, below]: &[Line; 2]| {
+            let is_led_into = !self.ends_as_sentence || above.last().ends_with(':');
+            below.starts_with_command() && is_led_into
+                || word::is_key(first.first()) && word::is_key(below.first())
+                || !self.is_item && below.indent() > first.indent() && above.last().ends_with(':')
+                || below.text.starts_with('\t') && !self.is_item
+        };
+        matches!(first.words[0].1, Kind::Fields | Kind::Comment)
+            || 4 * self.count(Kind::is_code) > self.count(|_| true)
+            || fields > 1 && 2 * fields >= self.lines.len()
+            || !is_whole && self.count(|kind| kind == Kind::Comment) > 0
+            || self.lines.iter().any(Line::is_code)
+            || self.breaks().any(starts_statement)
+            || self.has_rows()
+    }
+
+    /// Whether its lines are records, each of as many fields, with a space after each comma.
+    fn has_rows(&self) -> bool {
+        let has_rows = |separator: char| {
+            let fields = |line: &Line| line.text.split('"').step_by(2).map(|it| it.matches(separator).count()).sum::<usize>();
+            let header = fields(&self.lines[0]);
+            // In wrapped sentences, lines are as long as each other and start in mid-sentence.
+            let is_record = |[above, below]: &[Line; 2]| {
+                let is_whole = word::may_start_sentence(below.first()) || above.width() < NARROWEST_UNPUNCTUATED && !self.ends_as_sentence;
+                fields(below) == header && is_whole
+            };
+            header > 0 && header + self.lines.len() > 3 && self.breaks().next().is_some() && self.breaks().all(is_record)
+        };
+        has_rows(',') || has_rows(';')
+    }
+
+    /// It takes two signs, since a command can show any one of them.
+    fn reads_as_language(&self) -> bool {
+        let words = self.count(|kind| kind == Kind::Plain);
+        let grammar = self.words().filter(|it| word::is_grammar(it) || !it.is_ascii()).count();
+        let stops = self.words().filter(|it| word::ends_sentence(it)).count();
+        let signs = [
+            self.starts_as_sentence(),
+            self.ends_as_sentence,
+            grammar > 0 && grammar * 12 >= words,
+            words >= MANY_WORDS && stops > 0,
+            words >= 2 * MANY_WORDS && self.count(Kind::is_code) == 0,
+        ];
+        signs.into_iter().filter(|&sign| sign).count() >= 2
+    }
+
+    /// Whether every line ends where the next word would not have fitted, or where a clause does.
+    fn is_wrapped(&self) -> bool {
+        let filled = self.lines.iter().filter(|line| line.words.len() > 2);
+        let longest = filled.map(Line::width).max().unwrap_or(0);
+        let narrowest = if self.ends_as_sentence { NARROWEST } else { NARROWEST_UNPUNCTUATED };
+        let full = (longest * 4 / 5).clamp(narrowest, WIDE);
+        self.breaks().all(|[above, below]| {
+            let is_full = above.width() + 1 + below.first().len() >= full;
+            let is_hard = above.text.trim_end_matches(['\r', '\n']).ends_with("  ");
+            let ends_sentence = word::ends_sentence(above.last()) && word::may_start_sentence(below.first());
+            let ends_clause = self.ends_as_sentence && word::ends_clause(above.last());
+            is_full || is_hard || ends_sentence || ends_clause
+        })
+    }
+}
