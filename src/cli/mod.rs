@@ -9,6 +9,7 @@ mod check;
 mod context;
 mod diff;
 mod export;
+mod gate;
 mod inbox;
 mod join;
 mod organization;

@@ -64,7 +64,9 @@ pub async fn run(args: Args, disposition: Disposition) -> anyhow::Result<ExitCod
     let clones = Clones(context.config.clones.clone());
     if args.standalone {
         let look = Inquiry::start(&context, &args.room, &args.artifact).await?.look(None).await?;
-        return writer.send(alone(&look, &clones, &named, disposition, body), None, args.json).await;
+        return writer
+            .send(alone(&look, &clones, &named, disposition, body), None, args.json)
+            .await;
     }
     let artifact = match versions::named(&room, &args.artifact) {
         Ok(artifact) => artifact.id.clone(),

@@ -18,6 +18,7 @@ const AT_ONCE: usize = 6;
 
 pub struct Found {
     pub client: RoomClient,
+    pub inquiry: Inquiry,
     clones: Clones,
     pub artifact: Artifact,
 }
@@ -27,7 +28,12 @@ impl Found {
         let context = Context::load()?;
         let inquiry = Inquiry::start(&context, room, wanted).await?;
         let artifact = inquiry.artifact().await?;
-        Ok(Self { client: inquiry.follower.client, clones: Clones(context.config.clones), artifact })
+        Ok(Self {
+            client: inquiry.follower.client.clone(),
+            inquiry,
+            clones: Clones(context.config.clones),
+            artifact,
+        })
     }
 
     /// With no number, the newest.

@@ -49,7 +49,8 @@ impl Layout {
     /// rest is paired off coarsely. `None` for any other.
     pub fn of_opening(versions: &Pair<Version>, deadline: Option<Instant>) -> Option<Layout> {
         let ends = rewritten_opening(versions)?;
-        let mut layout = Layout::of(&Pair::from_fn(|side| versions[side].opening(ends[side])), deadline);
+        let mut layout =
+            Layout::of(&Pair::from_fn(|side| versions[side].opening(ends[side])), deadline);
         let first_coarse = layout.end.new;
         layout.coarse_from.get_or_insert(first_coarse);
         let last = Pair::from_fn(|side| versions[side].piece_count());

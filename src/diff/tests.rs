@@ -8,7 +8,8 @@ use proptest::test_runner::RngSeed;
 use super::*;
 
 /// What makes a written document of a text.
-const SENTENCES: &str = "This is a page of prose, and it has a few whole sentences. They say nothing.\n";
+const SENTENCES: &str =
+    "This is a page of prose, and it has a few whole sentences. They say nothing.\n";
 
 pub(crate) fn compare(old: &str, new: &str) -> Comparison {
     Comparison::new(Some(old.into()), new.into(), Duration::MAX)
@@ -306,16 +307,16 @@ fn blame_credits_no_version_with_its_line_ends() {
 #[test]
 fn in_a_hurry_only_the_opening_of_a_rewritten_text_is_compared() {
     let page = |seed| wrapped(&format!("# Plan\n\n{}\n", prose(seed, 12_000)), 72);
-    let hurried = |new: String| {
-        Comparison::new(Some(page(1).into()), new.into(), Duration::from_millis(49))
-    };
+    let hurried =
+        |new: String| Comparison::new(Some(page(1).into()), new.into(), Duration::from_millis(49));
     let rewritten = hurried(page(2));
     assert_exact(&rewritten);
     assert!(rewritten.coarse_from().is_some_and(|piece| piece < 100));
     assert_eq!(rewritten.blocks()[0].kind, Kind::Same);
     // What stood at the top is still there, further down.
     let versions = Pair { old: page(1), new: page(2) + &page(1) };
-    let versions = Pair::from_fn(|side| Version::new(versions[side].as_str().into(), Format::Prose));
+    let versions =
+        Pair::from_fn(|side| Version::new(versions[side].as_str().into(), Format::Prose));
     assert!(layout::Layout::of_opening(&versions, None).is_none());
 }
 

@@ -59,7 +59,15 @@ impl Version {
             Format::Prose => scan.fenced().iter().map(|block| pieces(&block.lines)).collect(),
             Format::Code | Format::Exact => Vec::new(),
         };
-        Version { text, bounds, continuations, roles, fenced, code_spans: OnceLock::new(), evidence: OnceLock::new() }
+        Version {
+            text,
+            bounds,
+            continuations,
+            roles,
+            fenced,
+            code_spans: OnceLock::new(),
+            evidence: OnceLock::new(),
+        }
     }
 
     /// Its first pieces, as a text of their own.
@@ -67,7 +75,12 @@ impl Version {
         Version {
             text: self.slice(&(0..pieces)).into(),
             bounds: self.bounds[..=pieces].to_vec(),
-            continuations: self.continuations.iter().copied().take_while(|&it| it < pieces).collect(),
+            continuations: self
+                .continuations
+                .iter()
+                .copied()
+                .take_while(|&it| it < pieces)
+                .collect(),
             roles: self.roles[..pieces].to_vec(),
             fenced: Vec::new(),
             code_spans: OnceLock::new(),

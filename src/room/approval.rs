@@ -173,7 +173,8 @@ impl Room {
         let may_be_same =
             |head: &VersionHead| head.sha256 == result.sha256 || head.source == Source::External;
         let mut suspects = vec![&known.artifact.current_revision_id];
-        let objecting = summaries(known).filter(|it| it.disposition == Disposition::ChangesRequested);
+        let objecting =
+            summaries(known).filter(|it| it.disposition == Disposition::ChangesRequested);
         suspects.extend(objecting.map(|it| &it.revision_id));
         suspects.extend(self.rounds_on(artifact).map(|round| &round.revision.id));
         suspects.retain(|id| known.head(id).is_none_or(may_be_same));
@@ -183,7 +184,9 @@ impl Room {
         if let Some((approved, newest)) = known.head(&result.revision_id).zip(known.newest()) {
             for number in (approved.ordinal.0..newest.ordinal.0).skip(1).take(MOST_LATER) {
                 match known.heads.get(&Ordinal(number)) {
-                    Some(head) if may_be_same(head) => reads.insert(read(Pick::Id(head.id.clone()))),
+                    Some(head) if may_be_same(head) => {
+                        reads.insert(read(Pick::Id(head.id.clone())))
+                    }
                     Some(_) => continue,
                     None => reads.insert(read(Pick::Number(Ordinal(number)))),
                 };
@@ -259,7 +262,12 @@ impl Room {
                 _ => RemarkKind::Comment,
             };
             if let Some(text) = review.body.as_deref().filter(|it| !it.trim().is_empty()) {
-                remarks.insert(Remark { at: review.updated_at, author: &review.reviewer_id, kind, text });
+                remarks.insert(Remark {
+                    at: review.updated_at,
+                    author: &review.reviewer_id,
+                    kind,
+                    text,
+                });
             }
         }
         let notes = self.rounds_on(&known.artifact.id).flat_map(|round| &round.notes);
@@ -269,7 +277,12 @@ impl Room {
                 NoteKind::Correction => RemarkKind::Correction,
                 _ => RemarkKind::LateNote,
             };
-            remarks.insert(Remark { at: note.created_at, author: &note.reviewer_id, kind, text: &note.body });
+            remarks.insert(Remark {
+                at: note.created_at,
+                author: &note.reviewer_id,
+                kind,
+                text: &note.body,
+            });
         }
         remarks.into_iter().collect()
     }

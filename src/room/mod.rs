@@ -5,6 +5,7 @@
 
 mod actions;
 mod agents;
+mod approval;
 mod artifacts;
 mod calls;
 mod decisions;
@@ -43,6 +44,7 @@ use jiff::Timestamp;
 pub use self::{
     actions::{KnownAction, Listing},
     agents::{Agent, Doing},
+    approval::{Approval, NotApproved, Remark, RemarkKind, Verdict},
     artifacts::{KnownArtifact, KnownVersion, Unread},
     calls::{CallLog, Calls, Streak},
     decisions::KnownDecision,

@@ -1,6 +1,6 @@
 //! The gate's answer: the room's rule, held against the bytes and the approvers that were asked for.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -78,9 +78,7 @@ impl Asked {
             Self::Newest => Offered::Newest,
             Self::File(path) => Offered::Bytes(Bytes::read(path)?),
             Self::Stdin(bytes) => Offered::Bytes(bytes.clone()),
-            Self::Commit(revision) => {
-                Offered::Commit(Clones::commit_named(Path::new("."), revision)?.to_string())
-            }
+            Self::Commit(revision) => Offered::Commit(commit_named(revision)?),
         })
     }
 }
@@ -111,10 +109,7 @@ impl Question {
         let Look { room, artifact } = &look;
         let mut ruling = match room.approval(artifact) {
             Err(unread @ NotApproved::Unread) => anyhow::bail!(unread.words(room, artifact)),
-            Err(refusal) => Ruling {
-                sentence: refusal.words(room, artifact),
-                ..Ruling::default()
-            },
+            Err(refusal) => Ruling { sentence: refusal.words(room, artifact), ..Ruling::default() },
             Ok(approval) => {
                 let verdict = self.check(&look, &approval, &offered, &required);
                 Ruling {
@@ -169,10 +164,21 @@ impl Question {
         };
         let missing: Vec<_> = required.iter().filter(is_missing).map(|(name, _)| name).collect();
         if !missing.is_empty() {
-            return Err(format!("{label} is approved by {approvers}, but not by {}", text::list(&missing)));
+            return Err(format!(
+                "{label} is approved by {approvers}, but not by {}",
+                text::list(&missing)
+            ));
         }
         Ok(format!("{label} is approved by {approvers}: {}", what_was_checked(&known, offered)))
     }
+}
+
+fn commit_named(revision: &str) -> anyhow::Result<String> {
+    let mut git = crate::child::command("git");
+    git.args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
+    let output = git.arg(format!("{revision}^{{commit}}")).output()?;
+    anyhow::ensure!(output.status.success(), "this folder has no commit called \"{revision}\"");
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }
 
 fn other_bytes(bytes: &Bytes, version: &Version, label: &str) -> String {
@@ -197,9 +203,13 @@ fn what_was_checked(known: &KnownVersion, offered: &Offered) -> String {
     match (path.as_ref().filter(|_| known.computed.is_some()), offered) {
         (_, Offered::Bytes(_)) => format!("SHA-256 {sha256}"),
         (Some(path), _) => format!("commit {commit}, in which {path} has SHA-256 {sha256}"),
-        (None, Offered::Commit(_)) => format!("commit {commit}. The commit's id is what was checked"),
+        (None, Offered::Commit(_)) => {
+            format!("commit {commit}. The commit's id is what was checked")
+        }
         (None, Offered::Newest) => {
-            format!("commit {commit}, as the room states it. No clone was checked: --commit does that")
+            format!(
+                "commit {commit}, as the room states it. No clone was checked: --commit does that"
+            )
         }
     }
 }
@@ -214,7 +224,8 @@ fn dead_end(Look { room, artifact }: &Look, offered: &Offered) -> Option<String>
         return Some("the room is closed".to_owned());
     }
     let actions = room.actions.values().map(|known| &known.action);
-    let work: Vec<_> = actions.filter(|it| it.target_artifact_id.as_ref() == Some(artifact)).collect();
+    let work: Vec<_> =
+        actions.filter(|it| it.target_artifact_id.as_ref() == Some(artifact)).collect();
     let last = work.iter().max_by_key(|it| (!it.status.is_finished(), it.created_at))?;
     match last.status {
         ActionStatus::Cancelled => return Some("the work on it was cancelled".to_owned()),
@@ -225,7 +236,8 @@ fn dead_end(Look { room, artifact }: &Look, offered: &Offered) -> Option<String>
     }
     let known = room.artifacts.get(artifact)?;
     let picks = known.heads.values().rev().map(|head| Pick::Id(head.id.clone()));
-    let version = picks.filter_map(|pick| known.content(&pick)).find(|it| offered.is(&it.version))?;
+    let version =
+        picks.filter_map(|pick| known.content(&pick)).find(|it| offered.is(&it.version))?;
     let objection = room.objections_to(artifact, &version.version).pop()?;
     let head = &version.version.head;
     Some(format!("that is v{}, and {}", head.ordinal, objection.words(room, head)))

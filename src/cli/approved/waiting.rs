@@ -27,7 +27,11 @@ pub async fn wait(
         let mut judged = None;
         while !ruling.approved && ruling.dead_end.is_none() {
             if judged.is_none() {
-                inquiry.follower.focus(Focus { on_screen: true, history: true, ..Focus::default() });
+                inquiry.follower.focus(Focus {
+                    on_screen: true,
+                    history: true,
+                    ..Focus::default()
+                });
             }
             _ = tokio::time::timeout(TICK, rooms.changed()).await;
             let room = rooms.borrow_and_update().clone();

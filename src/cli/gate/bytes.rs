@@ -65,7 +65,11 @@ impl Bytes {
             (has(file) != has(version)).then(|| format!("{what}, which only {owner} has"))
         };
         let endings = (ending(file) != ending(version)).then(|| {
-            format!("line ends (the file has {}, and the version {})", ending(file), ending(version))
+            format!(
+                "line ends (the file has {}, and the version {})",
+                ending(file),
+                ending(version)
+            )
         });
         let ways = [
             endings,

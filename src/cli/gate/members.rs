@@ -14,7 +14,8 @@ pub fn called(room: &Room, wanted: &str) -> anyhow::Result<Option<ParticipantId>
     }
     let is_it = |name: &str| as_read(name) == as_read(wanted);
     let members = people.members.iter();
-    let found: Vec<_> = members.filter(|it| it.display_name.as_deref().is_some_and(is_it)).collect();
+    let found: Vec<_> =
+        members.filter(|it| it.display_name.as_deref().is_some_and(is_it)).collect();
     let in_roster = people.roster.joined.iter().filter(|it| is_it(&it.name)).count();
     let is_awaited = people.roster.waiting_for.iter().any(|label| is_it(label))
         || people.invites.iter().any(|it| it.status == "pending" && is_it(&it.label));
@@ -31,7 +32,10 @@ pub fn called(room: &Room, wanted: &str) -> anyhow::Result<Option<ParticipantId>
             };
             let mut all: Vec<_> = found.iter().map(named).collect();
             all.extend(is_awaited.then(|| "an invite that has not been used".to_owned()));
-            bail!("several members share the name \"{wanted}\", so give --by an id: {}", text::list(&all))
+            bail!(
+                "several members share the name \"{wanted}\", so give --by an id: {}",
+                text::list(&all)
+            )
         }
     }
 }

@@ -86,10 +86,13 @@ impl Inquiry {
 }
 
 /// Reads into a room, which has just been read from the host, what the rule needs for every result.
+#[allow(dead_code, reason = "for export")]
 pub async fn read_lacking(client: &RoomClient, room: &mut Room) -> anyhow::Result<()> {
     let is_lacking = |room: &Room, want: &Want| match want {
         Want::Rounds(id) => room.actions.get(id).is_none_or(|known| known.reviews.is_none()),
-        Want::Version(id, pick) => room.artifacts.get(id).is_none_or(|it| it.content(pick).is_none()),
+        Want::Version(id, pick) => {
+            room.artifacts.get(id).is_none_or(|it| it.content(pick).is_none())
+        }
         _ => true,
     };
     let wants = |room: &Room| {
@@ -149,7 +152,9 @@ impl<'a> Reads<'a> {
             let known = &*room;
             let client = self.client;
             let read = async |want: Want| {
-                read(client, &want).await.with_context(|| format!("cannot read {}", what(known, &want)))
+                read(client, &want)
+                    .await
+                    .with_context(|| format!("cannot read {}", what(known, &want)))
             };
             let answers: Vec<_> =
                 stream::iter(wave.clone()).map(read).buffered(AT_ONCE).try_collect().await?;
@@ -173,7 +178,9 @@ async fn read(client: &RoomClient, want: &Want) -> Result<Option<Update>, Failur
 
 fn what(room: &Room, want: &Want) -> String {
     match want {
-        Want::Version(id, Pick::Number(number)) => format!("v{number} of {}", room.artifact_name(id)),
+        Want::Version(id, Pick::Number(number)) => {
+            format!("v{number} of {}", room.artifact_name(id))
+        }
         Want::Version(id, Pick::Id(version)) => room.version_label(id, version),
         Want::Artifact(id) => room.artifact_name(id),
         _ => "the reviews".to_owned(),

@@ -44,7 +44,9 @@ impl Evidence {
             };
             match passages.last_mut().filter(|_| goes_on) {
                 Some(passage) => passage.pieces.end = piece + 1,
-                None => passages.push(Passage { pieces: piece..piece + 1, reading: OnceLock::new() }),
+                None => {
+                    passages.push(Passage { pieces: piece..piece + 1, reading: OnceLock::new() })
+                }
             }
         }
         Evidence { passages, is_document: OnceLock::new() }
@@ -141,7 +143,9 @@ fn embeds_text(version: &Version) -> bool {
             Some(name.starts_with(char::is_alphabetic) && !is_quoted && !name.contains(">>"))
         };
         ["/*", "\"\"\"", "'''"].iter().any(|mark| line.starts_with(mark))
-            || ["\"\"\"", "'''", ": |", ": |-", ": |+", ": >", ": >-"].iter().any(|mark| line.ends_with(mark))
+            || ["\"\"\"", "'''", ": |", ": |-", ": |+", ": >", ": >-"]
+                .iter()
+                .any(|mark| line.ends_with(mark))
             || ends_with_key()
             || line.contains('<') && opens_here_document() == Some(true)
     };

@@ -103,10 +103,12 @@ struct Paragraph<'a> {
 
 pub(super) fn read(version: &Version, pieces: &Range<usize>) -> Reading {
     let (from, is_item) = margin(version.piece(pieces.start));
-    let judged = pieces.clone().take_while(|&it| version.start(it) < version.start(pieces.start) + JUDGED);
+    let judged =
+        pieces.clone().take_while(|&it| version.start(it) < version.start(pieces.start) + JUDGED);
     let line = |piece| Line::of(version, piece, if piece == pieces.start { from } else { 0 });
     let lines: Vec<_> = judged.filter_map(line).collect();
-    let last = version.piece(pieces.end - 1).split_ascii_whitespace().next_back().unwrap_or_default();
+    let last =
+        version.piece(pieces.end - 1).split_ascii_whitespace().next_back().unwrap_or_default();
     let ends_as_sentence = word::ends_sentence(last) || is_item && word::ends_clause(last);
     if lines.is_empty() {
         return Reading::Unsure;
@@ -176,14 +178,24 @@ impl Paragraph<'_> {
     /// Whether its lines are records, each of as many fields, with a space after each comma.
     fn has_rows(&self) -> bool {
         let has_rows = |separator: char| {
-            let fields = |line: &Line| line.text.split('"').step_by(2).map(|it| it.matches(separator).count()).sum::<usize>();
+            let fields = |line: &Line| {
+                line.text
+                    .split('"')
+                    .step_by(2)
+                    .map(|it| it.matches(separator).count())
+                    .sum::<usize>()
+            };
             let header = fields(&self.lines[0]);
             // In wrapped sentences, lines are as long as each other and start in mid-sentence.
             let is_record = |[above, below]: &[Line; 2]| {
-                let is_whole = word::may_start_sentence(below.first()) || above.width() < NARROWEST_UNPUNCTUATED && !self.ends_as_sentence;
+                let is_whole = word::may_start_sentence(below.first())
+                    || above.width() < NARROWEST_UNPUNCTUATED && !self.ends_as_sentence;
                 fields(below) == header && is_whole
             };
-            header > 0 && header + self.lines.len() > 3 && self.breaks().next().is_some() && self.breaks().all(is_record)
+            header > 0
+                && header + self.lines.len() > 3
+                && self.breaks().next().is_some()
+                && self.breaks().all(is_record)
         };
         has_rows(',') || has_rows(';')
     }
@@ -212,7 +224,8 @@ impl Paragraph<'_> {
         self.breaks().all(|[above, below]| {
             let is_full = above.width() + 1 + below.first().len() >= full;
             let is_hard = above.text.trim_end_matches(['\r', '\n']).ends_with("  ");
-            let ends_sentence = word::ends_sentence(above.last()) && word::may_start_sentence(below.first());
+            let ends_sentence =
+                word::ends_sentence(above.last()) && word::may_start_sentence(below.first());
             let ends_clause = self.ends_as_sentence && word::ends_clause(above.last());
             is_full || is_hard || ends_sentence || ends_clause
         })

@@ -4,8 +4,14 @@ use crate::diff::tests::wrapped;
 use crate::diff::{Comparison, Format, Kind, Side, word_diff};
 
 const NAMES: [&str; 8] = [
-    "Deploy script", "commands.txt", "deploy.sh (draft)", "Migration", "README.md", "notes.rst",
-    "x.yaml", "Makefile",
+    "Deploy script",
+    "commands.txt",
+    "deploy.sh (draft)",
+    "Migration",
+    "README.md",
+    "notes.rst",
+    "x.yaml",
+    "Makefile",
 ];
 
 fn named(name: &str, old: &str, new: &str) -> Comparison {
@@ -44,7 +50,9 @@ fn respaced(text: &str, random: &mut fastrand::Rng) -> String {
     for _ in 0..random.usize(1..4) {
         let gaps: Vec<_> = text.match_indices([' ', '\n', '\t']).map(|(at, _)| at).collect();
         let breaks: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let Some(&at) = random.choice(if random.clone().bool() { &gaps } else { &breaks }) else { break };
+        let Some(&at) = random.choice(if random.clone().bool() { &gaps } else { &breaks }) else {
+            break;
+        };
         let end = text.len() - text[at..].trim_ascii_start().len();
         let gap = [" ", " ", "\n", "\n", "  ", "\n  ", "\n\t", "\n\n"][random.usize(..8)];
         text.replace_range(at..end, gap);
@@ -61,8 +69,10 @@ fn assert_no_token_is_folded(text: &str, random: &mut fastrand::Rng, edits: usiz
             false => named(name, &edited, text),
         };
         for (index, block) in comparison.blocks().iter().enumerate() {
-            let [old, new] = Side::BOTH.map(|side| comparison.version(side).slice(&block.pieces[side]));
-            let is_folded = block.kind == Kind::Cosmetic || !comparison.detail(index).spacing.is_empty();
+            let [old, new] =
+                Side::BOTH.map(|side| comparison.version(side).slice(&block.pieces[side]));
+            let is_folded =
+                block.kind == Kind::Cosmetic || !comparison.detail(index).spacing.is_empty();
             assert!(!is_folded || tokens(old) == tokens(new), "{name}: {old:?} {new:?}");
         }
         assert!(comparison.change_count() > 0 || tokens(text) == tokens(&edited), "{edited}");
@@ -106,8 +116,10 @@ fn commands_within_a_page_of_prose_are_not_folded() {
 fn a_page_that_was_wrapped_anew_stops_only_at_its_edits_under_any_name() {
     let page = include_str!("../../../tests/fixtures/pages/taking-part.txt");
     let mut edited = page.to_owned();
-    let places: Vec<_> = page.match_indices("\n\nThe ").chain(page.match_indices("\n\nA ")).collect();
-    let mut places: Vec<_> = places.into_iter().map(|(at, found)| at + found.len()).take(4).collect();
+    let places: Vec<_> =
+        page.match_indices("\n\nThe ").chain(page.match_indices("\n\nA ")).collect();
+    let mut places: Vec<_> =
+        places.into_iter().map(|(at, found)| at + found.len()).take(4).collect();
     places.sort_unstable();
     for &at in places.iter().rev() {
         edited.insert_str(at, "edited ");
@@ -117,7 +129,8 @@ fn a_page_that_was_wrapped_anew_stops_only_at_its_edits_under_any_name() {
         assert_eq!(comparison.change_count(), 4, "{name}: {}", word_diff(&comparison));
         assert!(comparison.folded_count() > 4);
     }
-    let exact = Comparison::of(Format::Exact, Some(page.into()), wrapped(page, 60).into(), Duration::MAX);
+    let exact =
+        Comparison::of(Format::Exact, Some(page.into()), wrapped(page, 60).into(), Duration::MAX);
     assert!(exact.is_exact() && exact.folded_count() == 0 && exact.change_count() > 4);
 }
 
@@ -131,7 +144,10 @@ struct Sample {
 fn samples() -> Vec<Sample> {
     let path = std::env::var_os("VERSION_PAIRS").expect("VERSION_PAIRS must name the file");
     let file = flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap());
-    serde_json::Deserializer::from_reader(std::io::BufReader::new(file)).into_iter().map(Result::unwrap).collect()
+    serde_json::Deserializer::from_reader(std::io::BufReader::new(file))
+        .into_iter()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn is_page(sample: &Sample) -> bool {
@@ -157,12 +173,24 @@ fn the_paragraphs_of_real_pages_are_folded_when_wrapped_anew() {
         folded += comparison.folded_count();
         shown += comparison.change_count();
         if std::env::var_os("SHOW").is_some() {
-            println!("#### {} {} {}", sample.name, comparison.version(Side::Old).is_document(), comparison.change_count());
+            println!(
+                "#### {} {} {}",
+                sample.name,
+                comparison.version(Side::Old).is_document(),
+                comparison.change_count()
+            );
             for change in comparison.changes().iter().take(12) {
                 let piece = comparison.blocks()[change.start].pieces.old.start;
                 let at = comparison.blocks()[change.start].pieces.new.start;
-                let text = comparison.version(Side::Old).slice(&comparison.blocks()[change.start].pieces.old);
-                println!("{:?} {:?} {:?}", comparison.version(Side::Old).reading_at(piece), comparison.version(Side::New).reading_at(at), text.chars().take(400).collect::<String>());
+                let text = comparison
+                    .version(Side::Old)
+                    .slice(&comparison.blocks()[change.start].pieces.old);
+                println!(
+                    "{:?} {:?} {:?}",
+                    comparison.version(Side::Old).reading_at(piece),
+                    comparison.version(Side::New).reading_at(at),
+                    text.chars().take(400).collect::<String>()
+                );
             }
         }
     }

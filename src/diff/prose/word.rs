@@ -14,11 +14,54 @@ const GRAMMAR: [&str; 48] = [
 ];
 /// Programs and statements whose names begin no sentence.
 const COMMANDS: [&str; 48] = [
-    "apt", "apt-get", "aws", "bash", "cargo", "cat", "cd", "chmod", "chown", "cp", "curl", "docker",
-    "echo", "eval", "exec", "git", "grep", "helm", "kubectl", "ln", "logger", "ls", "mkdir", "mv",
-    "npm", "pip", "printf", "psql", "rm", "rsync", "scp", "sed", "sh", "ssh", "sudo", "systemctl",
-    "tar", "terraform", "wget", "ALTER", "BEGIN", "CREATE", "DELETE", "DROP", "GRANT", "INSERT",
-    "SELECT", "UPDATE",
+    "apt",
+    "apt-get",
+    "aws",
+    "bash",
+    "cargo",
+    "cat",
+    "cd",
+    "chmod",
+    "chown",
+    "cp",
+    "curl",
+    "docker",
+    "echo",
+    "eval",
+    "exec",
+    "git",
+    "grep",
+    "helm",
+    "kubectl",
+    "ln",
+    "logger",
+    "ls",
+    "mkdir",
+    "mv",
+    "npm",
+    "pip",
+    "printf",
+    "psql",
+    "rm",
+    "rsync",
+    "scp",
+    "sed",
+    "sh",
+    "ssh",
+    "sudo",
+    "systemctl",
+    "tar",
+    "terraform",
+    "wget",
+    "ALTER",
+    "BEGIN",
+    "CREATE",
+    "DELETE",
+    "DROP",
+    "GRANT",
+    "INSERT",
+    "SELECT",
+    "UPDATE",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +98,10 @@ pub(super) fn kind(word: &str) -> Kind {
     let is_amount = || {
         core.starts_with(|c: char| c.is_ascii_digit() || "$#+-".contains(c))
             && core[1..].starts_with(|c: char| c.is_ascii_digit() || c == ',')
-            && core.split(',').skip(1).all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3)
+            && core
+                .split(',')
+                .skip(1)
+                .all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3)
             && !core.contains(['=', ';', '|'])
     };
     let is_of_word = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "-'".contains(c);

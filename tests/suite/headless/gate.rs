@@ -43,7 +43,12 @@ async fn id_of(caller: &Caller) -> String {
 }
 
 /// Runs the gate, and `meanwhile` once it has begun to wait.
-async fn waiting(home: &Home, me: &Caller, args: &[&str], meanwhile: impl Future<Output = ()>) -> Ran {
+async fn waiting(
+    home: &Home,
+    me: &Caller,
+    args: &[&str],
+    meanwhile: impl Future<Output = ()>,
+) -> Ran {
     let proxy = Proxy::before(&me.origin).await;
     let mut behind = me.clone();
     behind.origin = proxy.origin.clone();
@@ -75,7 +80,9 @@ async fn the_approvers_are_named_and_can_be_required() {
     assert_eq!(each(&report["approvers"], "id"), json!([id_of(&ci).await, id_of(&me).await]));
     assert_eq!(report["author"]["id"], id_of(&dev).await);
     assert!(report["sentence"].as_str().unwrap().contains("v1 is approved by ci and "));
-    assert!(home.run(&me, &["approved", "plan", "--by", "x"]).await.failed(2).contains("no member"));
+    assert!(
+        home.run(&me, &["approved", "plan", "--by", "x"]).await.failed(2).contains("no member")
+    );
 
     let late = me.join("late").await;
     assert!(gate("late").await.err.contains("but not by late"));
@@ -97,7 +104,9 @@ async fn an_approval_can_be_withdrawn_and_given_again() {
         assert!(why.contains("ci has requested changes to it: “Not on Friday”"), "{why}");
     }
     me.pass(1);
-    home.run(&ci, &["approve", "plan", "--file", "plan", "--standalone", "Monday is fine"]).await.ok();
+    home.run(&ci, &["approve", "plan", "--file", "plan", "--standalone", "Monday is fine"])
+        .await
+        .ok();
     assert!(home.run(&me, &["approved", "plan"]).await.ok().contains("Monday is fine"));
 }
 
@@ -130,7 +139,12 @@ async fn late_notes_are_printed_with_what_passes() {
     })
     .await;
     let home = home();
-    assert!(home.run(&me, &["approved", "plan"]).await.ok().ends_with("ci's late note:\n    Staging only\n"));
+    assert!(
+        home.run(&me, &["approved", "plan"])
+            .await
+            .ok()
+            .ends_with("ci's late note:\n    Staging only\n")
+    );
     assert!(home.run(&me, &["show", "plan", "--approved"]).await.err.contains("Staging only"));
 }
 
@@ -205,8 +219,11 @@ async fn a_commit_passes_only_if_it_is_the_approved_one() {
     dev.post("artifacts", external).await;
     pass_round(&seats, &work).await;
 
-    let gate = async |revision: &str| home.run(me, &["approved", "fix", "--commit", revision]).await;
-    assert!(gate("HEAD").await.ok().contains(&format!("{commit}. The commit's id is what was checked")));
+    let gate =
+        async |revision: &str| home.run(me, &["approved", "fix", "--commit", revision]).await;
+    assert!(
+        gate("HEAD").await.ok().contains(&format!("{commit}. The commit's id is what was checked"))
+    );
     git("commit -q --allow-empty -m unseen");
     assert!(gate("HEAD").await.failed(1).contains(&format!("is commit {commit}")));
     assert!(gate("nowhere").await.failed(2).contains("no commit called"));
