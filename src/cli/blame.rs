@@ -8,7 +8,6 @@ use serde_json::json;
 use super::{context::Context, output, versions::Found};
 use crate::{
     diff::{Blame, Format},
-    room::Focus,
     text,
 };
 
@@ -31,8 +30,7 @@ pub struct Args {
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
     let found = Found::find(&args.room, &args.artifact).await?;
-    let ((_, room), last) =
-        tokio::try_join!(context.read(&args.room, Focus::default()), found.version(args.version))?;
+    let (room, last) = tokio::try_join!(found.room(), found.version(args.version))?;
     let earlier =
         stream::iter(1..last.version.head.ordinal.0).map(|number| found.version(Some(number)));
     let mut versions = earlier.buffered(AT_ONCE).chain(stream::iter([Ok(last)]));

@@ -40,7 +40,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let to = target.version.head.ordinal.0;
     let from = args.from.unwrap_or(to.saturating_sub(1));
     let base = if from == 0 { None } else { Some(found.version(Some(from)).await?) };
-    if let Some(why) = base.iter().chain([&target]).find_map(|known| found.mismatch(known)) {
+    if let Some(why) = base.iter().chain([&target]).find_map(|known| known.mismatch(None)) {
         output::note(format!("{name}: {why}"));
         return Ok(ExitCode::from(1));
     }

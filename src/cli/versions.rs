@@ -18,7 +18,7 @@ const AT_ONCE: usize = 6;
 
 pub struct Found {
     pub client: RoomClient,
-    pub inquiry: Inquiry,
+    inquiry: Inquiry,
     clones: Clones,
     pub artifact: Artifact,
 }
@@ -34,6 +34,11 @@ impl Found {
             clones: Clones(context.config.clones),
             artifact,
         })
+    }
+
+    /// The room, as it was read to find the artifact.
+    pub async fn room(&self) -> anyhow::Result<Arc<Room>> {
+        self.inquiry.whole_room().await
     }
 
     /// With no number, the newest.

@@ -93,6 +93,8 @@ impl Comparison {
                 edits => format!("with {}", count(edits, "edit")),
             };
         match side {
+            Side::Old if self.is_in_parts => format!("{size} moved from here, {state}"),
+            Side::New if self.is_in_parts => format!("{size} moved here, {state}"),
             Side::Old => format!("{size} moved from here to line {}, {state}", lines.new.start),
             Side::New => format!("{size} moved here from old line {}, {state}", lines.old.start),
         }

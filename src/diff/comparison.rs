@@ -20,6 +20,8 @@ pub struct Comparison {
     versions: Pair<Version>,
     format: Format,
     has_old: bool,
+    /// It is of parts of two texts, so its lines do not have their real numbers.
+    pub(super) is_in_parts: bool,
     blocks: Vec<Block>,
     /// The blocks that hold old text, in its order.
     in_old_order: Vec<usize>,
@@ -77,7 +79,10 @@ impl Comparison {
         if layout.end != Pair::from_fn(|side| versions[side].piece_count()) {
             layout = Layout::of(&versions, deadline);
         }
-        Comparison::assemble(versions, Format::Exact, true, layout)
+        Comparison {
+            is_in_parts: true,
+            ..Comparison::assemble(versions, Format::Exact, true, layout)
+        }
     }
 
     fn assemble(versions: Pair<Version>, format: Format, has_old: bool, layout: Layout) -> Self {
@@ -93,6 +98,7 @@ impl Comparison {
             versions,
             format,
             has_old,
+            is_in_parts: false,
             blocks,
             in_old_order,
             moves,

@@ -1,11 +1,12 @@
 //! The gate's answer: the room's rule, held against the bytes and the approvers that were asked for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::{
+    change::ObjectId,
     cli::{
         gate::{Inquiry, Look, bytes::Bytes, members},
         output::Page,
@@ -33,7 +34,7 @@ pub enum Asked {
 pub enum Offered {
     Newest,
     Bytes(Bytes),
-    Commit(String),
+    Commit(ObjectId),
 }
 
 /// Also what `--json` prints.
@@ -78,7 +79,9 @@ impl Asked {
             Self::Newest => Offered::Newest,
             Self::File(path) => Offered::Bytes(Bytes::read(path)?),
             Self::Stdin(bytes) => Offered::Bytes(bytes.clone()),
-            Self::Commit(revision) => Offered::Commit(commit_named(revision)?),
+            Self::Commit(revision) => {
+                Offered::Commit(Clones::commit_named(Path::new("."), revision)?)
+            }
         })
     }
 }
@@ -89,7 +92,7 @@ impl Offered {
         match self {
             Self::Newest => false,
             Self::Bytes(bytes) => bytes.sha256 == version.head.sha256,
-            Self::Commit(id) => commit_of(version).is_some_and(|it| it.eq_ignore_ascii_case(id)),
+            Self::Commit(id) => commit_of(version).and_then(ObjectId::parse).as_ref() == Some(id),
         }
     }
 }
@@ -148,7 +151,8 @@ impl Question {
             Offered::Commit(id) if !offered.is(version) => {
                 return Err(match commit_of(version) {
                     Some(approved) => format!(
-                        "that is commit {id}, but the approved version, {label}, is commit {approved}"
+                        "that is commit {}, but the approved version, {label}, is commit {approved}",
+                        id.as_str()
                     ),
                     None => format!(
                         "the approved version, {label}, is a text and not a commit: ask with --file"
@@ -171,14 +175,6 @@ impl Question {
         }
         Ok(format!("{label} is approved by {approvers}: {}", what_was_checked(&known, offered)))
     }
-}
-
-fn commit_named(revision: &str) -> anyhow::Result<String> {
-    let mut git = crate::child::command("git");
-    git.args(["rev-parse", "--verify", "--quiet", "--end-of-options"]);
-    let output = git.arg(format!("{revision}^{{commit}}")).output()?;
-    anyhow::ensure!(output.status.success(), "this folder has no commit called \"{revision}\"");
-    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }
 
 fn other_bytes(bytes: &Bytes, version: &Version, label: &str) -> String {
