@@ -40,6 +40,19 @@ impl Room {
                 || self.unsure_actions().next().is_some())
     }
 
+    /// Whether the host has messages that have not been read. Those left on disk have been.
+    pub fn has_unfetched_messages(&self) -> bool {
+        self.history.backfilled.is_some() || self.history.shortfall() > 0
+    }
+
+    /// The same, for actions and their reviews.
+    pub fn has_unfetched_work(&self) -> bool {
+        let leads = &self.leads;
+        let missed = leads.missed_action || leads.trimmed || !leads.gaps.is_empty();
+        let is_due = |want: &Want| matches!(want, Want::Rounds(_) | Want::Action(_));
+        self.has_work() && (missed || leads.due.keys().any(is_due))
+    }
+
     /// A sentence for each thing that the host has, and that is known not to be here.
     pub fn lacks(&self) -> Vec<String> {
         let unreadable = self.unreadable_actions

@@ -45,9 +45,9 @@ async fn answer(caller: &Caller, route: &str, body: Value) -> (u16, String) {
 #[tokio::test]
 async fn a_stranger_gets_nothing_and_cannot_tell_which_rooms_there_are() {
     let Shared { creator, stranger, host: _host } = Shared::start().await;
-    let locked = json!({ "password": "open sesame", "config": { "visibility": "private" } });
+    let locked = json!({ "password": "open, sesame, open", "config": { "visibility": "private" } });
     let locked = creator.create(locked).await;
-    let stranger = stranger.with("x-room-password", "open sesame");
+    let stranger = stranger.with("x-room-password", "open, sesame, open");
     for route in [
         "GET /r/*",
         "GET /api/rooms/*",
@@ -60,7 +60,7 @@ async fn a_stranger_gets_nothing_and_cannot_tell_which_rooms_there_are() {
     ] {
         let mut answers = Vec::new();
         for slug in [creator.slug(), locked.slug(), "nosuchroom"] {
-            let body = json!({ "password": "open sesame" });
+            let body = json!({ "password": "open, sesame, open" });
             answers.push(answer(&stranger, &route.replace('*', slug), body).await);
         }
         answers.dedup();

@@ -17,6 +17,8 @@ use crate::{
 
 pub const RECORDING: &str = "room.jsonl";
 const BRIEF: &str = "brief.jsonl";
+/// An empty file, which is there while the recording lacks nothing of the room's past.
+pub const WHOLE: &str = "whole";
 const DAMAGED: &str = "room.damaged";
 /// A program that has been stopped while it wrote is waited for this many milliseconds.
 const LOCK_TRIES: u32 = 200;
@@ -139,6 +141,7 @@ impl Files {
     pub fn begin(&self, standing: Option<&str>) -> anyhow::Result<Saved> {
         let length = standing.map(|line| line.len() as u64);
         let saved = Saved { id: fastrand::u64(..) >> 11, standing: length, through: None };
+        self.mark_whole(false)?;
         self.replace(RECORDING, saved.clone(), standing.unwrap_or_default())?;
         Ok(saved)
     }
@@ -169,6 +172,15 @@ impl Files {
         file.write_all(header.line()?.as_bytes())?;
         file.write_all(rest.as_bytes())?;
         Ok(file.persist(path).map(drop)?)
+    }
+
+    pub fn mark_whole(&self, is_whole: bool) -> io::Result<()> {
+        let path = self.folder.join(WHOLE);
+        match (is_whole, path.exists()) {
+            (true, false) => files::private_options().create(true).open(path).map(drop),
+            (false, true) => fs::remove_file(path),
+            _ => Ok(()),
+        }
     }
 
     pub fn set_aside(&self) -> io::Result<PathBuf> {

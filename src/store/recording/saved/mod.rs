@@ -13,7 +13,7 @@ use anyhow::{Context, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use self::{
-    files::{End, Files, RECORDING, Reading, needs_the_whole},
+    files::{End, Files, RECORDING, Reading, WHOLE, needs_the_whole},
     lease::Lease,
 };
 use super::{Header, Saved, read_recording, writing::Writing};
@@ -65,9 +65,18 @@ impl Store {
         Ok(files.read(&unread, true)?.map(|reading| reading.room).filter(Room::is_loaded))
     }
 
+    pub fn recording_path(&self, address: &Address) -> PathBuf {
+        self.room_folder(address).join(RECORDING)
+    }
+
+    /// Whether it is known, without reading the saved room, to lack nothing of its past.
+    pub fn is_saved_whole(&self, address: &Address) -> bool {
+        self.room_folder(address).join(WHOLE).exists()
+    }
+
     /// All that has been seen of a saved room.
     pub fn replay_of(&self, address: &Address) -> anyhow::Result<Replay> {
-        let path = self.room_folder(address).join(RECORDING);
+        let path = self.recording_path(address);
         ensure!(
             path.exists(),
             "nothing is kept of {address}: a room is kept once it has been opened from a saved seat, unless keep_rooms is false"
@@ -205,6 +214,10 @@ impl SavedRoom {
                 return Ok(());
             }
             self.files.append(&lines)?;
+            if let Some(room) = room {
+                let lacks_some = room.has_unfetched_messages() || room.has_unfetched_work();
+                self.files.mark_whole(room.is_loaded() && !lacks_some)?;
+            }
             (pen.end, pen.written_at) =
                 (self.files.end().context("it has gone")?, Timestamp::now());
             if let Some(room) = to_brief {
