@@ -1,4 +1,5 @@
-//! What goes into the app, and what comes out. Rooms are numbered in the order they were added.
+//! What goes into the app, and what comes out. Rooms are numbered in the order that their
+//! addresses were first added.
 
 use std::{path::PathBuf, sync::Arc};
 

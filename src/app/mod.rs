@@ -1,65 +1,67 @@
-//! Screen state and commands: a message goes in, effects come out. No I/O.
+//! The screen's state: a message goes in, effects come out. No I/O.
+//!
+//! A key names a command. A command, a pane or an overlay looks at what is on screen and returns
+//! an [`intent::Intent`], and [`App`] hands that to the part of the state that it concerns.
 
-mod addresses;
-mod agents;
-mod attention;
 mod background;
 pub mod commands;
-mod completion;
-mod contents;
+mod context;
 mod desk;
-mod drafts;
 mod drawing;
-mod field;
 mod form;
-mod gaze;
+mod frames;
 mod input;
+mod intent;
+mod keys;
 mod message;
-mod navigate;
-mod notice;
-mod options;
-mod outcomes;
+mod needs;
 mod overlays;
-mod pickers;
-mod pin;
-mod plan;
-mod plans;
-mod playback;
+mod panes;
+mod presence;
 mod quitting;
-mod reading;
-mod recapping;
-mod recruiting;
-mod room_view;
-mod saved_rooms;
+mod replay;
+mod rooms;
+mod routing;
+mod scene;
 mod sending;
-mod shown;
-mod typing;
+mod status;
+#[cfg(test)]
+mod tests;
 mod viewer;
+mod wants;
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
-use ratatui::layout::Rect;
 
 use self::{
-    background::Background, commands::Keymap, drafts::Writing, notice::Notice, overlays::Overlay,
-    playback::Playback, room_view::RoomView,
+    background::Background,
+    commands::Keymap,
+    context::{Clock, Context, Settings},
+    frames::LastFrame,
+    intent::Destination,
+    keys::Keys,
+    overlays::Overlays,
+    panes::Panes,
+    presence::Presence,
+    replay::Playback,
+    rooms::{Audience, Rooms},
+    scene::Scene,
+    status::StatusLine,
 };
 pub use self::{
     background::{Job, QUICK},
-    gaze::Between,
+    frames::{Frame, FrameReport},
     message::{Effect, Msg, Target},
-    shown::{Frame, Shown},
+    presence::Between,
 };
 use crate::{
-    client::Call,
+    client::Seat,
     config::{Config, Mistake},
-    layout::{geometry::Pane, list::List},
-    protocol::{Address, DisplayName},
+    protocol::{Address, DisplayName, Origin},
     room::{Replay, Room},
+    store::Recalled,
 };
-
-const ASSESSED_EACH_SECOND: usize = 10;
 
 /// What the app starts with, besides its rooms.
 #[derive(Default)]
@@ -71,208 +73,174 @@ pub struct Setup {
     pub replay: Option<Arc<Replay>>,
     /// The name that a new room's form offers.
     pub my_name: DisplayName,
+    /// The host that a new room's form offers, where no room is open.
+    pub local_host: Option<Origin>,
     pub between: Between,
 }
 
 pub struct App {
-    config: Config,
-    keymap: Keymap,
-    zone: TimeZone,
-    read_only: bool,
-    offers: Vec<Address>,
-    playback: Option<Playback>,
-    my_name: DisplayName,
-    between: Between,
-
-    rooms: Vec<RoomView>,
-    current: Option<usize>,
-    pane: Pane,
-    /// Where `Esc` returns to from a pane that is not on the dashboard.
-    home: Pane,
-    zoomed: bool,
-    /// Markdown is shown as its exact source.
-    exact: bool,
+    context: Context,
+    panes: Panes,
+    overlays: Overlays,
+    status: StatusLine,
+    keys: Keys,
+    presence: Presence,
+    background: Background,
+    last_frame: LastFrame,
     /// The list that has the keys is being searched, a slice a tick.
     searching: bool,
-    /// A list on screen is being filtered, a slice a frame.
-    filtering: bool,
-    /// The second in which the rooms were last looked over.
-    looked_over: i64,
-    /// By room, or by `None` for the list of rooms.
-    lists: HashMap<(Option<usize>, Pane), List>,
-    overlays: Vec<Box<dyn Overlay>>,
-    notice: Option<Notice>,
-    lobby: Writing,
-    calls: Vec<Arc<Call>>,
-    background: Background,
-    options_read: options::OptionsRead,
-
-    keys: input::Keys,
-    panes_shown: Vec<Pane>,
-    /// What the last frame showed has changed what the next would.
-    needs_frame: bool,
-    /// Where the last frame put each pane and tab, for the mouse.
-    regions: Vec<(Rect, input::Region)>,
-    gaze: gaze::Gaze,
-    recruiting: Option<recruiting::Recruiting>,
-    title: String,
-    /// This machine's time.
-    clock: Timestamp,
     effects: Vec<Effect>,
 }
 
 impl App {
-    pub fn new(setup: Setup, clock: Timestamp) -> Result<Self, Mistake> {
-        let Setup { config, read_only, offers, replay, my_name, between } = setup;
-        let mut app = Self {
+    pub fn new(setup: Setup, now: Timestamp) -> Result<Self, Mistake> {
+        let Setup { config, read_only, offers, replay, my_name, local_host, between } = setup;
+        let settings = Settings {
             keymap: Keymap::new(&config.keys)?,
             zone: config.time_zone.clone().unwrap_or_else(TimeZone::system),
             config,
             read_only,
-            offers,
-            playback: None,
-            rooms: Vec::new(),
-            current: None,
-            pane: Pane::Inbox,
-            home: Pane::Conversation,
-            zoomed: false,
-            exact: false,
-            searching: false,
-            filtering: false,
-            looked_over: 0,
-            lists: HashMap::new(),
-            overlays: Vec::new(),
-            notice: None,
-            lobby: Writing::default(),
-            calls: Vec::new(),
-            background: Background::default(),
-            options_read: Default::default(),
-            keys: input::Keys::default(),
-            panes_shown: Vec::new(),
-            needs_frame: false,
-            regions: Vec::new(),
-            gaze: gaze::Gaze::new(between, clock),
-            recruiting: None,
-            my_name,
+            local_host,
             between,
-            title: String::new(),
-            clock,
+            exact: false,
+        };
+        let clock = Clock { now, playback: replay.clone().map(|it| Playback::new(it, now)) };
+        let mut app = Self {
+            context: Context { settings, rooms: Rooms::new(offers, my_name), clock },
+            panes: Panes::default(),
+            overlays: Overlays::default(),
+            status: StatusLine::default(),
+            keys: Keys::default(),
+            presence: Presence::new(between, now),
+            background: Background::default(),
+            last_frame: LastFrame::default(),
+            searching: false,
             effects: Vec::new(),
         };
-        if let Some(replay) = replay {
-            app.start_playback(replay);
+        if let Some(room) = replay.map(|replay| replay.room_at(0)) {
+            let name = room.name.clone();
+            let seat = Seat { read_only: true, name, ..Seat::anonymous(room.address.clone()) };
+            app.add_room(Arc::new(seat), room, Recalled::default(), true);
         }
         Ok(app)
     }
 
-    /// `clock` is this machine's time.
-    pub fn update(&mut self, clock: Timestamp, msg: Msg) {
-        self.clock = clock;
+    /// `now` is this machine's time.
+    pub fn update(&mut self, now: Timestamp, msg: Msg) {
+        self.context.clock.now = now;
+        let rooms = &mut self.context.rooms;
         match msg {
             Msg::Input(event) => self.take_input(event),
             Msg::Burst(text) => self.take_burst(&text),
             Msg::Tick => self.tick(),
             Msg::Recalled { room, edits, unsent } => {
-                let writing = self.writing_mut(Some(room));
-                if writing.edits == edits {
-                    writing.recall(unsent);
-                }
+                rooms.writing_mut(Some(room)).recall_as_of(edits, unsent);
             }
-            Msg::Added { seat, room, recalled, show } => {
-                recalled.problems.iter().for_each(|problem| self.add_trouble(problem));
-                self.offers.retain(|offer| *offer != seat.address);
-                self.rooms.push(RoomView::new(seat, room.clone(), recalled));
-                self.take_room(self.rooms.len() - 1, room);
-                // Never from under a form, or what is being typed would run as commands.
-                if show && self.overlays.iter().all(|overlay| overlay.fills_body()) {
-                    self.open_room(self.rooms.len() - 1);
-                    self.view_mut().into_iter().for_each(|view| view.recapping.hold(clock));
-                }
-            }
+            Msg::Added { seat, room, recalled, show } => self.add_room(seat, room, recalled, show),
             Msg::Room(index, room) => self.take_room(index, room),
             Msg::Wrote(key, outcome) => self.take_outcome(&key, outcome),
             Msg::Ran => {}
-            Msg::Text(text) => self.take_text(text),
-            Msg::Calls(calls) => self.calls = calls,
-            Msg::Trouble(what) => self.add_trouble(&what),
-            Msg::Changed(change) => self.take_change(change),
+            Msg::Text(text) => {
+                if let Some(intent) = self.overlays.form_mut().map(|form| form.take_text(text)) {
+                    self.carry_out(intent);
+                }
+            }
+            Msg::Calls(calls) => rooms.calls = calls,
+            Msg::Trouble(what) => self.status.add_trouble(&what),
+            Msg::Changed(change) => {
+                if let Some(index) = rooms.take_change(change, &mut self.effects) {
+                    self.assess(index);
+                }
+            }
         }
-        self.recruit();
+        if let Err(why) = self.context.rooms.send_next_invite(&self.context.clock) {
+            self.status.add_trouble(&why);
+        }
     }
 
     /// What there is to do, from the updates and frames since the last call.
     pub fn take_effects(&mut self) -> Vec<Effect> {
-        self.effects.extend(self.background.jobs.drain(..).map(Effect::Run));
-        std::mem::take(&mut self.effects)
+        let mut effects = self.context.rooms.take_effects();
+        effects.append(&mut self.effects);
+        effects.extend(self.background.jobs.drain(..).map(Effect::Run));
+        effects
     }
 
     /// How soon the app needs a [`Msg::Tick`].
     pub fn next_tick(&self) -> SignedDuration {
-        if self.searching || self.filtering {
-            return SignedDuration::ZERO;
+        match self.searching || self.last_frame.is_filtering {
+            true => SignedDuration::ZERO,
+            false => self.context.clock.next_tick(),
         }
-        let hurried = self.playback.as_ref().is_some_and(|it| it.playing);
-        SignedDuration::from_millis(if hurried {
-            50
-        } else {
-            1000 - i64::from(self.clock.subsec_millisecond())
-        })
     }
 
     pub fn shows_wire(&self) -> bool {
-        self.pane == Pane::Wire
+        self.panes.focused().shows_calls()
+    }
+
+    fn scene(&self) -> Scene<'_> {
+        Scene { cx: &self.context, panes: &self.panes, overlays: &self.overlays }
     }
 
     fn tick(&mut self) {
-        let second = self.clock.as_second();
-        if std::mem::replace(&mut self.looked_over, second) == second
-            && (self.searching || self.filtering)
-        {
-            return self.search_on();
+        let now = self.context.clock.now;
+        let is_hurried = self.next_tick().is_zero();
+        if self.searching {
+            self.search(None);
         }
-        let edits = self.writing(self.current).edits;
-        let room = self.current.filter(|at| self.playback.is_none() && !self.rooms[*at].forgotten);
-        self.effects.extend(room.map(|room| Effect::Recall { room, edits }));
-        self.play();
-        self.search_on();
-        self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= self.clock));
-        // A room is assessed whenever it changes. For what time alone changes, those off screen take turns.
-        let (turns, current) = (self.rooms.len().div_ceil(ASSESSED_EACH_SECOND), self.current);
-        let is_due = |index: &usize| {
-            (second as usize + index).is_multiple_of(turns) || current == Some(*index)
-        };
-        for index in (0..self.rooms.len()).filter(is_due) {
+        if !self.context.rooms.begin_second(now) && is_hurried {
+            return;
+        }
+        self.status.expire(now);
+        match &self.context.clock.playback {
+            Some(playback) => self.carry_out(playback.play_on(now)),
+            None => self.context.rooms.look_for_drafts(),
+        }
+        for index in self.context.rooms.due(now) {
             self.assess(index);
-            self.keep_marks(index);
-            self.effects.extend(
-                self.rooms[index]
-                    .memory_to_keep(self.clock, false)
-                    .map(|keep| Effect::Keep(index, keep)),
-            );
+            self.context.rooms[index].save(now, false);
+        }
+    }
+
+    fn add_room(&mut self, seat: Arc<Seat>, room: Arc<Room>, recalled: Recalled, show: bool) {
+        for problem in &recalled.problems {
+            self.status.add_trouble(problem);
+        }
+        let index = self.context.rooms.add(seat, room.clone(), recalled);
+        if self.context.rooms.current == Some(index) {
+            // It was asked of the seat that this one replaces.
+            self.overlays.take_question();
+        }
+        self.take_room(index, room);
+        // Never from under a form, or what is being typed would run as commands.
+        if show && !self.overlays.has_dialog() {
+            self.go(Destination::Room(index));
+            self.context.rooms[index].recap.hold(self.context.clock.now);
         }
     }
 
     fn take_room(&mut self, index: usize, room: Arc<Room>) {
-        if let Some(view) = self.rooms.get_mut(index) {
-            view.take(room);
-            let upsets = if self.playback.is_none() { view.take_upsets() } else { Vec::new() };
-            self.assess(index);
-            upsets.iter().for_each(|upset| self.add_trouble(upset));
+        let Some(open) = self.context.rooms.get_mut(index) else { return };
+        open.take(room);
+        if self.context.clock.playback.is_none() {
+            for trouble in open.take_troubles() {
+                self.status.add_trouble(&trouble);
+            }
         }
+        self.assess(index);
     }
 
-    fn view(&self) -> Option<&RoomView> {
-        self.rooms.get(self.current?)
-    }
-
-    fn view_mut(&mut self) -> Option<&mut RoomView> {
-        self.rooms.get_mut(self.current?)
-    }
-
-    /// The time by a room's own host, or in a replay the time being shown.
-    fn now_in(&self, room: &Room) -> Timestamp {
-        self.playback
-            .as_ref()
-            .map_or_else(|| room.link.host_time(self.clock), |playback| playback.now)
+    /// Works out a room's needs afresh, and announces those that are new.
+    fn assess(&mut self, index: usize) {
+        let Context { settings, rooms, clock } = &mut self.context;
+        let in_sight = rooms.current == Some(index) || self.panes.in_inbox();
+        let audience = match clock.playback {
+            Some(_) => Audience::Replay,
+            None if in_sight && self.presence.is_looking(clock.now) => Audience::Watching,
+            None => Audience::Away,
+        };
+        let now = clock.in_room(&rooms[index].room);
+        let new = rooms[index].assess(now, &settings.config, audience);
+        self.panes.note_new_needs(&rooms[index], &new);
     }
 }

@@ -1,72 +1,73 @@
-//! Leaving: giving up the turn, and saying who is left waiting.
+//! Leaving: what to ask first, giving up the turn, and saying who is left waiting.
 
-use super::{App, Effect, commands::Name};
-use crate::{client::SeatSource, room::Subject, store::Draft, text};
+use super::{
+    App, Effect,
+    intent::{Intent, Planned},
+    overlays::Question,
+    rooms::OpenRoom,
+    scene::Scene,
+};
+use crate::{
+    client::SeatSource,
+    room::{Duty, Subject},
+    store::Draft,
+    text::{self, Line, Tone},
+};
+
+/// Quits, after a question if that would do more than close the window.
+pub fn asking_first(scene: Scene) -> Planned {
+    let holds_turn = |open: &&OpenRoom| open.writing.outbox().leave(&open.room).is_some();
+    let notes: Vec<_> = (scene.cx.rooms.iter().filter(holds_turn))
+        .map(|open| format!("Quitting gives up your speaking turn in {}.", open.room.name()))
+        .map(|note| Line::of(note, Tone::Plain))
+        .collect();
+    if notes.is_empty() {
+        return Ok(Intent::Quit);
+    }
+    Ok(Intent::open(Question::before("Quit", notes, Intent::Quit)))
+}
 
 impl App {
-    /// Giving up a turn is a write, which no letter may make.
-    pub(super) fn quit_unless_it_writes(&mut self) {
-        if self.rooms.iter().all(|view| view.writing.outbox.leave(&view.room).is_none()) {
-            return self.quit();
-        }
-        let key = self.keymap.key_of(Name::Interrupt);
-        self.warn(format!("Quitting gives up your speaking turn. Press {key} to do both."));
-    }
-
     /// Gives up any turn that was taken here.
     pub fn quit(&mut self) {
-        for index in 0..self.rooms.len() {
-            self.keep_marks(index);
-            let view = &mut self.rooms[index];
-            self.effects.extend(
-                view.memory_to_keep(self.clock, true).map(|keep| Effect::Keep(index, keep)),
-            );
-            if let Some(release) = view.writing.outbox.leave(&view.room) {
-                self.dispatch(Some(index), release);
-            }
+        for open in self.context.rooms.iter_mut() {
+            open.save(self.context.clock.now, true);
+            open.writing.leave(&open.room);
         }
         self.effects.push(Effect::Quit);
     }
 
     /// What to say once the terminal is restored, and the last answers are in.
     pub fn farewell(&self, unsaved: &[Draft]) -> Vec<String> {
-        let mut farewell = Vec::new();
-        for (index, view) in self.rooms.iter().enumerate() {
-            if self.write_block(Some(index)).is_some() || view.seat.source == SeatSource::Demo {
-                continue;
-            }
-            for duty in view
-                .duties
-                .iter()
-                .filter(|duty| duty.subject != Subject::Turn || !view.writing.outbox.holds_turn())
-            {
-                let names: Vec<_> =
-                    duty.waiting.iter().map(|id| view.room.people.name(id)).collect();
-                let waiting =
-                    if names.is_empty() { "the room".to_owned() } else { text::list(&names) };
-                let what = text::sentence(&duty.what);
-                farewell.push(format!("{}: {what} Left waiting: {waiting}.", view.room.name()));
-            }
+        let rooms = &self.context.rooms;
+        let is_mine = |open: &&OpenRoom| {
+            self.context.may_write(Some(open.index)).is_ok() && open.seat.source != SeatSource::Demo
+        };
+        let mut farewell: Vec<_> = rooms.iter().filter(is_mine).flat_map(left_waiting).collect();
+        for outbox in rooms.writings().map(|writing| writing.outbox()) {
+            let unknown = |what| format!("Outcome unknown, for no answer had come: {what}.");
+            farewell.extend(outbox.unanswered().map(unknown));
+            farewell.extend(outbox.held().map(|what| format!("Not sent: {what}.")));
         }
-        let unanswered = self.places().flat_map(|at| self.writing(at).outbox.unanswered());
-        farewell
-            .extend(unanswered.map(|it| format!("Outcome unknown, for no answer had come: {it}.")));
-        let held = self.places().flat_map(|at| self.writing(at).outbox.held());
-        farewell.extend(held.map(|what| format!("Not sent: {what}.")));
-        for draft in unsaved
-            .iter()
-            .chain(self.lobby.all())
-            .filter(|it| !it.fields.is_empty() && !super::desk::is_progress(it))
-        {
+        let drafts = unsaved.iter().chain(rooms.writing(None).all());
+        for draft in drafts.filter(|it| !it.fields.is_empty() && !super::desk::is_progress(it)) {
             farewell.push("This draft is saved nowhere, so here it is:".to_owned());
             for (label, words) in &draft.fields {
-                farewell
-                    .extend(format!("{label}: {words}").lines().map(|line| format!("  {line}")));
+                let field = format!("{label}: {words}");
+                farewell.extend(field.lines().map(|line| format!("  {line}")));
             }
         }
-        farewell.extend(
-            self.notice.iter().filter(|it| it.tone == text::Tone::Bad).map(|it| it.text.clone()),
-        );
+        let refusal = self.status.notice.iter().filter(|notice| notice.tone == Tone::Bad);
+        farewell.extend(refusal.map(|notice| notice.text.clone()));
         farewell
     }
+}
+
+fn left_waiting(open: &OpenRoom) -> impl Iterator<Item = String> {
+    let stays = |duty: &&Duty| duty.subject != Subject::Turn || !open.writing.outbox().holds_turn();
+    open.duties.iter().filter(stays).map(|duty| {
+        let names: Vec<_> = duty.waiting.iter().map(|id| open.room.people.name(id)).collect();
+        let waiting = if names.is_empty() { "the room".to_owned() } else { text::list(&names) };
+        format!("{}: {} Left waiting: {waiting}.", open.room.name(), text::sentence(&duty.what))
+    })
 }

@@ -1,184 +1,209 @@
-//! From a plan to the outbox: what was seen, and the question.
+//! A write's way through the screen: its form, what was seen, the question, and how it ended.
 
 use super::{
-    App, Effect, Target,
-    commands::Name,
-    overlays::Confirm,
-    pin::Pin,
-    plan::{Plan, Planned},
+    App,
+    context::Context,
+    desk,
+    form::{Form, FormSpec},
+    intent::Intent,
+    keys::Arrival,
+    overlays::{OnYes, Question, invitations},
+    panes::reviews::{NEXT_REVIEW, next_owed},
+    rooms::Pin,
+    scene::Scene,
+    status::Notice,
 };
 use crate::{
-    protocol::Write,
-    room::{Denied, Instead},
-    store::Keep,
-    text::{self, sentence},
-    writes::{Cleared, Dispatch, Outgoing, Proposal},
+    client::Outcome,
+    layout::{geometry::PaneId, list::Spot, reader::Motion},
+    protocol::*,
+    room::Denied,
+    store::Draft,
+    text::{self, Tone, sentence},
+    writes::{Cleared, Ending, Outgoing, Proposal, Report},
 };
 
 impl App {
-    /// Returns whether there was anything to do.
-    pub(super) fn carry_out(&mut self, planned: Planned) -> bool {
-        let done = planned.and_then(|plan| {
-            match plan {
-                Plan::Local(act) => act(self),
-                Plan::Form(spec) => self.open_form(*spec),
-                Plan::Propose(proposal) => return self.offer(*proposal),
-            }
-            Ok(true)
+    pub(super) fn open_form(&mut self, spec: FormSpec) {
+        let cx = &mut self.context;
+        let is_following = self.panes.state(cx, PaneId::Conversation).list.is_following();
+        let pin = cx.open().map(|open| match spec.speech && !is_following {
+            true => open.reading.seen.clone(),
+            false => Pin::at(&open.room),
         });
-        done.map_err(|denied| self.warn(sentence(&self.explain(denied)))).unwrap_or(false)
+        let is_open = |draft: &Draft| self.overlays.forms().any(|form| form.draft_id == draft.id);
+        let draft = cx.writing().unused(&spec.draft).find(|draft| !is_open(draft)).cloned();
+        let mut form = Form::open(spec, draft.as_ref(), pin.unwrap_or_default());
+        if self.keys.is_mid_word() {
+            form.spec.doubt = Some("This was opened in the middle of a word.");
+        }
+        // Keeping it makes it this window's. Someone who types on without a look has not seen it.
+        if draft.is_some_and(|draft| cx.rooms.writing_mut(cx.rooms.current).keep(draft)) {
+            form.spec.doubt = Some("Some of this was written earlier.");
+        }
+        self.overlays.open(form.into());
     }
 
-    /// The reason, with the key for what could be done instead.
-    pub(super) fn explain(&self, Denied { why, instead }: Denied) -> String {
-        let key = |name| self.keymap.key_of(name);
-        match instead {
-            None => why,
-            Some(Instead::TakeOver) => format!("{why}: {} takes over", key(Name::TakeOver)),
-            Some(Instead::Override) => {
-                format!("{why}; overriding it is a step of its own: {}", key(Name::Override))
-            }
-            Some(Instead::RequestReview) => {
-                format!("{why}: {} requests one", key(Name::RequestReview))
-            }
-            Some(Instead::ClaimArtifact) => {
-                format!("{why}: {} in its pane takes one", key(Name::ClaimArtifact))
-            }
-            Some(Instead::ReviewAlone) => {
-                format!("{why}; {} reviews it on its own", key(Name::ReviewAlone))
-            }
+    pub(super) fn keep_typed(&mut self, draft: Draft, is_composing: bool) {
+        let cx = &mut self.context;
+        let may_be_pasted = self.keys.arrival == Arrival::Burst { into_form: false };
+        let tells_room = is_composing && !may_be_pasted && cx.may_write(cx.rooms.current).is_ok();
+        let now = cx.now();
+        if cx.rooms.writing_mut(cx.rooms.current).keep(draft)
+            && let Some(open) = cx.rooms.current_mut().filter(|_| tells_room)
+        {
+            open.writing.note_typing(&open.room, now);
         }
     }
 
-    /// Returns whether the outbox would take it.
-    fn offer(&mut self, proposal: Proposal) -> Result<bool, Denied> {
-        let room = self.current.filter(|_| proposal.host.is_none());
-        self.write_block(room).map_or(Ok(()), Err)?;
-        let is_fenced = proposal.write.is_room_fenced();
-        if is_fenced {
-            self.show_what_is_unseen()?;
+    /// A message goes at once, unless something about it is in doubt. All else is asked about.
+    pub(super) fn offer(&mut self, proposal: Proposal) {
+        let cx = &self.context;
+        if let Err(denied) = cx.may_write(cx.rooms.current.filter(|_| proposal.host.is_none())) {
+            return self.tell(Notice::warning(sentence(&cx.explain(denied))));
         }
-        let clear = move |app: &Self| {
-            let (sight, outbox) = (app.sight(), &app.writing(app.current).outbox);
-            let seen = app.pin().filter(|_| is_fenced).map(|pin| pin.fence).unwrap_or_default();
-            outbox.clear(sight.room(), proposal.clone(), &seen, sight.now)
-        };
-        let Ok(Cleared::Ready(mut outgoing) | Cleared::TurnFirst(mut outgoing)) = clear(self)
-        else {
-            self.refuse_while(move |app| clear(app).err());
-            return Ok(false);
+        if let Some(count) = unseen(self.scene()).filter(|_| proposal.write.is_room_fenced()) {
+            self.show_arrivals();
+            let lines = text::count(count, "line");
+            return self.tell(Notice::warning(format!(
+                "Not sent yet: {lines} of the conversation came in unseen. Read on, then press enter."
+            )));
+        }
+        let Ok(mut outgoing) = clear(self.scene(), &proposal) else {
+            return self.tell(Notice::warning_while(move |scene| {
+                Some(sentence(&scene.cx.explain(clear(scene, &proposal).err()?)))
+            }));
         };
         let proposal = &mut outgoing.proposal;
-        let is_message = matches!(proposal.write, Write::Discuss { .. });
-        let doubt = self.form().and_then(|form| form.doubt).or(self.keys.doubt);
-        if let Some(why) = doubt.filter(|_| is_message && !proposal.asks) {
-            proposal.warn_first(&format!("{why} Read it before it goes."));
+        let is_plain_message = matches!(proposal.write, Write::Discuss { .. }) && !proposal.asks;
+        if is_plain_message {
+            match self.overlays.form().and_then(|form| form.spec.doubt).or(self.keys.doubt()) {
+                Some(why) => proposal.warn_first(&format!("{why} Read it before it goes.")),
+                None => return self.send(outgoing),
+            }
         }
-        match is_message && !proposal.asks {
-            true => self.release(outgoing),
-            false => self.open(Confirm::new(outgoing)),
-        }
-        Ok(true)
-    }
-
-    /// What has been on screen.
-    fn pin(&self) -> Option<Pin> {
-        let room = &self.view()?.room;
-        let mut pin = self.form().map_or_else(|| Pin::at(room), |form| form.pin.clone());
-        pin.advance(room, None);
-        Some(pin)
-    }
-
-    /// Refuses if anything has come in unseen, and shows it.
-    fn show_what_is_unseen(&mut self) -> Result<(), Denied> {
-        let room = self.view().map(|view| view.room.clone());
-        let (room, pin) = room.zip(self.pin()).ok_or("no room is open")?;
-        if pin.unseen(&room).is_none() {
-            return Ok(());
-        }
-        let count = text::count(room.history.after(pin.through).count(), "line");
-        self.show_arrivals();
-        Err(format!(
-            "not sent yet: {count} of the conversation came in unseen. Read on, then press enter"
-        )
-        .into())
+        self.overlays.open(Question::about(outgoing).into());
     }
 
     pub(super) fn confirm(&mut self) {
         self.settle();
-        let Some(confirm) = self.top::<Confirm>() else { return };
-        let (yes, next) = (self.keymap.key_of(Name::Yes), self.keymap.key_of(Name::NextComparison));
-        let (outgoing, void) = (confirm.outgoing.clone(), confirm.void.clone());
-        let objection = match () {
-            () if void.is_some() => None,
-            () if !confirm.was_drawn => {
-                Some(format!("The question was not on screen yet. Read it, then press {yes}."))
+        if let Some(why) = self.overlays.question().and_then(|it| it.objection(&self.context)) {
+            return self.tell(Notice::warning(why));
+        }
+        match self.overlays.take_question().map(Question::answer) {
+            Some(Ok(OnYes::Send(outgoing))) => self.send(*outgoing),
+            Some(Ok(OnYes::Do(intent))) => self.carry_out(intent),
+            Some(Err(why)) => self.tell(Notice::warning(format!("Nothing was sent: {why}."))),
+            None => {}
+        }
+    }
+
+    fn send(&mut self, outgoing: Outgoing) {
+        let Context { rooms, clock, .. } = &mut self.context;
+        self.status.notice = rooms.send(rooms.current, outgoing, clock).err().map(Notice::warning);
+    }
+
+    /// Puts the conversation above the open form, from the first row that its pin has not seen.
+    fn show_arrivals(&mut self) {
+        let open = self.context.rooms.current_mut();
+        let Some((open, form)) = open.zip(self.overlays.form_mut()) else { return };
+        form.over_conversation = true;
+        let end = Spot { index: open.room.history.len(), row: 0 };
+        let spot = form.pin.unseen(&open.room).unwrap_or(end);
+        // The mark adds a row, so it is not moved into an entry that has been partly counted.
+        if spot.row == 0 {
+            open.reading.unread_after = Some(form.pin.through);
+        }
+        self.panes.scroller(&self.context, PaneId::Conversation).show_from(spot);
+    }
+
+    pub(super) fn take_outcome(&mut self, key: &IdempotencyKey, outcome: Outcome) {
+        let Some((at, report)) = self.context.rooms.finish(key, outcome) else { return };
+        let is_here = at == self.context.rooms.current;
+        if report.ending == Ending::Done {
+            self.finish(at, report);
+        } else {
+            if report.stale && is_here {
+                self.show_arrivals();
             }
-            () if !confirm.shown => {
-                Some("The window is too small to show the question.".to_owned())
+            self.tell(failure(&self.context, at, report));
+        }
+        if let Err(why) = self.context.rooms.send_held(at, &self.context.clock) {
+            self.status.add_trouble(&why);
+        }
+    }
+
+    fn finish(&mut self, at: Option<usize>, report: Report) {
+        let is_here = at == self.context.rooms.current;
+        self.overlays.close_forms_of(&report.drafts);
+        let invitation = at.and_then(|at| self.context.rooms[at].take_invitation(&report));
+        match &report.write {
+            Some(Write::Review { artifact_revision_id, .. }) => {
+                if let Some(artifact) = self.overlays.close_desk_on(artifact_revision_id) {
+                    desk::drop_bookmarks(self.context.rooms.writing_mut(at), &artifact);
+                    self.panes.forget_choice(&self.context, PaneId::Reviews);
+                }
             }
-            () if confirm.has_unseen_previews() => {
-                Some(format!("See every comparison first: {next} shows the next."))
+            Some(Write::Discuss { .. }) if is_here && self.overlays.form().is_none() => {
+                self.panes.scroller(&self.context, PaneId::Conversation).go(Motion::Bottom);
             }
-            () => None,
+            _ => {}
+        }
+        self.tell(success(at, report));
+        match invitation {
+            Some(_) if is_here => self.carry_out(Intent::plan(invitations::opening)),
+            Some(room) => self.status.add_trouble(&format!("An invite to {room} is ready.")),
+            None => {}
+        }
+    }
+}
+
+/// What has been on screen of the room's conversation.
+fn pin(scene: Scene) -> Option<Pin> {
+    let room = scene.cx.room()?;
+    let mut pin = scene.overlays.form().map_or_else(|| Pin::at(room), |form| form.pin.clone());
+    pin.advance(room, None);
+    Some(pin)
+}
+
+/// How many entries have come in that have not been on screen, if any have.
+fn unseen(scene: Scene) -> Option<usize> {
+    let room = scene.cx.room()?;
+    let pin = pin(scene)?;
+    pin.unseen(room).map(|_| room.history.after(pin.through).count())
+}
+
+fn clear(scene: Scene, proposal: &Proposal) -> Result<Outgoing, Denied> {
+    let cx = scene.cx;
+    let pin = pin(scene).filter(|_| proposal.write.is_room_fenced());
+    let seen = pin.map(|pin| pin.fence).unwrap_or_default();
+    let (Cleared::Ready(outgoing) | Cleared::TurnFirst(outgoing)) =
+        cx.writing().outbox().clear(cx.room(), proposal.clone(), &seen, cx.now())?;
+    Ok(outgoing)
+}
+
+fn success(at: Option<usize>, report: Report) -> Notice {
+    let was_a_review = matches!(report.write, Some(Write::Review { .. }));
+    Notice::passing_while(Tone::Good, move |scene| {
+        let is_outdated = at.is_some_and(|at| report.is_outdated(&scene.cx.rooms[at].room));
+        let said = match is_outdated {
+            true => format!("{}: {}.", report.verdict, report.what),
+            false => report.to_string(),
         };
-        if let Some(objection) = objection {
-            return self.warn(objection);
-        }
-        self.overlays.pop();
-        match void {
-            Some(why) => self.warn(format!("Nothing was sent: {why}.")),
-            None => self.release(outgoing),
-        }
-    }
+        let next = was_a_review.then(|| next_owed(scene)).flatten().map(|next| {
+            format!(" {} opens the next review: {}.", scene.cx.key_of(&NEXT_REVIEW), next.label)
+        });
+        Some(format!("✓ {said}{}", next.unwrap_or_default()))
+    })
+}
 
-    fn release(&mut self, outgoing: Outgoing) {
-        self.notice = None;
-        if let Some(outgoing) = self.writing_mut(self.current).outbox.hold(outgoing) {
-            self.send(self.current, outgoing);
-        }
-    }
-
-    pub(super) fn send_held(&mut self, at: Option<usize>) {
-        while let Some(outgoing) = self.writing_mut(at).outbox.take_held() {
-            self.send(at, outgoing);
-        }
-    }
-
-    fn send(&mut self, at: Option<usize>, outgoing: Outgoing) {
-        let room = at.and_then(|at| Some(self.rooms.get(at)?.room.clone()));
-        let now = room.as_ref().map_or(self.clock, |room| self.now_in(room));
-        let recruits = outgoing.proposal.recruits.clone();
-        match self.writing_mut(at).outbox.send(room.as_ref(), outgoing, now) {
-            Ok(dispatch) => {
-                recruits.into_iter().for_each(|it| self.recruit_after(&dispatch, at, it));
-                self.dispatch(at, dispatch);
-            }
-            Err(denied) => self.warn(format!("Nothing was sent: {denied}.")),
-        }
-    }
-
-    pub(super) fn note_typing(&mut self) {
-        let Some(at) = self.current.filter(|_| self.write_block(self.current).is_none()) else {
-            return;
-        };
-        let now = self.sight().now;
-        let view = &mut self.rooms[at];
-        for dispatch in view.writing.outbox.note_typing(&view.room, now) {
-            self.dispatch(Some(at), dispatch);
-        }
-    }
-
-    pub(super) fn dispatch(&mut self, room: Option<usize>, dispatch: Dispatch) {
-        let Dispatch { write, fence, key, host, mark } = dispatch;
-        self.effects
-            .extend(room.zip(mark).map(|(room, mark)| Effect::Keep(room, Keep::Unanswered(mark))));
-        let target = host.map(Target::Host).or(room.map(Target::Room));
-        self.effects.extend(target.map(|target| Effect::Write {
-            target,
-            write: write.into(),
-            fence,
-            key,
-        }));
-    }
+fn failure(cx: &Context, at: Option<usize>, report: Report) -> Notice {
+    let has_draft = cx.rooms.writing(at).all().iter().any(|it| report.drafts.contains(&it.id));
+    let kept = if has_draft { " Your draft is kept." } else { "" };
+    let (mark, tone, earlier) = match (report.ending, &report.lost) {
+        (Ending::Unknown, _) => ("?", Tone::Warn, ""),
+        (_, Some(_)) => ("✗", Tone::Bad, " The outcome of the earlier try is still unknown."),
+        (_, None) => ("✗", Tone::Bad, ""),
+    };
+    Notice::lasting(tone, format!("{mark} {report}{kept}{earlier}")).of_unknown(report.lost)
 }

@@ -58,10 +58,13 @@ impl Viewer {
             return;
         };
         let colours = self.colours.get_or_insert_with(|| {
-            let (comparison, name) = (reader.comparison().clone(), name.to_owned());
+            let comparison = reader.comparison().clone();
+            let name = name.to_owned();
             background.start(move || Arc::new(Colours::of(&comparison, &name)))
         });
-        colours.get().into_iter().for_each(|colours| reader.set_colours(colours.clone()));
+        if let Some(colours) = colours.get() {
+            reader.set_colours(colours.clone());
+        }
     }
 }
 

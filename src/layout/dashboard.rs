@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::geometry::{Pane, take_right, take_top};
+use super::geometry::{PaneId, take_right, take_top};
 
 const BORDER: u16 = 2;
 /// A pane with less of its content in view than this is left out.
@@ -10,10 +10,10 @@ const FEWEST_ROWS: u16 = 2;
 const TWO_COLUMNS_FROM: u16 = 96;
 const WIDEST_LEFT: u16 = 80;
 /// Down the left, in this order.
-const WORK: [Pane; 4] = [Pane::Actions, Pane::Reviews, Pane::Turns, Pane::Decisions];
+const WORK: [PaneId; 4] = [PaneId::Actions, PaneId::Reviews, PaneId::Turns, PaneId::Decisions];
 
 /// A pane, and the height that would show all of it.
-type Wish = (Pane, u16);
+type Wish = (PaneId, u16);
 
 /// Whether a terminal is large enough for several panes at once.
 pub fn fits(terminal: Rect) -> bool {
@@ -24,14 +24,18 @@ pub fn fits(terminal: Rect) -> bool {
 ///
 /// `rows` says how many rows a pane's content takes in an area of some width. One with none is left
 /// out, unless it is the conversation or has the focus.
-pub fn arrange(area: Rect, focus: Pane, rows: impl Fn(Pane, u16) -> usize) -> Vec<(Pane, Rect)> {
+pub fn arrange(
+    area: Rect,
+    focus: PaneId,
+    rows: impl Fn(PaneId, u16) -> usize,
+) -> Vec<(PaneId, Rect)> {
     let wish = |pane, column: Rect| {
         let rows = rows(pane, column.width.saturating_sub(BORDER)).min(area.height.into()) as u16;
-        let stays = pane == focus || pane == Pane::Conversation;
+        let stays = pane == focus || pane == PaneId::Conversation;
         (rows > 0 || stays)
             .then(|| (pane, rows.max(if rows == 0 { FEWEST_ROWS } else { 1 }) + BORDER))
     };
-    let wishes = |panes: &[Pane], column| -> Vec<Wish> {
+    let wishes = |panes: &[PaneId], column| -> Vec<Wish> {
         panes.iter().filter_map(|pane| wish(*pane, column)).collect()
     };
     let mut left = area;
@@ -39,14 +43,14 @@ pub fn arrange(area: Rect, focus: Pane, rows: impl Fn(Pane, u16) -> usize) -> Ve
         &mut left,
         area.width - (area.width / 5 * 2 + 4).min(WIDEST_LEFT).min(area.width),
     );
-    let (mut work, artifacts) = (wishes(&WORK, left), wish(Pane::Artifacts, left));
+    let (mut work, artifacts) = (wishes(&WORK, left), wish(PaneId::Artifacts, left));
     let work_height = work.iter().map(|(_, height)| usize::from(*height)).sum::<usize>();
     let all_height = work_height + artifacts.map_or(0, |(_, height)| height.into());
     // The conversation grows, so it asks for all that it can get and the others do not move with it.
-    let conversation = (Pane::Conversation, area.height);
+    let conversation = (PaneId::Conversation, area.height);
 
     if area.width < TWO_COLUMNS_FROM || all_height <= usize::from(area.height) * 2 / 5 {
-        let mut all = wishes(&[&WORK[..], &[Pane::Artifacts]].concat(), area);
+        let mut all = wishes(&[&WORK[..], &[PaneId::Artifacts]].concat(), area);
         all.push(conversation);
         return stack(area, all, focus);
     }
@@ -57,17 +61,17 @@ pub fn arrange(area: Rect, focus: Pane, rows: impl Fn(Pane, u16) -> usize) -> Ve
     {
         work.extend(artifacts);
     } else {
-        talk.extend(wish(Pane::Artifacts, right));
+        talk.extend(wish(PaneId::Artifacts, right));
     }
     [stack(left, work, focus), stack(right, talk, focus)].concat()
 }
 
 /// Deals out rows in turn to the panes that want more, so that the short ones are whole. What is
 /// left over goes to the last.
-fn stack(mut column: Rect, mut wishes: Vec<Wish>, focus: Pane) -> Vec<(Pane, Rect)> {
+fn stack(mut column: Rect, mut wishes: Vec<Wish>, focus: PaneId) -> Vec<(PaneId, Rect)> {
     let least = |(_, height): &Wish| (*height).min(FEWEST_ROWS + BORDER);
     while wishes.iter().map(least).sum::<u16>() > column.height && wishes.len() > 1 {
-        let can_go = |(pane, _): &Wish| *pane != focus && *pane != Pane::Conversation;
+        let can_go = |(pane, _): &Wish| *pane != focus && *pane != PaneId::Conversation;
         let other = || wishes.iter().position(|(pane, _)| *pane != focus);
         wishes.remove(wishes.iter().rposition(can_go).or_else(other).unwrap_or(0));
     }
@@ -75,7 +79,7 @@ fn stack(mut column: Rect, mut wishes: Vec<Wish>, focus: Pane) -> Vec<(Pane, Rec
     let mut spare = column.height.saturating_sub(heights.iter().sum());
     while spare > 0 && wishes.iter().zip(&heights).any(|((_, wish), height)| height < wish) {
         for ((pane, wish), height) in wishes.iter().zip(&mut heights) {
-            let share = match (*pane == focus, *pane == Pane::Conversation) {
+            let share = match (*pane == focus, *pane == PaneId::Conversation) {
                 (true, false) => 5,
                 (true, true) => 3,
                 (false, true) => 2,
@@ -98,14 +102,14 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Pane::*, *};
+    use super::{PaneId::*, *};
 
     /// `rows` are those of the first six panes, in their order.
-    fn arranged(width: u16, height: u16, focus: Pane, rows: [usize; 6]) -> Vec<(Pane, Rect)> {
+    fn arranged(width: u16, height: u16, focus: PaneId, rows: [usize; 6]) -> Vec<(PaneId, Rect)> {
         arrange(Rect::new(0, 3, width, height), focus, |pane, _| rows[pane as usize])
     }
 
-    fn sizes(panes: Vec<(Pane, Rect)>) -> Vec<(Pane, u16, u16)> {
+    fn sizes(panes: Vec<(PaneId, Rect)>) -> Vec<(PaneId, u16, u16)> {
         panes.into_iter().map(|(pane, area)| (pane, area.width, area.height)).collect()
     }
 
@@ -142,8 +146,8 @@ mod tests {
             (width, height, focus) in (0..250u16, 0..70u16, 0..6usize),
             rows in prop::array::uniform6(prop_oneof![Just(0), 0..8usize, 0..200usize]),
         ) {
-            let panes = arranged(width, height, Pane::ALL[focus], rows);
-            prop_assert!(panes.iter().any(|(pane, _)| *pane == Pane::ALL[focus]));
+            let panes = arranged(width, height, PaneId::ALL[focus], rows);
+            prop_assert!(panes.iter().any(|(pane, _)| *pane == PaneId::ALL[focus]));
             let covered: u32 = panes.iter().map(|(_, area)| area.area()).sum();
             prop_assert_eq!(covered, u32::from(width) * u32::from(height));
             for (at, (_, area)) in panes.iter().enumerate() {

@@ -1,10 +1,6 @@
 //! What narrows a list, and the names that each pane's filter takes.
 
-use super::geometry::Pane;
-use crate::{
-    room::stalls::Rule,
-    text::{self, Needle},
-};
+use crate::text::{self, Needle};
 
 const MINE: &str = "mine";
 
@@ -89,28 +85,22 @@ pub struct Names {
 }
 
 impl Names {
-    pub fn of(pane: Pane, people: Option<Vec<String>>) -> Self {
-        let states = match pane {
-            Pane::Conversation => "mine message event agree disagree clarify extend",
-            Pane::Actions => {
-                "mine open on-offer in-progress in-review awaiting-consent awaiting-decision \
-                 completed failed cancelled"
-            }
-            Pane::Reviews => "mine open approved changes-requested cannot-pass",
-            Pane::Turns => "mine held queued spoke",
-            Pane::Artifacts => "mine in-review authoritative claimed external",
-            Pane::Decisions => "mine open proposing voting resolved expired",
-            Pane::Stalls => MINE,
-            Pane::Timeline => "",
-            Pane::Wire => "ok failed",
-            Pane::Inbox => "mine review vote handoff report turn stall mention unread",
-        };
-        let rules = Rule::ALL.iter().map(|rule| rule.name()).filter(|_| pane == Pane::Stalls);
-        Self {
-            states: states.split_whitespace().chain(rules).collect(),
-            people: if pane == Pane::Wire { Some(Vec::new()) } else { people },
-            takes_statuses: pane == Pane::Wire,
-        }
+    /// `states` have spaces between.
+    pub fn of(states: &'static str) -> Self {
+        Self::default().with_states(states.split_whitespace())
+    }
+
+    pub fn with_states(mut self, states: impl Iterator<Item = &'static str>) -> Self {
+        self.states.extend(states);
+        self
+    }
+
+    pub fn with_people(self, people: Vec<String>) -> Self {
+        Self { people: Some(people), ..self }
+    }
+
+    pub fn with_http_statuses(self) -> Self {
+        Self { takes_statuses: true, ..self }
     }
 
     /// Every term that there is a name for, or those that the last of `text` is the start of.

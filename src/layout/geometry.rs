@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Pane {
+pub enum PaneId {
     Conversation,
     Actions,
     Reviews,
@@ -16,7 +16,7 @@ pub enum Pane {
     Inbox,
 }
 
-impl Pane {
+impl PaneId {
     pub const ALL: [Self; 10] = [
         Self::Conversation,
         Self::Actions,

@@ -5,7 +5,7 @@ use anyhow::Context;
 use super::{Ending, News, Session, editor, input::Input, multiplexer, signals};
 use crate::{
     app::{Between, Effect, Msg, Target},
-    client::{Outcome, Seat, SeatSource},
+    client::{Failure, Outcome, Seat, SeatSource},
     inbox::Need,
     protocol::*,
     room::Room,
@@ -159,9 +159,23 @@ impl Session {
         let host = self
             .client
             .room(Seat { read_only: self.read_only, ..Seat::anonymous(address.clone()) });
-        let (news, store, marked) = (self.news.clone(), self.store.clone(), self.keeper.flushed());
+        let client = self.client.clone();
+        let news = self.news.clone();
+        let store = self.store.clone();
+        let marked = self.keeper.flushed();
         self.writes.spawn(async move {
             marked.await;
+            let host = match client.local_origin().as_ref() == Some(&address.origin) {
+                true => client.start_local_host().await.and_then(|origin| {
+                    match origin == address.origin {
+                        true => host,
+                        false => {
+                            Err(Failure::NotSent(format!("the local host is now at {origin}")))
+                        }
+                    }
+                }),
+                false => host,
+            };
             let outcome = match host {
                 Ok(host) => host.write(&write, &Fence::default(), &key).await,
                 Err(failure) => Outcome::Refused(failure),

@@ -93,8 +93,11 @@ pub async fn run(
     let (config, read_only) = (setup.config.clone(), setup.read_only);
     let my_name = store.as_ref().and_then(|store| store.my_name().ok()?).unwrap_or_default();
     let notifier = store.clone().map(|store| Notifier::new(&config.notifications.command, store));
-    let app =
-        App::new(Setup { my_name, between: multiplexer::between(), ..setup }, Timestamp::now())?;
+    let local_host = client.local_origin();
+    let app = App::new(
+        Setup { my_name, local_host, between: multiplexer::between(), ..setup },
+        Timestamp::now(),
+    )?;
     let signals = Signals::listen().context("cannot listen for signals")?;
     let tty = Tty::enter(&config).context("cannot set up the terminal")?;
     let (news, inbox) = mpsc::unbounded_channel();
@@ -262,7 +265,10 @@ impl Session {
     }
 
     fn add(&mut self, follower: Follower, show: bool) {
-        let (index, seat) = (self.followers.len(), Arc::clone(&follower.client.seat));
+        let seat = Arc::clone(&follower.client.seat);
+        // A room that is joined again keeps its number, here as in the app.
+        let known = self.followers.iter().position(|it| it.client.seat.address == seat.address);
+        let index = known.unwrap_or(self.followers.len());
         let recalled =
             self.store.as_ref().map(|store| store.recall(&seat.address)).unwrap_or_default();
         follower.remember(recalled.memory.actions.clone());
@@ -271,6 +277,9 @@ impl Session {
         });
         self.changes.push(changes.boxed());
         self.tell(Msg::Added { seat, room: follower.current(), recalled, show });
-        self.followers.push(follower);
+        match known {
+            Some(index) => std::mem::replace(&mut self.followers[index], follower).stop(),
+            None => self.followers.push(follower),
+        }
     }
 }

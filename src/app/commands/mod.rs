@@ -1,234 +1,186 @@
-//! Commands: one table drives the keys, the hints, the palette, the help and the key reference.
+//! Commands. Each is defined once, beside what it acts on, and listed in one [`Scope`]. The keys,
+//! the hints, the palette, the help and the page of keys all come from those lists.
 
-mod hints;
+mod anywhere;
+pub(super) mod copying;
 mod keymap;
+mod palette;
+pub(super) mod reader;
 mod reference;
-mod table;
+mod room;
+pub(super) mod speech;
+pub(super) mod typing;
 
-pub use self::{
-    keymap::Keymap,
-    reference::{help, key_reference},
-    table::{COMMANDS, Name},
+pub(super) use self::{
+    anywhere::{ALWAYS, ANYWHERE, BACK, HELP, MOVING, OPEN, QUIT},
+    reference::help,
+    room::{CLOSE_ROOM, CREATE_ROOM, INVITE, SPEAKING_TURNS},
+    speech::SAY,
+    typing::TYPING,
 };
+pub use self::{keymap::Keymap, reference::key_reference};
+pub(super) use super::replay::REPLAY;
 use super::{
-    App, Notice,
-    plan::{Planned, Scene, locally},
+    desk,
+    intent::Planned,
+    overlays::{options, question},
+    panes::{actions, artifacts, decisions, inbox, stalls, timeline},
+    scene::{RoomScene, Scene},
 };
-use crate::{
-    layout::geometry::Pane,
-    room::{Subject, require},
-    text::Tone,
-};
+use crate::room::Subject;
 
-pub struct Command {
-    pub id: Name,
-    /// Its name in `config.toml`.
-    pub name: &'static str,
-    pub scope: Scope,
-    keys: &'static [&'static str],
-    hint: Hint,
-    pub title: &'static str,
-    run: Run,
+/// In the order of the help.
+static SCOPES: &[&Scope] = &[
+    &ANYWHERE,
+    &MOVING,
+    &desk::DESK,
+    &reader::READER,
+    &options::OPTIONS,
+    &actions::ACTIONS,
+    &artifacts::ARTIFACTS,
+    &decisions::DECISIONS,
+    &stalls::STALLS,
+    &timeline::TIMELINE,
+    &inbox::INBOX,
+    &REPLAY,
+    &TYPING,
+    &question::QUESTION,
+    &ALWAYS,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    SCOPES.iter().flat_map(|scope| scope.commands)
 }
 
-/// Where a command's keys work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Always,
-    Global,
-    Motion,
-    Actions,
-    Artifacts,
-    Desk,
-    /// A version's text or an option's.
-    Reader,
-    Options,
-    Decisions,
-    Stalls,
-    Timeline,
-    Inbox,
-    Replay,
-    Typing,
-    Confirm,
+/// The commands whose keys work in one place.
+pub struct Scope {
+    pub(super) title: &'static str,
+    /// The scope whose keys work there too.
+    pub(super) beneath: Option<&'static Scope>,
+    pub(super) commands: &'static [Command],
+}
+
+impl PartialEq for Scope {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Scope {
+    pub(super) fn with_those_beneath(&'static self) -> impl Iterator<Item = &'static Self> {
+        std::iter::successors(Some(self), |scope| scope.beneath)
+    }
+
+    pub(super) fn has(&self, command: &Command) -> bool {
+        self.commands.contains(command)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Command {
+    /// Its name in `config.toml` and in the palette.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Its default keys, with spaces between.
+    keys: &'static str,
+    /// Other words that someone might look for it by.
+    also: &'static str,
+    hint: Hint,
+    planner: Planner,
 }
 
 #[derive(Clone, Copy)]
 enum Hint {
-    No,
-    Says(&'static str),
-    /// Words that depend on the moment; `None` leaves the hint out.
-    Live(fn(&App) -> Option<&'static str>),
+    None,
+    Fixed(&'static str),
+    Live(fn(Scene) -> Option<&'static str>),
 }
 
 #[derive(Clone, Copy)]
-enum Run {
-    /// Possible wherever its scope is.
-    Do(fn(&mut App)),
-    /// Like `Do`, but it may let a write go, so a held key must not repeat it.
-    Commit(fn(&mut App)),
-    Try(fn(&App) -> Planned),
-    /// Leads to a write in the room on screen.
-    Write(fn(&Scene) -> Planned),
+enum Planner {
+    Local(fn(Scene) -> Planned),
+    Writing(fn(&RoomScene) -> Planned),
 }
 
-impl Scope {
-    fn is_modal(self) -> bool {
-        matches!(self, Self::Typing | Self::Confirm)
-    }
-
-    /// Whether one key could reach both at once.
-    fn overlaps(self, other: Self) -> bool {
-        let reaches = |wide, narrow: Self| match wide {
-            Self::Always => true,
-            Self::Motion => narrow != Self::Typing,
-            Self::Global | Self::Replay => !narrow.is_modal(),
-            Self::Reader => matches!(narrow, Self::Reader | Self::Desk | Self::Options),
-            _ => wide == narrow,
-        };
-        reaches(self, other) || reaches(other, self)
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Always => "Always",
-            Self::Global => "Anywhere",
-            Self::Motion => "Moving",
-            Self::Actions => "Actions",
-            Self::Artifacts => "Artifacts",
-            Self::Desk => "The review desk",
-            Self::Reader => "Reading a version or an option",
-            Self::Options => "An open option",
-            Self::Decisions => "Decisions",
-            Self::Stalls => "Stalls and agents",
-            Self::Timeline => "Timeline",
-            Self::Inbox => "Inbox",
-            Self::Replay => "Replay",
-            Self::Typing => "While typing",
-            Self::Confirm => "Confirmations",
-        }
-    }
-}
-
-impl Name {
-    pub fn command(self) -> &'static Command {
-        &COMMANDS[self as usize]
-    }
-
-    pub(super) fn showing(pane: Pane) -> Self {
-        match pane {
-            Pane::Conversation => Self::Conversation,
-            Pane::Actions => Self::Actions,
-            Pane::Reviews => Self::Reviews,
-            Pane::Turns => Self::Turns,
-            Pane::Artifacts => Self::Artifacts,
-            Pane::Decisions => Self::Decisions,
-            Pane::Stalls => Self::Stalls,
-            Pane::Timeline => Self::Timeline,
-            Pane::Wire => Self::Wire,
-            Pane::Inbox => Self::Inbox,
-        }
+impl PartialEq for Command {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
     }
 }
 
 impl Command {
+    pub(super) const fn new(
+        name: &'static str,
+        title: &'static str,
+        plan: fn(Scene) -> Planned,
+    ) -> Self {
+        Self { name, title, keys: "", also: "", hint: Hint::None, planner: Planner::Local(plan) }
+    }
+
+    /// One that leads to a write in the room on screen, and is refused where none may be made.
+    pub(super) const fn writing(
+        name: &'static str,
+        title: &'static str,
+        plan: fn(&RoomScene) -> Planned,
+    ) -> Self {
+        Self { name, title, keys: "", also: "", hint: Hint::None, planner: Planner::Writing(plan) }
+    }
+
+    pub(super) const fn keys(self, keys: &'static str) -> Self {
+        Self { keys, ..self }
+    }
+
+    pub(super) const fn also(self, also: &'static str) -> Self {
+        Self { also, ..self }
+    }
+
+    /// Its words in the bar of hints, where it shows whenever it is possible.
+    pub(super) const fn hint(self, words: &'static str) -> Self {
+        Self { hint: Hint::Fixed(words), ..self }
+    }
+
+    /// For words that depend on the moment; `None` leaves the hint out.
+    pub(super) const fn live_hint(self, words: fn(Scene) -> Option<&'static str>) -> Self {
+        Self { hint: Hint::Live(words), ..self }
+    }
+
     pub fn may_write(&self) -> bool {
-        matches!(self.run, Run::Commit(_) | Run::Write(_))
-    }
-}
-
-impl App {
-    /// The scopes whose keys work now, the most particular first.
-    pub(super) fn scopes(&self) -> Vec<Scope> {
-        let own = match self.overlays.last().map(|overlay| overlay.scope()) {
-            Some(Some(Scope::Typing)) => return vec![Scope::Typing, Scope::Always],
-            Some(Some(Scope::Confirm)) => {
-                return vec![Scope::Confirm, Scope::Motion, Scope::Always];
-            }
-            Some(own) => own,
-            None => match self.pane {
-                Pane::Actions => Some(Scope::Actions),
-                Pane::Artifacts => Some(Scope::Artifacts),
-                Pane::Decisions => Some(Scope::Decisions),
-                Pane::Stalls => Some(Scope::Stalls),
-                Pane::Timeline => Some(Scope::Timeline),
-                Pane::Inbox => Some(Scope::Inbox),
-                _ => None,
-            },
-        };
-        let replay = self.playback.as_ref().map(|_| Scope::Replay);
-        let reader = matches!(own, Some(Scope::Desk | Scope::Options)).then_some(Scope::Reader);
-        own.into_iter()
-            .chain(reader)
-            .chain(replay)
-            .chain([Scope::Global, Scope::Motion, Scope::Always])
-            .collect()
+        matches!(self.planner, Planner::Writing(_))
     }
 
-    /// What a command would do now, or why it cannot.
-    pub(super) fn plan(&self, command: &Command) -> Planned {
-        self.plan_on(command, || self.subject())
+    /// What it would do now, or why it cannot.
+    pub(super) fn plan(&self, scene: Scene) -> Planned {
+        self.plan_on(scene, || scene.subject())
     }
 
     pub(super) fn plan_on(
         &self,
-        command: &Command,
+        scene: Scene,
         subject: impl FnOnce() -> Option<Subject>,
     ) -> Planned {
-        match command.run {
-            Run::Do(act) | Run::Commit(act) => {
-                require(
-                    self.scopes().contains(&command.scope),
-                    format!("that belongs to: {}", command.scope.title()),
-                )?;
-                locally(act)
-            }
-            Run::Try(plan) => plan(self),
-            Run::Write(plan) => {
-                let room = self.current.ok_or("no room is open")?;
-                self.write_block(Some(room)).map_or(Ok(()), Err)?;
-                plan(&self.scene_on(subject())?)
+        match self.planner {
+            Planner::Local(plan) => plan(scene),
+            Planner::Writing(plan) => {
+                scene.cx.may_write(Some(scene.cx.require_open()?.index))?;
+                plan(&scene.about(subject())?)
             }
         }
     }
+}
 
-    /// Returns whether it was possible.
-    pub(super) fn run(&mut self, command: &Command) -> bool {
-        // A lost answer stays on screen until it is dismissed, since its evidence may still come.
-        let dismissed = command.id == Name::Back
-            && self.notice.as_ref().is_some_and(|notice| notice.unknown.is_some());
-        // Someone who scrolls on while a write is under way must still get to read its refusal.
-        let stays = |notice: &Notice| {
-            notice.unknown.is_some() || (notice.tone == Tone::Bad && command.scope == Scope::Motion)
+/// The key and words of everything that is possible now and worth a hint.
+pub(super) fn hints(scene: Scene) -> Vec<(String, &'static str)> {
+    let subject = scene.subject();
+    let hint = |command: &Command| {
+        let words = match command.hint {
+            Hint::None => return None,
+            Hint::Fixed(words) => words,
+            Hint::Live(words) => words(scene)?,
         };
-        self.notice.take_if(|notice| dismissed || !stays(notice));
-        if dismissed {
-            return true;
-        }
-        let (id, planned) = (command.id, self.plan(command));
-        if planned.is_err() {
-            self.refuse_while(move |app| app.plan(id.command()).err());
-        }
-        planned.is_ok() && self.carry_out(planned)
-    }
-
-    /// The key and words of everything that is possible now and worth a hint.
-    pub(super) fn hints(&self) -> Vec<(String, &'static str)> {
-        let subject = self.subject();
-        let hint = |command: &Command| {
-            let words = match command.hint {
-                Hint::No => return None,
-                Hint::Says(words) => words,
-                Hint::Live(words) => words(self)?,
-            };
-            self.plan_on(command, || subject.clone()).ok()?;
-            Some((self.keymap.first_key(command.id)?.to_string(), words))
-        };
-        let scopes = self.scopes();
-        let mut commands: Vec<_> = scopes
-            .iter()
-            .flat_map(|scope| COMMANDS.iter().filter(|it| it.scope == *scope))
-            .collect();
-        commands.sort_by_key(|command| command.id != Name::Open);
-        commands.into_iter().filter_map(hint).collect()
-    }
+        command.plan_on(scene, || subject.clone()).ok()?;
+        Some((scene.cx.settings.keymap.first_key(command)?.to_string(), words))
+    };
+    let mut commands: Vec<_> = scene.scopes().into_iter().flat_map(|it| it.commands).collect();
+    commands.sort_by_key(|command| **command != OPEN);
+    commands.into_iter().filter_map(hint).collect()
 }

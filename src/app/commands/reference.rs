@@ -2,27 +2,27 @@
 
 use std::fmt::Write as _;
 
-use super::{COMMANDS, Command, Keymap, Name, Scope};
-use crate::text::{EDITING_KEYS, Line, Tone};
+use super::{Command, Keymap, SCOPES, Scope, palette::PALETTE};
+use crate::{
+    app::overlays::prompt::SEARCH,
+    text::{EDITING_KEYS, Line, Tone},
+};
 
-fn sections() -> impl Iterator<Item = &'static [Command]> {
-    COMMANDS.chunk_by(|a, b| a.scope == b.scope)
-}
-
-pub fn help(keymap: &Keymap, active: &[Scope], width: usize) -> Vec<Line> {
-    let (search, palette) = (keymap.key_of(Name::Search), keymap.key_of(Name::Palette));
+pub fn help(keymap: &Keymap, active: &[&Scope], width: usize) -> Vec<Line> {
+    let search = keymap.key_of(&SEARCH);
+    let palette = keymap.key_of(&PALETTE);
     let mut lines = vec![Line::of(
         format!(
             "{search} searches this page. {palette} runs any command by name, and says why if it cannot."
         ),
         Tone::Muted,
     )];
-    let mut sections: Vec<_> = sections().collect();
-    sections.sort_by_key(|commands| active.first() != Some(&commands[0].scope));
-    for commands in sections {
-        lines.extend([Line::new(), Line::of(commands[0].scope.title(), Tone::Heading)]);
-        lines.extend(commands.iter().map(|Command { id, name, title, .. }| {
-            let keys = Line::of(keymap.keys_of(*id), Tone::Key).padded(17);
+    let mut scopes = SCOPES.to_vec();
+    scopes.sort_by_key(|scope| active.first() != Some(scope));
+    for scope in scopes {
+        lines.extend([Line::new(), Line::of(scope.title, Tone::Heading)]);
+        lines.extend(scope.commands.iter().map(|command @ Command { name, title, .. }| {
+            let keys = Line::of(keymap.keys_of(command), Tone::Key).padded(17);
             let line = keys
                 .with(format!(" {title}"), Tone::Plain)
                 .padded(width.saturating_sub(18).min(74));
@@ -43,16 +43,11 @@ pub fn key_reference() -> String {
          [`config.toml`](configuration.md) binds any of them to other keys.\n",
     );
     let Ok(keymap) = Keymap::new(&[]) else { return page };
-    for commands in sections() {
-        write!(
-            page,
-            "\n## {}\n\n| Keys | Command | Does |\n|---|---|---|\n",
-            commands[0].scope.title()
-        )
-        .ok();
-        for Command { id, name, title, .. } in commands {
+    for scope in SCOPES {
+        write!(page, "\n## {}\n\n| Keys | Command | Does |\n|---|---|---|\n", scope.title).ok();
+        for command @ Command { name, title, .. } in scope.commands {
             let keys: Vec<_> =
-                keymap.keys_of(*id).split_whitespace().map(|key| format!("`{key}`")).collect();
+                keymap.keys_of(command).split_whitespace().map(|key| format!("`{key}`")).collect();
             writeln!(page, "| {} | `{name}` | {title} |", keys.join(" ")).ok();
         }
     }

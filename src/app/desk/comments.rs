@@ -15,7 +15,7 @@ use crate::{
 
 /// The texts that comments are followed to.
 #[derive(Clone)]
-pub struct Shown {
+pub struct Compared {
     pub version: Ordinal,
     pub base: Option<Ordinal>,
     pub has_text: bool,
@@ -42,7 +42,7 @@ impl Comments {
         &mut self,
         room: &Room,
         artifact: &ArtifactId,
-        shown: &Shown,
+        shown: &Compared,
         shelf: &mut Shelf,
         supply: &mut Supply,
     ) -> bool {
@@ -82,7 +82,7 @@ impl Comments {
         &mut self,
         drafts: Vec<(DraftId, String)>,
         me: &ParticipantId,
-        shown: &Shown,
+        shown: &Compared,
     ) -> bool {
         if drafts == self.drafts {
             return false;
@@ -154,7 +154,11 @@ impl Comments {
     }
 }
 
-fn follow(responses: &[Response], texts: Vec<(Ordinal, Arc<str>)>, shown: &Shown) -> Vec<Thread> {
+fn follow(
+    responses: &[Response],
+    texts: Vec<(Ordinal, Arc<str>)>,
+    shown: &Compared,
+) -> Vec<Thread> {
     let (format, version) = (shown.comparison.format(), shown.comparison.version(Side::New));
     let new: Arc<str> = version.text().into();
     let compare =

@@ -2,13 +2,17 @@
 
 use ratatui::layout::Rect;
 
-use super::Desk;
+use super::{DESK, Desk, DeskIntent, Supply, commands::ANSWERS};
 use crate::{
     app::{
         Frame,
-        commands::{Name, Scope},
-        input::Region,
-        overlays::{Drawn, Overlay, Place, Scroller, Sight},
+        background::Background,
+        commands::Scope,
+        context::Context,
+        frames::Region,
+        intent::{Intent, Planned},
+        overlays::{Drawn, Overlay, Placement, ReaderIntent, Scroller},
+        scene::Scene,
         viewer::{hidden, position},
     },
     layout::{
@@ -21,6 +25,7 @@ use crate::{
     },
     protocol::*,
     room::{KnownVersion, Room, Subject, Unread, Want},
+    store::Clones,
     text::{Line, Tone, sentence},
 };
 
@@ -31,27 +36,26 @@ const ANSWERS_WIDTH: u16 = 44;
 const ROWS_AN_OBJECTION: u16 = 16;
 
 impl Overlay for Desk {
-    fn place(&self) -> Place {
-        Place::Body
+    fn placement(&self) -> Placement {
+        Placement::Body
     }
 
-    fn scope(&self) -> Option<Scope> {
-        Some(Scope::Desk)
+    fn scope(&self) -> &'static Scope {
+        &DESK
     }
 
-    fn draw(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
-        let Some(view) = sight.view(usize::from(ANSWERS_WIDTH) - 4) else {
+    fn draw(&self, cx: &Context, area: &mut Rect, frame: &mut Frame) -> Drawn {
+        let Some(view) = cx.view(usize::from(ANSWERS_WIDTH) - 4) else {
             return Drawn::default();
         };
-        let list = self.draw_list(sight, area, frame);
+        let list = self.draw_list(cx, area, frame);
         let round = self.round.as_ref().and_then(|pinned| pinned.round(view.room));
         let beside = area.width >= WIDE
             && self.reader().is_none_or(|reader| reader.view() != ReaderView::SideBySide);
         if let Some(round) = round.filter(|_| beside) {
             let side = take_right(area, ANSWERS_WIDTH);
             let rows = inset(reviews::with_earlier(view, &round, 1, 12), inside(side).width);
-            let title = Line::of(sight.keymap.key_of(Name::Answers), Tone::Key)
-                .with(" Answers", Tone::Plain);
+            let title = Line::of(cx.key_of(&ANSWERS), Tone::Key).with(" Answers", Tone::Plain);
             frame.screen.panels.push(Panel::framed(
                 side,
                 Border { title, ..Border::default() },
@@ -61,12 +65,8 @@ impl Overlay for Desk {
 
         let mut inner = inside(*area);
         let width = usize::from(inner.width).saturating_sub(2);
-        let notes = self.notes(
-            sight,
-            round.as_ref(),
-            beside,
-            usize::from(inner.height / ROWS_AN_OBJECTION),
-        );
+        let notes =
+            self.notes(cx, round.as_ref(), beside, usize::from(inner.height / ROWS_AN_OBJECTION));
         let banner =
             self.warnings(view.room).into_iter().chain(notes.iter().map(|it| it.truncated(width)));
         let mut rows = inset(banner, inner.width);
@@ -76,7 +76,7 @@ impl Overlay for Desk {
         );
         take_top(&mut inner, rows.len());
         frame.shown.regions.push((inner, Region::Body));
-        let (text, mut drawn) = self.text(sight, inner, true);
+        let (text, mut drawn) = self.text(cx, inner, true);
         rows.extend(text);
 
         let mut border = Border {
@@ -103,8 +103,35 @@ impl Overlay for Desk {
     fn scroller(&mut self) -> Option<Scroller<'_>> {
         match &mut self.list {
             Some(open) => Some(Scroller::List(&mut open.list, open.keys.clone())),
-            None => self.viewer.as_mut()?.reader.as_mut().map(Scroller::Reader),
+            None => Some(Scroller::Text(self.viewer.as_mut()?.reader.as_mut()?)),
         }
+    }
+
+    fn searched(&mut self) -> Option<Scroller<'_>> {
+        Some(Scroller::Text(self.reader_mut()?))
+    }
+
+    fn follow(&mut self, cx: &Context, background: &mut Background) {
+        let Some(open) = cx.open() else { return };
+        let clones = Clones(cx.settings.config.clones.clone());
+        let mut supply = Supply { room: &open.room, clones: Some(&clones), background };
+        self.sync(&mut supply);
+        self.annotate(cx.view_of(open, 0), &open.writing, &mut supply);
+    }
+
+    fn open(&self, _: Scene) -> Planned {
+        Ok(match self.list {
+            Some(_) => Intent::Desk(DeskIntent::ToggleList),
+            None => Intent::Reader(ReaderIntent::Fold),
+        })
+    }
+
+    fn close_part(&mut self) -> bool {
+        self.close_list()
+    }
+
+    fn reader(&self) -> Option<&Reader> {
+        Desk::reader(self)
     }
 
     fn reader_mut(&mut self) -> Option<&mut Reader> {
@@ -113,10 +140,6 @@ impl Overlay for Desk {
 
     fn subject(&self) -> Option<Subject> {
         Some(self.topic())
-    }
-
-    fn selected_text(&self) -> Option<String> {
-        Some(self.reader()?.quote()?.text)
     }
 
     fn wants(&self, room: &Room) -> Vec<(ArtifactId, Pick)> {
@@ -132,11 +155,9 @@ impl Overlay for Desk {
 
 impl Desk {
     /// Takes the rows that the list of comments needs, up to two fifths of them.
-    fn draw_list(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Option<List> {
-        let (mut list, view) = (
-            self.list.as_ref()?.list.clone(),
-            sight.view(usize::from(area.width).saturating_sub(4))?,
-        );
+    fn draw_list(&self, cx: &Context, area: &mut Rect, frame: &mut Frame) -> Option<List> {
+        let (mut list, view) =
+            (self.list.as_ref()?.list.clone(), cx.view(usize::from(area.width).saturating_sub(4))?);
         let entries = self.threads.entries();
         let items: Vec<_> = entries
             .iter()
@@ -196,7 +217,7 @@ impl Desk {
     }
 
     /// The text itself, or what there is instead.
-    pub fn text(&self, sight: Sight, area: Rect, cursor: bool) -> (Vec<Line>, Drawn) {
+    pub fn text(&self, cx: &Context, area: Rect, cursor: bool) -> (Vec<Line>, Drawn) {
         let mut reader = self.reader().cloned();
         let rows = match (&self.target, &mut reader) {
             (_, Some(reader)) => reader.lay_out(area.width, area.height, cursor),
@@ -206,7 +227,7 @@ impl Desk {
             (target, None) => {
                 let failed = Want::Version(self.artifact.clone(), self.pick.clone());
                 let waiting =
-                    sight.view(0).filter(|_| target.is_none()).map(|it| it.awaiting(&failed));
+                    cx.view(0).filter(|_| target.is_none()).map(|it| it.awaiting(&failed));
                 let waiting = waiting.unwrap_or_else(|| Line::of("comparing…", Tone::Faint));
                 return (inset([waiting], area.width), Drawn::default());
             }

@@ -1,22 +1,31 @@
 //! The review desk: one version, held still while it is read, and what it is compared with.
 
+mod answering;
 mod authors;
+mod commands;
+mod commenting;
 mod comments;
 mod draw;
 mod notes;
 mod progress;
 mod shelf;
 mod unsent;
+mod versions;
 
 use std::{rc::Rc, sync::Arc};
 
 use self::{
     authors::Authors,
-    comments::{Comments, Shown},
+    comments::{Comments, Compared},
     shelf::Shelf,
 };
-pub use self::{progress::is_progress, shelf::Supply, unsent::Unfinished};
-use super::{App, drafts::Writing, viewer::Viewer};
+pub use self::{
+    commands::{DESK, DeskIntent, REVIEW_ALONE, opening},
+    progress::{drop_bookmarks, is_progress},
+    shelf::Supply,
+    versions::reading,
+};
+use super::{rooms::Writing, viewer::Viewer};
 use crate::{
     layout::{
         list::{Kind, List},
@@ -26,7 +35,7 @@ use crate::{
     },
     protocol::*,
     room::{KnownAction, KnownVersion, Room, RoundView, Subject, Want},
-    store::{Clones, Draft},
+    store::Draft,
     threads::ThreadId,
     writes::reviews::{self, Pinned},
 };
@@ -51,7 +60,7 @@ pub struct Desk {
     pub deleted: Vec<Draft>,
     authors: Option<Authors>,
     /// The reader has been given its bookmark, if it has one, and the comments.
-    is_furnished: bool,
+    is_annotated: bool,
     /// Whether those comments were given as their source.
     shows_source: bool,
     /// The bookmark as this desk last stored it.
@@ -92,7 +101,7 @@ impl Desk {
             list: None,
             deleted: Vec::new(),
             authors: None,
-            is_furnished: false,
+            is_annotated: false,
             shows_source: false,
             kept: None,
         }
@@ -135,7 +144,7 @@ impl Desk {
 
     pub fn rebase(&mut self, base: Base) {
         (self.base, self.old, self.base_trouble, self.viewer) = (base, None, None, None);
-        self.is_furnished = false;
+        self.is_annotated = false;
         self.threads.forget_drafts();
     }
 
@@ -217,7 +226,7 @@ impl Desk {
     }
 
     /// Brings in what only an open desk has, once its text is there: comments, colour and authors.
-    fn furnish(&mut self, view: View, writing: &Writing, supply: &mut Supply) {
+    fn annotate(&mut self, view: View, writing: &Writing, supply: &mut Supply) {
         let room = view.room;
         let drafts = self.response(writing).into_iter().chain(self.comments(writing));
         let drafts = drafts.map(|(id, text)| (id.clone(), text.to_owned())).collect();
@@ -235,7 +244,7 @@ impl Desk {
             _ => return,
         };
         let base = self.old.as_ref().map(|old| old.version.head.ordinal);
-        let shown = Shown {
+        let shown = Compared {
             version: target.version.head.ordinal,
             base,
             has_text: self.viewer.is_some(),
@@ -255,10 +264,10 @@ impl Desk {
             .for_each(|list| list.keys = keys(entries.len()));
 
         let Some(Viewer { reader: Some(reader), texts, .. }) = &mut self.viewer else { return };
-        if news.contains(&true) || !self.is_furnished {
+        if news.contains(&true) || !self.is_annotated {
             reader.set_remarks(entries.iter().filter_map(|entry| entry.remark(view)).collect());
         }
-        if !std::mem::replace(&mut self.is_furnished, true) {
+        if !std::mem::replace(&mut self.is_annotated, true) {
             progress::bookmark(writing, &self.artifact, &texts.identity())
                 .into_iter()
                 .for_each(|it| reader.resume(it));
@@ -322,26 +331,6 @@ impl CommentList {
 
 fn keys(count: usize) -> Rc<Vec<Item>> {
     Rc::new(Item::each_of(vec![Default::default(); count]))
-}
-
-impl App {
-    /// Brings the open desk up to date.
-    pub(super) fn tend_desk(&mut self) {
-        let now = self.sight().now;
-        let Some(desk) = self.overlays.iter_mut().find_map(|overlay| overlay.get_mut::<Desk>())
-        else {
-            return;
-        };
-        let Some(open) = self.current.and_then(|at| self.rooms.get(at)) else { return };
-        let (room, clones) = (&open.room, Clones(self.config.clones.clone()));
-        let mut supply = Supply { room, clones: Some(&clones), background: &mut self.background };
-        desk.sync(&mut supply);
-        desk.furnish(
-            View { room, now, zone: &self.zone, width: 0, exact: self.exact },
-            &open.writing,
-            &mut supply,
-        );
-    }
 }
 
 /// The latest version before `target` that the reader reviewed, in any round or on its own.

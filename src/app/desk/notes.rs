@@ -1,8 +1,8 @@
 //! What stands above the desk's text, and what a confirmation says of the reading.
 
-use super::{Base, Desk};
+use super::{Base, Desk, commands::*};
 use crate::{
-    app::{commands::Name, overlays::Sight, viewer},
+    app::{commands::reader::WRAPPING, context::Context, viewer},
     layout::panes::{
         View, artifacts, dotted, muted, reviews,
         threads::{self, Standing},
@@ -29,20 +29,18 @@ impl Desk {
     /// Of the objections with no place, as many as `objections` are among them.
     pub(super) fn notes(
         &self,
-        sight: Sight,
+        cx: &Context,
         round: Option<&RoundView>,
         answers_beside: bool,
         objections: usize,
     ) -> Vec<Line> {
-        let Some((room_view, view)) = sight.room_view.zip(sight.view(0)) else { return Vec::new() };
+        let Some((open, view)) = cx.open().zip(cx.view(0)) else { return Vec::new() };
         let room = view.room;
-        let key = |name, words: &str| {
-            Line::of(sight.keymap.key_of(name), Tone::Key).with(format!(" {words}"), Tone::Muted)
-        };
+        let key = |command, does| cx.key_line(command, does);
         let own = self
-            .response(&room_view.writing)
+            .response(&open.writing)
             .map(|(_, text)| text::count(text.chars().count(), "character"));
-        let comments = Some(self.comments(&room_view.writing).count()).filter(|count| *count > 0);
+        let comments = Some(self.comments(&open.writing).count()).filter(|count| *count > 0);
         let parts: Vec<_> =
             own.into_iter().chain(comments.map(|count| text::count(count, "comment"))).collect();
         let response = (!parts.is_empty()).then(|| text::list(&parts));
@@ -51,10 +49,9 @@ impl Desk {
             && let Err(why) = pinned.open(room)
         {
             notes.push(Line::of(format!("▲ {}", sentence(&why)), Tone::Warn));
-            let next = pinned.successor(room).map(|_| key(Name::NewRound, "opens the new round"));
-            let late = response
-                .as_ref()
-                .map(|_| key(Name::LateNote, "sends what you wrote as a late note"));
+            let next = pinned.successor(room).map(|_| key(&NEW_ROUND, "opens the new round"));
+            let late =
+                response.as_ref().map(|_| key(&LATE_NOTE, "sends what you wrote as a late note"));
             notes.push(dotted(next.into_iter().chain(late)));
         }
         let document = room.artifacts.get(&self.artifact).zip(self.target.as_ref());
@@ -73,7 +70,7 @@ impl Desk {
         let entries = self.threads.entries();
         if self.list.is_none() {
             let tally = threads::tally(&entries);
-            notes.extend(tally.map(|tally| dotted([tally, key(Name::Comments, "lists them")])));
+            notes.extend(tally.map(|tally| dotted([tally, key(&COMMENTS, "lists them")])));
             let placeless = entries
                 .iter()
                 .filter(|it| it.standing == Standing::Open && it.thread.place.is_none());
@@ -92,10 +89,7 @@ impl Desk {
                 );
             }
         }
-        notes.extend(
-            self.reader()
-                .map(|reader| viewer::cosmetic(reader, sight.keymap.key_of(Name::Wrapping))),
-        );
+        notes.extend(self.reader().map(|reader| viewer::cosmetic(reader, cx.key_of(&WRAPPING))));
         notes.extend(self.authors.as_ref().and_then(|authors| {
             match &authors.trouble {
                 _ if !authors.is_done() => {
@@ -128,23 +122,23 @@ impl Desk {
                         format!("▲ A newer version exists{number}. This is v{}.", head.ordinal),
                         Tone::Warn,
                     ),
-                    key(Name::Version, "reads another"),
+                    key(&VERSION, "reads another"),
                 ]));
             }
             if self.base == Base::None && head.ordinal.0 > 1 && self.reader().is_some() {
                 notes.push(dotted([
                     muted("The full text"),
-                    key(Name::Base, "compares it with the previous round or version"),
+                    key(&BASE, "compares it with the previous round or version"),
                 ]));
             }
         }
         notes.extend(response.map(|size| {
             dotted([
                 Line::of(format!("✎ Your response so far: {size}, not sent"), Tone::Accent),
-                key(Name::EditResponse, "edits it"),
+                key(&EDIT_RESPONSE, "edits it"),
             ])
         }));
-        notes.extend(self.left_out(room, &room_view.writing));
+        notes.extend(self.left_out(room, &open.writing));
         notes.retain(|note| !note.is_empty());
         notes
     }

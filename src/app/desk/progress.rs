@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::Desk;
 use crate::{
-    app::{App, drafts::Writing},
+    app::rooms::Writing,
     layout::reader::Bookmark,
     protocol::ArtifactId,
     store::{Draft, DraftKey},
@@ -45,60 +46,46 @@ pub fn bookmark(writing: &Writing, artifact: &ArtifactId, texts: &str) -> Option
     serde_json::from_str(kept.next()?).ok()
 }
 
-impl App {
-    pub(in crate::app) fn mark_settled(
-        &mut self,
-        artifact: &ArtifactId,
-        id: ThreadId,
-        is_settled: bool,
-    ) {
-        let (key, writing) = (key(artifact, SETTLED), self.writing(self.current));
-        let mut ids = settled(writing, artifact);
-        ids.retain(|other| *other != id);
-        ids.extend(is_settled.then_some(id));
-        // Two windows may each have begun one.
-        let mut drafts: Vec<_> = writing.unused(&key).cloned().collect();
-        let mut draft = drafts.pop().unwrap_or_else(|| blank(key));
-        let field = serde_json::to_string(&ids).ok().filter(|_| !ids.is_empty());
-        draft.fields = field.map(|ids| (SETTLED.to_owned(), ids)).into_iter().collect();
-        self.keep_draft(draft);
-        drafts.iter().for_each(|other| self.drop_draft(self.current, &other.id));
+pub fn mark_settled(writing: &mut Writing, artifact: &ArtifactId, id: ThreadId, is_settled: bool) {
+    let key = key(artifact, SETTLED);
+    let mut ids = settled(writing, artifact);
+    ids.retain(|other| *other != id);
+    ids.extend(is_settled.then_some(id));
+    // Two windows may each have begun one.
+    let mut drafts: Vec<_> = writing.unused(&key).cloned().collect();
+    let mut draft = drafts.pop().unwrap_or_else(|| blank(key));
+    let field = serde_json::to_string(&ids).ok().filter(|_| !ids.is_empty());
+    draft.fields = field.map(|ids| (SETTLED.to_owned(), ids)).into_iter().collect();
+    writing.keep(draft);
+    for other in drafts {
+        writing.discard(&other.id);
     }
+}
 
-    /// Keeps the place in the open desk, once the user has moved from where it opened.
-    pub(in crate::app) fn keep_bookmark(&mut self) {
-        let Some(desk) = self.all::<super::Desk>().next().filter(|_| self.playback.is_none())
-        else {
-            return;
-        };
-        let Some(viewer) = &desk.viewer else { return };
-        let bookmark = viewer
-            .reader
-            .as_ref()
-            .and_then(|reader| serde_json::to_string(&reader.bookmark()?).ok());
-        let Some(bookmark) = bookmark else { return };
-        let (key, texts) = (key(&desk.artifact, "bookmarks"), viewer.texts.identity());
-        let mut draft =
-            self.writing(self.current).unused(&key).next().cloned().unwrap_or_else(|| blank(key));
+/// A review that has been answered is no longer half done.
+pub fn drop_bookmarks(writing: &mut Writing, artifact: &ArtifactId) {
+    let ids: Vec<_> = writing.unused(&key(artifact, "bookmarks")).map(|it| it.id.clone()).collect();
+    for id in ids {
+        writing.discard(&id);
+    }
+}
+
+impl Desk {
+    /// Keeps the place, once the user has moved from where it opened.
+    pub fn keep_bookmark(&mut self, writing: &mut Writing) {
+        let Some(viewer) = &self.viewer else { return };
+        let bookmark =
+            viewer.reader.as_ref().and_then(|it| serde_json::to_string(&it.bookmark()?).ok());
+        // Another window on the same texts has its own place, and the two must not take turns.
+        let Some(bookmark) = bookmark.filter(|it| self.kept.as_ref() != Some(it)) else { return };
+        let key = key(&self.artifact, "bookmarks");
+        let texts = viewer.texts.identity();
+        let mut draft = writing.unused(&key).next().cloned().unwrap_or_else(|| blank(key));
         if !draft.fields.contains_key(&texts) && draft.fields.len() >= BOOKMARKS {
             draft.fields.pop_first();
         }
-        // Another window on the same texts has its own place, and the two must not take turns.
-        let desk = self.overlays.iter_mut().find_map(|overlay| overlay.get_mut::<super::Desk>());
-        if desk.is_some_and(|desk| desk.kept.replace(bookmark.clone()).as_ref() != Some(&bookmark))
-        {
-            draft.fields.insert(texts, bookmark);
-            self.keep_draft(draft);
-        }
-    }
-
-    /// A review that has been answered is no longer half done.
-    pub(in crate::app) fn drop_bookmarks(&mut self, room: Option<usize>, artifact: &ArtifactId) {
-        let ids: Vec<_> = self
-            .writing(room)
-            .unused(&key(artifact, "bookmarks"))
-            .map(|it| it.id.clone())
-            .collect();
-        ids.iter().for_each(|id| self.drop_draft(room, id));
+        self.kept = Some(bookmark.clone());
+        draft.fields.insert(texts, bookmark);
+        writing.keep(draft);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Desk;
 use crate::{
-    app::{drafts::Writing, form::Label},
+    app::{form::Label, rooms::Writing},
     protocol::*,
     room::Room,
     store::DraftKey,

@@ -2,63 +2,69 @@
 
 mod alert;
 mod bars;
-mod panes;
+mod body;
+mod header;
+mod tabs;
 
 use ratatui::layout::Rect;
 
-pub use self::panes::describe;
-use super::{App, Frame, form::Form, overlays::Place};
+pub use self::body::describe;
+use super::{Frame, overlays::Placement, scene::Scene, status::StatusLine};
 use crate::{
     layout::{
         dashboard,
-        geometry::{Pane, take_bottom, take_top},
+        geometry::{PaneId, take_bottom, take_top},
         screen::Panel,
     },
     text::Wash,
 };
 
-impl App {
-    /// Call [`Self::settle`] first. Once the screen is on the terminal, what it showed goes
-    /// back in by [`Self::take_shown`].
-    pub fn draw(&self, terminal: Rect) -> Frame {
-        let (mut frame, mut area) = (Frame::default(), terminal);
-        let width = usize::from(area.width);
-        let (hints, header) = (take_bottom(&mut area, 1), take_top(&mut area, 1));
-        let alert = self.attention_rows(terminal.width);
-        let attention = take_top(&mut area, alert.len().min(usize::from(terminal.height / 10)));
-        let notice = self.notice_rows(area.width, usize::from(area.height / 3).max(1));
-        frame.screen.panels.push(Panel::plain(
-            take_bottom(&mut area, notice.len()),
-            Wash::None,
-            notice,
-        ));
+pub fn frame(scene: Scene, status: &StatusLine, terminal: Rect) -> Frame {
+    let mut frame = Frame::default();
+    let mut area = terminal;
+    let hints = take_bottom(&mut area, 1);
+    let header = take_top(&mut area, 1);
+    let alert = alert::rows(scene, terminal.width);
+    let attention = take_top(&mut area, alert.len().min(usize::from(terminal.height / 10)));
+    let notice = bars::status(scene.cx, status, area.width, usize::from(area.height / 3).max(1));
+    frame.screen.panels.push(Panel::plain(
+        take_bottom(&mut area, notice.len()),
+        Wash::None,
+        notice,
+    ));
 
-        let top = |place| {
-            self.overlays.len().checked_sub(1).filter(|at| self.overlays[*at].place() == place)
-        };
-        self.draw_overlay(top(Place::Dock), &mut area, &mut frame);
-        let over_conversation = self.all::<Form>().any(|form| form.over_conversation);
-        let body =
-            self.overlays.iter().rposition(|it| it.fills_body()).filter(|_| !over_conversation);
-        if body.is_some() && !area.is_empty() {
-            self.draw_overlay(body, &mut area, &mut frame);
-        } else if !area.is_empty() {
-            let focus = if over_conversation { Pane::Conversation } else { self.pane };
-            self.draw_panes(area, focus, dashboard::fits(terminal) && !self.zoomed, &mut frame);
+    draw_topmost(scene, Placement::Dock, &mut area, &mut frame);
+    if !area.is_empty() {
+        let over_conversation = scene.overlays.forms().any(|form| form.over_conversation);
+        let mut overlays = scene.overlays.iter().enumerate();
+        match overlays.rfind(|(_, it)| it.placement() == Placement::Body && !over_conversation) {
+            Some((at, body)) => {
+                let drawn = body.draw(scene.cx, &mut area, &mut frame);
+                frame.shown.overlays.push((at, drawn));
+            }
+            None => {
+                let focus =
+                    if over_conversation { PaneId::Conversation } else { scene.panes.focus };
+                let is_shared = dashboard::fits(terminal) && !scene.panes.zoomed;
+                body::draw(scene, area, focus, is_shared, &mut frame);
+            }
         }
-        frame.screen.panels.extend([
-            Panel::plain(header, Wash::Bar, vec![self.header(width)]),
-            Panel::plain(attention, Wash::None, alert),
-            Panel::plain(hints, Wash::Bar, vec![self.hint_bar(width)]),
-        ]);
-        self.draw_overlay(top(Place::Float), &mut { terminal }, &mut frame);
-        frame
     }
+    let width = usize::from(terminal.width);
+    frame.screen.panels.extend([
+        Panel::plain(header, Wash::Bar, vec![header::row(scene, width)]),
+        Panel::plain(attention, Wash::None, alert),
+        Panel::plain(hints, Wash::Bar, vec![bars::hints(scene, width)]),
+    ]);
+    draw_topmost(scene, Placement::Float, &mut { terminal }, &mut frame);
+    frame
+}
 
-    fn draw_overlay(&self, at: Option<usize>, area: &mut Rect, frame: &mut Frame) {
-        if let Some(at) = at {
-            let drawn = self.overlays[at].draw(self.sight(), area, frame);
-            frame.shown.overlays.push((at, drawn));
-        }
+/// Draws the overlay that has the keys, if this is where it goes.
+fn draw_topmost(scene: Scene, placement: Placement, area: &mut Rect, frame: &mut Frame) {
+    let topmost = scene.overlays.iter().enumerate().next_back();
+    if let Some((at, overlay)) = topmost.filter(|(_, it)| it.placement() == placement) {
+        let drawn = overlay.draw(scene.cx, area, frame);
+        frame.shown.overlays.push((at, drawn));
     }
 }

@@ -1,23 +1,29 @@
 //! A form: some fields, a draft that outlives it, and what to do with the answers.
 
-mod draw;
+mod completion;
+mod field;
 mod label;
+mod overlay;
 mod rows;
 
 use std::{collections::BTreeMap, rc::Rc};
 
 use crossterm::event::{KeyCode, KeyEvent};
 
-pub use self::{label::Label, rows::typed_rows};
+use self::field::Value;
+pub use self::{
+    field::{Field, Kind, Picking, UNLIMITED},
+    label::Label,
+    rows::typed_rows,
+};
 use super::{
-    App,
-    field::{Field, Kind, Value},
-    pin::Pin,
-    plan::{Plan, Planned, propose},
+    intent::{Intent, Planned, propose},
+    rooms::Pin,
+    scene::Scene,
 };
 use crate::{
     protocol::{ArtifactId, Pick},
-    room::Room,
+    room::{Denied, Room},
     store::{Draft, DraftKey},
     text::Line,
     writes::{Built, DraftId},
@@ -25,7 +31,7 @@ use crate::{
 
 const UNDRAWN_WIDTH: usize = 76;
 
-type Submit = Rc<dyn Fn(&Form, &App) -> Planned>;
+type Submit = Rc<dyn Fn(&Form, Scene) -> Planned>;
 
 /// `submit` has captured the fences of what was on screen when the form was asked for.
 pub struct FormSpec {
@@ -43,6 +49,8 @@ pub struct FormSpec {
     pub notes: Vec<(Label, String)>,
     /// What is typed while it is on its way begins the next message.
     pub is_message: bool,
+    /// Why it may not have been meant, so that even a message asks before it goes.
+    pub doubt: Option<&'static str>,
     pub submit: Submit,
 }
 
@@ -51,7 +59,7 @@ impl FormSpec {
         title: impl Into<String>,
         draft: impl Into<String>,
         fields: Vec<Field>,
-        submit: impl Fn(&Form, &App) -> Planned + 'static,
+        submit: impl Fn(&Form, Scene) -> Planned + 'static,
     ) -> Self {
         Self {
             title: title.into(),
@@ -63,6 +71,7 @@ impl FormSpec {
             reads: None,
             notes: Vec::new(),
             is_message: false,
+            doubt: None,
             submit: Rc::new(submit),
         }
     }
@@ -74,26 +83,26 @@ impl FormSpec {
         fields: Vec<Field>,
         build: impl Fn(&Form, &Room) -> Built + 'static,
     ) -> Self {
-        Self::new(title, draft, fields, move |form, app| propose(build(form, app.scene()?.room)))
+        Self::new(title, draft, fields, move |form, scene| {
+            propose(build(form, &scene.cx.require_open()?.room))
+        })
     }
 
     pub fn plan(self) -> Planned {
-        Ok(Plan::Form(Box::new(self)))
+        Ok(Intent::OpenForm(Box::new(self)))
     }
 }
 
 pub struct Form {
     pub spec: FormSpec,
     pub draft_id: DraftId,
-    pub values: Vec<Value>,
-    pub focus: usize,
+    values: Vec<Value>,
+    focus: usize,
     pub pin: Pin,
     /// The conversation is shown above it, whatever else is open.
     pub over_conversation: bool,
     /// It has asked for the editor's text or a file's, which no other form may take.
-    pub awaits_text: bool,
-    /// Why it may not have been meant, so that it asks before it sends.
-    pub doubt: Option<&'static str>,
+    awaits_text: bool,
     /// How wide it was last drawn, which is where its text wraps.
     width: usize,
 }
@@ -108,7 +117,6 @@ impl Form {
             draft_id: draft.map_or_else(DraftId::fresh, |draft| draft.id.clone()),
             values: spec.fields.iter().map(value).collect(),
             over_conversation: spec.speech,
-            doubt: None,
             spec,
             focus: 0,
             pin,
@@ -118,7 +126,7 @@ impl Form {
     }
 
     /// The fields that apply, given what has been picked.
-    pub fn shown(&self) -> impl Iterator<Item = (usize, &Field, &Value)> {
+    fn shown(&self) -> impl Iterator<Item = (usize, &Field, &Value)> {
         let applies = |field: &Field| {
             field
                 .only_if
@@ -141,6 +149,28 @@ impl Form {
 
     pub fn optional(&self, label: Label) -> Option<String> {
         Some(self.text(label)).filter(|text| !text.trim().is_empty())
+    }
+
+    /// A length of time such as `90s`, `30m` or `1h 30m`.
+    pub fn duration(&self, label: Label) -> Result<Option<jiff::SignedDuration>, Denied> {
+        let Some(text) = self.optional(label.clone()) else { return Ok(None) };
+        let span = text.trim().to_lowercase().parse::<jiff::Span>().ok();
+        let time =
+            span.and_then(|it| it.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok());
+        let why = format!("{} should be a length of time, such as 30m, 2h or 1d", label.words());
+        Ok(Some(time.filter(|time| time.as_secs() > 0).ok_or(why)?))
+    }
+
+    fn focused(&self) -> Option<&Kind> {
+        Some(&self.spec.fields.get(self.focus)?.kind)
+    }
+
+    pub fn takes_text(&self) -> bool {
+        matches!(self.focused(), Some(Kind::Text(_) | Kind::Line(_)))
+    }
+
+    pub fn takes_lines(&self) -> bool {
+        matches!(self.focused(), Some(Kind::Text(_)))
     }
 
     pub fn picks(&self, label: Label) -> &[usize] {
@@ -173,10 +203,10 @@ impl Form {
     }
 
     /// The first field that cannot be sent as it is, and why.
-    pub fn fault(&self) -> Option<(usize, String)> {
+    fn fault(&self) -> Option<(usize, String)> {
         self.shown().find_map(|(at, field, value)| {
-            let (label, length) =
-                (field.label.words(), value.text().map_or(0, |text| text.chars().count()));
+            let label = field.label.words();
+            let length = value.text().map_or(0, |text| text.chars().count());
             let empty = match value {
                 Value::Picked { picked, .. } => picked.is_empty(),
                 Value::Typed(typed) => typed.text().trim().is_empty(),
@@ -195,7 +225,7 @@ impl Form {
         })
     }
 
-    pub fn move_focus(&mut self, forward: bool) {
+    fn move_focus(&mut self, forward: bool) {
         let shown: Vec<_> = self.shown().map(|(at, ..)| at).collect();
         let here = shown.iter().position(|at| *at == self.focus).unwrap_or(0);
         let step = if forward { 1 } else { shown.len().saturating_sub(1) };
@@ -213,7 +243,8 @@ impl Form {
             return true;
         }
         // Unlike Tab, the arrows stop at either end.
-        let (focus, shown) = (self.focus, self.shown().map(|(at, ..)| at));
+        let focus = self.focus;
+        let shown = self.shown().map(|(at, ..)| at);
         let next = match key.code {
             KeyCode::Up => shown.filter(|at| *at < focus).max(),
             KeyCode::Down => shown.filter(|at| *at > focus).min(),
@@ -238,14 +269,14 @@ impl Form {
         long().find(|(at, ..)| *at == self.focus).or(long().next()).map(|(at, ..)| at)
     }
 
-    pub fn file_named(&self) -> Option<String> {
+    fn file_named(&self) -> Option<String> {
         self.shown()
             .find(|(_, field, _)| field.kind == Kind::File)
             .and_then(|(_, field, _)| self.optional(field.label.clone()))
     }
 
     /// Takes the text of the editor, or of the file, whose name has then served its purpose.
-    pub fn fill(&mut self, text: &str) {
+    fn fill(&mut self, text: &str) {
         let long = self.long_field();
         for (at, (field, value)) in self.spec.fields.iter().zip(&mut self.values).enumerate() {
             match field.kind {

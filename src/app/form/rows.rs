@@ -1,10 +1,7 @@
 //! A form's fields as rows.
 
+use super::{Field, Form, Kind, Picking, field::Value};
 use crate::{
-    app::{
-        field::{Field, Kind, Picking, Value},
-        form::Form,
-    },
     layout::panes::muted,
     protocol::limit,
     text::{self, Editor, Line, Tone, Wash},
@@ -27,11 +24,12 @@ pub fn rows(form: &Form, width: usize, most: usize) -> (Vec<Line>, Option<Cursor
     let margin = margin(form, width);
     let mut rows: Vec<_> =
         form.spec.intro.iter().flat_map(|line| line.truncated(width * 2).wrap(width)).collect();
-    let (mut cursor, mut focus_end) = (None, 0);
+    let mut cursor = None;
+    let mut focus_end = 0;
     for (at, field, value) in form.shown() {
         let focused = at == form.focus;
-        let (room, height) =
-            (width.saturating_sub(margin), if focused { FIELD_ROWS.min(most) } else { 2 });
+        let room = width.saturating_sub(margin);
+        let height = if focused { FIELD_ROWS.min(most) } else { 2 };
         let own = match value {
             Value::Typed(typed) => {
                 let (own, (column, row)) = typed_rows(typed, field.hint, room, height);

@@ -4,14 +4,18 @@ use std::rc::Rc;
 
 use ratatui::layout::Rect;
 
-use super::{Drawn, Overlay, Place, Scroller, Sight};
+use super::{Drawn, Overlay, Placement, Scroller};
 use crate::{
     app::{
         Frame,
-        commands::{Name, Scope},
+        background::Background,
+        commands::copying::COPY,
+        context::Context,
         drawing::describe,
-        input::Region,
-        room_view::RoomView,
+        frames::Region,
+        intent::{Intent, Planned},
+        rooms::OpenRoom,
+        scene::Scene,
     },
     layout::{
         list::{Kind, List},
@@ -19,6 +23,7 @@ use crate::{
         screen::{Border, Panel, inset, inside},
         source::{Item, ItemKey},
     },
+    room::require,
     team::Welcome,
     text::{Line, Tone},
 };
@@ -29,20 +34,26 @@ pub struct Invitations {
     blocks: Vec<String>,
 }
 
-impl Invitations {
-    /// With the newest selected.
-    pub fn from_last(view: &RoomView) -> Self {
-        let mut page =
-            Self { list: List::new(Kind::Menu), items: Rc::default(), blocks: Vec::new() };
-        page.take(view);
-        page.list.select(&*page.items, &ItemKey::Line(page.blocks.len().saturating_sub(1)));
-        page
+/// Opens the page with the newest selected, unless it is open.
+pub fn opening(scene: Scene) -> Planned {
+    let open = scene.cx.require_open()?;
+    require(!open.invitations.is_empty(), "this window has made no invite to this room")?;
+    if scene.overlays.shows_invitations() {
+        return Ok(Intent::Nothing);
     }
+    let list = List::new(Kind::Menu);
+    let mut page = Invitations { list, items: Rc::default(), blocks: Vec::new() };
+    page.take(open);
+    page.list.select(&*page.items, &ItemKey::Line(page.blocks.len().saturating_sub(1)));
+    Ok(Intent::open(page))
+}
 
-    pub fn take(&mut self, view: &RoomView) {
-        let (welcome, mut items) = (Welcome::to(&view.room), Vec::new());
+impl Invitations {
+    fn take(&mut self, open: &OpenRoom) {
+        let welcome = Welcome::to(&open.room);
+        let mut items = Vec::new();
         self.blocks.clear();
-        for (at, invitation) in view.invitations.iter().enumerate() {
+        for (at, invitation) in open.invitations.iter().enumerate() {
             let block = invitation.block(&welcome);
             let tone = |line: &str| if line.starts_with(' ') { Tone::Code } else { Tone::Plain };
             let mut lines = vec![Line::of(format!("Paste to {}", invitation.label), Tone::Heading)];
@@ -56,18 +67,20 @@ impl Invitations {
 }
 
 impl Overlay for Invitations {
-    fn place(&self) -> Place {
-        Place::Body
+    fn placement(&self) -> Placement {
+        Placement::Body
     }
 
-    fn scope(&self) -> Option<Scope> {
-        None
+    fn follow(&mut self, cx: &Context, _: &mut Background) {
+        if let Some(open) = cx.open().filter(|open| open.invitations.len() != self.blocks.len()) {
+            self.take(open);
+        }
     }
 
-    fn draw(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
-        let (inner, mut list) = (inside(*area), self.list.clone());
-        let key = |name| sight.keymap.key_of(name);
-        let note = Line::of(key(Name::Copy), Tone::Key)
+    fn draw(&self, cx: &Context, area: &mut Rect, frame: &mut Frame) -> Drawn {
+        let inner = inside(*area);
+        let mut list = self.list.clone();
+        let note = Line::of(cx.key_of(&COPY), Tone::Key)
             .join(muted(" copies the selected block. "))
             .with("Each invite is a secret, and is gone when you quit.", Tone::Warn);
         let mut foot = inset([note], inner.width);
@@ -86,7 +99,13 @@ impl Overlay for Invitations {
     }
 
     fn take_drawn(&mut self, drawn: Drawn) {
-        drawn.list.into_iter().for_each(|list| self.list = list);
+        if let Some(list) = drawn.list {
+            self.list = list;
+        }
+    }
+
+    fn list(&self) -> Option<&List> {
+        Some(&self.list)
     }
 
     fn scroller(&mut self) -> Option<Scroller<'_>> {

@@ -4,14 +4,22 @@ use std::{rc::Rc, sync::Arc};
 
 use ratatui::layout::Rect;
 
-use super::{Drawn, Overlay, Place, Scroller, Sight};
+use super::{
+    Drawn, Overlay, Placement, Scroller,
+    agents::{self, Rows},
+};
 use crate::{
     app::{
-        App, Frame,
-        agents::{self, Rows},
-        commands::{self, Scope},
+        Frame,
+        commands::{self, REPLAY, Scope},
+        context::Context,
+        desk,
         drawing::describe,
-        input::Region,
+        frames::Region,
+        intent::{Destination, Intent, Planned, propose},
+        overlays::options,
+        panes::{actions::ACTIONS, decisions::DECISIONS, stalls::STALLS},
+        scene::Scene,
     },
     client::Call,
     layout::{
@@ -30,12 +38,12 @@ use crate::{
 pub struct Page {
     pub topic: Topic,
     list: List,
-    made: Made,
+    made: PageText,
 }
 
 /// A page's text, as made for one width.
 #[derive(Clone)]
-pub(super) struct Made {
+pub(super) struct PageText {
     title: &'static str,
     width: usize,
     exact: bool,
@@ -56,30 +64,36 @@ pub enum Topic {
     Agent(ParticipantId),
     Guide(Rc<Reassignment>),
     /// With the scopes that were active, whose keys come first.
-    Help(Vec<Scope>),
+    Help(Vec<&'static Scope>),
 }
 
 impl Topic {
-    fn make(&self, sight: Sight, width: usize) -> Made {
-        let view = sight.view(width);
-        let of_rows = |title, (head, items): Rows| Made {
+    pub fn opening(self) -> Intent {
+        Intent::plan(move |scene| Ok(Intent::open(Page::new(self.clone(), scene.cx))))
+    }
+
+    fn make(&self, cx: &Context, width: usize) -> PageText {
+        let view = cx.view(width);
+        let of_rows = |title, (head, items): Rows| PageText {
             title,
             width,
-            exact: sight.exact,
+            exact: cx.settings.exact,
             head,
             items: Rc::new(items),
         };
         let made = match self {
             Self::Agents { all } => {
                 let title = if *all { "Agents of all rooms" } else { "Agents" };
-                return of_rows(title, agents::table(sight, *all, width));
+                return of_rows(title, agents::table(cx, *all, width));
             }
-            Self::Agent(id) => match agents::calls(sight, id, width) {
+            Self::Agent(id) => match agents::calls(cx, id, width) {
                 Some(rows) => return of_rows("Calls, newest first", rows),
                 None => None,
             },
-            Self::Guide(guide) => agents::guide(sight, guide).map(|lines| ("Way out", lines)),
-            Self::Help(scopes) => Some(("Help", commands::help(sight.keymap, scopes, width))),
+            Self::Guide(guide) => agents::guide(cx, guide).map(|lines| ("Way out", lines)),
+            Self::Help(scopes) => {
+                Some(("Help", commands::help(&cx.settings.keymap, scopes, width)))
+            }
             Self::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),
             Self::Subject(subject) => view.and_then(|view| detail(view, subject)),
         };
@@ -89,46 +103,50 @@ impl Topic {
     }
 }
 
-impl App {
-    /// Beneath whatever is being typed into, or the typing would turn into commands.
-    pub(in crate::app) fn open_page(&mut self, topic: Topic) {
-        let list =
-            List::new(if matches!(topic, Topic::Agents { .. }) { Kind::Menu } else { Kind::Text });
-        let made = topic.make(self.sight(), list.width());
-        let beneath = self.overlays.iter().take_while(|overlay| overlay.fills_body()).count();
-        self.overlays.insert(beneath, Box::new(Page { topic, list, made }));
-    }
-}
-
 impl Page {
-    pub fn selection(&self) -> Option<ItemKey> {
+    fn new(topic: Topic, cx: &Context) -> Self {
+        let kind = if matches!(topic, Topic::Agents { .. }) { Kind::Menu } else { Kind::Text };
+        let list = List::new(kind);
+        Self { made: topic.make(cx, list.width()), topic, list }
+    }
+
+    /// The agent that it shows or has selected, with the number of its room.
+    pub fn agent(&self, cx: &Context) -> Option<(usize, ParticipantId)> {
+        match (&self.topic, self.selection()) {
+            (Topic::Agent(id), _) => Some((cx.rooms.current?, id.clone())),
+            (_, Some(ItemKey::Agent(room, id))) => Some((room, id)),
+            _ => None,
+        }
+    }
+
+    fn selection(&self) -> Option<ItemKey> {
         self.list.selection(|| self.made.items.clone())
     }
 }
 
 impl Overlay for Page {
-    fn place(&self) -> Place {
-        Place::Body
+    fn placement(&self) -> Placement {
+        Placement::Body
     }
 
-    fn scope(&self) -> Option<Scope> {
+    fn scope(&self) -> &'static Scope {
         match self.topic {
-            Topic::Subject(Subject::Action(_)) => Some(Scope::Actions),
-            Topic::Subject(Subject::Decision(_)) => Some(Scope::Decisions),
-            Topic::Agents { .. } | Topic::Agent(_) => Some(Scope::Stalls),
-            _ => None,
+            Topic::Subject(Subject::Action(_)) => &ACTIONS,
+            Topic::Subject(Subject::Decision(_)) => &DECISIONS,
+            Topic::Agents { .. } | Topic::Agent(_) => &STALLS,
+            _ => &REPLAY,
         }
     }
 
-    fn draw(&self, sight: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
+    fn draw(&self, cx: &Context, area: &mut Rect, frame: &mut Frame) -> Drawn {
         let mut inner = inside(*area);
         let width = usize::from(inner.width).saturating_sub(2);
         // A message can be long, and never changes.
         let fixed = matches!(self.topic, Topic::Subject(Subject::Entry(_)) | Topic::Call(_));
         let kept = Some(&self.made)
-            .filter(|made| fixed && (made.width, made.exact) == (width, sight.exact))
+            .filter(|made| fixed && (made.width, made.exact) == (width, cx.settings.exact))
             .cloned();
-        let made = kept.unwrap_or_else(|| self.topic.make(sight, width));
+        let made = kept.unwrap_or_else(|| self.topic.make(cx, width));
         let head = made.head.iter().flat_map(|line| line.wrap(width)).map(|row| indented(" ", row));
         let mut rows: Vec<_> = head.take(usize::from(inner.height) * 2 / 3).collect();
         take_top(&mut inner, rows.len());
@@ -144,9 +162,48 @@ impl Overlay for Page {
     }
 
     fn take_drawn(&mut self, drawn: Drawn) {
-        if let Some(both) = drawn.list.zip(drawn.page) {
-            (self.list, self.made) = both;
+        if let Some((list, made)) = drawn.list.zip(drawn.page) {
+            self.list = list;
+            self.made = made;
         }
+    }
+
+    fn open(&self, scene: Scene) -> Planned {
+        let here = scene.in_room();
+        match &self.topic {
+            Topic::Agents { .. } => {
+                let (room, id) = self.agent(scene.cx).ok_or("no agent is selected")?;
+                Ok(Intent::Go(Destination::RoomBeneath(room)).then(Topic::Agent(id).opening()))
+            }
+            Topic::Guide(guide) => propose(guide.next(here?.room, &scene.cx.settings.zone)),
+            Topic::Subject(_) => match here.and_then(|here| here.artifact()) {
+                Ok(known) => Ok(desk::opening(Subject::Artifact(known.artifact.id.clone()))),
+                Err(_) if scene.in_room()?.decision().is_ok() => options::opening(scene),
+                Err(_) => Err(super::NOTHING_TO_OPEN.into()),
+            },
+            _ => Err(super::NOTHING_TO_OPEN.into()),
+        }
+    }
+
+    fn open_hint(&self) -> Option<&'static str> {
+        match self.topic {
+            Topic::Agents { .. } => Some("calls"),
+            Topic::Guide(_) => Some("next step"),
+            Topic::Subject(Subject::Decision(_)) => None,
+            _ => Some("artifact"),
+        }
+    }
+
+    fn shows_calls(&self, of_current_room: bool) -> bool {
+        match self.topic {
+            Topic::Agents { all } => all || of_current_room,
+            Topic::Agent(_) => of_current_room,
+            _ => false,
+        }
+    }
+
+    fn list(&self) -> Option<&List> {
+        Some(&self.list)
     }
 
     fn scroller(&mut self) -> Option<Scroller<'_>> {

@@ -1,6 +1,6 @@
 //! A list to choose from, narrowed by typing.
 
-use std::{cmp::Reverse, rc::Rc};
+use std::cmp::Reverse;
 
 use crossterm::event::{KeyCode, KeyModifiers};
 use nucleo_matcher::{
@@ -9,9 +9,15 @@ use nucleo_matcher::{
 };
 use ratatui::layout::Rect;
 
-use super::{Deed, Drawn, Edit, Overlay, Place, Sight, cell, deed};
+use super::{Drawn, Edit, Overlay, Placement, cell};
 use crate::{
-    app::{App, Frame, commands::Scope, form::typed_rows},
+    app::{
+        Frame,
+        commands::{Scope, TYPING},
+        context::Context,
+        form::typed_rows,
+        intent::Intent,
+    },
     layout::{
         panes::{View, muted},
         screen::{Border, Panel, indented, inside},
@@ -39,25 +45,28 @@ type Describe = Box<dyn Fn(View) -> Option<Line>>;
 
 pub struct Choice {
     pub label: String,
-    /// More words to find it by.
+    /// Typing this whole picks it.
     pub name: String,
+    /// More words to find it by.
+    pub also: &'static str,
     pub detail: Line,
     /// Gives the detail instead, once the room knows it.
     pub describe: Option<Describe>,
     /// Why it cannot be chosen now.
     pub unavailable: Option<String>,
-    pub act: Rc<dyn Fn(&mut App)>,
+    pub intent: Intent,
 }
 
 impl Choice {
-    pub fn new(label: impl Into<String>, detail: Line, act: impl Fn(&mut App) + 'static) -> Self {
+    pub fn new(label: impl Into<String>, detail: Line, intent: Intent) -> Self {
         Self {
             label: label.into(),
             name: String::new(),
+            also: "",
             detail,
             describe: None,
             unavailable: None,
-            act: Rc::new(act),
+            intent,
         }
     }
 
@@ -81,6 +90,14 @@ impl Picker {
         picker
     }
 
+    /// Opens one, unless there is nothing to choose between.
+    pub fn unless_only_one(title: &'static str, mut choices: Vec<Choice>) -> Option<Intent> {
+        match choices.len() {
+            0 | 1 => choices.pop().map(|only| only.intent),
+            _ => Some(Intent::open(Self::new(title, choices))),
+        }
+    }
+
     pub fn or_typed(self, choice: FromTyped) -> Self {
         Self { typed: Some((choice, false)), ..self }
     }
@@ -100,16 +117,19 @@ impl Picker {
             self.choices.extend(made);
         }
         let pattern = Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart);
-        let (mut matcher, mut buffer, mut scored) = (Matcher::default(), Vec::new(), Vec::new());
-        for (at, Choice { label, name, unavailable, .. }) in self.choices.iter().enumerate() {
+        let mut matcher = Matcher::default();
+        let mut buffer = Vec::new();
+        let mut scored = Vec::new();
+        for (at, Choice { label, name, also, unavailable, .. }) in self.choices.iter().enumerate() {
             let exact = [name, label].iter().any(|it| it.eq_ignore_ascii_case(query.trim()));
-            let words = format!("{label} {name}");
+            let words = format!("{label} {name} {also}");
             let score = pattern.score(Utf32Str::new(&words, &mut buffer), &mut matcher);
             let rank = |score| Reverse((exact && !query.is_empty(), score, unavailable.is_none()));
             scored.extend(score.map(|score| (rank(score), at)));
         }
         scored.sort();
-        (self.matches, self.cursor) = (scored.into_iter().map(|(_, at)| at).collect(), 0);
+        self.matches = scored.into_iter().map(|(_, at)| at).collect();
+        self.cursor = 0;
     }
 
     fn step(&mut self, forward: bool) {
@@ -123,24 +143,25 @@ impl Picker {
 }
 
 impl Overlay for Picker {
-    fn place(&self) -> Place {
-        Place::Float
+    fn placement(&self) -> Placement {
+        Placement::Float
     }
 
-    fn scope(&self) -> Option<Scope> {
-        Some(Scope::Typing)
+    fn scope(&self) -> &'static Scope {
+        &TYPING
     }
 
     fn wants(&self, room: &Room) -> Vec<(ArtifactId, Pick)> {
         (self.wants)(room)
     }
 
-    fn draw(&self, sight: Sight, terminal: &mut Rect, frame: &mut Frame) -> Drawn {
+    fn draw(&self, cx: &Context, terminal: &mut Rect, frame: &mut Frame) -> Drawn {
         let width = terminal.width.min(76);
         let height = terminal.height.saturating_sub(4).min(self.choices.len().min(14) as u16 + 5);
         let area =
             Rect::new((terminal.width - width) / 2, (terminal.height - height) / 3, width, height);
-        let (inner, room) = (inside(area), usize::from(width).saturating_sub(4));
+        let inner = inside(area);
+        let room = usize::from(width).saturating_sub(4);
         let (query, (column, _)) =
             typed_rows(&self.query, "type to narrow the list", room.saturating_sub(2), 1);
         let mut rows: Vec<_> =
@@ -151,8 +172,7 @@ impl Overlay for Picker {
         let matching = self.matches.iter().map(|at| &self.choices[*at]).enumerate();
         for (place, choice) in matching.skip((self.cursor + 1).saturating_sub(fit)).take(fit) {
             let tone = if choice.unavailable.is_some() { Tone::Faint } else { Tone::Plain };
-            let described =
-                choice.describe.as_ref().and_then(|describe| describe(sight.view(room)?));
+            let described = choice.describe.as_ref().and_then(|describe| describe(cx.view(room)?));
             let row = Line::spread(
                 Line::of(&choice.label, tone),
                 described.unwrap_or_else(|| choice.detail.clone()),
@@ -180,9 +200,10 @@ impl Overlay for Picker {
         Drawn::default()
     }
 
-    fn edit(&mut self, edit: Edit) -> Option<Deed> {
+    fn edit(&mut self, edit: &Edit) -> Option<Intent> {
         match edit {
-            Edit::NextField { forward } => self.step(forward),
+            Edit::InEditor => return None,
+            Edit::NextField { forward } => self.step(*forward),
             Edit::Key(key) if matches!(key.code, KeyCode::Up | KeyCode::Down) => {
                 self.step(key.code == KeyCode::Down)
             }
@@ -193,7 +214,7 @@ impl Overlay for Picker {
                 self.step(key.code == KeyCode::Char('n'))
             }
             Edit::Key(key) => {
-                self.query.press(key, usize::MAX);
+                self.query.press(*key, usize::MAX);
                 self.narrow();
             }
             Edit::Text(text) => {
@@ -201,14 +222,12 @@ impl Overlay for Picker {
                 self.narrow();
             }
         }
-        deed(|_| {})
+        Some(Intent::Nothing)
     }
 
-    fn submit(&self) -> Option<Deed> {
-        let act = self.selected().map(|choice| choice.act.clone());
-        deed(move |app| {
-            app.overlays.pop();
-            act.into_iter().for_each(|act| act(app));
-        })
+    fn submit(&mut self) -> Intent {
+        let chosen = self.matches.get(self.cursor).and_then(|at| self.choices.get_mut(*at));
+        let intent = chosen.map(|choice| std::mem::replace(&mut choice.intent, Intent::Nothing));
+        Intent::Close.then(intent.unwrap_or(Intent::Nothing))
     }
 }

@@ -3,56 +3,58 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Rect;
 
-use super::{Deed, Drawn, Edit, Overlay, Place, Sight, cell, deed};
+use super::{Drawn, Edit, Narrowing, Overlay, Placement, cell};
 use crate::{
-    app::{App, Frame, commands::Scope, form::typed_rows},
-    inbox::member_names,
+    app::{
+        Frame,
+        commands::{Command, Scope, TYPING},
+        context::Context,
+        form::typed_rows,
+        intent::{Intent, Planned},
+        scene::Scene,
+        status::Notice,
+    },
     layout::{
         filter::Names,
-        geometry::{Pane, take_bottom},
+        geometry::take_bottom,
         screen::{Panel, inset},
     },
     text::{Editor, Line, Tone, Wash},
 };
 
+pub const SEARCH: Command =
+    Command::new("search", "Search", search).keys("/").hint("search").also("find");
+
+pub const FILTER: Command =
+    Command::new("filter", "Filter by words, a participant or a state", |_| {
+        Ok(Intent::plan(filter))
+    })
+    .keys("f")
+    .live_hint(|scene| scene.is_at_dashboard().then_some("filter"))
+    .also("only narrow hide");
+
 /// The most rows that a filter's names take.
 const NAME_ROWS: usize = 3;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    Search,
-    Filter,
-}
-
-struct Prompt {
-    purpose: Purpose,
+pub struct Prompt {
+    purpose: Narrowing,
     typed: Editor,
     /// `None` where all that is typed is only text.
     names: Option<Names>,
 }
 
-impl App {
-    pub(in crate::app) fn open_prompt(&mut self, purpose: Purpose) {
-        let filter = self.with_list(|list, _| list.filter().map(|it| it.text.clone()));
-        let filter = filter.filter(|_| purpose == Purpose::Filter);
-        let names = filter.is_some().then(|| self.filter_names());
-        self.open(Prompt {
-            purpose,
-            typed: Editor::new(&filter.flatten().unwrap_or_default()),
-            names,
-        });
-    }
+fn search(_: Scene) -> Planned {
+    Ok(Intent::open(Prompt { purpose: Narrowing::Search, typed: Editor::default(), names: None }))
+}
 
-    fn filter_names(&self) -> Names {
-        if self.body().is_some() {
-            return Names::default();
-        }
-        let people = self.view().filter(|_| self.pane != Pane::Inbox).map(|view| {
-            let names: std::collections::BTreeSet<_> = member_names(&view.room).collect();
-            names.into_iter().map(str::to_owned).collect()
-        });
-        Names::of(self.pane, people)
-    }
+fn filter(scene: Scene) -> Planned {
+    let state = scene.panes.state(scene.cx, scene.panes.focus);
+    let (list, names) = match scene.overlays.body() {
+        Some(body) => (body.list(), body.list().map(|_| Names::default())),
+        None => (Some(&state.list), scene.panes.focused().filter_names(scene.cx)),
+    };
+    let typed = Editor::new(list.and_then(|list| list.filter()).map_or("", |filter| &filter.text));
+    Ok(Intent::open(Prompt { purpose: Narrowing::Filter, typed, names }))
 }
 
 impl Prompt {
@@ -82,19 +84,19 @@ impl Prompt {
 }
 
 impl Overlay for Prompt {
-    fn place(&self) -> Place {
-        Place::Dock
+    fn placement(&self) -> Placement {
+        Placement::Dock
     }
 
-    fn scope(&self) -> Option<Scope> {
-        Some(Scope::Typing)
+    fn scope(&self) -> &'static Scope {
+        &TYPING
     }
 
-    fn draw(&self, _: Sight, area: &mut Rect, frame: &mut Frame) -> Drawn {
+    fn draw(&self, _: &Context, area: &mut Rect, frame: &mut Frame) -> Drawn {
         let (label, hint) = match self.purpose {
-            Purpose::Search => (" Search ", ""),
-            Purpose::Filter if self.names.is_none() => (" Filter ", ""),
-            Purpose::Filter => {
+            Narrowing::Search => (" Search ", ""),
+            Narrowing::Filter if self.names.is_none() => (" Filter ", ""),
+            Narrowing::Filter => {
                 (" Filter ", "words, a \"phrase\", or one of these; tab completes it")
             }
         };
@@ -111,35 +113,36 @@ impl Overlay for Prompt {
         Drawn::default()
     }
 
-    fn edit(&mut self, edit: Edit) -> Option<Deed> {
+    fn edit(&mut self, edit: &Edit) -> Option<Intent> {
         match edit {
-            Edit::Key(key) => _ = self.typed.press(key, usize::MAX),
+            Edit::Key(key) => _ = self.typed.press(*key, usize::MAX),
             Edit::Text(text) => self.typed.insert(text, false),
             Edit::NextField { .. } => self.complete()?,
+            Edit::InEditor => return None,
         }
         // Until it makes sense, the last filter that did stays.
-        let text = self.refusal().is_none().then(|| self.typed.text().to_owned());
-        let purpose = self.purpose;
-        deed(move |app| text.into_iter().for_each(|text| app.narrow(purpose, &text)))
-    }
-
-    fn submit(&self) -> Option<Deed> {
-        if let Some(why) = self.refusal() {
-            let is_shown = self.names_line().is_some_and(|line| line.text().starts_with(&why));
-            let still = move |app: &App| app.top::<Self>()?.refusal().filter(|now| *now == why);
-            return deed(|app| app.warn_while(still)).filter(|_| !is_shown);
-        }
-        let searches = self.purpose == Purpose::Search && !self.typed.text().is_empty();
-        deed(move |app| {
-            app.overlays.pop();
-            if searches {
-                app.find(true);
-            }
+        Some(match self.refusal() {
+            None => Intent::Narrow(self.purpose, self.typed.text().to_owned()),
+            Some(_) => Intent::Nothing,
         })
     }
 
-    fn leave(&self) -> Option<Deed> {
-        let purpose = self.purpose;
-        deed(move |app| app.narrow(purpose, ""))
+    fn submit(&mut self) -> Intent {
+        match self.refusal() {
+            Some(why) if self.names_line().is_some_and(|line| line.text().starts_with(&why)) => {
+                Intent::Nothing
+            }
+            Some(why) => Intent::Tell(Notice::warning_while(move |scene| {
+                scene.overlays.prompt()?.refusal().filter(|now| *now == why)
+            })),
+            None if self.purpose == Narrowing::Search && !self.typed.text().is_empty() => {
+                Intent::Close.then(Intent::Find { forward: true })
+            }
+            None => Intent::Close,
+        }
+    }
+
+    fn leave(&self) -> Intent {
+        Intent::Narrow(self.purpose, String::new())
     }
 }

@@ -50,7 +50,7 @@ pub struct List {
     kept: Option<Kept>,
 }
 
-pub struct Shown {
+pub struct LaidOut {
     pub rows: Vec<Line>,
     pub span: Range<Spot>,
     /// How many items there are to see, and how many more the filter hides.
@@ -177,7 +177,7 @@ impl List {
         width: u16,
         height: u16,
         focused: bool,
-    ) -> Shown {
+    ) -> LaidOut {
         (self.width, self.height) = (usize::from(width).saturating_sub(2), height.into());
         if self.is_filtering() && self.kept.as_ref().is_some_and(|kept| kept.holds_for(source)) {
             self.filter_on(source);
@@ -199,7 +199,7 @@ impl List {
                 _ => Spot { index: end.index + 1, row: 0 },
             };
         }
-        Shown {
+        LaidOut {
             rows,
             span: start..end,
             count: items.count(),

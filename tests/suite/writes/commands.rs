@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use futures::future::join_all;
-use roomwatch::app::commands::COMMANDS;
+use roomwatch::app::commands;
 use serde_json::Value;
 
 use super::scenes::{
@@ -137,10 +137,10 @@ async fn each_sends_one_write_which_the_host_takes() {
 
 #[test]
 fn none_is_missing_from_the_cases() {
-    // The first two let another command's write go, and the others only add to a draft.
-    let sends_nothing_of_its_own = ["submit", "yes", "comment", "suggest", "edit-response"];
+    // These only add to a draft.
+    let sends_nothing_of_its_own = ["comment", "suggest", "edit-response"];
     let covered: BTreeSet<_> =
         CASES.iter().map(|case| case.command).chain(sends_nothing_of_its_own).collect();
-    let writing = COMMANDS.iter().filter(|command| command.may_write()).map(|command| command.name);
+    let writing = commands::all().filter(|command| command.may_write()).map(|command| command.name);
     assert_eq!(covered, writing.chain(["create-room", "remedy"]).collect());
 }

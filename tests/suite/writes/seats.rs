@@ -1,7 +1,7 @@
 //! Seats and rooms that may not write, and a host that has only 0.1.
 
 use roomwatch::{
-    app::commands::COMMANDS,
+    app::commands,
     client::{Client, Outcome, Seat},
     host::{Options, Protocol},
     protocol::*,
@@ -22,8 +22,7 @@ async fn writes_nothing(proxy: Proxy, seat: Seat, why: &str) {
     let mut user = User::start(seat, proxy, Recalled::default());
     user.settle().await;
     user.sees("read-only");
-    let others = ["submit", "yes"];
-    for command in COMMANDS.iter().filter(|it| it.may_write() && !others.contains(&it.name)) {
+    for command in commands::all().filter(|it| it.may_write()) {
         user.keys(":");
         user.paste(command.name);
         user.keys("<enter>");

@@ -1,0 +1,218 @@
+//! The desk's commands that send nothing: comments, and the response's draft.
+
+use super::{
+    Desk, DeskIntent,
+    answering::{reading, response, response_form},
+    commands::UNDELETE,
+    unsent::Unfinished,
+};
+use crate::{
+    app::{
+        form::{Field, Form, FormSpec, Kind, Label},
+        intent::{Intent, Planned},
+        overlays::ReaderIntent,
+        rooms::Writing,
+        scene::{RoomScene, Scene},
+    },
+    diff::Side,
+    layout::panes::threads::Standing,
+    protocol::limit,
+    room::{Denied, require},
+    store::Draft,
+    text::{Line, Tone},
+    threads::{self, Comment, Place, Thread},
+    writes::DraftId,
+};
+
+pub fn comment(scene: &RoomScene) -> Planned {
+    let (comment, _) = selected(scene, false)?;
+    new_comment(scene, "Comment on", comment)
+}
+
+pub fn suggest(scene: &RoomScene) -> Planned {
+    let (comment, lines) = selected(scene, true)?;
+    let lines =
+        lines.ok_or("a suggestion replaces lines of this version, and these were removed")?;
+    new_comment(scene, "Suggest for", Comment { suggestion: Some(lines), ..comment })
+}
+
+/// A comment with no words on the selected lines, and those lines whole if they are this version's.
+/// On any line of one that was left half written, it is that one.
+fn selected(scene: &RoomScene, is_suggestion: bool) -> Result<(Comment, Option<String>), Denied> {
+    let desk = scene.desk()?;
+    let target = reading(scene)?.version;
+    let reader = desk.reader().ok_or("there is no text to comment on")?;
+    let quote = reader.quote().ok_or("put the cursor on a line of the text first")?;
+    let version =
+        desk.old.as_deref().filter(|_| quote.old_side).unwrap_or(target).version.head.ordinal;
+    let chosen = Place { version, first: quote.first, last: quote.last };
+    let is_here = |it: &Unfinished| {
+        (it.is_suggestion, it.place.version) == (is_suggestion, version)
+            && (it.place.first..=it.place.last).contains(&chosen.first)
+    };
+    let begun = desk.unfinished(&scene.open.writing).into_iter().find(is_here);
+    let place = begun.filter(|_| !reader.has_range()).map_or(chosen, |it| it.place);
+    let text = reader.comparison().version(if quote.old_side { Side::Old } else { Side::New });
+    let lines = text.slice(&text.pieces_of(place.first, place.last));
+    let comment = Comment::on(place, if place == chosen { &quote.text } else { lines });
+    Ok((comment, (!quote.old_side).then(|| Vec::from_iter(lines.lines()).join("\n"))))
+}
+
+fn new_comment(scene: &RoomScene, verb: &str, comment: Comment) -> Planned {
+    let desk = scene.desk()?;
+    let place = comment.place;
+    let draft =
+        desk.unfinished_key(Unfinished { place, is_suggestion: comment.suggestion.is_some() });
+    let (draft, key) = draft.zip(desk.comments_key()).ok_or("the version has not been read")?;
+    let unchanged = comment.suggestion.clone();
+    comment_form(format!("{verb} {place}"), draft.0, comment, move |form, written| {
+        require(
+            written.suggestion.is_none() || written.suggestion != unchanged,
+            "the replacement is the text as it stands",
+        )?;
+        let fields = [(Label::Response.words().to_owned(), written.to_string())].into();
+        let draft = Draft { id: form.draft_id.clone(), key: key.clone(), fields, shared: true };
+        Ok(Intent::KeepDraft(draft).then(Intent::Reader(ReaderIntent::DropRange)))
+    })
+}
+
+/// A form that starts as `comment` is, and hands it to `keep` as it has been written.
+fn comment_form(
+    title: String,
+    draft: String,
+    comment: Comment,
+    keep: impl Fn(&Form, Comment) -> Planned + 'static,
+) -> Planned {
+    let words = Field::new(Label::Comment, Kind::Text(limit::REVIEW)).starting_as(&comment.text);
+    let (fields, intro) = match &comment.suggestion {
+        Some(lines) => {
+            let replacement =
+                Field::new(Label::Replacement, Kind::Text(limit::REVIEW)).starting_as(lines);
+            (
+                vec![replacement.optional("empty, to delete the lines"), words.optional("why")],
+                Vec::new(),
+            )
+        }
+        None => (
+            vec![words],
+            comment
+                .quote
+                .iter()
+                .take(2)
+                .map(|line| Line::of(format!("> {line}"), Tone::Quote))
+                .collect(),
+        ),
+    };
+    let form = FormSpec::new(title, draft, fields, move |form, _| {
+        let suggestion = comment.suggestion.as_ref().map(|_| form.text(Label::Replacement));
+        keep(
+            form,
+            Comment {
+                text: form.text(Label::Comment).trim().to_owned(),
+                suggestion,
+                ..comment.clone()
+            },
+        )
+    });
+    FormSpec { intro, enter: "add to the response", ..form }.plan()
+}
+
+/// Edits the unsent comment that is selected, or else the response's own words.
+pub fn edit(scene: &RoomScene) -> Planned {
+    let Ok((id, thread)) = unsent(scene.desk()?) else {
+        let fields = vec![response("nothing is sent from here")];
+        return response_form(scene, "Your response", fields, |_, _| Ok(Intent::Nothing));
+    };
+    let (draft, text) = draft_text(&scene.open.writing, id)?;
+    let mut comments = threads::comments(text).into_iter();
+    let (_, comment) =
+        comments.find(|(span, _)| *span == thread.span).ok_or("that comment has changed")?;
+    let title = format!("Edit your comment on {}", comment.place);
+    let key = format!("{}/editing {}", draft.key.0, thread.id);
+    let draft = draft.clone();
+    let span = thread.span.clone();
+    comment_form(title, key, comment, move |form, written| {
+        let edited = with_span(&draft, &span, &written.to_string());
+        Ok(Intent::KeepDraft(edited).then(Intent::DropDraft(form.draft_id.clone())))
+    })
+}
+
+pub fn delete(scene: Scene) -> Planned {
+    let desk = scene.desk()?;
+    let (id, thread) = unsent(desk)?;
+    let (draft, text) = draft_text(scene.cx.writing(), id)?;
+    let key = desk.comments_key().ok_or("the version has not been read")?;
+    let words = text[thread.span.clone()].trim_end().to_owned();
+    let fields = [(Label::Response.words().to_owned(), words)].into();
+    Ok(Intent::All(vec![
+        Intent::KeepDraft(with_span(draft, &thread.span, "")),
+        Intent::Desk(DeskIntent::Deleted(Draft {
+            id: DraftId::fresh(),
+            key,
+            fields,
+            shared: true,
+        })),
+        Intent::tell(format!("Deleted. {} brings it back.", scene.cx.key_of(&UNDELETE))),
+    ]))
+}
+
+pub fn undelete(scene: Scene) -> Planned {
+    require(!scene.desk()?.deleted.is_empty(), "no comment has been deleted here")?;
+    Ok(Intent::Desk(DeskIntent::Undelete))
+}
+
+/// The unsent comment that the list, or the cursor, is on.
+pub fn unsent(desk: &Desk) -> Result<&(DraftId, Thread), Denied> {
+    let id = desk.selected_thread(true).ok_or("go to a comment first")?;
+    Ok(desk.threads.draft_of(id).ok_or("that comment has been sent, and stays on the record")?)
+}
+
+fn draft_text<'a>(writing: &'a Writing, id: &DraftId) -> Result<(&'a Draft, &'a str), Denied> {
+    let draft = writing.all().iter().find(|draft| draft.id == *id);
+    let text = draft.and_then(|draft| draft.fields.get(Label::Response.words()));
+    Ok(draft.zip(text.map(String::as_str)).ok_or("that comment is no longer there")?)
+}
+
+/// A draft with some of its text replaced.
+fn with_span(draft: &Draft, span: &std::ops::Range<usize>, instead: &str) -> Draft {
+    let mut draft = draft.clone();
+    let text = draft.fields.remove(Label::Response.words()).unwrap_or_default();
+    let parts = [text.get(..span.start), Some(instead), text.get(span.end..)];
+    let parts: Vec<_> =
+        parts.into_iter().flatten().map(str::trim_end).filter(|part| !part.is_empty()).collect();
+    draft.fields.extend(
+        (!parts.is_empty()).then(|| (Label::Response.words().to_owned(), parts.join("\n\n"))),
+    );
+    draft
+}
+
+/// Marks the selected comment settled, or open again.
+pub fn settle(scene: Scene) -> Planned {
+    let desk = scene.desk()?;
+    let id = desk.selected_thread(false);
+    let entries = desk.threads.entries();
+    let entry =
+        entries.iter().find(|entry| Some(entry.thread.id) == id).ok_or("go to a comment first")?;
+    require(entry.standing != Standing::Unsent, "that comment has not been sent")?;
+    let is_settled = entry.standing == Standing::Open;
+    let said = if is_settled { "Settled, for you. Nothing is sent." } else { "Open again." };
+    Ok(Intent::Desk(DeskIntent::Settle { comment: entry.thread.id, is_settled })
+        .then(Intent::tell(said)))
+}
+
+pub fn list(scene: Scene) -> Planned {
+    let threads = &scene.desk()?.threads;
+    let why = match threads.is_pending() {
+        true => "the comments are still being read",
+        false => "nobody has commented",
+    };
+    require(!threads.entries().is_empty(), why)?;
+    Ok(Intent::Desk(DeskIntent::ToggleList))
+}
+
+pub fn step(scene: Scene, forward: bool) -> Planned {
+    let entries = scene.desk()?.threads.entries();
+    let any = entries.iter().any(|it| it.standing != Standing::Settled && it.thread.now.is_some());
+    require(any, "no comment is open in the text")?;
+    Ok(Intent::Reader(ReaderIntent::StepToComment { forward }))
+}
