@@ -69,6 +69,11 @@ impl Failure {
         matches!(self, Self::Host(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _))
     }
 
+    /// The host itself, and no proxy before it, says that there is no such thing.
+    pub(super) fn is_gone(&self) -> bool {
+        matches!(self, Self::Host(StatusCode::NOT_FOUND | StatusCode::GONE, _))
+    }
+
     pub(super) fn of_transport(origin: &Origin, error: &reqwest::Error) -> Self {
         // reqwest's own words hold only the URL; the innermost cause says what happened.
         let causes =

@@ -142,3 +142,19 @@ async fn a_room_that_cannot_be_read_is_never_an_all_clear() {
     spoil();
     assert_eq!(user.needs("live").await, json!([false]));
 }
+
+#[tokio::test]
+async fn a_room_that_is_closed_or_deleted_needs_nobody() {
+    let user = Supervisor::new().await;
+    let [closer, dev, _] = user.team("release").await;
+    let [deleter, writer, _] = user.team("docs").await;
+    for agent in [&dev, &writer] {
+        agent.say("@supervisor hello").await;
+    }
+    assert_eq!(user.needs("kind").await, json!(["mention", "mention"]));
+    closer.post("close", json!({ "statement": "Done" })).await;
+    assert_eq!(user.needs("name").await, json!(["docs"]));
+    deleter.with("x-confirm-delete", deleter.slug()).call("DELETE", Value::Null).await.ok();
+    let ran = user.run(&["inbox"]).await;
+    assert!(ran.status == 0 && ran.err.contains("docs is no longer on its host"), "{ran:?}");
+}

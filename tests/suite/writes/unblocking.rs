@@ -102,7 +102,9 @@ async fn a_dead_agents_seat_goes_to_a_new_process() {
     me.start(NewAction { assignee_id: Some(dead.id.clone()), ..titled("Task") }).await;
     me.pass(AN_HOUR);
     let mut user = at_a_stall(&me, "qa is holding up").await;
-    user.press("x<enter>").await;
+    user.press("x").await;
+    user.press("new process").await;
+    user.press("<enter>").await;
     user.sees("Give the seat of qa to a new process?");
     user.press("<ctrl-y>").await;
     user.see("--invite").await;

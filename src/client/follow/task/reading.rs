@@ -75,6 +75,7 @@ impl Following {
         self.room.link.clock_offset = self.client.remote.clock_offset();
         let at = self.room.link.host_time(sent);
         self.last_read = end_of(result.as_ref().err());
+        self.room.link.is_gone = result.as_ref().is_err_and(Failure::is_gone);
         match result {
             Ok(updates) => self.take_read(at, updates),
             Err(failure) => self.interrupt(at, failure.to_string()),
