@@ -14,6 +14,7 @@ pub mod layout;
 pub mod notifier;
 pub mod protocol;
 pub mod room;
+pub mod runner;
 pub mod store;
 pub mod team;
 pub mod terminal;

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use anyhow::bail;
+use anyhow::{Context as _, bail};
 
-use super::{output, progress};
+use super::{acting, output, progress};
 use crate::{
     client::{Archive, Client, Follower, RoomClient, Seat, SeatSource},
     config::Config,
     protocol::*,
-    room::{Focus, Room},
+    room::{Focus, Room, Update},
     store::Store,
 };
 
 pub struct Context {
+    /// The user's, or in an agent's shell that agent's own, which has no other seat in it.
     pub store: Store,
     pub config: Config,
     pub client: Client,
@@ -33,6 +34,7 @@ impl Context {
         if let Some(warning) = launcher.warning() {
             output::note(warning);
         }
+        let store = acting::agent(&store)?.map_or(store, |agent| agent.store);
         let mut client = Client::new(&config.plain_http_hosts).with_local_host(launcher);
         if config.keep_rooms {
             let store = store.clone();
@@ -49,6 +51,10 @@ impl Context {
     /// reach no other host.
     pub fn seat(&self, room: &str, alone: bool) -> anyhow::Result<Seat> {
         let (address, pasted) = self.address(room)?;
+        if acting::is_agent() {
+            let seat = self.store.seat(&address)?;
+            return seat.context("this is an agent's shell, and its seat is in another room");
+        }
         let from_env = |name| secret_from_env(name).filter(|_| alone);
         let given = [
             (SeatSource::Url, pasted.token, pasted.password),
@@ -110,7 +116,9 @@ impl Context {
     }
 
     fn reminded(&self, follower: Follower) -> Follower {
-        follower.remember(self.store.recall(&follower.client.seat.address).memory.actions);
+        let address = &follower.client.seat.address;
+        follower.remember(self.store.recall(address).memory.actions);
+        follower.learn(Update::Local(self.store.local_seats(address)));
         follower
     }
 }

@@ -1,5 +1,6 @@
 //! Arguments and the headless commands.
 
+mod acting;
 mod agents;
 mod approved;
 mod asking;
@@ -20,6 +21,7 @@ mod record;
 mod restore;
 mod review;
 mod rooms;
+mod run;
 mod say;
 mod serve;
 mod serve_log;
@@ -81,6 +83,8 @@ enum Command {
     Recap(recap::Args),
     /// Make a private room, and print an invite for each agent
     New(team::NewArgs),
+    /// Start each agent's program whenever the room needs it, and open the app
+    Run(run::Args),
     /// Print an invite for each of these agents or people
     Invite(team::InviteArgs),
     /// Take a seat in a room, or in every room of a `grp org` folder, and save it
@@ -139,15 +143,26 @@ enum Command {
     Man,
 }
 
+impl Command {
+    /// It changes which seats this machine has, or the host that they are on.
+    fn is_the_users_own(&self) -> bool {
+        use Command::*;
+        matches!(self, New(_) | Run(_) | Invite(_) | Join(_) | Rename(_) | Forget(_))
+            || matches!(self, Serve(_) | Backup(_) | Restore(_))
+    }
+}
+
 pub async fn run() -> ExitCode {
     let Cli { rooms, read_only, command } =
         parse().unwrap_or_else(|error| without_secrets(error).exit());
     let result = match command {
+        Some(command) if command.is_the_users_own() && acting::is_agent() => Err(acting::refusal()),
         None => watch::rooms(&rooms, read_only).await,
         Some(Command::Demo { scene, read_only }) => watch::demo(scene, read_only).await,
         Some(Command::Inbox(args)) => inbox::run(args).await,
         Some(Command::Recap(args)) => recap::run(args).await,
         Some(Command::New(args)) => team::new(args).await,
+        Some(Command::Run(args)) => run::run(args).await,
         Some(Command::Invite(args)) => team::invite(args).await,
         Some(Command::Rooms(args)) => rooms::list(args),
         Some(Command::Rename(args)) => rooms::rename(args),

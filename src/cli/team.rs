@@ -97,6 +97,7 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
     let seat = room.create(&context.client).await?;
     team::settle_in(&context.client, &context.store, &seat).await?;
     me.remember(&context);
+    context.store.note_invited_agents(&seat.address, &room.agents)?;
     let (welcome, client) = (room.welcome(&seat.address), context.client.room(seat)?);
     invite_all(&client, &welcome, &room.agents, Role::Participant, json).await?;
     asking::state([format!("{name} is at {}.", welcome.address), next_step(&room)])?;

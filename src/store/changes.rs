@@ -26,10 +26,10 @@ pub struct Changes {
 }
 
 #[derive(Default)]
-struct Stamp(Option<Option<SystemTime>>);
+pub(super) struct Stamp(Option<Option<SystemTime>>);
 
 impl Stamp {
-    fn has_moved(&mut self, path: &Path) -> bool {
+    pub(super) fn has_moved(&mut self, path: &Path) -> bool {
         let changed = path.metadata().and_then(|file| file.modified()).ok();
         let is_recent = changed.is_some_and(|at| at.elapsed().is_ok_and(|age| age < TIME_GRAIN));
         std::mem::replace(&mut self.0, (!is_recent).then_some(changed)) != Some(changed)

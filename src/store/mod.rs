@@ -9,6 +9,7 @@ mod grp_cli;
 mod marks;
 mod memory;
 mod organization;
+mod programs;
 mod progress;
 mod recording;
 mod seats;
@@ -31,6 +32,10 @@ pub use self::{
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Keep, Memory, Recalled},
     organization::read_organization,
+    programs::{
+        Cause, Conversation, DutyKey, Hold, LocalSeatWatch, Order, OrderFile, OutputLog,
+        ProgramFiles, ProgramRecord,
+    },
     progress::{Bookmark, BookmarkSeen, BookmarkView, Progress, TextsId},
     recording::{Recorder, read_recording},
     versions::SavedVersion,

@@ -6,6 +6,8 @@ mod following;
 mod headless;
 mod host;
 mod layers;
+#[cfg(unix)]
+mod running;
 mod simulation;
 mod stored;
 mod supervising;
