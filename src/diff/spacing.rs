@@ -93,7 +93,8 @@ fn are_alike(versions: &Pair<Version>, gap: &Ranges) -> bool {
     let shape = |(before, indent): (&str, &str)| {
         (indent.to_owned(), before.ends_with('\r'), before.contains('\n'))
     };
-    shape(old) == shape(new) && both(ends_line_idly)
+    let has_same_ending = old.0.ends_with('\r') == new.0.ends_with('\r');
+    shape(old) == shape(new) && both(ends_line_idly) || has_same_ending && both(is_soft)
 }
 
 /// Whether a gap only parts two words of a paragraph, or pads a cell.

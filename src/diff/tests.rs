@@ -22,7 +22,7 @@ pub(crate) fn prose(seed: u64, words: usize) -> String {
         let letters: String = (0..rng.usize(2..9)).map(|_| rng.lowercase()).collect();
         letters + if rng.u8(..14) == 0 { ". " } else { " " }
     };
-    (0..words).map(word).collect::<String>() + "end"
+    (0..words).map(word).collect::<String>() + "end."
 }
 
 /// The text with each paragraph and list item filled to a width.
@@ -54,7 +54,7 @@ pub(crate) fn wrapped(text: &str, width: usize) -> String {
         }
         out.extend((version.role(piece + 1) != Role::Wrapped).then_some('\n'));
     }
-    out
+    if text.contains("\r\n") { out.replace("\r\n", "\n").replace('\n', "\r\n") } else { out }
 }
 
 /// A document and an edit of it, made of the things that are easy to get wrong.

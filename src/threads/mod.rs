@@ -2,21 +2,24 @@
 //!
 //! The protocol has no line comments, so nothing here needs more of a host than a review's text.
 
+mod applied;
 mod citation;
 mod guess;
 mod responses;
+mod stop;
 #[cfg(test)]
 mod tests;
 mod trail;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::Digest;
 
-pub use citation::{Comment, Place, comments};
+pub use citation::{Citation, Comment, Place, comments};
 pub use responses::{Response, responses, versions_to_read};
-pub use trail::Trail;
+pub use trail::{Trail, follow};
 
 use crate::diff::{Fate, Followed};
 use crate::protocol::ParticipantId;
@@ -47,6 +50,10 @@ pub struct Thread {
     pub round: Option<usize>,
     /// `None` for an objection that points at no text.
     pub place: Option<Place>,
+    /// Of the file that the place is in, as it was called then. `None` in a document.
+    pub path: Option<Arc<str>>,
+    /// That file's place in the list of the version being read, if it is still there.
+    pub file: Option<usize>,
     /// The place was not given exactly, and is only what the words seem to point at.
     pub is_guess: bool,
     /// The text as it was when the comment was made.
@@ -65,7 +72,65 @@ pub struct Suggestion {
     pub is_applied: bool,
 }
 
+/// How far the text has answered a point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// It points at no text, or at text that cannot be found.
+    Unplaced,
+    Untouched,
+    Changed,
+    Gone,
+    Applied,
+    /// The text has changed at a place that is only a guess, which says nothing of the point.
+    Unsure,
+}
+
+impl Suggestion {
+    fn open(replacement: String) -> Suggestion {
+        Suggestion { replacement, is_applied: false }
+    }
+}
+
 impl Thread {
+    fn unplaced(response: &Response, text: &str, span: Range<usize>) -> Thread {
+        Thread {
+            id: ThreadId::of(&response.author, response.version, text),
+            author: response.author.clone(),
+            round: response.round,
+            place: None,
+            path: None,
+            file: None,
+            is_guess: false,
+            passage: String::new(),
+            text: text.to_owned(),
+            suggestion: None,
+            now: None,
+            span,
+        }
+    }
+
+    pub fn citation(&self) -> Option<Citation> {
+        Some(Citation { place: self.place?, path: self.path.clone() })
+    }
+
+    pub fn progress(&self) -> Progress {
+        match self.now.as_ref().map(|now| &now.fate) {
+            None => Progress::Unplaced,
+            Some(Fate::Untouched) => Progress::Untouched,
+            Some(_) if self.is_guess => Progress::Unsure,
+            Some(_) if self.suggestion.as_ref().is_some_and(|it| it.is_applied) => {
+                Progress::Applied
+            }
+            Some(Fate::Changed(_)) => Progress::Changed,
+            Some(Fate::Gone) => Progress::Gone,
+        }
+    }
+
+    /// Whether the very text that it is about has changed. Only its author can say that it was met.
+    pub fn may_be_met(&self) -> bool {
+        matches!(self.progress(), Progress::Changed | Progress::Gone | Progress::Applied)
+    }
+
     pub fn is_untouched(&self) -> bool {
         self.now.as_ref().is_some_and(|now| now.fate == Fate::Untouched)
     }

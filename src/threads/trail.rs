@@ -1,12 +1,14 @@
 //! From the versions that were commented on to the one being read.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::guess::{self, Quotable};
+use super::applied::is_applied;
+use super::guess::{self, Target};
+use super::stop::Stop;
 use super::{Comment, Place, Response, Suggestion, Thread, ThreadId, comments};
-use crate::diff::{Comparison, Fate, Followed, Role, Side, Version};
+use crate::change::{Change, File, Source};
+use crate::diff::{Comparison, Fate, Version};
 use crate::protocol::Ordinal;
 use crate::text;
 
@@ -14,21 +16,17 @@ use crate::text;
 const LONGEST_PASSAGE: usize = 600;
 
 pub struct Trail<'a> {
-    shown: Ordinal,
-    stops: BTreeMap<Ordinal, Stop<'a>>,
+    /// The texts of each version. The first is the one that a comment with no path is about.
+    stops: BTreeMap<Ordinal, Vec<Stop<'a>>>,
 }
 
-/// One version, and its comparison with the one being read.
-struct Stop<'a> {
-    version: &'a Version,
-    comparison: Option<&'a Comparison>,
-    quotable: OnceCell<Quotable<'a>>,
-}
-
-impl<'a> Stop<'a> {
-    fn quotable(&self) -> &Quotable<'a> {
-        self.quotable.get_or_init(|| Quotable::of(self.version))
-    }
+/// Every point of these responses, as it stands in the files of the `shown` version.
+pub fn follow(
+    responses: &[Response],
+    shown: (Ordinal, &Change),
+    earlier: &[(Ordinal, Change)],
+) -> Vec<Thread> {
+    Trail::to_change(shown, earlier).threads(responses)
 }
 
 impl<'a> Trail<'a> {
@@ -38,10 +36,42 @@ impl<'a> Trail<'a> {
         text: &'a Version,
         others: impl IntoIterator<Item = (Ordinal, &'a Comparison)>,
     ) -> Self {
-        let stop = |version, comparison| Stop { version, comparison, quotable: OnceCell::new() };
-        let others =
-            others.into_iter().map(|(number, it)| (number, stop(it.version(Side::Old), Some(it))));
-        Trail { shown, stops: others.chain([(shown, stop(text, None))]).collect() }
+        let others = others.into_iter().map(|(number, it)| Stop::compared(number, it));
+        let stops = others.chain([Stop::shown(shown, text)]);
+        Trail { stops: stops.map(|stop| (stop.number, vec![stop])).collect() }
+    }
+
+    /// Only the files that have comments are compared.
+    pub fn to_change(
+        (shown, change): (Ordinal, &'a Change),
+        earlier: &'a [(Ordinal, Change)],
+    ) -> Self {
+        let files = change.files.iter().enumerate();
+        let mut by_path: BTreeMap<_, _> = BTreeMap::new();
+        for (index, file) in files.clone().filter(|(_, file)| file.old_path.is_some()) {
+            by_path.insert(file.old_path.as_deref(), (index, file));
+        }
+        by_path.extend(files.map(|(index, file)| (file.path.as_deref(), (index, file))));
+
+        let mut stops = BTreeMap::new();
+        let earlier = earlier.iter().map(|(number, change)| (*number, change));
+        for (number, then) in earlier.chain([(shown, change)]) {
+            let stop = |(index, file): (usize, &'a File)| {
+                let renamed = || by_path.get(&Some(file.old_path.as_deref()?));
+                let now = match number == shown {
+                    true => Some((index, file)),
+                    false => by_path.get(&file.path.as_deref()).or_else(renamed).copied(),
+                };
+                Stop::of_file(number, file, now)
+            };
+            let mut all: Vec<_> = then.files.iter().enumerate().map(stop).collect();
+            // A commit lists first the file that its version names.
+            if !matches!(then.source, Source::Commit(_)) {
+                all.sort_by_key(|stop| stop.path().is_some());
+            }
+            stops.insert(number, all);
+        }
+        Trail { stops }
     }
 
     /// Every point of these responses, once: those with a place in the text's order, then the rest.
@@ -49,39 +79,65 @@ impl<'a> Trail<'a> {
         let mut known = BTreeSet::new();
         let all = responses.iter().flat_map(|it| self.points_of(it));
         let mut threads: Vec<_> = all.filter(|thread| known.insert(thread.id)).collect();
-        threads.sort_by_key(|thread| thread.now.as_ref().map_or(usize::MAX, |now| now.bytes.end));
+        threads.sort_by_key(|thread| {
+            let end = thread.now.as_ref().map_or(usize::MAX, |now| now.bytes.end);
+            (thread.file.unwrap_or(usize::MAX), end)
+        });
         threads
     }
 
     /// The comments of a response that cite their lines exactly.
     pub fn line_comments(&self, response: &Response) -> Vec<Thread> {
-        let thread = |(span, comment): (Range<usize>, Comment)| {
-            let found = self
-                .stops
-                .get(&comment.place.version)
-                .and_then(|stop| Some((stop, cited(stop, &comment)?)));
-            let now = found.as_ref().map(|(stop, (bytes, _))| self.follow(stop, bytes));
-            let suggest = |replacement: String| Suggestion {
-                is_applied: now.as_ref().is_some_and(|now| self.is_applied(&replacement, now)),
-                replacement,
-            };
-            Thread {
-                id: comment.id(&response.author),
-                author: response.author.clone(),
-                round: response.round,
-                place: Some(comment.place),
-                is_guess: found.as_ref().is_some_and(|(_, (_, is_exact))| !is_exact),
-                passage: found.map_or_else(
-                    || comment.quote.join("\n"),
-                    |(stop, (bytes, _))| passage(stop.version, bytes),
-                ),
-                text: comment.text,
-                suggestion: comment.suggestion.map(suggest),
-                now,
-                span,
-            }
-        };
+        let thread = |(span, comment)| self.line_comment(response, span, comment);
         comments(&response.body).into_iter().map(thread).collect()
+    }
+
+    fn line_comment(&self, response: &Response, span: Range<usize>, comment: Comment) -> Thread {
+        let mut thread = Thread {
+            id: comment.id(&response.author),
+            place: Some(comment.place),
+            path: comment.path.clone(),
+            passage: comment.quote.join("\n"),
+            suggestion: comment.suggestion.clone().map(Suggestion::open),
+            ..Thread::unplaced(response, &comment.text, span)
+        };
+        let stops = self.stops_of(comment.place.version).iter().enumerate();
+        let is_named = |(index, stop): &(usize, &Stop)| {
+            stop.path() == comment.path.as_ref() || comment.path.is_none() && *index == 0
+        };
+        // A series of patches may change one file twice.
+        let stops: Vec<_> = stops.filter(is_named).map(|(_, stop)| stop).collect();
+        let Some(last) = stops.last() else { return thread };
+        thread.file = last.file_now();
+        if comment.is_on_whole_file() {
+            thread.now = last.follow_file();
+            return thread;
+        }
+        let found = stops.iter().filter_map(|stop| Some((stop, cited(stop, &comment)?)));
+        let Some((stop, (bytes, is_exact))) = found.max_by_key(|(_, (_, is_exact))| *is_exact)
+        else {
+            return thread;
+        };
+        thread.file = stop.file_now();
+        thread.is_guess = !is_exact;
+        thread.passage = passage(stop, &bytes);
+        thread.now = stop.follow(&bytes);
+        if is_exact
+            && let Some(suggestion) = &mut thread.suggestion
+            && let Some(now) = &mut thread.now
+            && let Some(comparison) = stop.comparison()
+        {
+            suggestion.is_applied = is_applied(comparison, &bytes, &suggestion.replacement);
+            // A suggestion may only add to its lines.
+            if suggestion.is_applied && now.fate == Fate::Untouched {
+                now.fate = Fate::Changed(Vec::new());
+            }
+        }
+        thread
+    }
+
+    fn stops_of(&self, version: Ordinal) -> &[Stop<'a>] {
+        self.stops.get(&version).map_or(&[], Vec::as_slice)
     }
 
     fn points_of(&self, response: &Response) -> Vec<Thread> {
@@ -97,9 +153,8 @@ impl<'a> Trail<'a> {
             let rest =
                 guess::points(&comment.text).get(1).map_or("", |it| &comment.text[it.start..]);
             let is_apart = |it: &Thread| {
-                it.place
-                    .zip(comment.place)
-                    .is_some_and(|(a, b)| a.last < b.first || b.last < a.first)
+                let Some((a, b)) = it.place.zip(comment.place) else { return false };
+                it.file != comment.file || a.last < b.first || b.last < a.first
             };
             threads.extend(self.in_free_words(response, rest, false).into_iter().filter(is_apart));
         }
@@ -108,104 +163,66 @@ impl<'a> Trail<'a> {
 
     /// The points of some of a response's words; unless it `objects`, only those that have a place.
     fn in_free_words(&self, response: &Response, free: &str, objects: bool) -> Vec<Thread> {
-        let stop = self.stops.get(&response.version);
+        let stops = self.stops_of(response.version);
         let mut threads: Vec<Thread> = Vec::new();
         for mut span in guess::points(free) {
             let text = free[span.clone()].trim();
-            let found = stop.and_then(|stop| Some((stop, stop.quotable().pointed_at(text)?)));
-            if found.is_none() && (!objects || !text.contains('\n') && guess::leads_in(text)) {
+            let targets = guess::targets(stops, text);
+            if targets.is_empty() {
+                let only_leads_in = !text.contains('\n') && guess::leads_in(text);
+                if !objects || only_leads_in || guess::is_courtesy(text) {
+                    continue;
+                }
+                // Paragraphs that point at nothing are one objection, and list items are one each.
+                let goes_on = |last: &mut Thread| {
+                    last.place.is_none() && !guess::is_item(text) && !guess::is_item(&last.text)
+                };
+                span.start = threads.pop_if(goes_on).map_or(span.start, |last| last.span.start);
+                threads.push(Thread::unplaced(response, free[span.clone()].trim(), span));
                 continue;
             }
-            // Paragraphs that point at nothing are one objection, and list items are one each.
-            let goes_on = |last: &mut Thread| {
-                found.is_none()
-                    && last.place.is_none()
-                    && !guess::is_item(text)
-                    && !guess::is_item(&last.text)
-            };
-            span.start = threads.pop_if(goes_on).map_or(span.start, |last| last.span.start);
-            let text = free[span.clone()].trim();
-            let place = |(stop, bytes): &(&Stop, Range<usize>)| Place {
-                version: response.version,
-                first: stop.version.line_at(bytes.start),
-                last: stop.version.line_at(bytes.end - 1),
-            };
-            threads.push(Thread {
-                id: ThreadId::of(&response.author, response.version, text),
-                author: response.author.clone(),
-                round: response.round,
-                place: found.as_ref().map(place),
-                is_guess: found.is_some(),
-                now: found.as_ref().map(|(stop, bytes)| self.follow(stop, bytes)),
-                passage: found
-                    .map(|(stop, bytes)| passage(stop.version, bytes))
-                    .unwrap_or_default(),
-                text: text.to_owned(),
-                suggestion: None,
-                span,
-            });
+            for (index, target) in targets.iter().enumerate() {
+                let mut thread = guessed(Thread::unplaced(response, text, span.clone()), target);
+                if index > 0 {
+                    let about = format!("{} {index}", response.version);
+                    thread.id = ThreadId::of(&response.author, about, text);
+                } else if targets.len() == 1
+                    && let Some((words, replacement)) = guess::split_suggestion(text)
+                {
+                    thread.text = words;
+                    thread.suggestion = Some(Suggestion::open(replacement));
+                }
+                threads.push(thread);
+            }
         }
         threads
     }
+}
 
-    fn follow(&self, stop: &Stop, bytes: &Range<usize>) -> Followed {
-        let Some(comparison) = stop.comparison else {
-            return Followed { bytes: bytes.clone(), fate: Fate::Untouched };
-        };
-        let followed = comparison.follow(bytes);
-        if followed.fate == Fate::Untouched {
-            return followed;
-        }
-        // A sentence can be carried into another paragraph, which a comparison does not see as a move.
-        let (words, shown) = (stop.version.text()[bytes.clone()].trim(), &self.stops[&self.shown]);
-        let is_all_there = |it: &Range<usize>| {
-            shown.version.text()[it.clone()].split_whitespace().eq(words.split_whitespace())
-        };
-        let is_elsewhere =
-            |it: &Range<usize>| it.end <= followed.bytes.start || followed.bytes.end <= it.start;
-        let carried = shown.quotable().find(words).filter(is_all_there).find(is_elsewhere);
-        match carried.filter(|_| stop.quotable().find(words).count() == 1) {
-            Some(bytes) => Followed { bytes, fate: Fate::Untouched },
-            None => followed,
-        }
-    }
-
-    /// Whether the text is now the replacement and no more, but for the wrapping of prose.
-    fn is_applied(&self, replacement: &str, now: &Followed) -> bool {
-        let version = self.stops[&self.shown].version;
-        let (text, margin) = (version.text(), replacement.len() + 2);
-        let from = text.floor_char_boundary(now.bytes.start.saturating_sub(margin));
-        let near = &text[from..text.ceil_char_boundary(now.bytes.end + margin)];
-        let words = |text: &str| format!(" {} ", Vec::from_iter(text.split_whitespace()).join(" "));
-        let lines = |text: &str| format!("\n{}\n", Vec::from_iter(text.lines()).join("\n"));
-        let indent_counts = || {
-            replacement.lines().any(|line| line.starts_with([' ', '\t']))
-                || version.role(version.piece_at(now.bytes.start)) == Role::Code
-        };
-        match now.fate {
-            Fate::Untouched => false,
-            _ if replacement.trim().is_empty() => now.fate == Fate::Gone && now.bytes.is_empty(),
-            _ if indent_counts() => lines(near).contains(&lines(replacement)),
-            _ => {
-                words(near).contains(&words(replacement))
-                    && words(replacement).contains(words(&text[now.bytes.clone()]).trim())
-            }
-        }
+fn guessed(thread: Thread, Target { stop, bytes }: &Target) -> Thread {
+    let whole = Place { version: stop.number, first: Place::WHOLE_FILE, last: Place::WHOLE_FILE };
+    Thread {
+        place: Some(bytes.as_ref().map_or(whole, |bytes| stop.place_of(bytes))),
+        path: stop.path().cloned(),
+        file: stop.file_now(),
+        is_guess: true,
+        passage: bytes.as_ref().map(|bytes| passage(stop, bytes)).unwrap_or_default(),
+        now: bytes.as_ref().map_or_else(|| stop.follow_file(), |bytes| stop.follow(bytes)),
+        ..thread
     }
 }
 
 /// The bytes that a comment cites, and whether its lines and its quote agree.
 fn cited(stop: &Stop, comment: &Comment) -> Option<(Range<usize>, bool)> {
-    let version = stop.version;
-    let pieces = version.pieces_of(comment.place.first, comment.place.last);
+    let version = stop.version();
+    let pieces = stop.pieces_of(comment.place.first, comment.place.last);
     let quoted = comment.quote.first().map_or("", |line| line.trim_end_matches('…').trim_end());
     let starts_here =
         |&piece: &usize| text::visible_block(version.piece(piece)).starts_with(quoted);
-    let first = pieces
-        .clone()
-        .take_while(|&piece| version.line(piece) == comment.place.first)
-        .find(starts_here);
-    match first {
+    let is_of_first_line = |&piece: &usize| {
+        stop.place_of(&version.bytes(&(piece..piece + 1))).first == comment.place.first
+    };
+    match pieces.clone().take_while(is_of_first_line).find(starts_here) {
         // Of a very long line, a comment is about the part that it quotes.
         Some(first)
             if comment.place.first == comment.place.last && comment.suggestion.is_none() =>
@@ -216,14 +233,16 @@ fn cited(stop: &Stop, comment: &Comment) -> Option<(Range<usize>, bool)> {
         None => {
             let lines = version.bytes(&pieces);
             let found =
-                stop.quotable().find(quoted).min_by_key(|it| it.start.abs_diff(lines.start));
+                stop.find(quoted).into_iter().min_by_key(|it| it.start.abs_diff(lines.start));
             let is_exact = found.as_ref().is_some_and(|it| lines.contains(&it.start));
+            // A suggestion replaces whole lines, however little of them is quoted.
+            let found = found.filter(|_| !is_exact || comment.suggestion.is_none());
             Some((found.or(Some(lines).filter(|lines| !lines.is_empty()))?, is_exact))
         }
     }
 }
 
-fn passage(version: &Version, bytes: Range<usize>) -> String {
-    let text = version.text()[bytes].trim_end();
+fn passage(stop: &Stop, bytes: &Range<usize>) -> String {
+    let text = stop.text()[bytes.clone()].trim_end();
     text[..text.floor_char_boundary(LONGEST_PASSAGE)].to_owned()
 }

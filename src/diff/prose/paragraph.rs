@@ -73,6 +73,17 @@ impl<'a> Line<'a> {
         self.words.iter().filter(|(_, kind)| is_wanted(*kind)).count()
     }
 
+    /// Those outside double quotes.
+    fn separators(&self, separator: char) -> usize {
+        self.text.split('"').step_by(2).map(|part| part.matches(separator).count()).sum()
+    }
+
+    /// How much of its start would have had to fit on the line above. People keep a link whole.
+    fn unbroken_start(&self) -> usize {
+        let is_marked = self.first().starts_with('[') || self.first().contains('`');
+        if is_marked { self.width() } else { self.first().len() }
+    }
+
     fn starts_with_command(&self) -> bool {
         self.words[0].1 == Kind::Plain && word::is_command(self.first())
     }
@@ -175,29 +186,22 @@ impl Paragraph<'_> {
             || self.has_rows()
     }
 
-    /// Whether its lines are records, each of as many fields, with a space after each comma.
+    /// Whether its lines are records, each of as many fields, with a space after each separator.
     fn has_rows(&self) -> bool {
-        let has_rows = |separator: char| {
-            let fields = |line: &Line| {
-                line.text
-                    .split('"')
-                    .step_by(2)
-                    .map(|it| it.matches(separator).count())
-                    .sum::<usize>()
-            };
-            let header = fields(&self.lines[0]);
-            // In wrapped sentences, lines are as long as each other and start in mid-sentence.
-            let is_record = |[above, below]: &[Line; 2]| {
-                let is_whole = word::may_start_sentence(below.first())
-                    || above.width() < NARROWEST_UNPUNCTUATED && !self.ends_as_sentence;
-                fields(below) == header && is_whole
-            };
-            header > 0
-                && header + self.lines.len() > 3
-                && self.breaks().next().is_some()
-                && self.breaks().all(is_record)
+        // Wrapped lines are full, and most start in mid-sentence.
+        let is_record = |[above, below]: &[Line; 2]| {
+            let starts_anew = below.first().starts_with(|c: char| c.is_uppercase() || c.is_numeric() || c == '"');
+            let is_short = above.width() < NARROWEST_UNPUNCTUATED && !self.ends_as_sentence;
+            (starts_anew || is_short) && !word::ends_clause(above.last())
         };
-        has_rows(',') || has_rows(';')
+        let is_parted_by = |separator: char| {
+            let header = self.lines[0].separators(separator);
+            let all_agree = self.lines.iter().all(|line| line.separators(separator) == header);
+            header > 0 && header + self.lines.len() > 3 && all_agree
+        };
+        (is_parted_by(',') || is_parted_by(';'))
+            && self.breaks().next().is_some()
+            && self.breaks().all(is_record)
     }
 
     /// It takes two signs, since a command can show any one of them.
@@ -208,6 +212,7 @@ impl Paragraph<'_> {
         let signs = [
             self.starts_as_sentence(),
             self.ends_as_sentence,
+            self.words().any(|it| it.contains("](")),
             grammar > 0 && grammar * 12 >= words,
             words >= MANY_WORDS && stops > 0,
             words >= 2 * MANY_WORDS && self.count(Kind::is_code) == 0,
@@ -222,7 +227,7 @@ impl Paragraph<'_> {
         let narrowest = if self.ends_as_sentence { NARROWEST } else { NARROWEST_UNPUNCTUATED };
         let full = (longest * 4 / 5).clamp(narrowest, WIDE);
         self.breaks().all(|[above, below]| {
-            let is_full = above.width() + 1 + below.first().len() >= full;
+            let is_full = above.width() + 1 + below.unbroken_start() >= full;
             let is_hard = above.text.trim_end_matches(['\r', '\n']).ends_with("  ");
             let ends_sentence =
                 word::ends_sentence(above.last()) && word::may_start_sentence(below.first());

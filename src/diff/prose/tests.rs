@@ -116,13 +116,9 @@ fn commands_within_a_page_of_prose_are_not_folded() {
 fn a_page_that_was_wrapped_anew_stops_only_at_its_edits_under_any_name() {
     let page = include_str!("../../../tests/fixtures/pages/taking-part.txt");
     let mut edited = page.to_owned();
-    let places: Vec<_> =
-        page.match_indices("\n\nThe ").chain(page.match_indices("\n\nA ")).collect();
-    let mut places: Vec<_> =
-        places.into_iter().map(|(at, found)| at + found.len()).take(4).collect();
-    places.sort_unstable();
-    for &at in places.iter().rev() {
-        edited.insert_str(at, "edited ");
+    let paragraphs = page.split("\n\n").filter(|it| it.starts_with(char::is_uppercase));
+    for paragraph in paragraphs.take(4) {
+        edited = edited.replace(paragraph, &paragraph.replacen(' ', " edited ", 1));
     }
     for name in NAMES {
         let comparison = named(name, page, &wrapped(&edited, 60));

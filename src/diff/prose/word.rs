@@ -1,7 +1,7 @@
 //! What one word, taken alone, speaks for.
 
 /// Brackets, quotes and emphasis, which may stand round a word of a sentence.
-const OPENERS: &str = "([\"'*_~“‘«„¿¡";
+const OPENERS: &str = "([!@\"'*_~“‘«„¿¡";
 const CLOSERS: &str = ")]\"'*_~”’»）」』";
 const PAUSES: &str = ".,;:!?…";
 const SENTENCE_ENDS: &str = ".!?:…。！？：؟।";
