@@ -190,7 +190,8 @@ impl Paragraph<'_> {
     fn has_rows(&self) -> bool {
         // Wrapped lines are full, and most start in mid-sentence.
         let is_record = |[above, below]: &[Line; 2]| {
-            let starts_anew = below.first().starts_with(|c: char| c.is_uppercase() || c.is_numeric() || c == '"');
+            let starts_anew =
+                below.first().starts_with(|c: char| c.is_uppercase() || c.is_numeric() || c == '"');
             let is_short = above.width() < NARROWEST_UNPUNCTUATED && !self.ends_as_sentence;
             (starts_anew || is_short) && !word::ends_clause(above.last())
         };
