@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::Result;
-use roomwatch::client::RoomClient;
+use roomwatch::{client::RoomClient, protocol::Origin};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{
@@ -37,11 +37,15 @@ struct Counts {
 impl Link {
     /// Connecting costs nothing; every byte takes half of `round_trip`.
     pub async fn to(host: &Served, round_trip: Duration) -> Result<Self> {
+        Self::to_origin(&host.origin, round_trip).await
+    }
+
+    pub async fn to_origin(origin: &Origin, round_trip: Duration) -> Result<Self> {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let link =
             Self { port: listener.local_addr()?.port(), out: Arc::default(), back: Arc::default() };
         let (target, out, back) =
-            (host.origin.authority().to_owned(), link.out.clone(), link.back.clone());
+            (origin.authority().to_owned(), link.out.clone(), link.back.clone());
         tokio::spawn(async move {
             while let (Ok((near, _)), Ok(far)) =
                 (listener.accept().await, TcpStream::connect(&target).await)

@@ -3,16 +3,17 @@
 use std::{process::ExitCode, sync::Arc};
 
 use anyhow::{anyhow, bail};
-use futures::future::join_all;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
     context::Context,
     output::{self, Page},
+    progress::ManyRooms,
     rooms::NO_ROOMS,
 };
 use crate::{
+    client::Seat,
     layout::panes::{
         View,
         agents::{self, Columns},
@@ -43,58 +44,68 @@ async fn read(context: &Context, room: &str) -> anyhow::Result<(Arc<Room>, Times
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let (rooms, unread) = match &args.room {
-        Some(room) => (vec![read(&context, room).await?], Vec::new()),
-        None => read_saved(&context).await?,
-    };
+    let Some(room) = &args.room else { return print_saved(&context, args.json).await };
+    let (room, now) = read(&context, room).await?;
     let zone = &context.config.zone();
-    let views =
-        rooms.iter().map(|(room, now)| View { room, now: *now, zone, width: WIDTH, exact: false });
-    let views: Vec<_> = views.collect();
-    let (page, json) = match (&args.name, &views[..]) {
-        (Some(name), [view]) => one(*view, name)?,
-        (_, [view]) if args.room.is_some() => (table(&views), room_json(*view)),
-        _ => (
-            table(&views),
-            json!({ "rooms": views.iter().copied().map(room_json).collect::<Value>() }),
-        ),
+    let view = View { room: &room, now, zone, width: WIDTH, exact: false };
+    let (page, json) = match &args.name {
+        Some(name) => one(view, name)?,
+        None => (table(&[view], false), room_json(view)),
     };
     match args.json {
         true => output::print_json(&format!("{json:#}"))?,
         false => output::print(page.as_str())?,
     };
-    unread.iter().for_each(|error| output::note(format!("{error:#}")));
-    Ok(ExitCode::from(if unread.is_empty() { 0 } else { 2 }))
+    Ok(ExitCode::SUCCESS)
 }
 
-type Read = (Vec<(Arc<Room>, Timestamp)>, Vec<anyhow::Error>);
-
-async fn read_saved(context: &Context) -> anyhow::Result<Read> {
+async fn print_saved(context: &Context, as_json: bool) -> anyhow::Result<ExitCode> {
     let (seats, mut errors) = context.store.seats();
     if seats.is_empty() && errors.is_empty() {
         bail!(NO_ROOMS);
     }
-    let reads = seats.iter().map(|seat| async move {
+    let read = async |seat: &Seat| {
         let follower = context.follow(seat.clone(), Focus { history: true, ..Focus::default() })?;
         let room = follower.settled().await;
         let room = room.map_err(|why| anyhow!("cannot read {}: {why}", seat.room_name()))?;
-        Ok((room, follower.client.remote.now()))
-    });
-    let mut rooms = Vec::new();
-    for result in join_all(reads).await {
-        match result {
-            Ok(room) => rooms.push(room),
-            Err(error) => errors.push(error),
+        anyhow::Ok((room, follower.client.remote.now()))
+    };
+    let zone = &context.config.zone();
+    let mut reading = ManyRooms::read(&context.client, &seats, &read);
+    while let Some(part) = reading.next_part(!as_json).await {
+        let mut rooms = Vec::new();
+        for result in part.results {
+            match result {
+                Ok(room) => rooms.push(room),
+                Err(error) => errors.push(error),
+            }
+        }
+        let views = rooms.iter().map(|(room, now)| View {
+            room,
+            now: *now,
+            zone,
+            width: WIDTH,
+            exact: false,
+        });
+        let views: Vec<_> = views.collect();
+        if as_json {
+            let rooms: Value = views.into_iter().map(room_json).collect();
+            output::print_json(&format!("{:#}", json!({ "rooms": rooms })))?;
+        } else if !views.is_empty() {
+            output::print(table(&views, seats.len() > 1).as_str())?;
         }
     }
-    Ok((rooms, errors))
+    for error in &errors {
+        output::note(format!("{error:#}"));
+    }
+    Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
 }
 
-fn table(views: &[View]) -> Page {
+fn table(views: &[View], names_rooms: bool) -> Page {
     let (mut page, columns) = (Page::default(), Columns::fitting(views.iter().copied(), WIDTH));
     page.line(0, columns.heading().text());
     for &view in views {
-        if views.len() > 1 {
+        if names_rooms {
             page.heading(view.room.name());
         }
         let rows = view.room.agents(view.now).into_iter().map(|agent| columns.agent(view, &agent));

@@ -11,8 +11,6 @@ use crate::{
     text,
 };
 
-const AT_ONCE: usize = 6;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// A room's URL, or the name or slug of a saved one
@@ -29,11 +27,15 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let found = Found::find(&args.room, &args.artifact).await?;
+    let mut found = Found::find(&args.room, &args.artifact).await?;
+    if args.version.is_none() {
+        found.versions.bridge_gaps().await?;
+    }
     let (room, last) = tokio::try_join!(found.room(), found.version(args.version))?;
     let earlier =
         stream::iter(1..last.version.head.ordinal.0).map(|number| found.version(Some(number)));
-    let mut versions = earlier.buffered(AT_ONCE).chain(stream::iter([Ok(last)]));
+    let mut versions =
+        earlier.buffered(found.client.reads_at_once()).chain(stream::iter([Ok(last)]));
     let (mut blame, mut heads, mut text) = (None, Vec::new(), "".into());
     while let Some(known) = versions.try_next().await? {
         text = match found.text_of(&known) {

@@ -8,7 +8,6 @@ use std::{
     time::Duration,
 };
 
-use futures::future::join_all;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use tokio::{sync::mpsc, task::JoinSet};
@@ -16,6 +15,7 @@ use tokio::{sync::mpsc, task::JoinSet};
 use super::{
     context::Context,
     output::{self, Page},
+    progress::{ManyRooms, Part},
     rooms::NO_ROOMS,
     signal,
 };
@@ -31,6 +31,8 @@ use crate::{
 
 /// A host that is silent for this long is reported, so that it hides no other room's needs.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// Added for each saved room, since a host's rooms take turns.
+const PATIENCE_FOR_EACH: Duration = Duration::from_millis(200);
 const TICK: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
@@ -51,11 +53,12 @@ struct Followed {
 }
 
 impl Followed {
-    fn start(context: &Context, seat: Seat) -> anyhow::Result<Self> {
+    fn start(context: &Context, seat: Seat, is_for_one_look: bool) -> anyhow::Result<Self> {
         let marks = context.store.marks(&seat.address).unwrap_or_default();
         // Not a patient client: one host that is down must not keep the others' needs waiting.
         let archive = context.archive(&seat);
         let client = context.client.room(Seat { read_only: true, ..seat })?;
+        let client = if is_for_one_look { client.awaited() } else { client };
         let follower = Follower::start(client, Focus::default(), archive);
         let (room, inbox) = (follower.current(), Inbox::new(marks));
         Ok(Self { follower, room, inbox, reads_history: false })
@@ -97,9 +100,9 @@ impl Followed {
     }
 
     /// Reads the room, and says why it may hold more. What is saved of it is listed anyway.
-    async fn look(&mut self, context: &Context) -> Option<String> {
-        let late = |_| Err(format!("it was not read within {}s", PATIENCE.as_secs()));
-        let read = tokio::time::timeout(PATIENCE, self.read(context)).await.unwrap_or_else(late);
+    async fn look(&mut self, context: &Context, patience: Duration) -> Option<String> {
+        let late = |_| Err(format!("it was not read within {}s", patience.as_secs()));
+        let read = tokio::time::timeout(patience, self.read(context)).await.unwrap_or_else(late);
         self.assess(context);
         if self.room.link.is_gone {
             let name = self.follower.client.seat.room_name();
@@ -120,15 +123,46 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         doubts.into_iter().for_each(output::note);
         return watch(&context, args.json).await.map(|()| ExitCode::SUCCESS);
     }
-    let mut rooms = Vec::new();
-    for seat in &seats {
-        match Followed::start(&context, seat.clone()) {
-            Ok(followed) => rooms.push(followed),
-            Err(error) => doubts.push(format!("{}: {error:#}", seat.room_name())),
+    let patience = PATIENCE + PATIENCE_FOR_EACH * u32::try_from(seats.len())?;
+    let look = async |seat: &Seat| match Followed::start(&context, seat.clone(), true) {
+        Ok(mut followed) => {
+            let doubt = followed.look(&context, patience).await;
+            (Some(followed), doubt)
+        }
+        Err(error) => (None, Some(format!("{}: {error:#}", seat.room_name()))),
+    };
+    let mut reading = ManyRooms::read(&context.client, &seats, &look);
+    let mut has_needs = false;
+    let mut has_doubts = false;
+    while let Some(Part { results, is_first, is_last }) = reading.next_part(!args.json).await {
+        let mut rooms = Vec::new();
+        for (followed, doubt) in results {
+            rooms.extend(followed);
+            doubts.extend(doubt);
+        }
+        let calm = if seats.is_empty() { NO_ROOMS.into() } else { calm(&rooms, is_first, is_last) };
+        has_needs |= print(&rooms, &doubts, &calm, args.json)?;
+        has_doubts |= !doubts.is_empty();
+        doubts.clear();
+    }
+    Ok(ExitCode::from(if has_needs { 1 } else { 2 * u8::from(has_doubts) }))
+}
+
+/// What to say if nothing in these rooms needs the user.
+fn calm(rooms: &[Followed], is_first: bool, is_last: bool) -> String {
+    let open = rooms.iter().filter(|it| !it.room.concluded && !it.room.link.is_gone).count();
+    match (is_first && is_last, open) {
+        (true, 0) => "Nothing needs you: no saved room is still open.".to_owned(),
+        (true, _) => format!("Nothing needs you in {}.", text::count(open, "room")),
+        (false, _) => {
+            let when = if is_first { "so far" } else { "last" };
+            format!("Nothing needs you in the {} read {when}.", text::count(rooms.len(), "room"))
         }
     }
-    doubts
-        .extend(join_all(rooms.iter_mut().map(|it| it.look(&context))).await.into_iter().flatten());
+}
+
+/// Returns whether anything needs the user.
+fn print(rooms: &[Followed], doubts: &[String], calm: &str, as_json: bool) -> anyhow::Result<bool> {
     let mut needs: Vec<_> =
         rooms.iter().flat_map(|it| it.inbox.all().iter().map(move |need| (it, need))).collect();
     needs.sort_by_cached_key(|(it, need)| need.urgency(it.now()));
@@ -137,23 +171,19 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let open = with(Need::is_open);
     let put_off = with(|need| matches!(need.standing, Standing::PutOff { .. }));
-    if args.json {
+    if as_json {
         let list = |needs: &[(&Room, &Need)]| -> Value {
             needs.iter().map(|(room, need)| need.to_json(room)).collect()
         };
         let all = json!({ "needs": list(&open), "put_off": list(&put_off), "not_known": doubts });
         output::print_json(&format!("{all:#}"))?;
     } else {
-        let has_ended = |it: &&Followed| it.room.concluded || it.room.link.is_gone;
-        let open_rooms =
-            (!seats.is_empty()).then(|| seats.len() - rooms.iter().filter(has_ended).count());
-        output::print(page(&open, put_off.len(), &doubts, open_rooms).as_str())?;
+        output::print(page(&open, put_off.len(), doubts, calm).as_str())?;
     }
-    Ok(ExitCode::from(if open.is_empty() { 2 * u8::from(!doubts.is_empty()) } else { 1 }))
+    Ok(!open.is_empty())
 }
 
-/// `rooms` counts those that are open, if any is saved.
-fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], rooms: Option<usize>) -> Page {
+fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], calm: &str) -> Page {
     let mut page = Page::default();
     let width = open.iter().map(|(room, _)| text::width(room.name())).max().unwrap_or(0);
     for (room, need) in open {
@@ -164,13 +194,8 @@ fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], rooms: Optio
             page.line(width + 4, quote.row(room.link.host_time(Timestamp::now())));
         }
     }
-    match (open, doubts, rooms) {
-        ([], [], None) => page.line(0, NO_ROOMS),
-        ([], [], Some(0)) => page.line(0, "Nothing needs you: no saved room is still open."),
-        ([], [], Some(rooms)) => {
-            page.line(0, format!("Nothing needs you in {}.", text::count(rooms, "room")))
-        }
-        _ => {}
+    if open.is_empty() && doubts.is_empty() {
+        page.line(0, calm);
     }
     if put_off > 0 {
         page.line(0, format!("{put_off} put off until later."));
@@ -263,7 +288,7 @@ fn take(
                 .into_iter()
                 .for_each(|it| it.followed.inbox.marks.merge(&marks));
         }
-        Change::Seated(seat) => match Followed::start(context, seat.clone()) {
+        Change::Seated(seat) => match Followed::start(context, seat.clone(), false) {
             Err(error) => output::note(format!("{}: {error:#}", seat.room_name())),
             Ok(followed) => {
                 let (mut states, mut task) = (followed.follower.room.clone(), JoinSet::new());

@@ -1,5 +1,7 @@
 //! Waiting for a room to be read, with word of how far that has got if it takes a while.
 
+mod many_rooms;
+
 use std::{
     pin::pin,
     sync::Arc,
@@ -8,6 +10,7 @@ use std::{
 
 use anyhow::anyhow;
 
+pub use self::many_rooms::{ManyRooms, Part};
 use super::output;
 use crate::{client::Follower, protocol::Seq, room::Room, text};
 

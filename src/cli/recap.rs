@@ -1,27 +1,28 @@
 //! `roomwatch recap`: what happened in each room since the user last looked.
 
-use std::{process::ExitCode, sync::Arc};
+use std::{collections::HashSet, process::ExitCode, sync::Arc};
 
 use anyhow::anyhow;
-use futures::future::join_all;
+use futures::{StreamExt, TryStreamExt, stream};
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
 
 use super::{
     context::Context,
     output::{self, Page},
-    progress,
+    progress::{self, ManyRooms, Progress},
     rooms::NO_ROOMS,
     typed::Since,
+    versions,
 };
 use crate::{
-    client::Seat,
+    client::{RoomClient, Seat},
     inbox::{
         Look, Marks,
         recap::{self, Fact, Recap, Sizes},
     },
-    protocol::{ArtifactId, Pick},
-    room::{Focus, Room, Want},
+    protocol::ArtifactId,
+    room::{Focus, Room},
     text,
 };
 
@@ -48,6 +49,15 @@ struct Recapped {
     recap: Recap,
 }
 
+impl Recapped {
+    fn unread(seat: &Seat, why: &anyhow::Error) -> Self {
+        let mut room = Room::new(seat.address.clone(), None);
+        room.name.clone_from(&seat.name);
+        let recap = Recap { not_known: vec![format!("{why:#}")], ..Recap::default() };
+        Self { room: room.into(), since: None, recap }
+    }
+}
+
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
     let zone = context.config.zone();
@@ -57,29 +67,32 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         true => context.store.seats(),
         false => (named.collect::<anyhow::Result<_>>()?, Vec::new()),
     };
-    let (mut rooms, mut unread) = (Vec::new(), Vec::new());
-    let results =
-        join_all(seats.iter().map(|seat| read(&context, seat, since, seats.len() == 1))).await;
-    for (seat, result) in seats.iter().zip(results) {
-        match result {
-            Ok(recapped) => rooms.push(recapped),
-            Err(error) => {
-                let mut room = Room::new(seat.address.clone(), None);
-                room.name.clone_from(&seat.name);
-                let recap = Recap { not_known: vec![format!("{error:#}")], ..Recap::default() };
-                unread.push(Recapped { room: room.into(), since: None, recap });
-                errors.push(error.context(seat.room_name().to_owned()));
+    let read_one = async |seat| (seat, read(&context, seat, since, seats.len() == 1).await);
+    let mut reading = ManyRooms::read(&context.client, &seats, &read_one);
+    let mut rooms = Vec::new();
+    let mut is_printed = true;
+    while let Some(part) = reading.next_part(!args.json).await {
+        let earlier = rooms.len();
+        let mut unread = Vec::new();
+        for (seat, result) in part.results {
+            match result {
+                Ok(recapped) => rooms.push(recapped),
+                Err(error) => {
+                    unread.push(Recapped::unread(seat, &error));
+                    errors.push(error.context(seat.room_name().to_owned()));
+                }
             }
         }
+        is_printed &= if args.json {
+            let all: Value = rooms.iter().chain(&unread).map(room_json).collect();
+            output::print_json(&format!("{all:#}"))?
+        } else if seats.is_empty() {
+            output::print(&format!("{NO_ROOMS}\n"))?
+        } else {
+            let page = page(&rooms[earlier..], &zone);
+            output::print(if part.is_first { page.as_str().trim_start() } else { page.as_str() })?
+        };
     }
-    let is_printed = if args.json {
-        let all: Value = rooms.iter().chain(&unread).map(room_json).collect();
-        output::print_json(&format!("{all:#}"))?
-    } else if seats.is_empty() {
-        output::print(&format!("{NO_ROOMS}\n"))?
-    } else {
-        output::print(page(&rooms, &zone).as_str().trim_start())?
-    };
     if args.seen && !is_printed {
         errors.push(anyhow!("the recap could not be printed, so it does not count as seen"));
     } else if args.seen {
@@ -100,8 +113,8 @@ async fn read(
     alone: bool,
 ) -> anyhow::Result<Recapped> {
     let focus = Focus { history: true, ..Focus::default() };
-    let follower = context.follow(Seat { read_only: true, ..seat.clone() }, focus.clone())?;
-    let mut room = match alone {
+    let follower = context.follow(Seat { read_only: true, ..seat.clone() }, focus)?;
+    let room = match alone {
         true => progress::settle(follower.clone()).await?.1,
         false => follower.settled().await.map_err(|why| anyhow!(why))?,
     };
@@ -109,21 +122,46 @@ async fn read(
     let now = room.link.host_time(Timestamp::now());
     let since = since.map(|since| since.at(now, &context.config.zone())).transpose()?;
     let since = since.or(marks.looked.map(|look| look.at));
+    let start = since.unwrap_or(Timestamp::MIN);
+
+    let client = &follower.client;
+    let each = stream::iter(room.artifacts.keys()).map(|id| measure(client, &room, id, start));
+    let mut measured = each.buffer_unordered(client.reads_at_once());
+    let mut whole = Room::clone(&room);
     let mut sizes = Sizes::new();
-    loop {
-        let recap = Recap::of(&room, since.unwrap_or(Timestamp::MIN), &sizes);
-        sizes.extend(recap.unmeasured.iter().map(|it| (it.version.clone(), it.measure())));
-        let is_awaited = |room: &Room, (id, pick): &(ArtifactId, Pick)| {
-            room.artifacts.get(id).is_some_and(|known| known.content(pick).is_none())
-                && !room.failures.contains_key(&Want::Version(id.clone(), pick.clone()))
-        };
-        if recap.wanted.iter().any(|version| is_awaited(&room, version)) {
-            follower.focus(Focus { versions: recap.wanted.clone(), ..focus.clone() });
-            let is_read = |room: &Room| !recap.wanted.iter().any(|it| is_awaited(room, it));
-            room = follower.until(is_read).await.map_err(|why| anyhow!(why))?;
-        } else if recap.unmeasured.is_empty() {
-            return Ok(Recapped { room, since, recap });
+    let mut progress = Progress::default();
+    while let Some((id, with_texts, more)) = measured.try_next().await? {
+        for head in with_texts.artifacts[id].heads.values() {
+            whole.learn_head(id, head);
         }
+        whole.failures.extend(with_texts.failures);
+        sizes.extend(more);
+        if alone {
+            progress.tell(|| format!("reading versions: {} so far…", sizes.len()));
+        }
+    }
+    let recap = Recap::of(&whole, start, &sizes);
+    Ok(Recapped { room: whole.into(), since, recap })
+}
+
+/// Reads an artifact's new versions into a copy of the room, and tells how much each changed.
+async fn measure<'a>(
+    client: &RoomClient,
+    room: &Room,
+    id: &'a ArtifactId,
+    since: Timestamp,
+) -> anyhow::Result<(&'a ArtifactId, Room, Sizes)> {
+    let mut room = room.clone().keeping_all();
+    let mut sizes = Sizes::new();
+    let mut asked = HashSet::new();
+    loop {
+        let Recap { unmeasured, mut wanted, .. } = Recap::of_versions(&room, id, since, &sizes);
+        sizes.extend(unmeasured.iter().map(|it| (it.version.clone(), it.measure())));
+        wanted.retain(|version| asked.insert(version.clone()));
+        if wanted.is_empty() {
+            return Ok((id, room, sizes));
+        }
+        versions::read(client, &mut room, wanted).await?;
     }
 }
 

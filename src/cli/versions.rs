@@ -1,23 +1,22 @@
 //! Finding an artifact by what the user calls it, and reading its versions.
 
-use std::{process::ExitCode, sync::Arc};
+use std::{collections::HashMap, process::ExitCode, sync::Arc};
 
 use anyhow::{Context as _, bail};
 use futures::{StreamExt, stream};
 
 use super::{context::Context, gate::Inquiry, output, progress::Progress};
 use crate::{
-    client::RoomClient,
+    client::{RoomClient, Versions},
     protocol::*,
     room::{KnownVersion, Room, Update, Want},
     store::Clones,
     text,
 };
 
-const AT_ONCE: usize = 6;
-
 pub struct Found {
     pub client: RoomClient,
+    pub versions: Versions,
     inquiry: Inquiry,
     clones: Clones,
     pub artifact: Artifact,
@@ -30,6 +29,7 @@ impl Found {
         let artifact = inquiry.artifact().await?;
         Ok(Self {
             client: inquiry.follower.client.clone(),
+            versions: inquiry.follower.client.versions(&artifact),
             inquiry,
             clones: Clones(context.config.clones),
             artifact,
@@ -50,10 +50,9 @@ impl Found {
     }
 
     async fn read(&self, pick: &Pick, which: &str) -> anyhow::Result<KnownVersion> {
-        let Artifact { id, name, .. } = &self.artifact;
-        let failed = || format!("cannot read {which} of {name}");
-        let read = self.client.version(id, pick).await.with_context(failed)?;
-        Ok(self.clones.read(&KnownVersion::new(read.revision.with_context(failed)?, read.reviews)))
+        let failed = || format!("cannot read {which} of {}", self.artifact.name);
+        let version = self.versions.read(pick).await.with_context(failed)?;
+        Ok(self.clones.read(&KnownVersion::new(version, Vec::new())))
     }
 
     pub fn text_of(&self, content: &KnownVersion) -> Result<Arc<str>, ExitCode> {
@@ -117,7 +116,7 @@ pub fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
     bail!(NoSuchArtifact(format!("no artifact is called \"{wanted}\". {known}{more}")))
 }
 
-/// Reads into `room` those of these versions whose number and hash it does not know.
+/// Has `room` know the number and the hash of each of these versions.
 pub async fn learn(
     client: &RoomClient,
     room: &mut Room,
@@ -126,10 +125,20 @@ pub async fn learn(
     wanted.retain(|(id, pick)| {
         room.artifacts.get(id).is_none_or(|it| !it.heads.values().any(|head| pick.matches(head)))
     });
-    read(client, room, wanted).await
+    let saved = saved_of(client, room, &wanted);
+    let mut lacking = Vec::new();
+    for (id, pick) in wanted {
+        match saved.get(&id).and_then(|versions| versions.saved_head(&pick)) {
+            // An external version's commit is not in its head.
+            Some(head) if head.source == Source::Native => room.learn_head(&id, head),
+            _ => lacking.push((id, pick)),
+        }
+    }
+    read(client, room, lacking).await
 }
 
-/// Reads these versions into `room`. One that the host says it does not have is noted there.
+/// Reads these versions into `room`, from the disk where they are there, and then without their
+/// reviews. One that the host says it does not have is noted in the room.
 pub async fn read(
     client: &RoomClient,
     room: &mut Room,
@@ -137,10 +146,43 @@ pub async fn read(
 ) -> anyhow::Result<()> {
     wanted.sort();
     wanted.dedup();
-    let (mut progress, all) = (Progress::default(), wanted.len());
+    let saved = saved_of(client, room, &wanted);
+    let mut lacking = Vec::new();
+    for (id, pick) in wanted {
+        let Some(version) = saved.get(&id).and_then(|versions| versions.saved(&pick)) else {
+            lacking.push((id, pick));
+            continue;
+        };
+        let artifact = room.artifacts[&id].artifact.clone();
+        let read = ArtifactRead { artifact, revision: Some(version), reviews: Vec::new() };
+        room.apply(client.remote.now(), Update::Artifact(read.into()));
+    }
+    fetch(client, room, lacking).await
+}
+
+fn saved_of(
+    client: &RoomClient,
+    room: &Room,
+    wanted: &[(ArtifactId, Pick)],
+) -> HashMap<ArtifactId, Versions> {
+    let mut saved = HashMap::new();
+    for known in wanted.iter().filter_map(|(id, _)| room.artifacts.get(id)) {
+        saved.entry(known.artifact.id.clone()).or_insert_with(|| client.versions(&known.artifact));
+    }
+    saved
+}
+
+async fn fetch(
+    client: &RoomClient,
+    room: &mut Room,
+    wanted: Vec<(ArtifactId, Pick)>,
+) -> anyhow::Result<()> {
+    let mut progress = Progress::default();
+    let all = wanted.len();
     let read =
         |(id, pick)| async move { (client.version(&id, &pick).await, Want::Version(id, pick)) };
-    let mut reads = stream::iter(wanted).map(read).buffer_unordered(AT_ONCE).enumerate();
+    let reads = stream::iter(wanted).map(read).buffer_unordered(client.reads_at_once());
+    let mut reads = reads.enumerate();
     while let Some((done, (read, want))) = reads.next().await {
         progress.tell(|| format!("reading versions: {done} of {all}…"));
         match read {

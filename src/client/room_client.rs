@@ -84,7 +84,8 @@ impl RoomClient {
     /// Waits for this seat's turn among the host's rooms.
     pub(super) async fn place_at_the_host(&self) -> Place<'_> {
         let is_alone = self.remote.followed() <= 1;
-        self.remote.throttle.place(if is_alone { Urgency::Watched } else { self.urgency }).await
+        let urgency = if is_alone { self.urgency.min(Urgency::Alone) } else { self.urgency };
+        self.remote.throttle.place(urgency).await
     }
 
     pub(super) fn may_carry_credentials(&self) -> Result<(), Failure> {

@@ -27,8 +27,10 @@ const SETTLING: Duration = Duration::from_secs(1);
 /// Most urgent first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Urgency {
-    /// It is of the room on screen, or of the only room.
+    /// It is of the room on screen.
     Watched,
+    /// It is of the only room that is followed there, which the seat's own budget bounds.
+    Alone,
     /// It may tell of something that needs the user, or a command is waiting for it.
     Need,
     Stream,
@@ -156,7 +158,7 @@ impl State {
     fn paces(&self, urgency: Urgency) -> bool {
         match urgency {
             _ if self.slowdown.is_some() => true,
-            Urgency::Watched => false,
+            Urgency::Watched | Urgency::Alone => false,
             Urgency::Need => !self.is_own_host,
             Urgency::Stream | Urgency::Later => true,
         }

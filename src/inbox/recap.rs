@@ -138,6 +138,15 @@ impl Recap {
         recap
     }
 
+    /// Only what it says of one artifact's versions, with all that is wanted for that.
+    pub fn of_versions(room: &Room, id: &ArtifactId, since: Timestamp, sizes: &Sizes) -> Self {
+        let mut recap = Self::default();
+        if let Some(known) = room.artifacts.get(id).filter(|it| it.artifact.updated_at > since) {
+            recap.add_versions(room, known, since, sizes);
+        }
+        recap
+    }
+
     /// Whether the history, and the finished work that it leads to, may add to it. Talk alone
     /// that is all here does not call for them.
     pub fn may_grow(&self, room: &Room, since: Look) -> bool {

@@ -15,8 +15,6 @@ use crate::{
     room::{Focus, Room, Update, Want},
 };
 
-const AT_ONCE: usize = 6;
-
 /// An artifact as the user calls it, in a room that is being followed.
 pub struct Inquiry {
     pub follower: Follower,
@@ -156,8 +154,11 @@ impl<'a> Reads<'a> {
                     .await
                     .with_context(|| format!("cannot read {}", what(known, &want)))
             };
-            let answers: Vec<_> =
-                stream::iter(wave.clone()).map(read).buffered(AT_ONCE).try_collect().await?;
+            let answers: Vec<_> = stream::iter(wave.clone())
+                .map(read)
+                .buffered(client.reads_at_once())
+                .try_collect()
+                .await?;
             self.asked.extend(wave);
             for answer in answers.into_iter().flatten() {
                 room.apply(client.remote.now(), answer.clone());

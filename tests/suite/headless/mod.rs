@@ -1,6 +1,7 @@
 //! The commands that need no terminal, run as the real binary against the embedded host.
 
 mod agents;
+mod asking_once;
 mod export;
 mod gate;
 mod record;

@@ -1,0 +1,85 @@
+//! What commands ask of the host for a saved room, and how they go round a silent one.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::{Command, Stdio},
+};
+
+use roomwatch::store::Store;
+
+use super::*;
+use crate::support::{binary::roomwatch, proxy::Proxy, user::seat_of};
+
+/// Saves the seat in `home`, as reached through a new proxy.
+async fn save(home: &Home, caller: &Caller) -> Proxy {
+    let proxy = Proxy::before(&caller.origin).await;
+    let store = Store::in_folder(&home.path(""));
+    store.save_seat(&seat_of(caller, &proxy.origin)).unwrap();
+    crate::stored::copy(&store.data, &home.path(".local/share/roomwatch"));
+    proxy
+}
+
+fn command(home: &Home, args: &[&str]) -> Command {
+    let mut command = roomwatch(&home.path(""));
+    command.args(args);
+    command
+}
+
+#[tokio::test]
+async fn no_command_asks_for_a_version_twice() {
+    let ([me, dev, _], _) = in_review(json!({})).await;
+    let notes = dev.draft("One\n").await;
+    for text in ["One\nTwo\n", "One\nTwo\nThree\n"] {
+        dev.publish(&notes, text).await.ok();
+    }
+    let notes = dev.artifact_of(&notes).await.id;
+    let commands: [(&str, &[&str], &str); 5] = [
+        ("status", &[], "Plan v3"),
+        ("recap", &[], "+1 -0 words"),
+        ("blame", &[notes.as_str()], "v3 dev"),
+        ("diff", &[notes.as_str()], "+Three"),
+        ("export", &[], "v3 by dev"),
+    ];
+    for (verb, rest, words) in commands {
+        let home = Home::new();
+        let proxy = save(&home, &me).await;
+        let asked = || proxy.seen("GET version=").len() + proxy.seen("GET revision=").len();
+        let mut counts = Vec::new();
+        for _ in 0..2 {
+            let mut command = command(&home, &[verb, me.slug()]);
+            command.args(rest);
+            let printed = Ran::of(command).await.ok();
+            assert!(printed.contains(words), "{verb}: {printed}");
+            counts.push(asked());
+        }
+        assert!(counts[0] > 0 && counts[0] == counts[1], "{verb}: {counts:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_silent_host_holds_up_only_its_own_rooms() {
+    let ([me, ..], _) = in_review(json!({})).await;
+    let [elsewhere, dev, _] = room(json!({})).await;
+    dev.say("Slow to come").await;
+    let home = Home::new();
+    let _quick = save(&home, &me).await;
+    let slow = save(&home, &elsewhere).await;
+    let late = [("inbox", "read last"), ("recap", "Slow to come"), ("agents", elsewhere.slug())];
+    for (verb, later) in late {
+        slow.heal();
+        let gate = slow.hold("GET");
+        let mut command = command(&home, &[verb]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let slug = me.slug().to_owned();
+        let reading = tokio::task::spawn_blocking(move || {
+            let mut lines =
+                BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+            assert!(lines.any(|line| line.contains(&slug)), "{verb}");
+            gate.send(true).unwrap();
+            (lines.collect::<String>(), child.wait().unwrap())
+        });
+        let (rest, status) = reading.await.unwrap();
+        assert!(rest.contains(later), "{verb}: {rest}");
+        assert_eq!(status.code(), Some(i32::from(verb == "inbox")));
+    }
+}
