@@ -6,7 +6,6 @@ use super::{
     commands::{Command, Keymap},
     desk,
     panes::{actions, artifacts, inbox},
-    presence::Between,
     replay::Playback,
     rooms::{OpenRoom, Rooms, Writing},
 };
@@ -30,7 +29,6 @@ pub struct Settings {
     pub zone: TimeZone,
     pub read_only: bool,
     pub local_host: Option<Origin>,
-    pub between: Between,
     /// Markdown is shown as its exact source.
     pub exact: bool,
 }

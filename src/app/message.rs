@@ -38,6 +38,8 @@ pub enum Msg {
     Ran,
     /// What the editor or a file gave, for the open form.
     Text(Result<String, String>),
+    /// What to say of an [`Effect::Copy`].
+    Copied(Result<String, String>),
     Calls(Vec<Arc<Call>>),
     Trouble(String),
     Changed(Change),
@@ -69,7 +71,11 @@ pub enum Effect {
     Run(Job),
     Edit(String),
     ReadFile(PathBuf),
-    Copy(String),
+    /// `lead` goes before what is said of it.
+    Copy {
+        text: String,
+        lead: String,
+    },
     /// Rings the terminal, and sends a desktop notification unless another window has.
     Notify(Arc<Room>, Box<Need>),
     /// Runs the notification command, unless that has been done for this need.

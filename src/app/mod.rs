@@ -47,13 +47,12 @@ use self::{
     replay::Playback,
     rooms::{Audience, Rooms},
     scene::Scene,
-    status::StatusLine,
+    status::{Notice, StatusLine},
 };
 pub use self::{
     background::{Job, QUICK},
     frames::{Frame, FrameReport},
     message::{Effect, Msg, Target},
-    presence::Between,
 };
 use crate::{
     client::Seat,
@@ -61,6 +60,7 @@ use crate::{
     protocol::{Address, DisplayName, Origin},
     room::{Replay, Room},
     store::Recalled,
+    text::Tone,
 };
 
 /// What the app starts with, besides its rooms.
@@ -75,7 +75,8 @@ pub struct Setup {
     pub my_name: DisplayName,
     /// The host that a new room's form offers, where no room is open.
     pub local_host: Option<Origin>,
-    pub between: Between,
+    /// Such as tmux, which may hide the app without a word.
+    pub in_multiplexer: bool,
 }
 
 pub struct App {
@@ -94,14 +95,14 @@ pub struct App {
 
 impl App {
     pub fn new(setup: Setup, now: Timestamp) -> Result<Self, Mistake> {
-        let Setup { config, read_only, offers, replay, my_name, local_host, between } = setup;
+        let Setup { config, read_only, offers, replay, my_name, local_host, in_multiplexer } =
+            setup;
         let settings = Settings {
             keymap: Keymap::new(&config.keys)?,
             zone: config.time_zone.clone().unwrap_or_else(TimeZone::system),
             config,
             read_only,
             local_host,
-            between,
             exact: false,
         };
         let clock = Clock { now, playback: replay.clone().map(|it| Playback::new(it, now)) };
@@ -111,7 +112,7 @@ impl App {
             overlays: Overlays::default(),
             status: StatusLine::default(),
             keys: Keys::default(),
-            presence: Presence::new(between, now),
+            presence: Presence::new(in_multiplexer, now),
             background: Background::default(),
             last_frame: LastFrame::default(),
             searching: false,
@@ -145,6 +146,8 @@ impl App {
                     self.carry_out(intent);
                 }
             }
+            Msg::Copied(Ok(said)) => self.tell(Notice::passing(Tone::Plain, said)),
+            Msg::Copied(Err(why)) => self.tell(Notice::passing(Tone::Warn, why)),
             Msg::Calls(calls) => rooms.calls = calls,
             Msg::Trouble(what) => self.status.add_trouble(&what),
             Msg::Changed(change) => {

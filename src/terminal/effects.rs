@@ -2,9 +2,9 @@
 
 use anyhow::Context;
 
-use super::{Ending, News, Session, editor, input::Input, multiplexer, signals};
+use super::{Ending, News, Session, editor, emulator, input::Input, outside, signals};
 use crate::{
-    app::{Between, Effect, Msg, Target},
+    app::{Effect, Msg, Target},
     client::{Failure, Outcome, Seat, SeatSource},
     inbox::Need,
     protocol::*,
@@ -59,10 +59,7 @@ impl Session {
                         .ok();
                 });
             }
-            Effect::Copy(text) if multiplexer::between() == Between::Tmux => {
-                self.ask_tmux("copy that", multiplexer::copy(text))
-            }
-            Effect::Copy(text) => self.tty.copy(&text)?,
+            Effect::Copy { text, lead } => self.copy(text, lead),
             Effect::Notify(room, need) => {
                 self.notify_desktop(&room, &need);
                 self.tty.ring()?
@@ -84,44 +81,37 @@ impl Session {
         Ok(())
     }
 
-    /// Of the windows that can reach a terminal, the first sends it.
+    fn copy(&self, text: String, lead: String) {
+        let news = self.news.clone();
+        tokio::spawn(async move {
+            let outside::Copied { sequence, said } = outside::copy(text).await;
+            let said = said.map(|said| format!("{lead}{said}")).map_err(str::to_owned);
+            news.send(News::ForTerminal(sequence)).ok();
+            news.send(News::App(Msg::Copied(said))).ok();
+        });
+    }
+
+    /// Of the windows that can reach the user, the first sends it.
     fn notify_desktop(&self, room: &Room, need: &Need) {
-        let words = format!("{}: {}", room.name(), need.what);
-        let Some(sequence) = self.tty.desktop_notification(&words) else { return };
-        let (store, news, address) = (self.store.clone(), self.news.clone(), room.address.clone());
-        let (id, arose) = (need.id.on_the_desktop(), need.arose);
+        if !self.config.notifications.desktop {
+            return;
+        }
+        let words = emulator::notification_words(&format!("{}: {}", room.name(), need.what));
+        let store = self.store.clone();
+        let address = room.address.clone();
+        let id = need.id.on_the_desktop();
+        let arose = need.arose;
         let now = room.link.host_time(jiff::Timestamp::now());
         let is_first = move || {
             let claim =
                 |store: Store| store.change_told(&address, |told| told.claim(&id, arose, now));
             store.is_none_or(|store| claim(store).unwrap_or(true))
         };
-        self.ask_tmux("pass on a notification", async move {
-            if multiplexer::between() == Between::Tmux {
-                let terminals = multiplexer::terminals().await?;
-                let send = move || match !terminals.is_empty() && is_first() {
-                    true => multiplexer::send_outside(&terminals, &sequence),
-                    false => Ok(()),
-                };
-                return tokio::task::spawn_blocking(send).await?;
-            }
-            if tokio::task::spawn_blocking(is_first).await? {
-                news.send(News::ForTerminal(multiplexer::passed_through(sequence))).ok();
-            }
-            Ok(())
-        });
-    }
-
-    fn ask_tmux(
-        &self,
-        to: &'static str,
-        asked: impl Future<Output = std::io::Result<()>> + Send + 'static,
-    ) {
         let news = self.news.clone();
         tokio::spawn(async move {
-            if let Err(why) = asked.await {
-                news.send(News::App(Msg::Trouble(format!("tmux did not {to}: {why}.")))).ok();
-            }
+            let failed = |why| Msg::Trouble(format!("No desktop notification was shown: {why}."));
+            let sent = outside::notify(words, is_first).await;
+            news.send(sent.map_or_else(|why| News::App(failed(why)), News::ForTerminal)).ok();
         });
     }
 

@@ -1,12 +1,15 @@
 //! The loop: input in, frames out, and the app's effects carried out.
 
 mod arrival;
+mod desktop;
 mod editor;
 mod effects;
+mod emulator;
 mod escape;
 mod input;
 mod keeper;
 mod multiplexer;
+mod outside;
 mod sharing;
 mod signals;
 mod tty;
@@ -95,7 +98,12 @@ pub async fn run(
     let notifier = store.clone().map(|store| Notifier::new(&config.notifications.command, store));
     let local_host = client.local_origin();
     let app = App::new(
-        Setup { my_name, local_host, between: multiplexer::between(), ..setup },
+        Setup {
+            my_name,
+            local_host,
+            in_multiplexer: multiplexer::Multiplexer::here().is_some(),
+            ..setup
+        },
         Timestamp::now(),
     )?;
     let signals = Signals::listen().context("cannot listen for signals")?;

@@ -9,7 +9,6 @@ use std::{
 };
 
 use crossterm::{
-    clipboard::CopyToClipboard,
     cursor, event, execute, queue,
     style::{Print, ResetColor},
     terminal,
@@ -35,7 +34,6 @@ const ASK_BACKGROUND: &str = "\x1b]11;?\x07";
 const REPORT_MOUSE: Print<&str> = Print("\x1b[?1000h\x1b[?1006h");
 #[cfg(windows)]
 const REPORT_MOUSE: event::EnableMouseCapture = event::EnableMouseCapture;
-const NOTIFICATION_LIMIT: usize = 200;
 
 /// Whether the modes are set, which the panic hook has to know.
 static ENTERED: AtomicBool = AtomicBool::new(false);
@@ -157,10 +155,6 @@ impl Tty {
         (self.painter.theme, self.drawn) = (theme, None);
     }
 
-    pub fn copy(&self, text: &str) -> io::Result<()> {
-        execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
-    }
-
     pub fn set_title(&mut self, title: String) -> io::Result<()> {
         self.title = title;
         if !self.notifications.title || self.title.is_empty() {
@@ -169,15 +163,6 @@ impl Tty {
         let title = text::visible(&self.title);
         let title: String = text::cells(&title).map(|(it, _)| self.painter.glyph(it)).collect();
         execute!(io::stdout(), terminal::SetTitle(title))
-    }
-
-    /// The escape sequence that shows one, unless they are turned off.
-    pub fn desktop_notification(&self, what: &str) -> Option<String> {
-        let what: String = what.chars().take(NOTIFICATION_LIMIT).collect();
-        // The fixed start keeps room text from being read as one of OSC 9's numbered commands.
-        self.notifications
-            .desktop
-            .then(|| format!("\x1b]9;roomwatch: {}\x1b\\", text::visible(&what)))
     }
 
     pub fn ring(&self) -> io::Result<()> {

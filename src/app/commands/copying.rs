@@ -5,8 +5,7 @@ use serde_json::Value;
 use super::Command;
 use crate::{
     app::{
-        Between, Effect,
-        context::Context,
+        Effect,
         intent::{Intent, Planned},
         overlays::{Choice, Picker},
         scene::{RoomScene, Scene},
@@ -27,24 +26,12 @@ pub const COPY_ADDRESS: Command =
         .keys("U")
         .also("url link");
 
-/// Copies `text`, and says after `lead` how far it can be known to have got.
-fn copying(cx: &Context, text: String, lead: &str) -> Intent {
-    let said = match cx.settings.between {
-        Between::Nothing => "Sent to the clipboard, if this terminal allows that.",
-        Between::Tmux => "Sent to a tmux buffer, and to the clipboard if the terminal allows that.",
-        Between::Multiplexer => {
-            "Sent to the clipboard. A tmux passes it on only with `set -g set-clipboard on`."
-        }
-    };
-    Intent::effect(Effect::Copy(text)).then(Intent::tell(format!("{lead}{said}")))
-}
-
 /// Anything hidden in the text is made visible.
 fn copy(scene: Scene) -> Planned {
     let own = scene.overlays.body().and_then(|body| body.selected_text());
     let text = own.or_else(|| text_of(&scene.in_room().ok()?));
     let text = text.ok_or("select something with text in it first")?;
-    Ok(copying(scene.cx, text::visible_block(&text), ""))
+    Ok(Intent::effect(Effect::Copy { text: text::visible_block(&text), lead: String::new() }))
 }
 
 fn text_of(RoomScene { room, subject, .. }: &RoomScene) -> Option<String> {
@@ -73,7 +60,8 @@ fn copy_address(scene: Scene) -> Planned {
     for (words, by) in own.into_iter().chain(of_subject) {
         for address in text::markdown_addresses(&words) {
             if choices.iter().all(|known| known.label != address) {
-                let intent = copying(scene.cx, address.clone(), &format!("{address} · "));
+                let lead = format!("{address} · ");
+                let intent = Intent::effect(Effect::Copy { text: address.clone(), lead });
                 choices.push(Choice::new(address, by.clone(), intent));
             }
         }

@@ -8,6 +8,7 @@ mod kept;
 mod looks;
 mod mock;
 mod modes;
+mod outside;
 mod plain_host;
 mod reading;
 mod replay;
