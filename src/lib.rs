@@ -15,6 +15,7 @@ pub mod notifier;
 pub mod protocol;
 pub mod room;
 pub mod runner;
+pub mod search;
 pub mod store;
 pub mod team;
 pub mod terminal;

@@ -17,6 +17,7 @@ mod peers;
 mod pty;
 mod report;
 mod rooms;
+mod search;
 mod watcher;
 
 use rooms::{Served, Sizes};
@@ -54,6 +55,9 @@ async fn main() -> anyhow::Result<()> {
     }
     if wanted("months") {
         months::measure().await?;
+    }
+    if wanted("search") {
+        search::measure(&host).await?;
     }
     if wanted("host") {
         host::measure(&host).await?;

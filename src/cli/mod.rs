@@ -4,6 +4,7 @@ mod acting;
 mod agents;
 mod approved;
 mod asking;
+mod audit;
 mod backup;
 mod blame;
 mod check;
@@ -23,6 +24,7 @@ mod review;
 mod rooms;
 mod run;
 mod say;
+mod search;
 mod serve;
 mod serve_log;
 mod show;
@@ -81,6 +83,8 @@ enum Command {
     Inbox(inbox::Args),
     /// Say what has happened since you last looked
     Recap(recap::Args),
+    /// Find words or a phrase in the saved rooms, with no network; exits 1 if nothing matches
+    Search(search::Args),
     /// Make a private room, and print an invite for each agent
     New(team::NewArgs),
     /// Start each agent's program whenever the room needs it, and open the app
@@ -187,6 +191,7 @@ pub async fn run() -> ExitCode {
         Some(Command::Verify(args)) => verify::run(args).await,
         Some(Command::Check(args)) => check::run(args).await,
         Some(Command::Serve(args)) => serve::run(args).await,
+        Some(Command::Search(args)) => search::run(args),
         Some(Command::Backup(args)) => backup::run(args),
         Some(Command::Restore(args)) => restore::run(args),
         Some(Command::Completions { shell }) => generated(|text| {

@@ -41,7 +41,7 @@ pub use self::{
     clock::Clock,
     connections::Capacity,
     database::FILE as DATABASE_FILE,
-    files::open_private,
+    files::{create_folder, open_private},
     folder::{Control, Folder, Occupant},
     issuers::Issuer,
     launcher::{Launcher, USUAL_PORT, port_from_env},

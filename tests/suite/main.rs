@@ -6,6 +6,7 @@ mod following;
 mod headless;
 mod host;
 mod layers;
+mod past;
 #[cfg(unix)]
 mod running;
 mod simulation;

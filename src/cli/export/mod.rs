@@ -1,27 +1,38 @@
-//! `roomwatch export`: an account of a room in Markdown.
+//! `roomwatch export`: an account of a room in Markdown, alone or in a record for an auditor.
 
 mod approvals;
 mod markdown;
 
-use std::{process::ExitCode, sync::Arc};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use jiff::Timestamp;
 
 use self::markdown::Markdown;
-use super::{context::Context, output, versions};
+use super::{
+    audit::write::{Gathered, check_is_free},
+    context::Context,
+    gate, output, versions,
+};
 use crate::{
     protocol::*,
     room::{Answer, KnownAction, Room, RoundView},
+    store::Clones,
+    text,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A room's URL, or the slug of a saved one
     room: String,
+    /// Write a record for an auditor: the account, the approved texts, the reviews and the receipts
+    #[arg(long, value_name = "DIR")]
+    to: Option<PathBuf>,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (follower, room) = Context::load()?.read_all(&args.room).await?;
+    let context = Context::load()?;
+    args.to.as_deref().map(check_is_free).transpose()?;
+    let (follower, room) = context.read_all(&args.room).await?;
     let (client, mut room) = (follower.client, Arc::unwrap_or_clone(room));
     let approved = approvals::pinned(&room);
     let to_check =
@@ -31,23 +42,36 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         let wanted = wanted(&room);
         versions::learn(&client, &mut room, wanted).await?;
     }
-    let faults = approvals::faults(&room, &approved);
-    let mut account = Account { room: &room, out: Markdown::default() };
-    account.opening();
-    if !faults.is_empty() {
-        account.section("Approved versions that fail their check", "", faults.clone());
+    gate::read_lacking(&client, &mut room).await?;
+    let mut gaps = approvals::faults(&room, &approved);
+    let account = Account::of(&room, &gaps);
+    gaps.extend(room.lacks().iter().map(|lack| format!("the account is not whole. {lack}")));
+    if let Some(folder) = &args.to {
+        let clones = Clones(context.config.clones);
+        let record = Gathered::of(&client, &room, &clones, account.as_str(), gaps).await?;
+        record.write_to(folder)?;
+        gaps = record.gaps().to_vec();
+        let mut page = output::Page::default();
+        let with = match record.approved() {
+            0 => "No version is approved.".to_owned(),
+            count => format!("It has {}.", text::count(count, "approved version")),
+        };
+        page.line(
+            0,
+            format!("Wrote the record of {} to {}. {with}", room.name(), folder.display()),
+        );
+        for why in record.not_approved() {
+            page.line(0, format!("Left out: {why}."));
+        }
+        page.line(0, format!("`roomwatch verify {}` checks it, with no host.", folder.display()));
+        output::print(page.as_str())?;
+    } else {
+        output::print(account.as_str())?;
     }
-    account.section("Still owed", "Nothing that the host shows.", owed(&room));
-    account.work();
-    account.artifacts();
-    account.decisions();
-    account.section("What could not be found out", "", unknowns(&room));
-    account.history();
-    output::print(account.out.as_str())?;
-    let lacks = room.lacks();
-    faults.iter().for_each(output::note);
-    lacks.iter().for_each(|lack| output::note(format!("the account is not whole. {lack}")));
-    Ok(ExitCode::from(u8::from(!faults.is_empty() || !lacks.is_empty())))
+    for gap in &gaps {
+        output::note(gap);
+    }
+    Ok(ExitCode::from(u8::from(!gaps.is_empty())))
 }
 
 fn time(at: Timestamp) -> String {
@@ -60,6 +84,21 @@ struct Account<'a> {
 }
 
 impl Account<'_> {
+    fn of(room: &Room, faults: &[String]) -> Markdown {
+        let mut account = Account { room, out: Markdown::default() };
+        account.opening();
+        if !faults.is_empty() {
+            account.section("Approved versions that fail their check", "", faults.to_vec());
+        }
+        account.section("Still owed", "Nothing that the host shows.", owed(room));
+        account.work();
+        account.artifacts();
+        account.decisions();
+        account.section("What could not be found out", "", unknowns(room));
+        account.history();
+        account.out
+    }
+
     fn section(&mut self, title: &str, if_empty: &str, items: Vec<String>) {
         self.out.heading(2, title);
         if items.is_empty() {
@@ -201,9 +240,12 @@ impl Account<'_> {
                         time(*created_at)
                     )),
                     Some(format!("SHA-256 {sha256}")),
-                    room.result_of(id)
-                        .filter(|it| it.revision_id == head.id)
-                        .map(|_| "authoritative".to_owned()),
+                    room.result_of(id).filter(|it| it.revision_id == head.id).map(|_| {
+                        match room.approval(id) {
+                            Ok(_) => "authoritative".to_owned(),
+                            Err(why) => format!("the host's result, but {}", why.words(room, id)),
+                        }
+                    }),
                     (head.source == Source::External)
                         .then(|| external.unwrap_or_else(|| "external".to_owned())),
                     content.and_then(|content| content.mismatch(None)),

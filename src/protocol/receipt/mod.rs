@@ -59,6 +59,17 @@ pub fn verify(outcome: &Value, slug: &str, keys: &[Jwk]) -> Verdict {
     verdict.unwrap_or_else(|(receipt, fault)| Verdict::Failed { receipt, fault })
 }
 
+/// Those of `keys` that have signed a receipt in this answer to `GET outcome`.
+pub fn signers(outcome: &Value, keys: &[Jwk]) -> Vec<Jwk> {
+    let Ok(listing) = Listing::deserialize(outcome) else { return Vec::new() };
+    let all = || listing.decisions.iter().chain(&listing.conclusion);
+    let has_signed = |key: &&Jwk| {
+        let mut receipts = all().filter_map(|listed| listed.receipt_jws.as_deref());
+        receipts.any(|receipt| jws::open(receipt, std::slice::from_ref(key)).is_ok())
+    };
+    keys.iter().filter(has_signed).cloned().collect()
+}
+
 impl Listing {
     fn verify(&self, expected: Expected) -> Result<Verdict, Failure> {
         let sealed: Vec<_> = self.decisions.iter().filter(|listed| listed.is_sealed()).collect();

@@ -1,0 +1,138 @@
+//! Finding words in the saved rooms, with no network and no index: the files are scanned.
+
+mod hit;
+mod query;
+mod scan;
+mod texts;
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Read},
+    ops::ControlFlow,
+    sync::{
+        atomic::{AtomicUsize, Ordering},
+        mpsc,
+    },
+    thread,
+};
+
+use self::hit::Hits;
+pub use self::{
+    hit::{Hit, Location},
+    query::{BadQuery, Query},
+};
+use crate::{client::Seat, protocol::*, room::Room, store::Store};
+
+const MOST_THREADS: usize = 8;
+
+/// What one room holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found {
+    pub address: Address,
+    pub name: String,
+    /// Newest first.
+    pub hits: Vec<Hit>,
+    /// Why it may hold more, if it is saved only in part.
+    pub lack: Option<Lack>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Lack {
+    #[error("nothing is saved yet")]
+    Everything,
+    #[error("earlier messages are not saved")]
+    Messages,
+    #[error("some finished work and its reviews are not saved")]
+    Work,
+    #[error("the saved copy cannot be read: {0}")]
+    Unreadable(String),
+}
+
+/// Gives `take` each room as soon as it is searched, the most recently saved first.
+pub fn search(
+    store: &Store,
+    seats: &[Seat],
+    query: &Query,
+    mut take: impl FnMut(Found) -> ControlFlow<()>,
+) {
+    let saved_at = |seat: &Seat| fs::metadata(store.recording_path(&seat.address))?.modified();
+    let mut seats: Vec<_> = seats.iter().collect();
+    seats.sort_by_cached_key(|seat| std::cmp::Reverse(saved_at(seat).ok()));
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let next = AtomicUsize::new(0);
+    thread::scope(|scope| {
+        let (sender, results) = mpsc::sync_channel(threads);
+        for _ in 0..threads.min(seats.len()) {
+            let sender = sender.clone();
+            let (seats, next) = (&seats, &next);
+            scope.spawn(move || {
+                // Threads that share a pattern take turns at its scratch space.
+                let query = query.clone();
+                let mut buffer = Vec::new();
+                loop {
+                    let turn = next.fetch_add(1, Ordering::Relaxed);
+                    let Some(seat) = seats.get(turn) else { return };
+                    if sender.send((turn, search_room(store, seat, &query, &mut buffer))).is_err() {
+                        return;
+                    }
+                }
+            });
+        }
+        drop(sender);
+        let mut waiting = BTreeMap::new();
+        let mut given = 0;
+        for (turn, found) in results {
+            waiting.insert(turn, found);
+            while let Some(found) = waiting.remove(&given) {
+                given += 1;
+                if take(found).is_break() {
+                    return;
+                }
+            }
+        }
+    });
+}
+
+fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) -> Found {
+    let address = &seat.address;
+    let mut hits = Hits::new(query);
+    let scanned = File::open(store.recording_path(address))
+        .and_then(|file| scan::recording(file, address, buffer, &mut hits));
+
+    // Decoding the whole room is the slow way, taken only for a name or for what it lacks.
+    let room = std::cell::LazyCell::new(|| store.read_saved_room(seat));
+    let mut bytes = Vec::new();
+    for saved in store.saved_versions(address) {
+        bytes.clear();
+        let read = File::open(&saved.path).and_then(|mut file| file.read_to_end(&mut bytes));
+        if read.is_ok()
+            && query.in_plain_file.is_match(&bytes)
+            && Sha256::of(&bytes) == saved.head.sha256
+        {
+            let known = room.as_ref().ok().and_then(Option::as_ref);
+            let name = known.map(|room| room.artifact_name(&saved.artifact));
+            let name = name.unwrap_or_else(|| format!("artifact {}", saved.artifact.short()));
+            hits.add_version(&saved.artifact, &name, &saved.head, &String::from_utf8_lossy(&bytes));
+        }
+    }
+    let lack = match scanned {
+        Ok(()) if store.is_saved_whole(address) => None,
+        Ok(()) => match &*room {
+            Ok(Some(room)) => lack_of(room),
+            Ok(None) => Some(Lack::Everything),
+            Err(error) => Some(Lack::Unreadable(format!("{error:#}"))),
+        },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Some(Lack::Everything),
+        Err(error) => Some(Lack::Unreadable(error.to_string())),
+    };
+    let name = seat.room_name().to_owned();
+    Found { address: address.clone(), name, hits: hits.newest_first(), lack }
+}
+
+fn lack_of(room: &Room) -> Option<Lack> {
+    if room.has_unfetched_messages() {
+        return Some(Lack::Messages);
+    }
+    room.has_unfetched_work().then_some(Lack::Work)
+}

@@ -1,0 +1,173 @@
+//! What is searched for: words, and phrases in double quotes, in any letter case.
+
+use std::ops::Range;
+
+use regex::{Regex, bytes};
+use unicode_normalization::UnicodeNormalization;
+
+const LONGEST: usize = 1000;
+
+/// A text matches if it holds every term.
+#[derive(Clone, Debug)]
+pub struct Query {
+    text: String,
+    /// The longest comes first.
+    terms: Vec<Regex>,
+    /// The first term, to be found in files without decoding them.
+    pub(super) in_plain_file: bytes::Regex,
+    pub(super) in_json_file: bytes::Regex,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum BadQuery {
+    #[error("give a word to search for, or a phrase in double quotes")]
+    Empty,
+    #[error("a search can have at most {LONGEST} characters")]
+    TooLong,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    Plain,
+    /// As inside a JSON string.
+    Json,
+}
+
+impl Query {
+    pub fn new(text: &str) -> Result<Self, BadQuery> {
+        if text.chars().count() > LONGEST {
+            return Err(BadQuery::TooLong);
+        }
+        let mut terms = terms_in(text);
+        terms.sort_by_key(|term| std::cmp::Reverse(term.len()));
+        let first = terms.first().ok_or(BadQuery::Empty)?;
+        let in_file =
+            |spelling| bytes::Regex::new(&pattern(first, spelling)).map_err(|_| BadQuery::TooLong);
+        let in_text = |term: &&str| Regex::new(&pattern(term, Spelling::Plain));
+        let patterns: Result<_, _> = terms.iter().map(in_text).collect();
+        Ok(Self {
+            text: text.trim().to_owned(),
+            terms: patterns.map_err(|_| BadQuery::TooLong)?,
+            in_plain_file: in_file(Spelling::Plain)?,
+            in_json_file: in_file(Spelling::Json)?,
+        })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Where the longest term first is, if the text holds them all.
+    pub fn find(&self, text: &str) -> Option<Range<usize>> {
+        let (first, rest) = self.terms.split_first()?;
+        let found = first.find(text)?;
+        rest.iter().all(|term| term.is_match(text)).then(|| found.range())
+    }
+
+    /// The bytes that any term matches, in order and not overlapping.
+    pub fn marks(&self, text: &str) -> Vec<Range<usize>> {
+        let all = self.terms.iter().flat_map(|term| term.find_iter(text));
+        let mut marks: Vec<_> = all.map(|found| found.range()).collect();
+        marks.sort_by_key(|mark| mark.start);
+        marks.dedup_by(|later, earlier| {
+            let touches = later.start <= earlier.end;
+            if touches {
+                earlier.end = earlier.end.max(later.end);
+            }
+            touches
+        });
+        marks
+    }
+}
+
+/// A quote that is never closed runs to the end, as it does while a phrase is being typed.
+fn terms_in(text: &str) -> Vec<&str> {
+    let mut terms = Vec::new();
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        let (term, after) = match rest.strip_prefix(['"', '“']) {
+            Some(phrase) => phrase.split_once(['"', '”']).unwrap_or((phrase, "")),
+            None => rest.split_once(char::is_whitespace).unwrap_or((rest, "")),
+        };
+        terms.extend(Some(term.trim()).filter(|term| !term.is_empty()));
+        rest = after.trim_start();
+    }
+    terms
+}
+
+/// An accented letter may be one character or two, and the words of a phrase may span lines.
+fn pattern(term: &str, spelling: Spelling) -> String {
+    let gap = match spelling {
+        Spelling::Plain => r"[\t\n\r \x{a0}\x{3000}]+",
+        Spelling::Json => r"(?:[ \x{a0}\x{3000}]|\\[tnr])+",
+    };
+    let word = |word: &str| {
+        let mut forms: Vec<String> = vec![word.nfc().collect(), word.nfd().collect()];
+        forms.dedup();
+        let forms: Vec<_> = forms.iter().map(|form| letters(form, spelling)).collect();
+        format!("(?:{})", forms.join("|"))
+    };
+    format!("(?i){}", term.split_whitespace().map(word).collect::<Vec<_>>().join(gap))
+}
+
+/// The library folds one character to one, which leaves out German's ß and Turkish's two i's.
+fn letters(word: &str, spelling: Spelling) -> String {
+    let mut pattern = String::new();
+    let mut rest = word.chars().peekable();
+    while let Some(letter) = rest.next() {
+        match letter {
+            's' | 'S' if rest.next_if(|next| matches!(next, 's' | 'S')).is_some() => {
+                pattern += "(?:ss|ß)";
+            }
+            'ß' | 'ẞ' => pattern += "(?:ss|ß)",
+            'i' | 'İ' => pattern += "[iİ]",
+            'I' | 'ı' => pattern += "[iİı]",
+            '\'' | '’' => pattern += "['’]",
+            '"' | '\\' | '\0'..='\x1f' if spelling == Spelling::Json => {
+                let quoted = serde_json::Value::from(letter.to_string()).to_string();
+                pattern += &regex::escape(&quoted[1..quoted.len() - 1]);
+            }
+            _ => pattern += &regex::escape(letter.encode_utf8(&mut [0; 4])),
+        }
+    }
+    pattern
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_found_in_a_text_is_found_in_its_files_too() {
+        for (query, text, is_found) in [
+            ("ROLLBACK plan", "The plan has no rollback.", true),
+            ("rollback budget", "The plan has no rollback.", false),
+            ("\"rollback plan\"", "The plan has no rollback.", false),
+            ("\"rollback plan", "A Rollback\r\n  plan", true),
+            ("οδός", "ΟΔΌΣ", true),
+            ("ОТКАТ", "без отката", true),
+            ("発表", "明日発表します", true),
+            ("café", "CAFE\u{301}", true),
+            ("cafe\u{301}", "Café", true),
+            ("STRASSE", "Straße", true),
+            ("istanbul", "İSTANBUL", true),
+            ("ırmak", "IRMAK", true),
+            ("don't", "Don’t", true),
+            (r#"C:\temp="x""#, r#"set c:\temp="X""#, true),
+            ("a.c", "abc", false),
+        ] {
+            let query = Query::new(query).unwrap();
+            assert_eq!(query.find(text).is_some(), is_found, "{} in {text}", query.as_str());
+            let json = serde_json::to_vec(text).unwrap();
+            assert!(!is_found || query.in_json_file.is_match(&json), "{text}");
+            assert!(!is_found || query.in_plain_file.is_match(text.as_bytes()), "{text}");
+        }
+    }
+
+    #[test]
+    fn nothing_and_too_much_are_refused() {
+        assert_eq!(Query::new(" \"\" ").err(), Some(BadQuery::Empty));
+        assert_eq!(Query::new(&"é".repeat(LONGEST + 1)).err(), Some(BadQuery::TooLong));
+        assert!(Query::new(&"é".repeat(LONGEST)).is_ok());
+    }
+}

@@ -1,0 +1,103 @@
+use roomwatch::{client::Client, protocol::*, room::Focus, store::Store};
+use serde_json::{Value, json};
+
+use super::{Keeper, pair};
+use crate::support::{site::each, work::titled};
+
+impl Keeper {
+    async fn save(&self, room: &str) {
+        self.run(&["recap", room]).await.ok();
+    }
+
+    async fn found(&self, text: &str) -> Value {
+        self.run(&["search", text, "--json"]).await.json()
+    }
+}
+
+#[tokio::test]
+async fn talk_reviews_results_and_versions_are_each_found_once_when_the_host_is_gone() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    dev.say("Yesterday I said \"ОТКАТ\"\nplan \u{1b}[2J").await;
+    keeper.watch(&creator, "release").await;
+    let work = dev.draft("# Plan\n\nПлан: откат.").await;
+    dev.submit(&work).await.ok();
+    creator.review(&work, Some("Где откат?")).await.ok();
+    dev.step(&work, Step::Cancel {}).await.ok();
+    let errand = dev.start(titled("Errand")).await;
+    let result = json!({ "kind": "text", "reference": "Откат готов" });
+    let done = json!({ "expected_revision": dev.action(&errand).await.revision, "result": result });
+    dev.post(&format!("actions/{errand}/complete"), done).await;
+    creator.post("close", json!({})).await;
+    keeper.run(&["show", "release", "Plan"]).await.ok();
+    keeper.save("release").await;
+    drop((creator, dev));
+
+    let found = keeper.found("откат").await;
+    assert_eq!(each(&found["hits"], "kind"), json!(["action", "review", "version", "message"]));
+    assert_eq!(found["in_part"], json!([]));
+    let lines = keeper.run(&["search", "откат"]).await.ok();
+    for words in ["result of “Errand”: Откат", "creator, review of Plan v1: Где", "Plan v1, line 3"]
+    {
+        assert!(lines.contains(words), "no {words:?} in {lines}");
+    }
+    assert!(lines.contains("dev: Yesterday") && !lines.contains('\u{1b}'), "{lines}");
+    assert_eq!(each(&keeper.found("PLAN yesterday").await["hits"], "who"), json!(["dev"]));
+    // Neither the words of the file's format nor its escapes are anybody's words.
+    for absent in ["\"plan yesterday\"", "created_at", "nplan"] {
+        assert!(keeper.run(&["search", absent]).await.failed(1).contains("nothing matches"));
+    }
+    assert!(keeper.run(&["search", " "]).await.failed(2).contains("give a word"));
+    assert!(keeper.run(&["search", "two", "words"]).await.failed(2).contains("in quotes"));
+}
+
+#[tokio::test]
+async fn it_names_the_rooms_that_it_has_only_in_part() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    for number in 0..30 {
+        dev.say(&format!("needle {number}; {}", "hay ".repeat(3000))).await;
+    }
+    keeper.watch(&creator, "long").await;
+    let [other, _] = pair().await;
+    other.say("A needle elsewhere").await;
+    keeper.watch(&other, "short").await;
+    assert!(keeper.run(&["search", "needle"]).await.failed(1).contains("nothing is saved yet"));
+
+    keeper.run(&["status", "long"]).await.ok();
+    keeper.save("short").await;
+    let found = keeper.found("needle").await;
+    assert_eq!(each(&found["in_part"], "name"), json!(["long"]));
+    keeper.save("long").await;
+    let ran = keeper.run(&["search", "needle", "long"]).await;
+    assert_eq!((ran.out.lines().count(), ran.err.as_str()), (30, ""));
+    assert!(ran.out.lines().next().unwrap().contains("needle 29;"), "{}", ran.out);
+}
+
+#[tokio::test]
+async fn a_room_that_is_folded_into_one_line_is_searched_too() {
+    let [creator, dev] = pair().await;
+    dev.say("A needle in the talk").await;
+    let work = dev.draft("Text").await;
+    dev.submit(&work).await.ok();
+    creator.review(&work, Some("A needle in a review")).await.ok();
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::in_folder(folder.path());
+    let seat = crate::support::user::seat_of(&creator, &creator.origin);
+    store.save_seat(&seat).unwrap();
+    for fold_at in [u64::MAX, 1] {
+        let client = Client::default().room(seat.clone()).unwrap();
+        let archive = Box::new(store.saved_room(&seat, fold_at));
+        let focus = Focus { history: true, ..Focus::default() };
+        roomwatch::client::Follower::start(client, focus, Some(archive)).settled().await.unwrap();
+    }
+    let saved = std::fs::read_to_string(store.recording_path(&seat.address)).unwrap();
+    assert!(!saved.contains(r#""rounds":{"#), "it was not folded");
+    let mut kinds = Vec::new();
+    let query = roomwatch::search::Query::new("needle").unwrap();
+    roomwatch::search::search(&store, &[seat], &query, |found| {
+        kinds.extend(found.hits.iter().map(|hit| hit.location.kind()));
+        std::ops::ControlFlow::Continue(())
+    });
+    assert_eq!(kinds, ["review", "message"]);
+}
