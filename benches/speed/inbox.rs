@@ -1,4 +1,4 @@
-//! `inbox` over many saved rooms, beside `grp inbox` on the same seats.
+//! `inbox` over many saved rooms, beside `grp inbox` on the same seats; and keys in a crowded inbox.
 
 use std::{
     process::Command,
@@ -11,10 +11,12 @@ use serde_json::json;
 use crate::{
     report::{Times, figure},
     rooms::{BINARY, Served, prose, say, token},
+    watcher::{WIDE, Watcher},
 };
 
 const ROOMS: usize = 50;
 const MESSAGES: u64 = 40;
+const MENTIONS: u64 = 5_000;
 /// `grp inbox` of 50 rooms on a machine of two cores, for runs that lack the CLI.
 const QUOTED_GRP_INBOX_MS: f64 = 314.0;
 
@@ -65,6 +67,28 @@ pub async fn measure(host: &Served) -> Result<()> {
         format!("{median:.1} ms, and {first:.0} ms the first time; {words}"),
         "5x sooner",
         median * 5.0 <= peer,
+    );
+    keys_among_mentions(host).await
+}
+
+async fn keys_among_mentions(host: &Served) -> Result<()> {
+    let me = host.room().await?;
+    let agent = host.join(&me).await?;
+    for batch in 0..MENTIONS / 100 {
+        let mention = |it| format!("@supervisor {}", prose(batch * 100 + it, 300));
+        futures::future::try_join_all((0..100).map(|it| say(&agent, mention(it)))).await?;
+    }
+    let mut app = Watcher::on(&me, WIDE);
+    app.see("@supervisor");
+    app.key("0");
+    app.see(&format!("{MENTIONS} for you"));
+    let mut keys = ["j", "k"].into_iter().cycle();
+    let slowest = Times::of(400, || app.key(keys.next().unwrap_or("j"))).percentile(99);
+    figure(
+        &format!("key to frame: the inbox, {MENTIONS} mentions"),
+        format!("p99 {slowest:.1} ms"),
+        "p99 8 ms",
+        slowest <= 8.0,
     );
     Ok(())
 }

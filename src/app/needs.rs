@@ -9,7 +9,7 @@ use super::{
 use crate::{
     inbox::{Need, Standing},
     layout::{geometry::PaneId, source::ItemKey},
-    room::Room,
+    room::{Room, Subject},
     text::{self, Tone},
 };
 
@@ -31,6 +31,33 @@ pub struct Pressing<'a> {
     pub next: RoomNeed<'a>,
 }
 
+/// A message that waits for the user's answer.
+pub struct SelectedMention<'a> {
+    pub room: usize,
+    pub message: Subject,
+    pub author: &'a str,
+}
+
+/// The mention that is selected in the inbox, or that the user has gone to in its room.
+pub fn selected_mention(scene: Scene<'_>) -> Option<SelectedMention<'_>> {
+    let rooms = &scene.cx.rooms;
+    let (room, message) = match place(scene)? {
+        ItemKey::Need(room, id) => (room, rooms[room].inbox.need(&id)?.subject.clone()),
+        ItemKey::Subject(subject) | ItemKey::Finding(_, subject, _) => (rooms.current?, subject),
+        _ => return None,
+    };
+    let author = rooms[room].inbox.asker(&message)?;
+    Some(SelectedMention { room, message, author })
+}
+
+/// What the user has gone to.
+fn place(scene: Scene) -> Option<ItemKey> {
+    match scene.overlays.body() {
+        Some(body) => body.subject().map(ItemKey::Subject),
+        None => scene.panes.gone_to(scene.cx),
+    }
+}
+
 /// Every open need, a room at a time, with the room of the most urgent first.
 fn open_needs(scene: Scene<'_>) -> Vec<RoomNeed<'_>> {
     let mut rooms: Vec<_> = scene.cx.rooms.iter().collect();
@@ -44,10 +71,7 @@ pub fn pressing(scene: Scene<'_>) -> Option<Pressing<'_>> {
     let needs = open_needs(scene);
     let here = scene.cx.rooms.current.filter(|_| !scene.panes.in_inbox());
     let first_here = needs.iter().position(|(index, _)| Some(*index) == here);
-    let place = first_here.and_then(|_| match scene.overlays.body() {
-        Some(body) => body.subject().map(ItemKey::Subject),
-        None => scene.panes.gone_to(scene.cx),
-    });
+    let place = first_here.and_then(|_| place(scene));
     let is_at = |(index, need): &RoomNeed| Some(*index) == here && Some(key_of(need)) == place;
     if let Some(at) = needs.iter().position(is_at) {
         return Some(Pressing { shown: needs[at], next: needs[(at + 1) % needs.len()] });
@@ -111,7 +135,8 @@ pub fn all_clear(scene: Scene) -> String {
 /// A stream that has gone silent looks like a quiet room, so only a read vouches for calm.
 fn as_of(scene: Scene) -> Option<String> {
     let clock = &scene.cx.clock;
-    let rooms = scene.cx.rooms.saved().filter(|open| !open.room.concluded);
+    let rooms =
+        scene.cx.rooms.saved().filter(|open| !open.room.concluded && !open.room.link.is_gone);
     let age = |room: &Room| Some(clock.in_room(room).duration_since(room.link.last_read?));
     let oldest = rooms.filter_map(|open| age(&open.room)).max()?.as_secs();
     let rounded = oldest / AGE_STEP * AGE_STEP;

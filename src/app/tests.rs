@@ -170,3 +170,19 @@ fn joining_again_keeps_the_room_open_and_its_draft_on_screen() {
         assert_eq!(window.app.context.rooms.iter().count(), 1);
     }
 }
+
+#[test]
+fn an_answer_to_a_selected_mention_begins_with_its_authors_name() {
+    for keys in ["j i", "j enter i"] {
+        let mut room = made_up::Scene::new();
+        room.say(1, made_up::SECURITY, "@supervisor may I?").say(2, DOCS, "@supervisor and I?");
+        let mut window = Window::on(room);
+        window.press("0").sees("may I?").press(keys).press("enter").sees("after the name");
+        window.paste("go on").press("enter");
+        assert!(
+            matches!(window.writes()[..], [Write::Discuss { body, .. }] if body == "@docs-agent go on"),
+            "{keys}: {:?}",
+            window.writes()
+        );
+    }
+}

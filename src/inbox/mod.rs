@@ -20,7 +20,7 @@ pub use self::{
 };
 use crate::room::{
     Duty, History, LinkState, Logged, Pause, ProgramState, Room, Subject,
-    stalls::{Finding, Report, Rule},
+    stalls::{Report, Rule},
 };
 
 /// How long a dismissed need stays listed, so that a slip can be taken back.
@@ -96,6 +96,12 @@ impl Inbox {
         self.needs.iter().find(|need| need.id == *id)
     }
 
+    /// Who wrote this message, if it waits for the reader's answer.
+    pub fn asker(&self, message: &Subject) -> Option<&str> {
+        let is_it = |it: &&Mention| Subject::Entry(it.request.message.key) == *message;
+        self.mentions.open.iter().find(is_it)?.request.author()
+    }
+
     /// The needs that there is ground to send word of: current, and read far enough to be named.
     pub fn to_tell<'a>(&'a self, room: &'a Room, now: Timestamp) -> impl Iterator<Item = &'a Need> {
         let is_current = matches!(room.link_state(now), LinkState::Live | LinkState::Polling);
@@ -155,7 +161,7 @@ impl Inbox {
     }
 }
 
-/// One need for each thing that is held up, or just one where the cause is known.
+/// One need for each trouble, however many things it holds up.
 fn stall_needs(room: &Room, duties: &[Duty], stalls: &Report, now: Timestamp) -> Vec<Need> {
     // Several rules may speak of one thing, and a stall may only repeat a duty or a mention.
     let mine = duties.iter().map(|duty| (room.people.me(), duty.subject.whole()));
@@ -170,13 +176,17 @@ fn stall_needs(room: &Room, duties: &[Duty], stalls: &Report, now: Timestamp) ->
             continue;
         }
         let is_explained = blocker.is_some() && group.findings.iter().any(|it| it.rule.is_cause());
-        let is_new = |it: &&Finding| {
-            let is_mention =
-                it.rule == Rule::UnansweredRequest && matches!(it.subject, Subject::Entry(_));
-            !is_mention && listed.insert((blocker, it.subject.whole()))
-        };
-        let findings = group.findings.iter().take(if is_explained { 1 } else { usize::MAX });
-        needs.extend(findings.filter(is_new).map(|it| Need::of_stall(room, group, it, now)));
+        let mut is_late = false;
+        for finding in group.findings.iter().take(if is_explained { 1 } else { usize::MAX }) {
+            let is_mention = finding.rule == Rule::UnansweredRequest
+                && matches!(finding.subject, Subject::Entry(_));
+            let is_new = listed.insert((blocker, finding.subject.whole()));
+            let is_late_again = is_late && finding.rule.is_lateness();
+            is_late |= blocker.is_some() && finding.rule.is_lateness();
+            if is_new && !is_mention && !is_late_again {
+                needs.push(Need::of_stall(room, group, finding, now));
+            }
+        }
     }
     let mut ids = HashSet::new();
     needs.retain(|need| ids.insert(need.id.clone()));

@@ -153,6 +153,11 @@ impl Room {
                     }
                 }
             }
+            let last_rounds =
+                self.actions.values().filter_map(|it| it.reviews.as_ref()?.rounds.last());
+            for review in last_rounds.flat_map(|round| &round.reviews) {
+                note(&review.reviewer_id, review.updated_at);
+            }
             deeds.into_iter().map(|(id, at)| (id.clone(), at)).collect()
         })
     }

@@ -100,6 +100,8 @@ enum Hint {
 enum Planner {
     Local(fn(Scene) -> Planned),
     Writing(fn(&RoomScene) -> Planned),
+    /// It finds its room, and asks whether that may be written to, by itself.
+    WritingAnywhere(fn(Scene) -> Planned),
 }
 
 impl PartialEq for Command {
@@ -126,6 +128,14 @@ impl Command {
         Self { name, title, keys: "", also: "", hint: Hint::None, planner: Planner::Writing(plan) }
     }
 
+    pub(super) const fn writing_anywhere(
+        name: &'static str,
+        title: &'static str,
+        plan: fn(Scene) -> Planned,
+    ) -> Self {
+        Self { planner: Planner::WritingAnywhere(plan), ..Self::new(name, title, plan) }
+    }
+
     pub(super) const fn keys(self, keys: &'static str) -> Self {
         Self { keys, ..self }
     }
@@ -145,7 +155,7 @@ impl Command {
     }
 
     pub fn may_write(&self) -> bool {
-        matches!(self.planner, Planner::Writing(_))
+        !matches!(self.planner, Planner::Local(_))
     }
 
     /// What it would do now, or why it cannot.
@@ -159,7 +169,7 @@ impl Command {
         subject: impl FnOnce() -> Option<Subject>,
     ) -> Planned {
         match self.planner {
-            Planner::Local(plan) => plan(scene),
+            Planner::Local(plan) | Planner::WritingAnywhere(plan) => plan(scene),
             Planner::Writing(plan) => {
                 scene.cx.may_write(Some(scene.cx.require_open()?.index))?;
                 plan(&scene.about(subject())?)

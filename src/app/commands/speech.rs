@@ -4,10 +4,12 @@ use super::Command;
 use crate::{
     app::{
         form::{Field, FormSpec, Kind, Label},
-        intent::{Intent, Planned, propose},
+        intent::{Destination, Intent, Planned, propose},
+        needs,
         scene::{RoomScene, Scene},
     },
     protocol::*,
+    room::require,
     writes::speech,
 };
 
@@ -18,9 +20,9 @@ const TAILS: [&str; 15] = [
     "", "s", "t", "f", "n", "'m", "'d", "'ll", "'ve", "t's", "ts", "sn't", "nto", "nstead", "ndeed",
 ];
 
-pub const SAY: Command = Command::writing("say", "Write a message", |_| form().plan())
+pub const SAY: Command = Command::writing_anywhere("say", "Write a message", say)
     .keys("i")
-    .live_hint(|scene| scene.is_at_dashboard().then_some("say"))
+    .live_hint(say_hint)
     .also("reply answer respond send post talk tell chat");
 
 pub const TURN: Command =
@@ -32,20 +34,46 @@ pub const TURN: Command =
 /// For what is typed at a message that is already on its way.
 pub fn next_message() -> Intent {
     let doubt = Some("This was typed while the last message was on its way.");
-    Intent::Close.then(Intent::OpenForm(Box::new(FormSpec { doubt, ..form() })))
+    Intent::Close.then(Intent::OpenForm(Box::new(FormSpec { doubt, ..form(None) })))
 }
 
-fn form() -> FormSpec {
+/// An answer to a mention begins with its author's name, so that it answers nobody else.
+fn say(scene: Scene) -> Planned {
+    let Some(mention) = needs::selected_mention(scene) else {
+        scene.cx.may_write(Some(scene.cx.require_open()?.index))?;
+        return form(None).plan();
+    };
+    scene.cx.may_write(Some(mention.room))?;
+    let answering = form(Some(mention.author)).plan()?;
+    if !scene.panes.in_inbox() {
+        return Ok(answering);
+    }
+    let going = [Destination::RoomInPassing(mention.room), Destination::Subject(mention.message)];
+    Ok(Intent::All(going.map(Intent::Go).into()).then(answering))
+}
+
+fn say_hint(scene: Scene) -> Option<&'static str> {
+    match needs::selected_mention(scene) {
+        Some(_) => Some("answer"),
+        None => scene.is_at_dashboard().then_some("say"),
+    }
+}
+
+fn form(answering: Option<&str>) -> FormSpec {
+    let tag = answering.map(|author| format!("@{author} ")).unwrap_or_default();
+    let draft = answering.map_or("say".to_owned(), |author| format!("answer/{author}"));
     let stances = ["none"].into_iter().chain(STANCES.iter().map(Stance::as_str));
     let fields = vec![
-        Field::new(Label::Message, Kind::Text(limit::MESSAGE)),
+        Field::new(Label::Message, Kind::Text(limit::MESSAGE)).starting_as(&tag),
         Field::one_of(Label::Stance, stances),
     ];
-    let form = FormSpec::writing("Say", "say", fields, |form, room| {
+    let form = FormSpec::writing("Say", draft, fields, move |form, room| {
         let stance = form.picked(Label::Stance).checked_sub(1).and_then(|at| STANCES.get(at));
         let text = form.text(Label::Message);
-        let first = text.split([' ', ',', '?']).next().unwrap_or_default().replace('’', "'");
-        let is_cut = TAILS.contains(&&*first) && text.contains(' ');
+        require(tag.is_empty() || text.trim() != tag.trim(), "write your answer after the name")?;
+        let words = text.strip_prefix(&tag).unwrap_or(&text);
+        let first = words.split([' ', ',', '?']).next().unwrap_or_default().replace('’', "'");
+        let is_cut = TAILS.contains(&&*first) && words.contains(' ');
         let mut proposal = speech::say(room, text, stance.cloned())?;
         if is_cut {
             proposal.warn_first(

@@ -77,11 +77,12 @@ impl<'a> Inquiry<'a> {
             let quiet_since = self.last_deed(id).map_or(due, |deed| deed.max(due));
             return is_report && !self.is_overdue(quiet_since, ABSENCE);
         };
-        // One that has since written something else has passed it over, or taken its words for an answer.
-        let is_reply = |kind: &CallKind| {
+        // One that has since talked, or been refused, has passed it over or taken its words for an answer.
+        let is_deed = |kind: &CallKind| {
             kind.is_write() && !matches!(kind, CallKind::Composing | CallKind::Turn)
         };
-        let has_replied = log.last(id, is_reply).is_some_and(|call| call.at > due);
+        let last_deed = log.last(id, is_deed).filter(|call| call.at > due);
+        let has_replied = last_deed.is_some_and(|it| it.operation.is_speech() || it.is_refused());
         self.has_read_since(id, due)
             && (is_report || !has_replied)
             && log.silent_since(id).is_some_and(|since| !self.is_overdue(since, ABSENCE))

@@ -309,7 +309,9 @@ impl<'a> Inquiry<'a> {
 fn deeds(room: &Room) -> HashMap<&ParticipantId, Timestamp> {
     let mut by_name = HashMap::new();
     for logged in room.history.iter().rev().take(RECENT_ENTRIES) {
-        if let Some(who) = logged.entry.who.as_deref() {
+        // A runner renews a lease whatever its agent does.
+        let is_deed = logged.entry.kind != EntryKind::ActionLeaseRenewed;
+        if let Some(who) = logged.entry.who.as_deref().filter(|_| is_deed) {
             by_name.entry(who).or_insert(logged.entry.at);
         }
     }

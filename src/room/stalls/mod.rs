@@ -152,6 +152,21 @@ impl Rule {
         self < Self::MissingReviewer
     }
 
+    /// Whether it says only that a member is slow with something, which has one cause however often it is so.
+    pub fn is_lateness(self) -> bool {
+        use Rule::*;
+        matches!(
+            self,
+            MissingReviewer
+                | RoundCannotPass
+                | NoNewVersion
+                | LeaseEnded
+                | MissingReport
+                | OpenAmendment
+                | UnansweredRequest
+        )
+    }
+
     /// Its summary says more than that something is held up, which it may not be.
     fn speaks_for_its_group(self) -> bool {
         self.is_cause()

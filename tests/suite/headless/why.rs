@@ -19,7 +19,10 @@ async fn why_exits_1_once_something_has_waited_long_enough() {
     let (group, finding) = (&report["groups"][0], &report["groups"][0]["findings"][0]);
     assert_eq!(keys(&report), "as_of groups partial room stalled unjudged");
     assert_eq!(keys(group), "blocker findings headline");
-    assert_eq!(keys(finding), "evidence fix remedy rule since subject summary waited_seconds ways");
+    assert_eq!(
+        keys(finding),
+        "evidence fix quotes remedy rule since subject summary waited_seconds ways"
+    );
     assert_eq!(keys(&finding["ways"][0]), "fix message mine text");
     assert_eq!((status, &group["blocker"]["id"]), (1, &json!(creator.id)));
     assert_eq!(

@@ -60,7 +60,7 @@ fn three_healthy_agents_at_a_real_pace_bring_at_most_one_notification_a_day() {
             (0..runs().unwrap_or(1)).map(|seed| Day::play(Trouble::None, evidence, hours, seed));
         let told: Vec<_> = days.map(|day| day.notifications).collect();
         println!("{evidence:?}: {} notifications in {} days", told.concat().len(), told.len());
-        assert!(told.iter().all(|day| day.len() <= 1), "{evidence:?}: {told:#?}");
+        assert!(told.iter().all(|day| day.len() <= 1), "{evidence:?}: {told:?}");
     }
 }
 
@@ -80,8 +80,9 @@ fn an_agent_that_has_ended_its_turn_is_the_first_thing_that_the_user_is_told() {
                 let day = Day::play(trouble, evidence, 24, seed);
                 let first = day.notifications.first().filter(|(_, need)| names_it(need));
                 let Some((told_at, _)) = first else {
-                    panic!("{trouble:?}, {evidence:?}, seed {seed}: {:#?}", day.notifications)
+                    panic!("{trouble:?}, {evidence:?}, seed {seed}: {:?}", day.notifications)
                 };
+                assert!(day.stuck_at <= Some(*told_at), "{trouble:?}, {evidence:?}, seed {seed}");
                 slowest = slowest.max(told_at - day.stuck_at.unwrap());
                 most = most.max(day.notifications.len());
             }

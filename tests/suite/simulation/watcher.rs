@@ -49,10 +49,17 @@ impl Watcher {
             let list: DecisionList = self.get(host, &["decisions"], json!({}));
             side.push(Update::Decisions(list.decisions));
         }
-        let actions = read.actions.iter().flat_map(|actions| actions.iter());
-        for action in actions.filter(|it| it.review.is_some() && has(EntryKind::is_about_work)) {
+        // As a follower does, it reads how an action ended once that has left the list.
+        let listed = read.actions.iter().flat_map(|actions| actions.iter());
+        let is_listed = |id: &ActionId| listed.clone().any(|action| action.id == *id);
+        let left = self.room.open_actions().filter(|action| !is_listed(&action.id));
+        for action in listed.clone().chain(left).filter(|_| has(EntryKind::is_about_work)) {
             let path = ["actions", action.id.as_str()];
-            side.push(Update::Rounds(self.get(host, &path, json!({ "reviews": "1" }))));
+            if action.review.is_some() {
+                side.push(Update::Rounds(self.get(host, &path, json!({ "reviews": "1" }))));
+            } else if !is_listed(&action.id) {
+                side.push(Update::Action(self.get(host, &path, json!({}))));
+            }
         }
         let main =
             [Update::Calls(read.roomwatch_calls.take()), Update::Delta { read, complete: true }];

@@ -82,7 +82,7 @@ async fn it_gives_each_ending_each_version_and_who_talked() {
     }
     // The host's clock has run two hours ahead of this machine's.
     let lately = user.run(&["recap", "release", "--json", "--since", "2h"]).await.json();
-    assert_eq!(lines(&lately[0]).len(), 2);
+    assert_eq!(lines(&lately[0]).len(), 4);
     assert!(user.run(&["recap", "--since", "2999-01-01"]).await.err.contains("not come yet"));
     assert!(user.run(&["recap", "--since", "soon"]).await.failed(2).contains("such as 2h"));
 }

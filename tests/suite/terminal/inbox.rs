@@ -13,7 +13,7 @@ impl User {
         let args =
             ["new", name, "--about", "Ship it", "--host", &host.origin, "--agents", "dev", "-y"];
         let mut new = self.run(&args, WIDE);
-        let screen = new.sees("opens your inbox").screen();
+        let screen = new.sees("with nothing to paste").screen();
         let file = self.files_with(&format!("\"name\": \"{name}\"")).remove(0);
         let mut seat: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
         seat["participant_token"] = seat["token"].take();

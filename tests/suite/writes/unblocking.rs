@@ -145,7 +145,7 @@ async fn a_review_starts_again_without_its_dead_reviewer_unless_that_answers_fir
         dev.review(&plan, None).await.ok();
         me.pass(AN_HOUR);
         let mut user = at_a_stall(&me, "ci is holding up").await;
-        user.press("x<enter>").await;
+        user.press("x<tab><enter>").await;
         user.press("<enter>").await;
         if answers {
             ci.review(&plan, Some("Not yet")).await.ok();
