@@ -107,7 +107,11 @@ async fn two_hundred_messages_and_five_versions_fit_a_screen_and_each_line_leads
     let mut app = user.run(&[], (80, 24));
     app.sees_row(&["version", "Plan v2", "by dev, +3 -1 words"]);
     app.sees_row(&["Plan v5", "+1 -1 words"]).sees_row(&["talk", "200 messages", "dev 120, ci 80"]);
-    app.press("j").press("j").press("j").press(ENTER).sees("v2 → v3");
+    app.sees_row(&["said", "ci", "note 80"]);
+    for _ in 0..6 {
+        app.press("j");
+    }
+    app.press(ENTER).sees("v2 → v3");
     app.press("0").sees("200 messages").press("x").sees_no("200 messages").sees_no("unread");
 }
 
