@@ -19,7 +19,7 @@ pub use self::{
     size::{Size, Unmeasured},
 };
 use crate::room::{
-    Duty, History, LinkState, Logged, Pause, ProgramState, Room, Subject,
+    Duty, LinkState, Pause, ProgramState, Room, Subject,
     stalls::{Report, Rule},
 };
 
@@ -195,8 +195,4 @@ fn stall_needs(room: &Room, duties: &[Duty], stalls: &Report, now: Timestamp) ->
 
 pub fn member_names(room: &Room) -> impl Iterator<Item = &str> {
     room.people.member_names()
-}
-
-pub fn numbered_messages(history: &History) -> impl Iterator<Item = (usize, &Logged)> {
-    history.numbered_messages()
 }

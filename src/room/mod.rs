@@ -34,6 +34,7 @@ mod subject;
 pub(crate) mod tests;
 mod unknowns;
 mod update;
+mod waits;
 mod wants;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -63,6 +64,7 @@ pub use self::{
     rounds::{Answer, RoundView},
     saved::SavedState,
     update::Update,
+    waits::{Matter, Wait},
     wants::{Focus, Stamp, Want},
 };
 use crate::protocol::*;

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::{Built, Proposal};
 use crate::{
-    inbox::member_names,
     protocol::*,
     room::{Act, Room, RoomName, require, settings::Setting},
     text::{self, Line, Tone},
@@ -120,7 +119,7 @@ pub fn create(new: NewRoom) -> Built {
 pub fn invite(room: &Room, mut names: Vec<DisplayName>, role: Role) -> Built {
     room.may(Act::Invite)?;
     require(!names.is_empty(), "say whom to invite")?;
-    check_distinct(&names, member_names(room))?;
+    check_distinct(&names, room.people.member_names())?;
     let what = format!("Invite {} as {role}", listed(&names));
     let write = Write::Invite { label: names.remove(0).to_string(), role: role.clone() };
     let mut proposal = Proposal::new(what, write).saying(meaning(&role), Tone::Plain);

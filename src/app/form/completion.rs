@@ -7,7 +7,6 @@ use crossterm::event::KeyCode;
 use super::{Form, Kind, field::Value};
 use crate::{
     app::{intent::Intent, overlays::Edit},
-    inbox::{member_names, numbered_messages},
     protocol::limit,
     room::Room,
     text::{self, Line, Tone},
@@ -34,10 +33,11 @@ impl Form {
         }
         let mine = room.people.me().and_then(|me| room.people.given_name(me));
         let start = typed.to_lowercase();
-        let others: BTreeSet<_> = member_names(room).filter(|name| Some(*name) != mine).collect();
+        let others: BTreeSet<_> =
+            room.people.member_names().filter(|name| Some(*name) != mine).collect();
         let mut others: Vec<_> = others.into_iter().map(str::to_owned).collect();
         // Most often it is the last to speak who is being answered.
-        let speakers = || numbered_messages(&room.history).take(RECENT_MESSAGES);
+        let speakers = || room.history.numbered_messages().take(RECENT_MESSAGES);
         others.sort_by_cached_key(|name| {
             let place = speakers().position(|(_, it)| it.entry.who.as_deref() == Some(name));
             (name.to_lowercase() != start, place.unwrap_or(RECENT_MESSAGES))

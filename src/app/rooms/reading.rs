@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range};
 
 use super::{OpenRoom, Pin};
 use crate::{
-    inbox::{Look, Marks, Read, numbered_messages},
+    inbox::{Look, Marks, Read},
     layout::list::Spot,
     room::{EntryKey, Room, Want},
     text::{Line, Tone},
@@ -92,7 +92,7 @@ impl OpenRoom {
     fn first_unread_index(&self) -> Option<Result<usize, ()>> {
         let history = &self.room.history;
         let first = self.inbox.marks.read.as_ref()?.first_unread(history.message_count())?;
-        let found = numbered_messages(history).find(|(number, _)| *number == first);
+        let found = history.numbered_messages().find(|(number, _)| *number == first);
         Some(found.and_then(|(_, logged)| history.position(logged.key).ok()).ok_or(()))
     }
 

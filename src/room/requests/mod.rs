@@ -4,7 +4,6 @@ mod addressing;
 mod names;
 #[cfg(test)]
 mod tests;
-pub(super) mod waits;
 
 use std::sync::{Arc, OnceLock};
 

@@ -5,10 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{inquiry::Inquiry, thresholds::Time};
 use crate::{
     protocol::*,
-    room::{
-        Program, ProgramState, Purpose, Task, Who,
-        requests::waits::{Matter, Wait},
-    },
+    room::{Matter, Program, ProgramState, Purpose, Task, Wait, Who},
 };
 
 /// How long a holder with no running program and no live lease may be silent.

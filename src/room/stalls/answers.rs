@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{ProgramState, Purpose, Request, Subject, Who, requests::waits::Wait},
+    room::{ProgramState, Purpose, Request, Subject, Wait, Who},
     text,
 };
 

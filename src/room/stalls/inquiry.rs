@@ -10,10 +10,7 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{
-        CallLog, KnownAction, Owed, Request, Room, Subject, Task, Tenure,
-        requests::waits::{Matter, Wait},
-    },
+    room::{CallLog, KnownAction, Matter, Owed, Request, Room, Subject, Task, Tenure, Wait},
     text,
 };
 

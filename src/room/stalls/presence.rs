@@ -12,10 +12,7 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{
-        Pause, ProgramState, Purpose, Subject, Task,
-        requests::waits::{Matter, Wait},
-    },
+    room::{Matter, Pause, ProgramState, Purpose, Subject, Task, Wait},
     text,
 };
 

@@ -4,11 +4,8 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::{Addressee, Manner, Purpose, Request, Requests};
-use crate::{
-    protocol::*,
-    room::{Room, Task, Who},
-};
+use super::{Addressee, Manner, Purpose, Request, Requests, Room, Task, Who};
+use crate::protocol::*;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Wait<'a> {
