@@ -1,12 +1,14 @@
-//! `roomwatch agents`: what each agent is doing, or one agent's calls.
+//! `roomwatch agents`: what each agent is doing, or one agent's calls and output. It also stops,
+//! pauses and restarts the agents that `run` runs.
 
 use std::{process::ExitCode, sync::Arc};
 
-use anyhow::{anyhow, bail};
+use anyhow::{anyhow, bail, ensure};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::{
+    acting,
     context::Context,
     output::{self, Page},
     progress::ManyRooms,
@@ -19,21 +21,33 @@ use crate::{
         agents::{self, Columns},
     },
     protocol::LoggedCall,
-    room::{Agent, Focus, Room},
+    room::{Agent, Focus, Pause, Program, ProgramState, Room},
+    runner,
+    store::Order,
     text,
 };
 
 /// Wide enough for every column, with what is owed left to run on.
 const WIDTH: usize = 160;
+const OUTPUT_LINES: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A room; with none, every saved room
     room: Option<String>,
-    /// An agent's name or id, for its calls
+    /// An agent's name or id, for its calls and its program's output
     name: Option<String>,
+    /// End its program's run and start no other; with no name, for the room's whole team
+    #[arg(long, group = "order", requires = "room")]
+    stop: bool,
+    /// Let its run finish, and start no other
+    #[arg(long, group = "order", requires = "room")]
+    pause: bool,
+    /// End any run, and start a new one
+    #[arg(long, group = "order", requires = "room")]
+    restart: bool,
     /// Print JSON
-    #[arg(long)]
+    #[arg(long, conflicts_with = "order")]
     json: bool,
 }
 
@@ -44,6 +58,13 @@ async fn read(context: &Context, room: &str) -> anyhow::Result<(Arc<Room>, Times
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
+    let orders =
+        [(args.stop, Order::Stop), (args.pause, Order::Pause), (args.restart, Order::Restart)];
+    if let Some(room) = &args.room
+        && let Some((_, order)) = orders.into_iter().find(|(is_given, _)| *is_given)
+    {
+        return give_order(&context, room, args.name.as_deref(), order).await;
+    }
     let Some(room) = &args.room else { return print_saved(&context, args.json).await };
     let (room, now) = read(&context, room).await?;
     let zone = &context.config.zone();
@@ -57,6 +78,35 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         false => output::print(page.as_str())?,
     };
     Ok(ExitCode::SUCCESS)
+}
+
+/// It needs no host, so an agent can be stopped while its room cannot be read.
+async fn give_order(
+    context: &Context,
+    room: &str,
+    name: Option<&str>,
+    order: Order,
+) -> anyhow::Result<ExitCode> {
+    ensure!(!acting::is_agent(), acting::refusal());
+    let (address, _) = context.address(room)?;
+    let mut agents = context.store.agent_seats(&address);
+    match name {
+        Some(name) => {
+            agents.retain(|agent| agent.name.is(name.trim_start_matches('@')));
+            ensure!(!agents.is_empty(), "no agent of that name has a seat on this machine");
+        }
+        None => agents.retain(|agent| agent.program().has_runner()),
+    }
+    match runner::give_order(&agents, order).await {
+        Ok(done) => {
+            output::print(&format!("{}\n", text::visible(&done)))?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(why) => {
+            output::note(format!("{why:#}"));
+            Ok(ExitCode::from(1))
+        }
+    }
 }
 
 async fn print_saved(context: &Context, as_json: bool) -> anyhow::Result<ExitCode> {
@@ -138,6 +188,13 @@ fn one(view: View, name: &str) -> anyhow::Result<(Page, Value)> {
 
     let (mut page, id) = (Page::default(), &agent.member.id);
     agents::facts(view, agent).iter().for_each(|line| page.line(0, line.text()));
+    if let Some(program) = view.room.program(id) {
+        page.heading("The end of its output");
+        let earlier = program.last_lines.len().saturating_sub(OUTPUT_LINES);
+        for line in agents::output(program).skip(earlier) {
+            page.line(0, line.text());
+        }
+    }
     let calls = agents::calls(view, id);
     page.heading(if calls.is_empty() {
         agents::no_calls(view)
@@ -149,6 +206,7 @@ fn one(view: View, name: &str) -> anyhow::Result<(Page, Value)> {
     let calls = view.room.calls.log().map(|log| log.calls(id).iter().rev().map(call_json));
     let mut json = about(view);
     (json["agent"], json["calls"]) = (agent_json(view, agent), calls.map(Value::from_iter).into());
+    json["output"] = json!(view.room.program(id).map(|program| &program.last_lines));
     Ok((page, json))
 }
 
@@ -175,11 +233,25 @@ fn agent_json(view: View, agent: &Agent) -> Value {
         "doing": doing.word(),
         "since": doing.since(),
         "summary": doing.describe(view.now),
+        "program": room.program(&member.id).map(program_json),
         "listening": room.calls.log().map(|log| log.listening(&member.id).is_some()),
         "owes": owes.collect::<Value>(),
         "talk_percent": agent.talk,
         "floor_percent": agent.floor,
         "answers_in_seconds": agent.answers_in.map(|time| time.as_secs()),
+    })
+}
+
+fn program_json(program: &Program) -> Value {
+    let reason = match &program.state {
+        ProgramState::Paused(Pause::Runner(reason)) => Some(reason),
+        _ => None,
+    };
+    json!({
+        "state": program.word(),
+        "since": program.since,
+        "exit_status": program.exit,
+        "paused_because": reason,
     })
 }
 
