@@ -104,35 +104,44 @@ impl Served {
 
     /// Leaves the room's creator owing a review of `new`, having reviewed `old`.
     pub async fn owe_review(&self, me: &RoomClient, old: &str, new: &str) -> Result<()> {
-        self.go_through_rounds(
-            me,
-            &[(old.into(), "Once more.".into()), (new.into(), String::new())],
-        )
-        .await
+        let native = |text: &str| Payload::Native { content: text.into() };
+        let rounds = [(native(old), "Once more.".into()), (native(new), String::new())];
+        Self::go_through_rounds(me, &self.join(me).await?, &rounds).await
     }
 
-    /// A round on each text, in which the creator objects as given, but for the last, which stays open.
-    pub async fn go_through_rounds(
+    /// Only the first review that is owed is compared ahead, so these rounds come after another.
+    pub async fn owe_second_review(
         &self,
         me: &RoomClient,
-        rounds: &[(String, String)],
+        rounds: &[(Payload, String)],
     ) -> Result<()> {
         let agent = self.join(me).await?;
+        let first = (Payload::Native { content: "One line.\n".into() }, String::new());
+        Self::go_through_rounds(me, &agent, &[first]).await?;
+        Self::go_through_rounds(me, &agent, rounds).await
+    }
+
+    /// A round on each version, in which the creator objects as given, but for the last, which stays open.
+    async fn go_through_rounds(
+        me: &RoomClient,
+        agent: &RoomClient,
+        rounds: &[(Payload, String)],
+    ) -> Result<()> {
         let new_action = NewAction {
             title: "Write".into(),
             completion: Some(Completion::Group),
             ..NewAction::default()
         };
         let mut action =
-            send(&agent, Write::StartAction(new_action)).await?.action.context("no action")?;
+            send(agent, Write::StartAction(new_action)).await?.action.context("no action")?;
         let mut artifact: Option<Artifact> = None;
-        for (round, (text, objection)) in (1..).zip(rounds) {
-            let (payload, action_id) =
-                (Payload::Native { content: text.as_str().into() }, Some(action.id.clone()));
+        for (round, (payload, objection)) in (1..).zip(rounds) {
+            let payload = payload.clone();
+            let action_id = Some(action.id.clone());
             let write = match artifact {
                 None => Write::CreateArtifact {
                     name: "Plan".into(),
-                    kind: Source::Native,
+                    kind: payload.source(),
                     payload,
                     action_id,
                     expected_action_revision: Some(action.revision.clone()),
@@ -146,14 +155,14 @@ impl Served {
                     claim_epoch: None,
                 },
             };
-            let published = send(&agent, write).await?.artifact.context("no artifact")?;
+            let published = send(agent, write).await?.artifact.context("no artifact")?;
             let request = Write::RequestReview {
                 action: action.id.clone(),
                 expected_action_revision: agent.action(&action.id).await?.action.revision,
                 expected_artifact_revision: published.revision,
                 artifact_revision_id: published.current_revision_id.clone(),
             };
-            action = send(&agent, request).await?.action.context("no action")?;
+            action = send(agent, request).await?.action.context("no action")?;
             if round == rounds.len() {
                 break;
             }

@@ -36,6 +36,7 @@ impl Watcher {
         let mut command = CommandBuilder::new(BINARY);
         command.env_clear();
         command.env("HOME", home);
+        command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
         command.env("COLORTERM", "truecolor");
         command.env("GRP_TOKEN", token);
         command.args(arguments);

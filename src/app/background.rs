@@ -8,8 +8,9 @@ use std::{
 };
 
 use crate::{
-    diff::{Comparison, Format},
-    protocol::Sha256,
+    change::Text,
+    diff::{Comparison, Format, Pair},
+    store::TextsId,
 };
 
 const KEPT: usize = 8;
@@ -35,27 +36,42 @@ impl fmt::Debug for Job {
 /// What a job will have made.
 pub type Later<T> = Arc<OnceLock<T>>;
 
-/// Two texts to compare, each with its hash.
+/// Two texts to compare, or one to read alone.
 #[derive(Clone)]
 pub struct Texts {
+    pub id: TextsId,
     pub format: Format,
-    pub old: Option<(Sha256, Arc<str>)>,
-    pub new: (Sha256, Arc<str>),
+    pub old: Option<Text>,
+    pub new: Text,
 }
 
 impl Texts {
-    /// The same for the same two texts, and short enough to store.
-    pub fn identity(&self) -> String {
-        let old = self.old.as_ref().map_or("", |(hash, _)| hash.as_str());
-        Sha256::of(format!("{old} {} {:?}", self.new.0, self.format)).to_string()
+    pub fn compare(&self, is_exact: bool, budget: Duration) -> Comparison {
+        if let Some(old) = self.old.as_ref().filter(|_| !self.new.is_whole()) {
+            let parts = Pair { old: old.parts(), new: self.new.parts() };
+            if parts.old.len() == parts.new.len() {
+                let pairs =
+                    parts.old.into_iter().zip(parts.new).map(|(old, new)| Pair { old, new });
+                return Comparison::in_parts(&pairs.collect::<Vec<_>>(), budget);
+            }
+        }
+        let format = if is_exact || !self.new.is_whole() { Format::Exact } else { self.format };
+        let old = self.old.as_ref().map(|old| old.content.clone());
+        Comparison::of(format, old, self.new.content.clone(), budget)
     }
 }
 
 #[derive(Default)]
 pub struct Background {
     pub jobs: Vec<Job>,
-    /// By the identity of their texts: the quick comparison, and then any thorough one.
-    recent: VecDeque<(String, Vec<Later<Arc<Comparison>>>)>,
+    recent: VecDeque<Recent>,
+}
+
+struct Recent {
+    texts: TextsId,
+    is_exact: bool,
+    /// The quick comparison, and then any thorough one.
+    tries: Vec<Later<Arc<Comparison>>>,
 }
 
 impl Background {
@@ -71,24 +87,22 @@ impl Background {
     }
 
     /// The finest comparison that there is so far. Asking sets the next one going.
-    pub fn comparison(&mut self, texts: &Texts) -> Option<Arc<Comparison>> {
-        let identity = texts.identity();
-        let known = self.recent.iter().position(|(other, _)| *other == identity);
-        let mut tries =
-            known.and_then(|at| self.recent.remove(at)).map(|(_, tries)| tries).unwrap_or_default();
+    pub fn comparison(&mut self, texts: &Texts, is_exact: bool) -> Option<Arc<Comparison>> {
+        let known =
+            self.recent.iter().position(|it| it.texts == texts.id && it.is_exact == is_exact);
+        let known = known.and_then(|at| self.recent.remove(at));
+        let mut tries = known.map(|known| known.tries).unwrap_or_default();
         let budget = match &tries[..] {
             [] => Some(QUICK),
             [quick] if quick.get().is_some_and(|it| it.is_coarse()) => Some(THOROUGH),
             _ => None,
         };
         if let Some(budget) = budget {
-            let Texts { format, old, new } = texts.clone();
-            tries.push(self.start(move || {
-                Arc::new(Comparison::of(format, old.map(|it| it.1), new.1, budget))
-            }));
+            let texts = texts.clone();
+            tries.push(self.start(move || Arc::new(texts.compare(is_exact, budget))));
         }
         let finest = tries.iter().rev().find_map(|made| made.get()).cloned();
-        self.recent.push_front((identity, tries));
+        self.recent.push_front(Recent { texts: texts.id.clone(), is_exact, tries });
         self.recent.truncate(KEPT);
         finest
     }

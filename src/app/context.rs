@@ -28,6 +28,7 @@ pub struct Settings {
     pub keymap: Keymap,
     pub zone: TimeZone,
     pub read_only: bool,
+    pub has_colour: bool,
     pub local_host: Option<Origin>,
     /// Markdown is shown as its exact source.
     pub exact: bool,

@@ -73,7 +73,12 @@ impl App {
         self.overlays.follow(&self.context, &mut self.background);
         let wanted = preview::wanted(self.scene());
         if let Some(open) = self.context.rooms.current_mut() {
-            open.preview.follow(wanted, &open.room, &mut self.background);
+            open.preview.follow(
+                wanted,
+                &open.room,
+                self.context.settings.has_colour,
+                &mut self.background,
+            );
         }
     }
 
@@ -102,7 +107,7 @@ impl App {
             }
             if let Some(desk) = self.overlays.desk_mut().filter(|_| !self.context.clock.is_replay())
             {
-                desk.keep_bookmark(&mut open.writing);
+                desk.keep_progress(&mut open.writing, self.context.clock.now);
             }
         }
         for (index, focus) in wants::of_each_room(self.scene()).into_iter().enumerate() {
@@ -143,7 +148,7 @@ impl App {
 /// What a frame's own report can change, and the next frame would show.
 fn bearing_on_frames(scene: Scene) -> impl PartialEq + use<> {
     let reading = scene.cx.open().map(|it| (it.unread(), it.unread_note(), it.reading.goal));
-    let desk = scene.overlays.desk().map(|desk| desk.shown);
+    let desk = scene.overlays.desk().map(|desk| (desk.shown, desk.left_here()));
     (desk, scene.panes.is_on_screen(PaneId::Artifacts), reading)
 }
 

@@ -10,7 +10,7 @@ use crate::{
     inbox::Need,
     protocol::*,
     room::{Focus, Room},
-    store::{Change, Keep, Recalled, Unsent},
+    store::{Change, Keep, Progress, Recalled, Unsent},
     writes::room::Founding,
 };
 
@@ -20,6 +20,8 @@ pub enum Msg {
     /// Enter is `\r`.
     Burst(String),
     Tick,
+    /// How far the reviews of a room have come, in any window.
+    Progressed(usize, Vec<Progress>),
     /// The answer to [`Effect::Recall`].
     Recalled {
         room: usize,

@@ -50,7 +50,7 @@ use self::{
     status::{Notice, StatusLine},
 };
 pub use self::{
-    background::{Job, QUICK},
+    background::Job,
     frames::{Frame, FrameReport},
     message::{Effect, Msg, Target},
 };
@@ -68,6 +68,8 @@ use crate::{
 pub struct Setup {
     pub config: Config,
     pub read_only: bool,
+    /// Without it, changed words stand in brackets.
+    pub has_colour: bool,
     /// Rooms that the official CLI remembers.
     pub offers: Vec<Address>,
     pub replay: Option<Arc<Replay>>,
@@ -95,13 +97,22 @@ pub struct App {
 
 impl App {
     pub fn new(setup: Setup, now: Timestamp) -> Result<Self, Mistake> {
-        let Setup { config, read_only, offers, replay, my_name, local_host, in_multiplexer } =
-            setup;
+        let Setup {
+            config,
+            read_only,
+            has_colour,
+            offers,
+            replay,
+            my_name,
+            local_host,
+            in_multiplexer,
+        } = setup;
         let settings = Settings {
             keymap: Keymap::new(&config.keys)?,
             zone: config.time_zone.clone().unwrap_or_else(TimeZone::system),
             config,
             read_only,
+            has_colour,
             local_host,
             exact: false,
         };
@@ -134,6 +145,9 @@ impl App {
             Msg::Input(event) => self.take_input(event),
             Msg::Burst(text) => self.take_burst(&text),
             Msg::Tick => self.tick(),
+            Msg::Progressed(room, progress) => {
+                self.context.rooms.writing_mut(Some(room)).recall_progress(progress);
+            }
             Msg::Recalled { room, edits, unsent } => {
                 rooms.writing_mut(Some(room)).recall_as_of(edits, unsent);
             }

@@ -50,7 +50,7 @@ impl App {
             farewell.extend(outbox.held().map(|what| format!("Not sent: {what}.")));
         }
         let drafts = unsaved.iter().chain(rooms.writing(None).all());
-        for draft in drafts.filter(|it| !it.fields.is_empty() && !super::desk::is_progress(it)) {
+        for draft in drafts.filter(|it| !it.fields.is_empty()) {
             farewell.push("This draft is saved nowhere, so here it is:".to_owned());
             for (label, words) in &draft.fields {
                 let field = format!("{label}: {words}");

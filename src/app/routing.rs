@@ -60,7 +60,11 @@ impl App {
             Intent::Reader(intent) => self.overlays.tell_reader(intent),
             Intent::Desk(intent) => {
                 if let Some(desk) = self.overlays.desk_mut() {
-                    desk.carry_out(intent, self.context.rooms.writing_mut(current));
+                    desk.carry_out(
+                        intent,
+                        self.context.rooms.writing_mut(current),
+                        self.context.clock.now,
+                    );
                 }
             }
             Intent::ShowOption { shown, base } => {

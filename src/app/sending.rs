@@ -3,7 +3,6 @@
 use super::{
     App,
     context::Context,
-    desk,
     form::{Form, FormSpec},
     intent::Intent,
     keys::Arrival,
@@ -140,7 +139,11 @@ impl App {
         match &report.write {
             Some(Write::Review { artifact_revision_id, .. }) => {
                 if let Some(artifact) = self.overlays.close_desk_on(artifact_revision_id) {
-                    desk::drop_bookmarks(self.context.rooms.writing_mut(at), &artifact);
+                    let now = self.context.clock.now;
+                    self.context.rooms.writing_mut(at).change_progress(&artifact, |progress| {
+                        progress.drop_bookmarks(now);
+                        true
+                    });
                     self.panes.forget_choice(&self.context, PaneId::Reviews);
                 }
             }

@@ -4,51 +4,66 @@ use std::sync::Arc;
 
 use super::background::{Background, Later, Texts};
 use crate::{
-    diff::Format,
+    change::Text,
+    diff::{Comparison, Format, Pair},
     layout::{
         panes::{dotted, muted},
         reader::{Colours, Reader},
     },
     protocol::Sha256,
-    room::KnownVersion,
+    store::TextsId,
     text::{self, Line, Tone},
 };
 
+#[derive(Clone)]
 pub struct Viewer {
     pub texts: Texts,
     pub reader: Option<Reader>,
+    /// Whether the reader's comparison is the exact one.
+    is_exact: bool,
     colours: Option<Later<Arc<Colours>>>,
 }
 
 impl Viewer {
     pub fn new(old: Option<Arc<str>>, new: Arc<str>) -> Self {
-        let hashed = |text: Arc<str>| (Sha256::of(text.as_bytes()), text);
-        Self::of(Texts { format: Format::Prose, old: old.map(hashed), new: hashed(new) })
+        let hash = |text: &Arc<str>| Sha256::of(text.as_bytes());
+        let id = TextsId::of(old.as_ref().map(hash).as_ref(), &hash(&new), false);
+        Self::of(Texts {
+            id,
+            format: Format::Prose,
+            old: old.map(Text::whole),
+            new: Text::whole(new),
+        })
     }
 
-    /// `None` if the new version has no text to show.
-    pub fn of_versions(name: &str, old: Option<&KnownVersion>, new: &KnownVersion) -> Option<Self> {
-        let hashed =
-            |known: &KnownVersion| known.computed.clone().zip(known.version.content.clone());
-        let format = Format::of(new.version.file_name(name));
-        Some(Self::of(Texts { format, old: old.and_then(hashed), new: hashed(new)? }))
+    pub fn of(texts: Texts) -> Self {
+        Self { texts, reader: None, is_exact: false, colours: None }
     }
 
-    fn of(texts: Texts) -> Self {
-        Self { texts, reader: None, colours: None }
-    }
-
-    /// Asks for the comparison, or takes it, or takes a finer one.
-    pub fn sync(&mut self, background: &mut Background) {
-        let is_final = self.reader.as_ref().is_some_and(|reader| !reader.comparison().is_coarse());
-        match ((!is_final).then(|| background.comparison(&self.texts)).flatten(), &mut self.reader)
-        {
-            (Some(made), None) => self.reader = Some(Reader::new(made)),
-            (Some(made), Some(reader)) if !Arc::ptr_eq(reader.comparison(), &made) => {
-                reader.refine(made)
-            }
-            _ => {}
+    /// Asks for the comparison that the reader wants, or for a finer one. Returns whether one came.
+    pub fn sync(&mut self, background: &mut Background) -> bool {
+        let held = self.reader.as_ref().map(Reader::comparison);
+        let wants_exact = self.reader.as_ref().is_some_and(Reader::wants_exact);
+        if wants_exact == self.is_exact && held.is_some_and(|held| !held.is_coarse()) {
+            return false;
         }
+        let made = background.comparison(&self.texts, wants_exact);
+        let Some(made) = made.filter(|made| held.is_none_or(|held| !Arc::ptr_eq(held, made)))
+        else {
+            return false;
+        };
+        self.is_exact = wants_exact;
+        self.take(made);
+        true
+    }
+
+    pub fn take(&mut self, comparison: Arc<Comparison>) {
+        if let Some(reader) = &mut self.reader {
+            return reader.refine(comparison);
+        }
+        let Texts { old, new, .. } = self.texts.clone();
+        self.reader =
+            Some(Reader::numbered(comparison, Pair { old: old.unwrap_or_default(), new }));
     }
 
     /// Colours the code, if there is any. `name` tells the language of a file that is all code.
@@ -80,22 +95,24 @@ pub fn position(reader: &Reader) -> Line {
     dotted([Line::of(coarse, Tone::Warn), muted(reader.view().name()), muted(reader.position())])
 }
 
-/// Counts the changes that mean nothing, with the key that shows or folds them.
+/// Counts the changes that are folded as meaning nothing, with the key that compares exactly.
 pub fn cosmetic(reader: &Reader, key: String) -> Line {
-    let places = reader.comparison().cosmetic().len();
-    let does = if reader.shows_cosmetic() { " folds them" } else { " shows them" };
-    let what =
-        muted(format!("Only wrapping or padding changed in {}", text::count(places, "place")));
-    dotted(
-        [what, Line::of(key, Tone::Key).with(does, Tone::Muted)].into_iter().filter(|_| places > 0),
-    )
+    let (what, does) = match reader.comparison().folded_count() {
+        _ if reader.wants_exact() => ("Compared exactly".to_owned(), " folds wrapping again"),
+        0 => return Line::new(),
+        places => {
+            let places = text::count(places, "place");
+            (format!("Only wrapping or padding changed in {places}"), " compares exactly")
+        }
+    };
+    dotted([muted(what), Line::of(key, Tone::Key).with(does, Tone::Muted)])
 }
 
 /// How much of the text, or of its changes `against` another, has been on screen.
 pub fn progress(reader: &Reader, against: &str) -> Line {
     let (unseen, what, against) = match reader.comparison().has_old() {
         true => (reader.unseen_changes(), "change", format!(" against {against}")),
-        false => (reader.unseen_lines(), "line", String::new()),
+        false => (reader.unread_lines(), "line", String::new()),
     };
     match unseen {
         0 => Line::of(format!("✓ Every {what}{against} has been on screen."), Tone::Good),

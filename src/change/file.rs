@@ -124,12 +124,16 @@ impl Header {
 impl File {
     /// A document, or a message.
     pub(super) fn of_text(new: Text) -> File {
+        File::of_hashed_text(Sha256::of(new.content.as_bytes()), new)
+    }
+
+    pub(super) fn of_hashed_text(identity: Sha256, new: Text) -> File {
         File {
             path: None,
             old_path: None,
             status: Status::Edited,
             modes: Pair::default(),
-            identity: Sha256::of(new.content.as_bytes()),
+            identity,
             old: None,
             new,
             withheld: None,

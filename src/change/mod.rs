@@ -19,6 +19,8 @@ pub use file::{File, Header, Lines, Mode, Status, Withheld};
 pub use since::{Compared, Revised};
 pub use text::Text;
 
+use crate::protocol::Sha256;
+
 /// A change of more files than this is only shown as text.
 pub const MOST_FILES: usize = 1000;
 
@@ -60,8 +62,17 @@ impl Change {
         }
     }
 
+    pub fn is_patch(text: &str) -> bool {
+        patch::is_patch(text)
+    }
+
     pub fn document(text: Arc<str>) -> Change {
-        let files = vec![File::of_text(Text::whole(text))];
+        Change::hashed_document(Sha256::of(text.as_bytes()), text)
+    }
+
+    /// For a caller that has the text's hash already.
+    pub fn hashed_document(hash: Sha256, text: Arc<str>) -> Change {
+        let files = vec![File::of_hashed_text(hash, Text::whole(text))];
         Change { source: Source::Document, files, refusal: None }
     }
 

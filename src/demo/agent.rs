@@ -11,7 +11,7 @@ use super::{
     troubles,
     voice::Voice,
 };
-use crate::{host::Reseated, protocol::*};
+use crate::{change::Change, host::Reseated, protocol::*};
 
 /// The pause between an agent's reads, which also lets the user see one step follow another.
 pub const BEAT: Duration = Duration::from_millis(300);
@@ -220,7 +220,15 @@ fn in_rotation<T>(items: &[T], place: usize) -> Option<&T> {
 }
 
 /// The text with each point as an item of its last section, which is for such points.
+/// A patch gains a file of them.
 pub fn with_points(text: &str, points: &[&str]) -> String {
+    if Change::is_patch(text) {
+        let name = format!("review-{}.md", text.matches("\n+++ b/review-").count() + 1);
+        let lines = points.iter().flat_map(|point| point.lines());
+        let added: Vec<_> = lines.map(|line| format!("+{line}\n")).collect();
+        let header = format!("--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{} @@\n", added.len());
+        return format!("{text}{header}{}", added.concat());
+    }
     const HEADING: &str = "## Added in review";
     let heading = if text.contains(HEADING) { String::new() } else { format!("\n\n{HEADING}\n") };
     let items = points.iter().map(|point| format!("\n- {}", point.trim().replace('\n', "\n  ")));

@@ -52,6 +52,13 @@ pub fn take_bottom(area: &mut Rect, rows: impl TryInto<u16>) -> Rect {
     Rect { y: area.y + area.height, height, ..*area }
 }
 
+pub fn take_left(area: &mut Rect, columns: u16) -> Rect {
+    let left = Rect { width: columns.min(area.width), ..*area };
+    area.x += left.width;
+    area.width -= left.width;
+    left
+}
+
 pub fn take_right(area: &mut Rect, columns: u16) -> Rect {
     let width = columns.min(area.width);
     area.width -= width;

@@ -10,7 +10,7 @@ use super::Store;
 use crate::{client::Seat, inbox::Marks, protocol::Address};
 
 /// Two changes within this may leave a file the same time.
-const TIME_GRAIN: Duration = Duration::from_secs(2);
+pub(super) const TIME_GRAIN: Duration = Duration::from_secs(2);
 
 pub enum Change {
     /// A room that is new, renamed or joined again.

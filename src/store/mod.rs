@@ -36,7 +36,7 @@ pub use self::{
         Cause, Conversation, DutyKey, Hold, LocalSeatWatch, Order, OrderFile, OutputLog,
         ProgramFiles, ProgramRecord,
     },
-    progress::{Bookmark, BookmarkSeen, BookmarkView, Progress, TextsId},
+    progress::{Bookmark, BookmarkView, ByteSet, Progress, ReadingPlace, Seen, TextsId},
     recording::{Recorder, read_recording},
     versions::SavedVersion,
 };

@@ -1,6 +1,6 @@
 //! The store's drafts and marks, on a thread of its own, so that typing never waits.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::mpsc, thread::JoinHandle};
+use std::{collections::BTreeMap, path::PathBuf, sync::mpsc, thread::JoinHandle, time::SystemTime};
 
 use tokio::sync::{mpsc::UnboundedSender, oneshot};
 
@@ -30,13 +30,23 @@ struct Work {
     waiting: Vec<(PathBuf, Address, Keep)>,
     /// The last error of each file, so that it is told once.
     errors: BTreeMap<PathBuf, String>,
+    started: SystemTime,
+    /// When each room's progress was last looked at.
+    looked: BTreeMap<Address, SystemTime>,
 }
 
 impl Keeper {
     /// Without a store there is no thread, and nothing is meant to be kept.
     pub(super) fn start(store: Option<Store>, news: UnboundedSender<News>) -> Self {
         let (queue, jobs) = mpsc::channel();
-        let work = |store| Work { store, news, waiting: Vec::new(), errors: BTreeMap::new() };
+        let work = |store| Work {
+            store,
+            news,
+            waiting: Vec::new(),
+            errors: BTreeMap::new(),
+            started: SystemTime::now(),
+            looked: BTreeMap::new(),
+        };
         Self { queue, thread: store.map(work).map(|work| std::thread::spawn(|| work.run(jobs))) }
     }
 
@@ -77,8 +87,10 @@ impl Work {
             }
             self.save();
             // While something is unsaved, the disk is not the truth.
-            for job in afterwards.into_iter().filter(|_| self.waiting.is_empty()) {
+            let is_saved = self.waiting.is_empty();
+            for job in afterwards.into_iter().filter(|_| is_saved) {
                 if let Job::Recall(address, room, edits) = job {
+                    self.look_for_progress(&address, room);
                     let unsent = self.store.unsent(&address, &mut Vec::new());
                     _ = self.news.send(News::App(Msg::Recalled { room, edits, unsent }));
                 }
@@ -87,6 +99,14 @@ impl Work {
         self.save();
         let draft = |(_, _, keep)| if let Keep::Draft(draft) = keep { Some(draft) } else { None };
         self.waiting.into_iter().filter_map(draft).collect()
+    }
+
+    fn look_for_progress(&mut self, address: &Address, room: usize) {
+        let last = self.looked.insert(address.clone(), SystemTime::now());
+        let progress = self.store.progress_since(address, last.unwrap_or(self.started));
+        if !progress.is_empty() {
+            _ = self.news.send(News::App(Msg::Progressed(room, progress)));
+        }
     }
 
     fn save(&mut self) {

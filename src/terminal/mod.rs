@@ -101,6 +101,7 @@ pub async fn run(
         Setup {
             my_name,
             local_host,
+            has_colour: tty::has_colour(),
             in_multiplexer: multiplexer::Multiplexer::here().is_some(),
             ..setup
         },

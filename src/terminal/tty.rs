@@ -53,6 +53,10 @@ pub fn require_terminal() -> anyhow::Result<()> {
     Ok(())
 }
 
+pub fn has_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 impl Tty {
     pub fn enter(config: &Config) -> io::Result<Self> {
         static HOOK: Once = Once::new();
@@ -67,7 +71,7 @@ impl Tty {
         });
         let variable = |name| std::env::var(name).unwrap_or_default();
         let depth = match variable("COLORTERM").as_str() {
-            _ if !variable("NO_COLOR").is_empty() => Depth::None,
+            _ if !has_colour() => Depth::None,
             "truecolor" | "24bit" => Depth::True,
             _ => Depth::Indexed,
         };

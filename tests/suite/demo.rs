@@ -43,10 +43,11 @@ async fn send(user: &Follower, write: Write) -> Answered {
     }
 }
 
-/// The action whose open round waits for the user alone.
+/// The work on the plan whose open round waits for the user alone.
 fn awaiting_user(room: &Room) -> Option<&Action> {
     let only_mine = |round: &ReviewState| round.missing().eq(room.people.me());
-    room.open_actions().find(|action| action.open_round().is_some_and(only_mine))
+    let mut plans = room.open_actions().filter(|action| action.title.contains("release plan"));
+    plans.find(|action| action.open_round().is_some_and(only_mine))
 }
 
 async fn answer(user: &Follower, objection: Option<&str>) -> Action {

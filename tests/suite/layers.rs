@@ -8,10 +8,10 @@ use std::{
 
 /// Lowest first. A module may import those of its own layer and of any before it.
 const LAYERS: [&[&str]; 7] = [
-    &["protocol", "text", "diff"],
+    &["protocol", "text", "diff", "change"],
     &["room", "threads", "inbox"],
     &["writes"],
-    &["child", "config", "client", "store", "changeset", "search", "team", "notifier"],
+    &["child", "config", "client", "store", "search", "team", "notifier"],
     &["layout", "ui", "app"],
     &["host", "demo"],
     &["terminal", "mcp", "runner", "cli"],

@@ -2,6 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader},
+    path::Path,
     process::{Command, Stdio},
     time::Instant,
 };
@@ -18,18 +19,24 @@ pub enum Differ {
 
 /// The median time to a screen's worth of rows. `None` if the peer is not installed.
 pub fn first_screen(host: &Served, differ: Differ, old: &str, new: &str) -> Result<Option<f64>> {
-    if differ == Differ::Delta && Command::new("delta").arg("--version").output().is_err() {
-        return Ok(None);
-    }
     let folder = host.data.path();
     std::fs::write(folder.join("old.md"), old)?;
     std::fs::write(folder.join("new.md"), new)?;
+    first_screen_in(folder, differ, &["--no-index", "old.md", "new.md"])
+}
+
+/// The same, for `git diff` with these arguments.
+pub fn first_screen_in(folder: &Path, differ: Differ, arguments: &[&str]) -> Result<Option<f64>> {
+    if differ == Differ::Delta && Command::new("delta").arg("--version").output().is_err() {
+        return Ok(None);
+    }
     let run = |_| {
-        let (started, mut git) = (Instant::now(), Command::new("git"));
+        let started = Instant::now();
+        let mut git = Command::new("git");
         git.current_dir(folder)
-            .args(["diff", "--no-index"])
+            .arg("diff")
             .args((differ == Differ::Words).then_some("--word-diff"));
-        let mut children = vec![git.args(["old.md", "new.md"]).stdout(Stdio::piped()).spawn()?];
+        let mut children = vec![git.args(arguments).stdout(Stdio::piped()).spawn()?];
         if let Some(patch) = children[0].stdout.take_if(|_| differ == Differ::Delta) {
             let mut delta = Command::new("delta");
             children.push(

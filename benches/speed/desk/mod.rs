@@ -1,14 +1,13 @@
 //! From `Enter` on a review to the first screen of a 256 KiB comparison, and its keys among comments.
 
+mod code;
 mod differs;
 
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use roomwatch::{
-    app::QUICK,
-    diff::Comparison,
-    protocol::{Ordinal, limit::CONTENT_BYTES},
+    protocol::{Ordinal, Payload, limit::CONTENT_BYTES},
     threads::{Comment, Place},
 };
 
@@ -78,12 +77,14 @@ pub async fn measure(host: &Served) -> Result<()> {
         ("one single line", (line, in_line), EDIT),
         ("re-wrapped, with 8 edits", (page.clone(), wrapped(&edited(paragraphs(), 1), 66)), EDIT),
         ("49 sections reordered, with 8 edits", (page, wrapped(&reordered, 80)), EDIT),
-        ("125,000 shuffled lines", shuffled(), "{+EDITED+}"),
+        ("125,000 shuffled lines", shuffled(), EDIT),
     ];
     for (name, (old, new), awaited) in pairs {
         let room = host.room().await?;
-        host.owe_review(&room, &old, &new).await?;
-        let (ours, screen) = first_screen(&room, "round 2", awaited);
+        let rounds = [(native(&old), "Once more.".into()), (native(&new), String::new())];
+        host.owe_second_review(&room, &rounds).await?;
+        let (ours, screen) = first_screen(|| Watcher::on(&room, SMALL), "round 2", awaited);
+        let ahead = compared_ahead(host, &old, &new, awaited).await?;
         let (delta, git) = (
             differs::first_screen(host, Differ::Delta, &old, &new)?,
             differs::first_screen(host, Differ::Words, &old, &new)?,
@@ -97,8 +98,7 @@ pub async fn measure(host: &Served) -> Result<()> {
             .unwrap_or("?");
         let is_fine = !screen.contains("coarse");
         let result = format!(
-            "{ours:.1} ms, after {:.1} ms of comparing ahead; {}, {stops} stops; {}; {}",
-            comparing(&old, &new),
+            "{ours:.1} ms cold ({ahead:.1} ms if compared ahead); {}, {stops} stops; {}; {}",
             if is_fine { "fine-grained" } else { "coarse at first" },
             words("delta", delta),
             words("git diff --word-diff", git),
@@ -111,33 +111,54 @@ pub async fn measure(host: &Served) -> Result<()> {
             met,
         );
     }
-    thirteen_rounds(host).await
+    thirteen_rounds(host).await?;
+    code::measure(host).await
 }
 
-/// What opening any other pair of versions takes more, since only an owed review is compared ahead.
-fn comparing(old: &str, new: &str) -> f64 {
-    let compare = || {
-        let (old, new, started) = (old.into(), new.into(), Instant::now());
-        std::hint::black_box(Comparison::new(Some(old), new, QUICK));
-        started.elapsed()
-    };
-    Times::of(RUNS, compare).median()
+fn native(text: &str) -> Payload {
+    Payload::Native { content: text.into() }
 }
 
-/// The median time, and the screen.
-fn first_screen(room: &roomwatch::client::RoomClient, round: &str, awaited: &str) -> (f64, String) {
-    let mut screen = String::new();
-    let times = Times::of(RUNS, || {
-        let mut app = Watcher::on(room, SMALL);
-        app.see(round);
+/// The same review as the first that is owed, which is compared before `Enter` is pressed.
+async fn compared_ahead(host: &Served, old: &str, new: &str, awaited: &str) -> Result<f64> {
+    let room = host.room().await?;
+    host.owe_review(&room, old, new).await?;
+    let open = || {
+        let mut app = Watcher::on(&room, SMALL);
+        app.see("round 2");
         std::thread::sleep(Duration::from_millis(200));
         app.key("3");
-        let asked = Instant::now();
-        app.send("\r");
-        let shown = app.see(awaited);
+        enter(&mut app, awaited)
+    };
+    Ok(Times::of(RUNS, open).median())
+}
+
+fn select_second(app: &mut Watcher, round: &str) {
+    app.see("You owe a review");
+    app.key("3");
+    app.see(round);
+    app.key("j");
+    // Long enough for the versions to arrive from the host, which the peers do not wait for either.
+    std::thread::sleep(Duration::from_millis(200));
+}
+
+fn enter(app: &mut Watcher, awaited: &str) -> Duration {
+    let asked = Instant::now();
+    app.send("\r");
+    app.see(awaited) - asked
+}
+
+/// The median time from `Enter` on the second review, with nothing compared ahead, and the screen.
+/// The window must be too small for the preview, which would compare it.
+fn first_screen(start: impl Fn() -> Watcher, round: &str, awaited: &str) -> (f64, String) {
+    let mut screen = String::new();
+    let times = Times::of(RUNS, || {
+        let mut app = start();
+        select_second(&mut app, round);
+        let elapsed = enter(&mut app, awaited);
         app.see("inline");
         screen = app.screen();
-        shown - asked
+        elapsed
     });
     (times.median(), screen)
 }
@@ -155,11 +176,11 @@ async fn thirteen_rounds(host: &Served) -> Result<()> {
         let count = if round <= 8 { 17 } else { 16 };
         let body: Vec<_> =
             lines.iter().skip(round * 11).step_by(170).take(count).map(comment).collect();
-        rounds.push((page.clone(), body.join("\n\n")));
+        rounds.push((native(&page), body.join("\n\n")));
     }
     let room = host.room().await?;
-    host.go_through_rounds(&room, &rounds).await?;
-    let (first, _) = first_screen(&room, "round 13", "inline");
+    host.owe_second_review(&room, &rounds).await?;
+    let (first, _) = first_screen(|| Watcher::on(&room, SMALL), "round 13", "inline");
     figure(
         "first screen of round 13, with 200 comments",
         format!("{first:.1} ms"),
@@ -168,8 +189,7 @@ async fn thirteen_rounds(host: &Served) -> Result<()> {
     );
 
     let mut app = Watcher::on(&room, WIDE);
-    app.see("round 13");
-    app.key("3");
+    select_second(&mut app, "round 13");
     let asked = Instant::now();
     app.send("\r");
     let all = (app.see("200 open comments") - asked).as_secs_f64() * 1000.0;

@@ -20,11 +20,7 @@ pub static READER: Scope = Scope {
     title: "Reading a version or an option",
     beneath: Some(&REPLAY),
     commands: &[
-        Command::new("next-change", "Go to the next change", |scene| {
-            moving(scene, Motion::NextChange)
-        })
-        .keys("]")
-        .hint("next change"),
+        NEXT_CHANGE,
         Command::new("previous-change", "Go to the previous change", |scene| {
             moving(scene, Motion::PreviousChange)
         })
@@ -61,9 +57,16 @@ pub static READER: Scope = Scope {
     ],
 };
 
+pub const NEXT_CHANGE: Command =
+    Command::new("next-change", "Go to the next change, or to what you have not seen", |scene| {
+        moving(scene, Motion::NextChange)
+    })
+    .keys("]")
+    .hint("next change");
+
 pub const WRAPPING: Command =
-    Command::new("wrapping", "Show or fold the changes of wrapping and padding", |scene| {
-        telling(scene, ReaderIntent::Cosmetic)
+    Command::new("wrapping", "Compare exactly, or fold the changes of wrapping again", |scene| {
+        telling(scene, ReaderIntent::Exact)
     })
     .keys("W")
     .also("whitespace");
@@ -72,26 +75,24 @@ pub const WRAPPING: Command =
 #[derive(Clone, Copy)]
 pub enum ReaderIntent {
     NextView,
-    Cosmetic,
+    Exact,
     Range,
     DropRange,
     Fold,
     FoldAll,
     GoToLine(usize),
-    StepToComment { forward: bool },
 }
 
 impl ReaderIntent {
     pub fn apply(self, reader: &mut Reader) {
         match self {
             Self::NextView => reader.set_view(reader.view().next()),
-            Self::Cosmetic => reader.toggle_cosmetic(),
+            Self::Exact => reader.toggle_exact(),
             Self::Range => reader.toggle_range(),
             Self::DropRange => _ = reader.drop_range(),
             Self::Fold => reader.toggle_fold(),
             Self::FoldAll => reader.toggle_all_folds(),
             Self::GoToLine(line) => reader.go_to_line(line),
-            Self::StepToComment { forward } => reader.step_to_remark(forward),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The desk's responses: to a round, after one, and outside any.
 
+use super::{commands::REVIEW_ALONE, others};
 use crate::{
     app::{
         form::{Field, Form, FormSpec, Kind, Label},
@@ -7,23 +8,27 @@ use crate::{
         scene::RoomScene,
     },
     protocol::*,
-    room::{Denied, Room},
+    room::{Denied, Room, require},
     text::{self, Line, Tone},
     threads,
     writes::{
-        Built, DraftId,
+        Built, DraftId, Proposal,
         reviews::{self, Reading},
     },
 };
+
+const WITHDRAWS: &str =
+    "It withdraws any approval of yours: `roomwatch approved` then refuses this version.";
 
 /// The desk's version, once it has been on screen.
 pub fn reading<'a>(scene: &RoomScene<'a>) -> Result<Reading<'a>, Denied> {
     let desk = scene.desk()?;
     let version = desk.target.as_deref().filter(|_| desk.shown);
     let version = version.ok_or("the version has not been shown yet")?;
-    let width = desk.reader().map_or(76, |reader| reader.width().saturating_sub(2));
+    let width = desk.width.saturating_sub(4).max(20);
     let view = scene.cx.view_of(scene.open, width);
-    let reminders = [desk.reminders(view), desk.left_out(scene.room, &scene.open.writing)].concat();
+    let reminders =
+        [desk.reminders(scene.cx, view), desk.left_out(scene.room, &scene.open.writing)].concat();
     Ok(Reading { artifact: &desk.artifact, version, round: desk.round.as_ref(), reminders })
 }
 
@@ -93,7 +98,26 @@ pub fn response(hint: &'static str) -> Field {
 
 pub fn approve(scene: &RoomScene) -> Planned {
     with_comments(scene, scene.desk()?.response(&scene.open.writing), |room, reading, body| {
-        reviews::answer(room, reading, reading.replaces(room)?, Disposition::Approve, body)
+        let approval =
+            reviews::answer(room, reading, reading.replaces(room)?, Disposition::Approve, body)?;
+        let key = scene.cx.key_of(&REVIEW_ALONE);
+        let later =
+            format!("To withdraw it later, press {key} on this version and request changes.");
+        Ok(unless_others_write(approval.saying(later, Tone::Muted), room, reading))
+    })
+}
+
+/// Makes an approval void once others have written what its confirmation does not show.
+fn unless_others_write(approval: Proposal, room: &Room, reading: &Reading) -> Proposal {
+    let artifact = reading.artifact.clone();
+    let version = reading.version.version.head.id.clone();
+    let shown = others::statements(room, &artifact, &version);
+    let unguarded = approval.clone();
+    approval.guarded(move |room| {
+        unguarded.stands(room)?;
+        let is_shown =
+            others::statements(room, &artifact, &version).iter().all(|it| shown.contains(it));
+        require(is_shown, "someone has just written on this version, so read that first")
     })
 }
 
@@ -142,6 +166,11 @@ pub fn standalone(scene: &RoomScene) -> Planned {
     ];
     responding(scene, "Review outside any round", fields, move |form, room, reading, body| {
         let verdict = form.one_of(Label::Verdict, &VERDICTS);
-        reviews::standalone(room, reading, replaces.clone(), verdict, body)
+        let review = reviews::standalone(room, reading, replaces.clone(), verdict.clone(), body)?;
+        Ok(match verdict {
+            Disposition::Approve => unless_others_write(review, room, reading),
+            Disposition::ChangesRequested => review.saying(WITHDRAWS, Tone::Plain),
+            _ => review,
+        })
     })
 }

@@ -41,6 +41,11 @@ impl Authors {
         else {
             return;
         };
+        for version in &mut versions {
+            if let Some(why) = version.as_ref().ok().and_then(|known| known.why_no_text()) {
+                *version = Err(why);
+            }
+        }
         // Nothing can be said across a version that is not to be had.
         if let Some(gap) = versions.iter().rposition(Result::is_err) {
             self.trouble = versions.drain(..=gap).next_back().and_then(Result::err);

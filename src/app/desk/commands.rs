@@ -1,6 +1,8 @@
 //! The desk's keys, and what they can ask of it.
 
-use super::{Base, Desk, answering, commenting, progress, versions};
+use jiff::Timestamp;
+
+use super::{Base, Desk, answering, commenting, files::Files, versions};
 use crate::{
     app::{
         commands::{Command, Scope, reader::READER},
@@ -9,7 +11,7 @@ use crate::{
         rooms::Writing,
         scene::Scene,
     },
-    room::{Subject, require},
+    room::{Denied, Subject, require},
     store::Draft,
     threads::ThreadId,
 };
@@ -52,6 +54,10 @@ pub static DESK: Scope = Scope {
         )
         .keys("p")
         .live_hint(|scene| scene.overlays.desk()?.reader()?.has_range().then_some("suggest")),
+        FILES,
+        Command::new("next-file", "Go to the next file", |scene| step_to_file(scene, 1)).keys("+"),
+        Command::new("previous-file", "Go to the previous file", |scene| step_to_file(scene, -1))
+            .keys("-"),
         COMMENTS,
         Command::new("next-comment", "Go to the next open comment", |scene| {
             commenting::step(scene, true)
@@ -85,6 +91,9 @@ pub const LATE_NOTE: Command =
         .keys("L")
         .hint("late note");
 
+pub const FILES: Command =
+    Command::new("files", "Go to a file of the change", pick_file).keys("F").hint("files");
+
 pub const COMMENTS: Command =
     Command::new("comments", "List the comments of every round", commenting::list)
         .keys("l")
@@ -104,9 +113,11 @@ pub const ANSWERS: Command =
         .hint("answers");
 
 pub const BASE: Command =
-    Command::new("base", "Compare with another version", |scene| versions::picking(scene, false))
-        .keys("b")
-        .also("diff");
+    Command::new("base", "Compare with another version, or another base", |scene| {
+        versions::picking(scene, false)
+    })
+    .keys("b")
+    .also("diff");
 
 pub const VERSION: Command =
     Command::new("version", "Read another version", |scene| versions::picking(scene, true))
@@ -126,12 +137,17 @@ pub const REVIEW_ALONE: Command = Command::writing(
     "Review this version outside any round",
     answering::standalone,
 )
-.keys("S");
+.keys("S")
+.also("withdraw revoke");
 
 pub enum DeskIntent {
     ToggleList,
     ToggleAuthors,
     Rebase(Base),
+    ShowFile(usize),
+    StepToComment {
+        forward: bool,
+    },
     Settle {
         comment: ThreadId,
         is_settled: bool,
@@ -143,13 +159,26 @@ pub enum DeskIntent {
 
 impl Desk {
     /// `writing` is that of its room, through which it stores what it keeps.
-    pub fn carry_out(&mut self, intent: DeskIntent, writing: &mut Writing) {
+    pub fn carry_out(&mut self, intent: DeskIntent, writing: &mut Writing, now: Timestamp) {
         match intent {
             DeskIntent::ToggleList => self.toggle_list(),
             DeskIntent::ToggleAuthors => self.toggle_authors(),
             DeskIntent::Rebase(base) => self.rebase(base),
             DeskIntent::Settle { comment, is_settled } => {
-                progress::mark_settled(writing, &self.artifact, comment, is_settled);
+                writing.change_progress(&self.artifact, |progress| {
+                    progress.settle(comment, is_settled, now);
+                    true
+                });
+            }
+            DeskIntent::ShowFile(at) => {
+                if let Some(files) = &mut self.files {
+                    files.show(at);
+                }
+            }
+            DeskIntent::StepToComment { forward } => {
+                if let Some(files) = &mut self.files {
+                    files.step_to_remark(forward);
+                }
             }
             DeskIntent::Deleted(draft) => self.deleted.push(draft),
             DeskIntent::Undelete => {
@@ -169,8 +198,25 @@ pub fn opening(subject: Subject) -> Intent {
     })
 }
 
+fn files(scene: Scene<'_>) -> Result<&Files, Denied> {
+    Ok(scene.desk()?.code().ok_or("this version is not a list of files")?)
+}
+
+fn pick_file(scene: Scene) -> Planned {
+    files(scene)?;
+    Ok(Intent::plan(|scene| Ok(Intent::open(files(scene)?.picker(scene.desk()?.earlier())))))
+}
+
+fn step_to_file(scene: Scene, step: isize) -> Planned {
+    let files = files(scene)?;
+    let at = files.at().checked_add_signed(step).ok_or("this is the first file")?;
+    require(at < files.views().len(), "this is the last file")?;
+    Ok(Intent::Desk(DeskIntent::ShowFile(at)))
+}
+
 fn authors(scene: Scene) -> Planned {
     scene.desk()?.reader().ok_or("there is no text yet")?;
+    require(scene.desk()?.has_authors(), "only a document's lines have authors here")?;
     Ok(Intent::Desk(DeskIntent::ToggleAuthors))
 }
 

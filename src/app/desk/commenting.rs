@@ -3,6 +3,7 @@
 use super::{
     Desk, DeskIntent,
     answering::{reading, response, response_form},
+    citing::Cited,
     commands::UNDELETE,
     unsent::Unfinished,
 };
@@ -14,55 +15,40 @@ use crate::{
         rooms::Writing,
         scene::{RoomScene, Scene},
     },
-    diff::Side,
     layout::panes::threads::Standing,
     protocol::limit,
     room::{Denied, require},
     store::Draft,
     text::{Line, Tone},
-    threads::{self, Comment, Place, Thread},
+    threads::{self, Comment, Thread},
     writes::DraftId,
 };
 
 pub fn comment(scene: &RoomScene) -> Planned {
-    let (comment, _) = selected(scene, false)?;
-    new_comment(scene, "Comment on", comment)
+    new_comment(scene, "Comment on", selected(scene, false)?.comment)
 }
 
 pub fn suggest(scene: &RoomScene) -> Planned {
-    let (comment, lines) = selected(scene, true)?;
+    let Cited { comment, lines } = selected(scene, true)?;
     let lines =
-        lines.ok_or("a suggestion replaces lines of this version, and these were removed")?;
+        lines.ok_or("a suggestion replaces lines of this version, so go to one of those")?;
     new_comment(scene, "Suggest for", Comment { suggestion: Some(lines), ..comment })
 }
 
-/// A comment with no words on the selected lines, and those lines whole if they are this version's.
-/// On any line of one that was left half written, it is that one.
-fn selected(scene: &RoomScene, is_suggestion: bool) -> Result<(Comment, Option<String>), Denied> {
-    let desk = scene.desk()?;
-    let target = reading(scene)?.version;
-    let reader = desk.reader().ok_or("there is no text to comment on")?;
-    let quote = reader.quote().ok_or("put the cursor on a line of the text first")?;
-    let version =
-        desk.old.as_deref().filter(|_| quote.old_side).unwrap_or(target).version.head.ordinal;
-    let chosen = Place { version, first: quote.first, last: quote.last };
-    let is_here = |it: &Unfinished| {
-        (it.is_suggestion, it.place.version) == (is_suggestion, version)
-            && (it.place.first..=it.place.last).contains(&chosen.first)
-    };
-    let begun = desk.unfinished(&scene.open.writing).into_iter().find(is_here);
-    let place = begun.filter(|_| !reader.has_range()).map_or(chosen, |it| it.place);
-    let text = reader.comparison().version(if quote.old_side { Side::Old } else { Side::New });
-    let lines = text.slice(&text.pieces_of(place.first, place.last));
-    let comment = Comment::on(place, if place == chosen { &quote.text } else { lines });
-    Ok((comment, (!quote.old_side).then(|| Vec::from_iter(lines.lines()).join("\n"))))
+fn selected(scene: &RoomScene, is_suggestion: bool) -> Result<Cited, Denied> {
+    reading(scene)?;
+    let mut begun = scene.desk()?.unfinished(&scene.open.writing);
+    begun.retain(|it| it.is_suggestion == is_suggestion);
+    scene.desk()?.cite(&begun)
 }
 
 fn new_comment(scene: &RoomScene, verb: &str, comment: Comment) -> Planned {
     let desk = scene.desk()?;
-    let place = comment.place;
-    let draft =
-        desk.unfinished_key(Unfinished { place, is_suggestion: comment.suggestion.is_some() });
+    let place = comment.citation();
+    let draft = desk.unfinished_key(Unfinished {
+        citation: place.clone(),
+        is_suggestion: comment.suggestion.is_some(),
+    });
     let (draft, key) = draft.zip(desk.comments_key()).ok_or("the version has not been read")?;
     let unchanged = comment.suggestion.clone();
     comment_form(format!("{verb} {place}"), draft.0, comment, move |form, written| {
@@ -127,7 +113,7 @@ pub fn edit(scene: &RoomScene) -> Planned {
     let mut comments = threads::comments(text).into_iter();
     let (_, comment) =
         comments.find(|(span, _)| *span == thread.span).ok_or("that comment has changed")?;
-    let title = format!("Edit your comment on {}", comment.place);
+    let title = format!("Edit your comment on {}", comment.citation());
     let key = format!("{}/editing {}", draft.key.0, thread.id);
     let draft = draft.clone();
     let span = thread.span.clone();
@@ -214,5 +200,5 @@ pub fn step(scene: Scene, forward: bool) -> Planned {
     let entries = scene.desk()?.threads.entries();
     let any = entries.iter().any(|it| it.standing != Standing::Settled && it.thread.now.is_some());
     require(any, "no comment is open in the text")?;
-    Ok(Intent::Reader(ReaderIntent::StepToComment { forward }))
+    Ok(Intent::Desk(DeskIntent::StepToComment { forward }))
 }

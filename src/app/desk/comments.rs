@@ -4,28 +4,68 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::shelf::{Shelf, Supply};
 use crate::{
-    app::background::{Later, THOROUGH},
+    app::background::Later,
+    change::Change,
     diff::{Comparison, Side},
     layout::panes::threads::{Entry, Standing},
     protocol::*,
-    room::{Edition, Room},
+    room::{Edition, KnownVersion},
+    store::Clones,
     threads::{self, Response, Thread, ThreadId, Trail},
     writes::DraftId,
 };
 
-/// The texts that comments are followed to.
+/// The version that comments are followed to.
 #[derive(Clone)]
-pub struct Compared {
+pub struct Commented {
     pub version: Ordinal,
-    pub base: Option<Ordinal>,
+    pub change: Arc<Change>,
     pub has_text: bool,
-    pub comparison: Arc<Comparison>,
+    /// A document's base, through which an unsent comment on removed text is followed.
+    pub base: Option<(Ordinal, Arc<Comparison>)>,
+}
+
+impl Commented {
+    pub fn without_text(version: Ordinal) -> Commented {
+        let change = Arc::new(Change::document("".into()));
+        Commented { version, change, has_text: false, base: None }
+    }
+
+    /// The comments of a draft that cite their lines.
+    fn line_comments(&self, draft: Response) -> Vec<Thread> {
+        if let Some((base, comparison)) = &self.base {
+            let text = comparison.version(Side::New);
+            return Trail::to(self.version, text, [(*base, &**comparison)]).line_comments(&draft);
+        }
+        Trail::to_change((self.version, &self.change), &[]).line_comments(&draft)
+    }
+
+    fn follow(
+        &self,
+        responses: &[Response],
+        earlier: &[Arc<KnownVersion>],
+        clones: &Clones,
+    ) -> Vec<Thread> {
+        let read = |known: &Arc<KnownVersion>| {
+            let change = match self.change.is_code() {
+                true => clones.change(known).ok()?,
+                false => {
+                    Change::hashed_document(known.computed.clone()?, known.version.content.clone()?)
+                }
+            };
+            Some((known.version.head.ordinal, change))
+        };
+        // Where the version has no text here, nothing can be said to be gone from it.
+        let earlier: Vec<_> = earlier.iter().filter(|_| self.has_text).filter_map(read).collect();
+        threads::follow(responses, (self.version, &self.change), &earlier)
+    }
 }
 
 #[derive(Default)]
 pub struct Comments {
     /// That of the room that the responses were taken from.
     edition: Edition,
+    version: Ordinal,
     responses: Vec<Response>,
     pub picks: Vec<Pick>,
     /// What the latest job was given: the responses, and how many of their versions could be read.
@@ -40,12 +80,13 @@ impl Comments {
     /// Returns whether anything that is drawn of them has changed.
     pub fn follow(
         &mut self,
-        room: &Room,
         artifact: &ArtifactId,
-        shown: &Compared,
+        shown: &Commented,
         shelf: &mut Shelf,
         supply: &mut Supply,
     ) -> bool {
+        let room = supply.room;
+        self.version = shown.version;
         if self.edition != room.edition {
             self.edition = room.edition.clone();
             self.responses = threads::responses(room, artifact);
@@ -53,20 +94,19 @@ impl Comments {
             self.picks.retain(|pick| *pick != Pick::Number(shown.version));
         }
         if let Some(versions) = shelf.all(&self.picks, supply) {
-            let texts = versions
-                .into_iter()
-                .flatten()
-                .filter_map(|it| Some((it.version.head.ordinal, it.version.content.clone()?)));
-            // Where the version has no text here, nothing can be said to be gone from it.
-            let texts: Vec<_> = texts.filter(|_| shown.has_text).collect();
-            if self.following.as_ref().is_none_or(|(responses, read, _)| {
-                (responses, *read) != (&self.responses, texts.len())
-            }) {
-                let (count, responses, shown) =
-                    (texts.len(), self.responses.clone(), shown.clone());
+            let versions: Vec<_> = versions.into_iter().flatten().collect();
+            let count = versions.len();
+            let is_current =
+                |it: &(Vec<Response>, usize, _)| it.0 == self.responses && it.1 == count;
+            if !self.following.as_ref().is_some_and(is_current) {
+                let responses = self.responses.clone();
+                let shown = shown.clone();
+                let clones = supply.clones.cloned().unwrap_or_default();
                 let job = match responses.is_empty() {
                     true => Arc::new(Vec::new().into()),
-                    false => supply.background.start(move || follow(&responses, texts, &shown)),
+                    false => supply
+                        .background
+                        .start(move || shown.follow(&responses, &versions, &clones)),
                 };
                 self.following = Some((self.responses.clone(), count, job));
             }
@@ -82,13 +122,11 @@ impl Comments {
         &mut self,
         drafts: Vec<(DraftId, String)>,
         me: &ParticipantId,
-        shown: &Compared,
+        shown: &Commented,
     ) -> bool {
         if drafts == self.drafts {
             return false;
         }
-        let base = shown.base.map(|base| (base, &*shown.comparison));
-        let trail = Trail::to(shown.version, shown.comparison.version(Side::New), base);
         let in_draft = |(id, body): &(DraftId, String)| {
             let response = Response {
                 author: me.clone(),
@@ -97,11 +135,8 @@ impl Comments {
                 objects: false,
                 body: body.clone(),
             };
-            trail
-                .line_comments(&response)
-                .into_iter()
-                .map(|thread| (id.clone(), thread))
-                .collect::<Vec<_>>()
+            let threads = shown.line_comments(response).into_iter();
+            threads.map(|thread| (id.clone(), thread)).collect::<Vec<_>>()
         };
         self.unsent = drafts.iter().flat_map(in_draft).collect();
         self.drafts = drafts;
@@ -111,11 +146,6 @@ impl Comments {
     /// Returns whether that is news.
     pub fn take_settled(&mut self, settled: BTreeSet<ThreadId>) -> bool {
         std::mem::replace(&mut self.settled, settled) != self.settled
-    }
-
-    /// The base has changed, through which unsent comments on removed text are followed.
-    pub fn forget_drafts(&mut self) {
-        (self.drafts, self.unsent) = Default::default();
     }
 
     /// Whether some comment may still be missing.
@@ -129,18 +159,23 @@ impl Comments {
     pub fn entries(&self) -> Vec<Entry<'_>> {
         let standing =
             |id| if self.settled.contains(id) { Standing::Settled } else { Standing::Open };
-        let sent = self
-            .sent
-            .get()
-            .into_iter()
-            .flatten()
-            .map(|thread| Entry { thread, standing: standing(&thread.id) });
-        let unsent =
-            self.unsent.iter().map(|(_, thread)| Entry { thread, standing: Standing::Unsent });
+        let sent = self.sent.get().into_iter().flatten().map(|thread| Entry {
+            thread,
+            standing: standing(&thread.id),
+            shown: self.version,
+        });
+        let unsent = self.unsent.iter().map(|(_, thread)| Entry {
+            thread,
+            standing: Standing::Unsent,
+            shown: self.version,
+        });
         let mut known = BTreeSet::new();
         let mut all: Vec<_> =
             unsent.chain(sent).filter(|entry| known.insert(entry.thread.id)).collect();
-        all.sort_by_key(|entry| entry.thread.now.as_ref().map_or(usize::MAX, |now| now.bytes.end));
+        all.sort_by_key(|entry| {
+            let Thread { file, now, .. } = entry.thread;
+            (now.is_none(), file.unwrap_or(0), now.as_ref().map(|now| now.bytes.end))
+        });
         all
     }
 
@@ -152,18 +187,4 @@ impl Comments {
     pub fn draft_of(&self, id: ThreadId) -> Option<&(DraftId, Thread)> {
         self.unsent.iter().find(|(_, thread)| thread.id == id)
     }
-}
-
-fn follow(
-    responses: &[Response],
-    texts: Vec<(Ordinal, Arc<str>)>,
-    shown: &Compared,
-) -> Vec<Thread> {
-    let (format, version) = (shown.comparison.format(), shown.comparison.version(Side::New));
-    let new: Arc<str> = version.text().into();
-    let compare =
-        |(number, old)| (number, Comparison::of(format, Some(old), new.clone(), THOROUGH));
-    let comparisons: Vec<(Ordinal, Comparison)> = texts.into_iter().map(compare).collect();
-    Trail::to(shown.version, version, comparisons.iter().map(|(number, it)| (*number, it)))
-        .threads(responses)
 }

@@ -2,7 +2,10 @@
 
 use ratatui::layout::Rect;
 
-use super::{DESK, Desk, DeskIntent, Supply, commands::ANSWERS};
+use super::{
+    DESK, Desk, DeskIntent, Supply,
+    commands::{ANSWERS, FILES},
+};
 use crate::{
     app::{
         Frame,
@@ -15,12 +18,13 @@ use crate::{
         scene::Scene,
         viewer::{hidden, position},
     },
+    change::Source,
     layout::{
-        geometry::{take_bottom, take_right, take_top},
+        geometry::{take_bottom, take_left, take_right, take_top},
         list::List,
         panes::{dotted, fact, muted, reviews},
         reader::{Reader, View as ReaderView},
-        screen::{Border, Panel, inset, inside},
+        screen::{Border, Panel, indented, inset, inside},
         source::{Item, ItemKey},
     },
     protocol::*,
@@ -32,6 +36,8 @@ use crate::{
 /// From this width, the answers have a column beside the text.
 const WIDE: u16 = 136;
 const ANSWERS_WIDTH: u16 = 44;
+/// From this width, a change has its list of files beside the text.
+const WIDE_FOR_FILES: u16 = 100;
 /// One objection stands above the text for every so many rows.
 const ROWS_AN_OBJECTION: u16 = 16;
 
@@ -48,10 +54,15 @@ impl Overlay for Desk {
         let Some(view) = cx.view(usize::from(ANSWERS_WIDTH) - 4) else {
             return Drawn::default();
         };
+        let whole_width = area.width;
         let list = self.draw_list(cx, area, frame);
         let round = self.round.as_ref().and_then(|pinned| pinned.round(view.room));
-        let beside = area.width >= WIDE
-            && self.reader().is_none_or(|reader| reader.view() != ReaderView::SideBySide);
+        let has_room = self.reader().is_none_or(|it| it.view() != ReaderView::SideBySide);
+        if let Some(files) = self.code().filter(|_| has_room && area.width >= WIDE_FOR_FILES) {
+            let side = take_left(area, (area.width / 4).clamp(28, 44));
+            frame.screen.panels.push(files.panel(side, cx.key_of(&FILES), self.earlier()));
+        }
+        let beside = has_room && area.width >= WIDE;
         if let Some(round) = round.filter(|_| beside) {
             let side = take_right(area, ANSWERS_WIDTH);
             let rows = inset(reviews::with_earlier(view, &round, 1, 12), inside(side).width);
@@ -67,10 +78,14 @@ impl Overlay for Desk {
         let width = usize::from(inner.width).saturating_sub(2);
         let notes =
             self.notes(cx, round.as_ref(), beside, usize::from(inner.height / ROWS_AN_OBJECTION));
-        let banner =
-            self.warnings(view.room).into_iter().chain(notes.iter().map(|it| it.truncated(width)));
-        let mut rows = inset(banner, inner.width);
-        rows.truncate(usize::from(inner.height / 2));
+        let most = usize::from(inner.height / 2);
+        let mut rows = inset(self.warnings(view.room), inner.width);
+        // The notes give way to what others wrote, which stands after the first of them.
+        let others = self.others_rows(cx, width, (most / 2 + 1).max(2));
+        let mut notes = notes.iter().map(|note| note.truncated(width));
+        let banner = notes.next().into_iter().chain(others).chain(notes);
+        rows.extend(banner.map(|row| indented(" ", row)));
+        rows.truncate(most);
         rows.extend(
             (!rows.is_empty()).then(|| Line::of("┄".repeat(inner.width.into()), Tone::Border)),
         );
@@ -84,37 +99,47 @@ impl Overlay for Desk {
             title: self.title(view.room, width),
             ..Border::default()
         };
-        border.bottom_right = drawn.reader.as_ref().map(position).unwrap_or_default();
+        let file =
+            self.code().map(|it| muted(format!("file {} of {}", it.at() + 1, it.views().len())));
+        border.bottom_right = dotted(file.into_iter().chain(drawn.reader.as_ref().map(position)));
         frame.screen.panels.push(Panel::framed(*area, border, rows));
         drawn.list = list;
+        drawn.width = whole_width.into();
         drawn
     }
 
     fn take_drawn(&mut self, drawn: Drawn) {
         self.shown |= drawn.legible;
+        self.width = drawn.width;
         if let Some((open, drawn)) = self.list.as_mut().zip(drawn.list) {
             open.list = drawn;
         }
-        if let Some((reader, drawn)) = self.reader_mut().zip(drawn.reader) {
-            *reader = drawn;
+        if let Some((files, reader)) = self.files.as_mut().zip(drawn.reader) {
+            files.current_mut().take_drawn(reader, drawn.legible);
         }
     }
 
     fn scroller(&mut self) -> Option<Scroller<'_>> {
         match &mut self.list {
             Some(open) => Some(Scroller::List(&mut open.list, open.keys.clone())),
-            None => Some(Scroller::Text(self.viewer.as_mut()?.reader.as_mut()?)),
+            None => Some(Scroller::Text(self.files.as_mut()?)),
         }
     }
 
     fn searched(&mut self) -> Option<Scroller<'_>> {
-        Some(Scroller::Text(self.reader_mut()?))
+        Some(Scroller::Text(self.files.as_mut()?))
     }
 
     fn follow(&mut self, cx: &Context, background: &mut Background) {
         let Some(open) = cx.open() else { return };
         let clones = Clones(cx.settings.config.clones.clone());
-        let mut supply = Supply { room: &open.room, clones: Some(&clones), background };
+        let mut supply = Supply {
+            room: &open.room,
+            clones: Some(&clones),
+            progress: &open.writing.progress(&self.artifact),
+            has_colour: cx.settings.has_colour,
+            background,
+        };
         self.sync(&mut supply);
         self.annotate(cx.view_of(open, 0), &open.writing, &mut supply);
     }
@@ -135,7 +160,7 @@ impl Overlay for Desk {
     }
 
     fn reader_mut(&mut self) -> Option<&mut Reader> {
-        self.viewer.as_mut()?.reader.as_mut()
+        self.files.as_mut()?.reader_mut()
     }
 
     fn subject(&self) -> Option<Subject> {
@@ -192,11 +217,7 @@ impl Desk {
         let mut parts = Vec::new();
         if let Some(target) = &self.target {
             let VersionHead { ordinal, sha256, .. } = &target.version.head;
-            let from = self
-                .old
-                .as_ref()
-                .map(|old| format!("v{} → ", old.version.head.ordinal))
-                .unwrap_or_default();
+            let from = self.earlier().map(|old| format!("v{old} → ")).unwrap_or_default();
             let unmatched = self.round.as_ref().is_some_and(|pinned| {
                 pinned.round(room).is_none_or(|round| round.record.is_none())
             });
@@ -207,7 +228,12 @@ impl Desk {
                 (None, Some(_)) => ("✓", Tone::Good),
             };
             parts.push(Line::of(format!("{from}v{ordinal}"), Tone::Plain));
-            parts.push(muted(format!("sha256 {} ", sha256.short())).with(verdict, tone));
+            parts.push(match self.files.as_ref().map(|files| &files.change.source) {
+                Some(Source::Commit(commit)) if tone != Tone::Bad && target.computed.is_none() => {
+                    muted(format!("commit {} ", commit.id.short())).with("✓", Tone::Good)
+                }
+                _ => muted(format!("sha256 {} ", sha256.short())).with(verdict, tone),
+            });
         }
         parts.extend(self.reader().map(hidden));
         let facts = dotted(parts);
@@ -217,27 +243,30 @@ impl Desk {
     }
 
     /// The text itself, or what there is instead.
-    pub fn text(&self, cx: &Context, area: Rect, cursor: bool) -> (Vec<Line>, Drawn) {
+    pub fn text(&self, cx: &Context, mut area: Rect, cursor: bool) -> (Vec<Line>, Drawn) {
+        let mut rows = inset(self.code().map(|files| files.heading(self.earlier())), area.width);
+        take_top(&mut area, rows.len());
         let mut reader = self.reader().cloned();
-        let rows = match (&self.target, &mut reader) {
-            (_, Some(reader)) => reader.lay_out(area.width, area.height, cursor),
-            (Some(target), None) if target.version.content.is_none() => {
-                inset(reference(target), area.width)
+        match (&self.target, &mut reader) {
+            (_, Some(reader)) => rows.extend(reader.lay_out(area.width, area.height, cursor)),
+            (Some(target), None) if self.has_no_text() => {
+                rows.extend(inset(reference(target, self.unread()), area.width));
             }
             (target, None) => {
                 let failed = Want::Version(self.artifact.clone(), self.pick.clone());
                 let waiting =
                     cx.view(0).filter(|_| target.is_none()).map(|it| it.awaiting(&failed));
                 let waiting = waiting.unwrap_or_else(|| Line::of("comparing…", Tone::Faint));
-                return (inset([waiting], area.width), Drawn::default());
+                rows.extend(inset([waiting], area.width));
+                return (rows, Drawn::default());
             }
-        };
+        }
         (rows, Drawn::of_reader(reader, area.height > 0 && area.width >= 10))
     }
 }
 
 /// What there is to show of a git version that has no text here.
-fn reference(known: &KnownVersion) -> Vec<Line> {
+fn reference(known: &KnownVersion, unread: Option<&Unread>) -> Vec<Line> {
     let Some(external) = &known.version.external else { return Vec::new() };
     let plain = |text: &str| Line::of(text, Tone::Plain);
     let mut lines = vec![
@@ -246,7 +275,7 @@ fn reference(known: &KnownVersion) -> Vec<Line> {
         fact("Path", plain(external.path.as_deref().unwrap_or("none given"))),
         Line::new(),
     ];
-    match &known.unread {
+    match unread {
         Some(Unread::Refuted(_)) => {}
         Some(Unread::Unfetched(command)) => lines.extend([
             Line::of(
@@ -257,12 +286,12 @@ fn reference(known: &KnownVersion) -> Vec<Line> {
             Line::new().with_verbatim(command, Tone::Code),
         ]),
         Some(Unread::Unavailable(why)) => {
-            lines.push(Line::of(format!("▲ Not verified, since roomwatch fetches nothing. {}", sentence(why)), Tone::Warn))
+            lines.push(Line::of(format!("▲ It cannot be shown or checked. {}", sentence(why)), Tone::Warn))
         }
         None if known.computed.is_some() => {
             lines.push(muted("The file is not UTF-8 text, so it cannot be shown."))
         }
-        None => lines.push(muted("Open it to read the file from your clone.")),
+        None => lines.push(muted("Open it to read it from your clone.")),
     }
     lines
 }

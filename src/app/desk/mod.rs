@@ -1,40 +1,50 @@
 //! The review desk: one version, held still while it is read, and what it is compared with.
 
+mod annotating;
 mod answering;
 mod authors;
+mod base;
+mod citing;
 mod commands;
 mod commenting;
 mod comments;
 mod draw;
+mod files;
+mod loading;
 mod notes;
-mod progress;
+mod others;
+mod reminders;
 mod shelf;
 mod unsent;
 mod versions;
 
 use std::{rc::Rc, sync::Arc};
 
+use jiff::Timestamp;
+
 use self::{
     authors::Authors,
-    comments::{Comments, Compared},
+    comments::Comments,
+    files::{Files, Left},
+    loading::{Loading, Wanted},
     shelf::Shelf,
 };
 pub use self::{
+    base::Base,
     commands::{DESK, DeskIntent, REVIEW_ALONE, opening},
-    progress::{drop_bookmarks, is_progress},
     shelf::Supply,
     versions::reading,
 };
-use super::{rooms::Writing, viewer::Viewer};
+use super::rooms::Writing;
 use crate::{
+    change::{Change, Text},
     layout::{
         list::{Kind, List},
-        panes::View,
         reader::Reader,
         source::{Item, ItemKey},
     },
     protocol::*,
-    room::{KnownAction, KnownVersion, Room, RoundView, Subject, Want},
+    room::{KnownAction, KnownVersion, Room, RoundView, Subject, Unread},
     store::Draft,
     threads::ThreadId,
     writes::reviews::{self, Pinned},
@@ -50,21 +60,23 @@ pub struct Desk {
     pub old: Option<Arc<KnownVersion>>,
     /// Why the base that was asked for is not being used.
     pub base_trouble: Option<String>,
-    viewer: Option<Viewer>,
+    /// Of a patch or a commit.
+    loading: Option<Loading>,
+    files: Option<Files>,
     /// The target has been on screen.
     pub shown: bool,
+    /// Of the last frame, which a confirmation has too.
+    width: usize,
     shelf: Shelf,
     pub threads: Comments,
     list: Option<CommentList>,
     /// Unsent comments that can be brought back, the latest last.
     pub deleted: Vec<Draft>,
     authors: Option<Authors>,
-    /// The reader has been given its bookmark, if it has one, and the comments.
+    /// The files have been given their comments.
     is_annotated: bool,
     /// Whether those comments were given as their source.
     shows_source: bool,
-    /// The bookmark as this desk last stored it.
-    kept: Option<String>,
 }
 
 /// The list of comments, which has the keys that move while it is open.
@@ -74,14 +86,6 @@ struct CommentList {
     keys: Rc<Vec<Item>>,
     /// The entry that the text was last brought to.
     followed: Option<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Base {
-    LastReviewed,
-    Previous,
-    Version(Pick),
-    None,
 }
 
 impl Desk {
@@ -95,15 +99,16 @@ impl Desk {
             target: None,
             old: None,
             base_trouble: None,
-            viewer: None,
+            loading: None,
+            files: None,
             shown: false,
+            width: 80,
             threads: Comments::default(),
             list: None,
             deleted: Vec::new(),
             authors: None,
             is_annotated: false,
             shows_source: false,
-            kept: None,
         }
     }
 
@@ -143,13 +148,44 @@ impl Desk {
     }
 
     pub fn rebase(&mut self, base: Base) {
-        (self.base, self.old, self.base_trouble, self.viewer) = (base, None, None, None);
+        self.base = base;
+        self.old = None;
+        self.base_trouble = None;
+        self.loading = None;
+        self.files = None;
         self.is_annotated = false;
-        self.threads.forget_drafts();
+        self.threads = Comments::default();
     }
 
     pub fn reader(&self) -> Option<&Reader> {
-        self.viewer.as_ref()?.reader.as_ref()
+        self.files.as_ref()?.current().reader()
+    }
+
+    /// The files, if the version is read as a list of them.
+    fn code(&self) -> Option<&Files> {
+        self.files.as_ref().filter(|files| files.change.has_paths())
+    }
+
+    /// What of the file on screen has not been seen.
+    pub fn left_here(&self) -> Option<Left> {
+        self.files.as_ref()?.current().left()
+    }
+
+    /// Why there is no text to show.
+    fn unread(&self) -> Option<&Unread> {
+        self.loading.as_ref().and_then(Loading::failure).or(self.target.as_ref()?.unread.as_ref())
+    }
+
+    /// Whether there will be no text, however long it waits.
+    fn has_no_text(&self) -> bool {
+        let is_loading = self.loading.as_ref().is_some_and(|it| it.failure().is_none());
+        !is_loading && self.target.as_ref().is_some_and(|it| it.version.content.is_none())
+    }
+
+    pub fn keep_progress(&mut self, writing: &mut Writing, now: Timestamp) {
+        if let Some(files) = &mut self.files {
+            writing.change_progress(&self.artifact, |progress| files.add_to(progress, now));
+        }
     }
 
     pub fn toggle_authors(&mut self) {
@@ -208,115 +244,62 @@ impl Desk {
             self.target = self.shelf.version(&self.pick, supply).and_then(Result::ok);
         }
         self.resolve_base(supply.room);
-        let has_text = self.target.as_ref().is_none_or(|target| target.version.content.is_some());
-        if let (None, Base::Version(pick), true) = (&self.old, &self.base, has_text) {
+        if let (None, Base::Version(pick)) = (&self.old, &self.base) {
             match self.shelf.trusted(pick, supply) {
-                Some(Err(why)) => (self.base, self.base_trouble) = (Base::None, Some(why)),
+                Some(Err(why)) => self.do_without_base(why),
                 old => self.old = old.and_then(Result::ok),
             }
         }
-        if self.viewer.is_none() && (self.base == Base::None || self.old.is_some()) {
-            let name = supply.room.artifact_name(&self.artifact);
-            self.viewer = self
-                .target
-                .as_ref()
-                .and_then(|new| Viewer::of_versions(&name, self.old.as_deref(), new));
+        let is_alone = matches!(self.base, Base::None | Base::Parent | Base::Text);
+        if self.files.is_none() && (is_alone || self.old.is_some()) {
+            self.files = self.open_files(supply);
         }
-        self.viewer.iter_mut().for_each(|viewer| viewer.sync(supply.background));
+        if let Some(files) = &mut self.files {
+            files.sync(supply.progress, supply.has_colour, supply.background);
+        }
     }
 
-    /// Brings in what only an open desk has, once its text is there: comments, colour and authors.
-    fn annotate(&mut self, view: View, writing: &Writing, supply: &mut Supply) {
-        let room = view.room;
-        let drafts = self.response(writing).into_iter().chain(self.comments(writing));
-        let drafts = drafts.map(|(id, text)| (id.clone(), text.to_owned())).collect();
-        let Some(target) = &self.target else { return };
-        let name = room.artifact_name(&self.artifact);
-        self.viewer
-            .iter_mut()
-            .for_each(|viewer| viewer.colour(target.version.file_name(&name), supply.background));
-        let comparison = match self.viewer.as_ref().map(|viewer| viewer.reader.as_ref()) {
-            Some(Some(reader)) => reader.comparison().clone(),
-            // With no text, the comments are still listed and counted.
-            None if target.version.content.is_none() => {
-                Arc::new(crate::diff::Comparison::new(None, "".into(), Default::default()))
-            }
-            _ => return,
+    fn do_without_base(&mut self, why: String) {
+        self.base = Base::None;
+        self.old = None;
+        self.base_trouble = Some(why);
+    }
+
+    /// `None` while they are being read, and if there is no text.
+    fn open_files(&mut self, supply: &mut Supply) -> Option<Files> {
+        let target = self.target.clone()?;
+        let is_change = match &target.version.external {
+            Some(_) => supply.clones.is_some(),
+            None => target.version.content.as_deref().is_some_and(Change::is_patch),
         };
-        let base = self.old.as_ref().map(|old| old.version.head.ordinal);
-        let shown = Compared {
-            version: target.version.head.ordinal,
-            base,
-            has_text: self.viewer.is_some(),
-            comparison,
-        };
-        let news = [
-            std::mem::replace(&mut self.shows_source, view.exact) != view.exact,
-            self.threads.follow(room, &self.artifact, &shown, &mut self.shelf, supply),
-            room.people.me().is_some_and(|me| self.threads.take_drafts(drafts, me, &shown)),
-            self.threads.take_settled(progress::settled(writing, &self.artifact)),
-        ];
-        let entries = self.threads.entries();
-        self.list.take_if(|_| entries.is_empty());
-        self.list
-            .iter_mut()
-            .filter(|list| list.keys.len() != entries.len())
-            .for_each(|list| list.keys = keys(entries.len()));
-
-        let Some(Viewer { reader: Some(reader), texts, .. }) = &mut self.viewer else { return };
-        if news.contains(&true) || !self.is_annotated {
-            reader.set_remarks(entries.iter().filter_map(|entry| entry.remark(view)).collect());
-        }
-        if !std::mem::replace(&mut self.is_annotated, true) {
-            progress::bookmark(writing, &self.artifact, &texts.identity())
-                .into_iter()
-                .for_each(|it| reader.resume(it));
-        }
-        if let Some(list) = self.list.as_mut().filter(|list| list.followed != list.selected()) {
-            list.followed = list.selected();
-            list.followed
-                .and_then(|at| entries.get(at))
-                .into_iter()
-                .for_each(|it| reader.go_to_remark(it.thread.id));
-        }
-        self.authors
-            .iter_mut()
-            .for_each(|authors| authors.follow(texts.format, &mut self.shelf, supply));
-        reader.set_origins(self.authors.as_ref().and_then(|authors| authors.origins(view)));
-    }
-
-    /// Settles which version the base is, once enough has been read to tell.
-    pub fn resolve_base(&mut self, room: &Room) {
-        if let Some(base) = self.known_base(room) {
-            self.base = base;
-        }
-    }
-
-    fn known_base(&self, room: &Room) -> Option<Base> {
-        let document = room.artifacts.get(&self.artifact);
-        match (&self.base, &self.round) {
-            (Base::Previous, _) => {
-                let known = || document?.heads.values().find(|head| self.pick.matches(head));
-                let ordinal =
-                    self.target.as_ref().map(|target| &target.version.head).or_else(known)?.ordinal;
-                Some(if ordinal.0 > 1 {
-                    Base::Version(Pick::Number(Ordinal(ordinal.0 - 1)))
-                } else {
-                    Base::None
-                })
-            }
-            (Base::LastReviewed, Some(pinned)) => {
-                let Some(record) = pinned.round(room)?.round() else {
-                    return room
-                        .failures
-                        .contains_key(&Want::Rounds(pinned.action.clone()))
-                        .then_some(Base::None);
+        if is_change && self.base != Base::Text {
+            let loading = self.loading.get_or_insert_with(|| {
+                let wanted = Wanted {
+                    clones: supply.clones.cloned().unwrap_or_default(),
+                    target: target.clone(),
+                    earlier: self.old.clone(),
+                    against_parent: self.base == Base::Parent,
+                    progress: supply.progress.clone(),
                 };
-                let reviewed = last_reviewed(room, &record.revision, &self.artifact);
-                Some(reviewed.map_or(Base::None, |version| Base::Version(Pick::Id(version))))
+                Loading::start(wanted, supply.background)
+            });
+            if loading.failure().is_none() {
+                return loading.first_screen();
             }
-            _ => None,
         }
+        let hashed =
+            |known: &KnownVersion| known.computed.clone().zip(known.version.content.clone());
+        let (hash, text) = hashed(&target)?;
+        if let Some(why) = self.old.as_ref().and_then(|old| old.why_no_text()) {
+            self.do_without_base(why);
+        }
+        let old = self.old.as_deref().and_then(hashed).map(|(hash, old)| (hash, Text::whole(old)));
+        let name = supply.room.artifact_name(&self.artifact);
+        Files::of_document(
+            target.version.file_name(&name),
+            Change::hashed_document(hash, text),
+            old,
+        )
     }
 }
 
@@ -331,26 +314,4 @@ impl CommentList {
 
 fn keys(count: usize) -> Rc<Vec<Item>> {
     Rc::new(Item::each_of(vec![Default::default(); count]))
-}
-
-/// The latest version before `target` that the reader reviewed, in any round or on its own.
-fn last_reviewed(room: &Room, target: &VersionHead, artifact: &ArtifactId) -> Option<VersionId> {
-    let (me, document) = (room.people.me()?, room.artifacts.get(artifact)?);
-    let rounds =
-        room.actions.values().flat_map(|work| &work.reviews).flat_map(|history| &history.rounds);
-    let rounds = rounds
-        .filter(|round| round.artifact.id == *artifact && round.revision.ordinal < target.ordinal);
-    let in_rounds =
-        rounds.filter_map(|round| Some((round.review_by(me)?.updated_at, &round.revision.id)));
-    let is_earlier = |id: &VersionId| match document.head(id) {
-        Some(head) => head.ordinal < target.ordinal,
-        None => document.artifact.current_revision_id == target.id,
-    };
-    let summaries = document.artifact.review_status.superseded.iter();
-    let alone =
-        summaries.filter(|review| review.reviewer_id == *me && is_earlier(&review.revision_id));
-    let latest = in_rounds
-        .chain(alone.map(|review| (review.updated_at, &review.revision_id)))
-        .max_by_key(|it| it.0);
-    latest.map(|(_, version)| version.clone())
 }

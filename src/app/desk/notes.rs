@@ -1,15 +1,24 @@
-//! What stands above the desk's text, and what a confirmation says of the reading.
+//! What stands above the desk's text.
 
-use super::{Base, Desk, commands::*};
+use super::{
+    Base, Desk,
+    commands::*,
+    others::{self, Statement},
+};
 use crate::{
-    app::{commands::reader::WRAPPING, context::Context, viewer},
+    app::{
+        commands::reader::{NEXT_CHANGE, WRAPPING},
+        context::Context,
+        viewer,
+    },
+    change::Source,
     layout::panes::{
-        View, artifacts, dotted, muted, reviews,
+        artifacts, dotted, muted, reviews,
         threads::{self, Standing},
     },
+    protocol::Disposition,
     room::{Room, RoundView},
     text::{self, Line, Tone, sentence},
-    writes::reviews::NEVER_SHOWN,
 };
 
 impl Desk {
@@ -18,11 +27,21 @@ impl Desk {
         let mismatch = self.mismatch(room).map(|why| {
             Line::of(format!("✗ Approval is impossible. {}", sentence(&why)), Tone::Bad)
         });
-        let base = self
-            .base_trouble
-            .as_ref()
-            .map(|why| Line::of(format!("▲ Not compared with the base: {why}."), Tone::Warn));
-        mismatch.into_iter().chain(base).map(|line| line.hanging(2)).collect()
+        let files = self.files.as_ref();
+        let base = self.base_trouble.as_ref().or(files.and_then(|it| it.trouble.as_ref()));
+        let base = base.map(|why| format!("▲ Not compared with the earlier version: {why}."));
+        let refusal = files.and_then(|files| files.change.refusal.as_ref());
+        let refusal = refusal.map(|why| format!("▲ Shown as one text, since {why}."));
+        let failure = files.and(self.unread());
+        let failure =
+            failure.map(|why| format!("▲ The commit's other files are not shown: {why}."));
+        let failure = failure.filter(|_| files.is_some_and(|it| !it.change.is_code()));
+        let warnings = [base, refusal, failure].into_iter().flatten();
+        mismatch
+            .into_iter()
+            .chain(warnings.map(|it| Line::of(it, Tone::Warn)))
+            .map(|line| line.hanging(2))
+            .collect()
     }
 
     /// A row each: where the round stands, and what else there is to know.
@@ -67,6 +86,9 @@ impl Desk {
         } else if let Some((document, target)) = document.filter(|_| round.is_none()) {
             notes.push(artifacts::reviews_of(view, &document.artifact, &target.version.head.id));
         }
+        notes.extend(self.way_to_withdraw(cx));
+        notes.extend(self.about_change(cx));
+        notes.extend(self.never_read(cx));
         let entries = self.threads.entries();
         if self.list.is_none() {
             let tally = threads::tally(&entries);
@@ -74,7 +96,11 @@ impl Desk {
             let placeless = entries
                 .iter()
                 .filter(|it| it.standing == Standing::Open && it.thread.place.is_none());
+            // What others say in this round stands above already.
+            let this_round = round.and_then(RoundView::number);
             let mut placeless: Vec<_> = placeless.rev().collect();
+            placeless
+                .retain(|it| it.thread.round != this_round || room.people.is_me(&it.thread.author));
             placeless.sort_by_key(|entry| room.people.is_me(&entry.thread.author));
             for entry in placeless.into_iter().take(objections) {
                 let round = entry
@@ -102,8 +128,11 @@ impl Desk {
         }));
         if let Some((document, target)) = document {
             let head = &target.version.head;
-            if let Some(external) =
-                target.version.external.as_ref().filter(|_| target.computed.is_some())
+            if let Some(external) = target
+                .version
+                .external
+                .as_ref()
+                .filter(|_| target.computed.is_some() && self.code().is_none())
             {
                 let commit = &external.provider_revision
                     [..external.provider_revision.floor_char_boundary(12)];
@@ -125,7 +154,8 @@ impl Desk {
                     key(&VERSION, "reads another"),
                 ]));
             }
-            if self.base == Base::None && head.ordinal.0 > 1 && self.reader().is_some() {
+            let is_document = self.files.as_ref().is_some_and(|it| !it.change.is_code());
+            if self.base == Base::None && head.ordinal.0 > 1 && is_document {
                 notes.push(dotted([
                     muted("The full text"),
                     key(&BASE, "compares it with the previous round or version"),
@@ -143,41 +173,49 @@ impl Desk {
         notes
     }
 
-    /// How much of what is being judged was seen, and which comments are still open.
-    pub fn reminders(&self, view: View) -> Vec<Line> {
-        let warning = |text: String| Line::of(format!("▲ {text}"), Tone::Warn);
-        let base = self.old.as_ref().map(|old| format!("v{}", old.version.head.ordinal));
-        let is_verified = self.target.as_ref().is_some_and(|target| target.computed.is_some());
-        let mut lines = vec![match self.reader() {
-            Some(reader) => viewer::progress(reader, &base.unwrap_or_default()),
-            None if is_verified => {
-                warning("Its hash matches, but it is not text, and was never shown.".to_owned())
-            }
-            None => Line::of(NEVER_SHOWN, Tone::Warn),
-        }];
-        let hidden = self
-            .reader()
-            .map(|reader| reader.comparison().hidden_count())
-            .filter(|count| *count > 0);
-        lines.extend(
-            hidden.map(|count| {
-                warning(format!("It holds {}.", text::count(count, "hidden character")))
-            }),
-        );
-        let entries = self.threads.entries();
-        lines.extend(threads::reminders(view, &entries));
-        let is_unseen = |entry: &&threads::Entry| {
-            entry.standing == Standing::Open
-                && entry.thread.now.is_some()
-                && self.reader().is_some_and(|reader| !reader.has_shown_remark(entry.thread.id))
+    /// What others have written on this version, in at most so many rows.
+    pub(super) fn others_rows(&self, cx: &Context, width: usize, most: usize) -> Vec<Line> {
+        let Some(view) = cx.view(width) else { return Vec::new() };
+        others::rows(&self.statements(view.room), view, most, cx.key_line(&ANSWERS, "shows it all"))
+    }
+
+    pub(super) fn statements(&self, room: &Room) -> Vec<Statement> {
+        let of = |id| others::statements(room, &self.artifact, id);
+        self.target.as_ref().map(|target| of(&target.version.head.id)).unwrap_or_default()
+    }
+
+    /// How large a change is, and what it is compared with.
+    fn about_change(&self, cx: &Context) -> Option<Line> {
+        let files = self.code()?;
+        let against = match (self.earlier(), &files.change.source) {
+            (Some(earlier), _) => format!("showing what changed since v{earlier}"),
+            (None, Source::Commit(commit)) => format!("compared with {}", commit.base),
+            (None, _) => return Some(files.size()),
         };
-        lines.extend(match entries.iter().filter(is_unseen).count() {
-            0 => None,
-            1 => Some(warning("1 open comment has not yet been on screen.".to_owned())),
-            unseen => Some(warning(format!("{unseen} open comments have not yet been on screen."))),
+        Some(dotted([files.size(), muted(against), cx.key_line(&BASE, "changes that")]))
+    }
+
+    /// In a later round of a document, what no round has shown.
+    fn never_read(&self, cx: &Context) -> Option<Line> {
+        let is_compared = self.earlier().is_some() && self.code().is_none();
+        let lines = self.left_here().filter(|left| is_compared && left.changes == 0)?.lines;
+        let warning = format!("▲ {} never on screen", text::count(lines, "line"));
+        let key = cx.key_line(&NEXT_CHANGE, "leads there");
+        (lines > 0).then(|| dotted([Line::of(warning, Tone::Warn), key]))
+    }
+
+    /// For an approval of the user's that no new answer to the round can replace.
+    fn way_to_withdraw(&self, cx: &Context) -> Option<Line> {
+        let room = cx.room()?;
+        let version = &self.target.as_ref()?.version.head.id;
+        let status = &room.artifacts.get(&self.artifact)?.artifact.review_status;
+        let approved = status.current.iter().chain(&status.superseded).any(|review| {
+            room.people.is_me(&review.reviewer_id)
+                && review.revision_id == *version
+                && review.disposition == Disposition::Approve
         });
-        let pending = "The comments are still being read, so more may be open.";
-        lines.extend(self.threads.is_pending().then(|| warning(pending.to_owned())));
-        lines
+        let is_open = self.round.as_ref().is_some_and(|pinned| pinned.open(room).is_ok());
+        let key = cx.key_line(&REVIEW_ALONE, "withdraws that, if you request changes there");
+        (approved && !is_open).then(|| dotted([muted("You approved this version"), key]))
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     app::background::{Background, Later},
     protocol::*,
     room::{KnownVersion, Room, Want},
-    store::Clones,
+    store::{Clones, Progress},
 };
 
 /// The room keeps few versions, so no more than this are asked of it at a time.
@@ -17,6 +17,8 @@ pub struct Supply<'a> {
     pub room: &'a Room,
     /// `None` where the user has opened nothing, so that git is not run.
     pub clones: Option<&'a Clones>,
+    pub progress: &'a Progress,
+    pub has_colour: bool,
     pub background: &'a mut Background,
 }
 
@@ -44,7 +46,8 @@ impl Shelf {
                     supply.room.failures.get(&Want::Version(self.artifact.clone(), pick.clone()));
                 return failure.map(|why| Err(why.to_string()));
             };
-            let later = match supply.clones.filter(|_| known.version.external.is_some()).cloned() {
+            let names_file = known.version.external.as_ref().is_some_and(|it| it.path.is_some());
+            let later = match supply.clones.filter(|_| names_file).cloned() {
                 Some(clones) => supply.background.start(move || Arc::new(clones.read(&known))),
                 None => Arc::new(known.into()),
             };
@@ -53,18 +56,16 @@ impl Shelf {
         self.versions.get(pick)?.get().cloned().map(Ok)
     }
 
-    /// A version whose text is what it claims to be. One that is not could fold a change out of sight.
+    /// A version that is what it claims to be. One that is not could fold a change out of sight.
     pub fn trusted(
         &mut self,
         pick: &Pick,
         supply: &mut Supply,
     ) -> Option<Result<Arc<KnownVersion>, String>> {
-        Some(self.version(pick, supply)?.and_then(|known| {
-            match known.mismatch(None).or_else(|| known.why_no_text()) {
-                Some(why) => Err(why),
-                None => Ok(known),
-            }
-        }))
+        Some(
+            self.version(pick, supply)?
+                .and_then(|known| known.mismatch(None).map_or(Ok(known), Err)),
+        )
     }
 
     /// Like [`Self::trusted`] for each of them, once none is being read.

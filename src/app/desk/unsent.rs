@@ -7,16 +7,16 @@ use crate::{
     room::Room,
     store::DraftKey,
     text::{self, Line, Tone},
-    threads::{self, Comment, Place},
+    threads::{self, Citation, Comment},
     writes::DraftId,
 };
 
 const SUGGESTION: &str = "suggestion on ";
 
 /// A comment whose form was left before it was added to the response.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Unfinished {
-    pub place: Place,
+    pub citation: Citation,
     pub is_suggestion: bool,
 }
 
@@ -50,7 +50,7 @@ impl Desk {
 
     pub fn unfinished_key(&self, comment: Unfinished) -> Option<DraftKey> {
         let kind = if comment.is_suggestion { SUGGESTION } else { "" };
-        Some(DraftKey(format!("{}/{kind}{}", self.response_key()?.0, comment.place)))
+        Some(DraftKey(format!("{}/{kind}{}", self.response_key()?.0, comment.citation)))
     }
 
     /// The reviewer's own words so far.
@@ -70,8 +70,8 @@ impl Desk {
         let Some(DraftKey(response)) = self.response_key() else { return Vec::new() };
         let of_key = |key: &DraftKey| {
             let rest = key.0.strip_prefix(&response)?.strip_prefix('/')?;
-            let place = Place::parse(rest.trim_start_matches(SUGGESTION))?;
-            Some(Unfinished { place, is_suggestion: rest.starts_with(SUGGESTION) })
+            let citation = Citation::parse(rest.trim_start_matches(SUGGESTION))?;
+            Some(Unfinished { citation, is_suggestion: rest.starts_with(SUGGESTION) })
         };
         writing.all().iter().filter_map(|draft| of_key(&draft.key)).collect()
     }
@@ -88,9 +88,9 @@ impl Desk {
     /// A row for whatever has been written that an answer to this version would not carry.
     pub fn left_out(&self, room: &Room, writing: &Writing) -> Vec<Line> {
         let half =
-            self.unfinished(writing).into_iter().map(|Unfinished { place, is_suggestion }| {
+            self.unfinished(writing).into_iter().map(|Unfinished { citation, is_suggestion }| {
                 let kind = if is_suggestion { "suggestion" } else { "comment" };
-                format!("Your {kind} on {place} is half written, and not in your response.")
+                format!("Your {kind} on {citation} is half written, and not in your response.")
             });
         let heads = room.artifacts.get(&self.artifact).into_iter().flat_map(|it| it.heads.values());
         let others = heads.filter(|head| Some(&head.id) != self.version_id()).filter_map(|head| {

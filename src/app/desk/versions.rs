@@ -7,8 +7,9 @@ use crate::{
         overlays::{Choice, Picker},
         scene::Scene,
     },
+    change::Change,
     layout::panes::{View, artifacts, muted},
-    protocol::{ArtifactId, Ordinal, Pick},
+    protocol::{ArtifactId, Ordinal, Pick, Version},
     room::Room,
     text::Line,
 };
@@ -24,7 +25,7 @@ pub fn picking(scene: Scene, to_read: bool) -> Planned {
     Ok(Intent::plan(move |scene| {
         let desk = scene.desk()?;
         let choices = choices(&scene.cx.require_open()?.room, desk, to_read).unwrap_or_default();
-        let title = if to_read { "Read which version?" } else { "Compare with which version?" };
+        let title = if to_read { "Read which version?" } else { "Compare with what?" };
         let artifact = desk.artifact.clone();
         Ok(Intent::open(
             Picker::new(title, choices).reading(move |room| undescribed(room, &artifact)),
@@ -66,10 +67,32 @@ fn choices(room: &Room, desk: &Desk, to_read: bool) -> Option<Vec<Choice>> {
     };
     let mut choices: Vec<_> = ordinals.into_iter().map(choice).collect();
     if !to_read {
-        let alone = Intent::Desk(DeskIntent::Rebase(Base::None));
-        choices.push(Choice::new("none", muted("the full text alone"), alone));
+        for (label, detail, base) in other_bases(&desk.target.as_ref()?.version) {
+            choices.push(Choice::new(label, muted(detail), Intent::Desk(DeskIntent::Rebase(base))));
+        }
     }
     Some(choices)
+}
+
+/// What a version can be compared with besides another, each with a label and a few words.
+fn other_bases(version: &Version) -> Vec<(&'static str, &'static str, Base)> {
+    match &version.external {
+        Some(external) => {
+            let mut bases = vec![
+                ("default branch", "the whole change, from where it leaves that", Base::None),
+                ("parent", "the last commit alone", Base::Parent),
+            ];
+            if external.path.is_some() {
+                bases.push(("none", "the full text of the file that it names", Base::Text));
+            }
+            bases
+        }
+        None if version.content.as_deref().is_some_and(Change::is_patch) => vec![
+            ("none", "the whole patch, file by file", Base::None),
+            ("text", "the patch exactly as it is written", Base::Text),
+        ],
+        None => vec![("none", "the full text alone", Base::None)],
+    }
 }
 
 /// Opens the desk on one version, against the one before.

@@ -18,7 +18,7 @@ pub use self::{
     page::{Page, Topic, detail},
     picker::{Choice, Picker},
     question::{OnYes, Question},
-    scroller::{Narrowing, Scroller},
+    scroller::{Narrowing, Readable, Scroller},
     stack::{AnyOverlay, Overlays},
 };
 pub use super::commands::reader::ReaderIntent;

@@ -69,6 +69,8 @@ pub struct OptionReader {
     pub shown: usize,
     base: Option<usize>,
     viewer: Viewer,
+    /// Of the option that is shown.
+    hash: Sha256,
 }
 
 impl OptionReader {
@@ -80,6 +82,7 @@ impl OptionReader {
         self.shown = shown;
         self.base = base;
         let old = self.compared().map(|base| self.options[base].clone());
+        self.hash = Sha256::of(self.options[shown].as_bytes());
         self.viewer = Viewer::new(old, self.options[shown].clone());
     }
 
@@ -135,7 +138,7 @@ impl Overlay for OptionReader {
                 format!("{from}option {} of {}", self.shown + 1, self.options.len()),
                 Tone::Plain,
             ),
-            muted(format!("sha256 {}", self.viewer.texts.new.0.short())),
+            muted(format!("sha256 {}", self.hash.short())),
         ];
         let title = dotted(title.into_iter().chain(reader.as_ref().map(viewer::hidden)));
         let bottom_right = reader.as_ref().map(viewer::position).unwrap_or_default();
@@ -163,6 +166,9 @@ impl Overlay for OptionReader {
         let added: Vec<_> = added.map(|option| Arc::from(option.as_str())).collect();
         self.options.extend(added);
         self.viewer.sync(background);
+        if let Some(reader) = &mut self.viewer.reader {
+            reader.set_has_colour(cx.settings.has_colour);
+        }
         self.viewer.colour("", background);
     }
 
@@ -196,7 +202,9 @@ pub fn opening(scene: Scene) -> Planned {
     Ok(Intent::plan(|scene| {
         let Decision { seq, question, options, .. } = &scene.in_room()?.decision()?.decision;
         let options: Vec<_> = options.iter().map(|it| Arc::from(it.as_str())).collect();
-        let viewer = Viewer::new(None, options.first().cloned().unwrap_or_default());
+        let first: Arc<str> = options.first().cloned().unwrap_or_default();
+        let hash = Sha256::of(first.as_bytes());
+        let viewer = Viewer::new(None, first);
         let question = question.clone();
         Ok(Intent::open(OptionReader {
             decision: *seq,
@@ -205,6 +213,7 @@ pub fn opening(scene: Scene) -> Planned {
             shown: 0,
             base: None,
             viewer,
+            hash,
         }))
     }))
 }
@@ -248,7 +257,7 @@ impl OptionReader {
     pub fn note_progress(&self, read: &mut OptionsRead) {
         let Some(reader) = &self.viewer.reader else { return };
         let seen = viewer::progress(reader, &format!("option {}", self.base.unwrap_or(0) + 1));
-        let hash = self.viewer.texts.new.0.clone();
+        let hash = self.hash.clone();
         let is_whole = |line: &Line| line.text().starts_with('✓');
         if is_whole(&seen) || !read.get(&hash).is_some_and(is_whole) {
             read.insert(hash, seen);

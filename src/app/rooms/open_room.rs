@@ -60,9 +60,10 @@ struct Stored {
 
 impl OpenRoom {
     pub fn new(index: usize, seat: Arc<Seat>, room: Arc<Room>, recalled: Recalled) -> Self {
-        let Recalled { unsent, marks, memory, .. } = recalled;
+        let Recalled { unsent, marks, memory, progress, .. } = recalled;
         let mut writing = Writing::new(Some(index));
         writing.recall(unsent);
+        writing.recall_progress(progress);
         Self {
             index,
             seat,
@@ -179,6 +180,7 @@ impl OpenRoom {
         self.inbox.marks.merge(&recalled.marks);
         self.stored.marks = recalled.marks;
         self.writing.recall(recalled.unsent);
+        self.writing.recall_progress(recalled.progress);
         self.writing.store_own_again();
     }
 

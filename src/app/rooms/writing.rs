@@ -1,15 +1,19 @@
 //! What one seat is writing: its drafts, its outbox, and the marks that are kept of both.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use jiff::Timestamp;
 
 use crate::{
     app::{Effect, Target, form::Label},
     client::Outcome,
-    protocol::IdempotencyKey,
+    protocol::{ArtifactId, IdempotencyKey},
     room::{Denied, Room},
-    store::{Draft, DraftKey, Keep, Unsent},
+    store::{Draft, DraftKey, Keep, Progress, Unsent},
     writes::{Dispatch, DraftId, Ending, Outbox, Outgoing, Report},
 };
 
@@ -21,6 +25,8 @@ pub struct Writing {
     drafts: Vec<Draft>,
     /// This window's. The rest are as the store last had them.
     own: BTreeSet<DraftId>,
+    /// How far each review has come.
+    progress: BTreeMap<ArtifactId, Progress>,
     /// Tells whether a look at the store was taken before the latest change.
     edits: u64,
     /// In the order that they must be carried out: a mark is stored before its write leaves.
@@ -34,6 +40,7 @@ impl Writing {
             outbox: Outbox::default(),
             drafts: Vec::new(),
             own: BTreeSet::new(),
+            progress: BTreeMap::new(),
             edits: 0,
             effects: Vec::new(),
         }
@@ -65,6 +72,33 @@ impl Writing {
         self.drafts.extend(drafts.into_iter().filter(|draft| !self.own.contains(&draft.id)));
         self.drafts.sort_by(|a, b| a.id.cmp(&b.id));
         self.outbox.recall(marks);
+    }
+
+    /// Adds what this window or another has stored.
+    pub fn recall_progress(&mut self, progress: Vec<Progress>) {
+        for saved in progress {
+            let own = self.progress.entry(saved.artifact.clone());
+            own.and_modify(|own| own.merge(&saved)).or_insert(saved);
+        }
+    }
+
+    pub fn progress(&self, artifact: &ArtifactId) -> Cow<'_, Progress> {
+        let blank = || Cow::Owned(Progress::new(artifact.clone()));
+        self.progress.get(artifact).map_or_else(blank, Cow::Borrowed)
+    }
+
+    /// `change` returns whether there is anything new to store.
+    pub fn change_progress(
+        &mut self,
+        artifact: &ArtifactId,
+        change: impl FnOnce(&mut Progress) -> bool,
+    ) {
+        let blank = || Progress::new(artifact.clone());
+        let progress = self.progress.entry(artifact.clone()).or_insert_with(blank);
+        if change(progress) {
+            let progress = Box::new(progress.clone());
+            self.store(Keep::Progress(progress));
+        }
     }
 
     /// Stores this window's drafts afresh, since forgetting a room removes them from the disk.

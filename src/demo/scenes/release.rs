@@ -13,6 +13,7 @@ use crate::{
 };
 
 const PLAN: &str = include_str!("release-plan.md");
+const PATCH: &str = include_str!("old-index.patch");
 
 /// From version 1 to version 2.
 const EDITS: [(&str, &str); 6] = [
@@ -40,6 +41,7 @@ pub async fn lay(stage: &mut Stage) -> Result<Troupe> {
     settle_the_scope(stage, &cast).await?;
     let plan = first_round(stage, &cast).await?;
     side_business(stage, &cast).await?;
+    code_review(stage, &cast).await?;
     second_round(stage, &cast, &plan).await?;
 
     stage.ago(0);
@@ -143,6 +145,19 @@ async fn side_business(stage: &mut Stage, cast: &Cast) -> Result<()> {
     docs.vote(2, 1, None).await?;
     product.vote(2, 2, Some("Each backport costs us a day.")).await?;
     Ok(())
+}
+
+/// A small change to four files, which also waits only for the user.
+async fn code_review(stage: &mut Stage, cast: &Cast) -> Result<()> {
+    let Cast { product, docs, security, .. } = cast;
+    stage.ago(20);
+    let change = product.start(reviewed("Keep the old index for a rollback")).await?;
+    product.attach(&change, "old-index.patch", PATCH).await?;
+    product.request_review(&change).await?;
+    docs.approve(&change, "").await?;
+    let doubt = "v1 src/index.rs:20:\n>     fs::copy(path, path.with_extension(\"v6\"))?;\n\n\
+        Nothing deletes this copy after the 30 days. That can wait for 4.2.1.";
+    security.approve(&change, doubt).await
 }
 
 async fn second_round(stage: &mut Stage, cast: &Cast, plan: &ActionId) -> Result<()> {

@@ -4,8 +4,9 @@ use super::{View, dotted, muted, under};
 use crate::{
     diff::Fate,
     layout::reader::Remark,
+    protocol::Ordinal,
     text::{self, Line, Tone, Wash},
-    threads::Thread,
+    threads::{Progress, Thread},
 };
 
 /// The most edits, and lines of a suggestion, that are shown under a comment.
@@ -25,27 +26,45 @@ pub enum Standing {
 pub struct Entry<'a> {
     pub thread: &'a Thread,
     pub standing: Standing,
+    /// The version being read.
+    pub shown: Ordinal,
 }
+
+/// Each state of an open comment, as it is counted.
+const COUNTED: [(&str, &str); 8] = [
+    ("untouched", "on untouched text"),
+    ("open", "on this version"),
+    ("changed", "on changed text"),
+    ("applied", "applied as suggested"),
+    ("gone", "on text that is gone"),
+    ("unsure", "perhaps on changed text"),
+    ("not found", "on text that was not found"),
+    ("general", "about the whole"),
+];
 
 impl Entry<'_> {
     /// A glyph, what has become of it, and the tone of both.
     fn state(&self) -> (&'static str, &'static str, Tone) {
-        let is_applied = self.thread.suggestion.as_ref().is_some_and(|it| it.is_applied);
-        match (self.standing, self.thread.now.as_ref().map(|now| &now.fate)) {
+        let version = self.thread.place.map(|place| place.version);
+        match (self.standing, self.thread.progress()) {
             (Standing::Unsent, _) => ("✎", "not sent", Tone::Accent),
             (Standing::Settled, _) => ("✓", "settled", Tone::Faint),
-            (_, Some(Fate::Untouched)) => ("●", "untouched", Tone::Bad),
-            (_, Some(_)) if is_applied => ("◐", "applied", Tone::Good),
-            (_, Some(Fate::Changed(_))) => ("◐", "changed", Tone::Warn),
-            (_, Some(Fate::Gone)) => ("○", "gone", Tone::Warn),
-            (_, None) if self.thread.place.is_some() => ("?", "not found", Tone::Warn),
-            (_, None) => ("◆", "no place", Tone::Warn),
+            (_, Progress::Untouched) if version == Some(self.shown) => ("●", "open", Tone::Warn),
+            (_, Progress::Untouched) => ("●", "untouched", Tone::Bad),
+            (_, Progress::Applied) => ("◐", "applied", Tone::Good),
+            (_, Progress::Changed) => ("◐", "changed", Tone::Warn),
+            (_, Progress::Gone) => ("○", "gone", Tone::Warn),
+            (_, Progress::Unsure) => ("?", "unsure", Tone::Warn),
+            (_, Progress::Unplaced) if version.is_some() => ("?", "not found", Tone::Warn),
+            (_, Progress::Unplaced) => ("◆", "general", Tone::Warn),
         }
     }
 
     fn source(&self, view: View) -> Line {
-        let Thread { author, round, place, is_guess, .. } = self.thread;
-        let place = place
+        let Thread { author, round, is_guess, .. } = self.thread;
+        let place = self
+            .thread
+            .citation()
             .map(|place| muted(format!("{place}{}", if *is_guess { " (a guess)" } else { "" })));
         dotted(
             [view.person(author)]
@@ -136,22 +155,21 @@ fn at_most(mut lines: Vec<Line>, noun: &str) -> Vec<Line> {
     lines
 }
 
-/// Such as `3 open comments: 2 untouched, 1 changed`. `None` if none is open.
+/// Such as `3 open comments: 2 on untouched text, 1 about the whole`. `None` if none is open.
 pub fn tally(entries: &[Entry]) -> Option<Line> {
     let open: Vec<_> =
         entries.iter().filter(|entry| entry.standing == Standing::Open).map(Entry::state).collect();
-    let mut line = Line::of(format!("{}: ", text::count(open.len(), "open comment")), Tone::Strong);
-    let untouched = open.iter().filter(|it| it.1 == "untouched").count();
-    line.push(
-        format!("{untouched} untouched"),
-        if untouched > 0 { Tone::Bad } else { Tone::Muted },
-    );
-    for state in ["changed", "applied", "gone", "not found", "no place"] {
+    let mut line = Line::of(text::count(open.len(), "open comment"), Tone::Strong);
+    let mut separator = ": ";
+    for (state, words) in COUNTED {
         let alike: Vec<_> = open.iter().filter(|it| it.1 == state).collect();
-        if let Some((.., tone)) = alike.first() {
-            let with = if state == "no place" { "with " } else { "" };
-            line =
-                line.with(", ", Tone::Muted).with(format!("{} {with}{state}", alike.len()), *tone);
+        match alike.first() {
+            Some((.., tone)) if alike.len() == open.len() => line.push(format!(" {words}"), *tone),
+            Some((.., tone)) => {
+                line.push(std::mem::replace(&mut separator, ", "), Tone::Muted);
+                line.push(format!("{} {words}", alike.len()), *tone);
+            }
+            None => {}
         }
     }
     (!open.is_empty()).then_some(line)

@@ -88,6 +88,12 @@ fn colour(
         TONES.iter().filter_map(|&(scope, tone)| Some((Scope::new(scope).ok()?, tone))).collect();
     let (mut state, mut stack) = (ParseState::new(syntax), ScopeStack::new());
     for piece in pieces {
+        // Whatever a patch leaves out between two hunks may have closed a string or a comment.
+        if version.piece(piece).starts_with("@@ -") {
+            state = ParseState::new(syntax);
+            stack = ScopeStack::new();
+            continue;
+        }
         let Ok(steps) = state.parse_line(version.piece(piece), &SYNTAXES) else { return };
         let (start, mut at) = (version.start(piece), 0);
         let end = (version.piece(piece).len(), syntect::parsing::ScopeStackOp::Noop);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::View;
 use super::rows::{Content, Row};
-use crate::diff::{Comparison, Side};
+use crate::diff::Side;
 use crate::text::{Line, Tone, Wash};
 
 /// Line numbers and the second column give way before text gets narrower than this.
@@ -71,11 +71,10 @@ pub(super) struct Marks {
 }
 
 impl Columns {
-    pub fn new(comparison: &Comparison, view: View, width: usize, margin: usize) -> Columns {
+    pub fn new(highest_number: usize, view: View, width: usize, margin: usize) -> Columns {
         let margin = margin.min(width / 3);
         let width = width - margin;
-        let lines = Side::BOTH.map(|side| comparison.version(side).line_count());
-        let digits = lines[0].max(lines[1]).max(10).ilog10() as usize + 1;
+        let digits = highest_number.max(10).ilog10() as usize + 1;
         let half = width.saturating_sub(1) / 2;
         let (view, room, numbers) = match view {
             View::SideBySide if half >= MARKS + digits + NARROWEST_TEXT => (view, half, digits),

@@ -22,9 +22,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use crate::diff::{Comparison, Format, Side};
+use crate::change::Text;
+use crate::diff::{Comparison, Format, Pair, Side};
+use crate::store::{ByteSet, Seen};
 use crate::text::{Line, Needle};
 pub use colours::Colours;
 pub use gutter::Origins;
@@ -34,12 +34,9 @@ pub use outline::Heading;
 pub use quote::Quote;
 pub use remarks::Remark;
 use rows::{Row, Sheet, Spot};
-pub use seen::Bookmark;
-use seen::Shown;
 use stretches::{Shape, Stretch};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum View {
     /// The new text, with what was removed set into it.
     #[default]
@@ -80,16 +77,19 @@ impl View {
 pub struct Reader {
     comparison: Arc<Comparison>,
     view: View,
-    /// Whether changes of wrapping or padding alone are shown as changes.
-    shows_cosmetic: bool,
+    /// Whether the user has asked for a comparison in which no change of wrapping is folded.
+    wants_exact: bool,
     /// Whether unchanged text is unfolded, but for the runs of it that hold a piece in `toggled`.
     unfolded: bool,
     toggled: BTreeSet<usize>,
     remarks: Arc<[Remark]>,
     /// What the fields above come to. [`Reader::arrange`] keeps them so.
     stretches: Arc<[Stretch]>,
-    stops: Arc<[Range<usize>]>,
 
+    /// They give the lines their numbers, where a patch shows only parts of a file.
+    texts: Pair<Text>,
+    /// Without colour, changed words stand in brackets.
+    has_colour: bool,
     colours: Option<Arc<Colours>>,
     origins: Option<Origins>,
     cursor: Spot,
@@ -101,7 +101,10 @@ pub struct Reader {
     needle: Option<Needle>,
     /// The match that `find` last went to.
     hit: Option<Spot>,
-    seen: Shown,
+    seen: Seen,
+    /// Whether all of the new text is to be read, and not only what changed.
+    owes_text: bool,
+    read: Pair<ByteSet>,
     width: usize,
     height: usize,
     shows_cursor: bool,
@@ -110,15 +113,22 @@ pub struct Reader {
 impl Reader {
     /// Opens on the first change with context folded, or on the full text if there is no old one.
     pub fn new(comparison: Arc<Comparison>) -> Reader {
+        Reader::numbered(comparison, Pair::default())
+    }
+
+    /// Like [`Reader::new`], with the lines numbered as in these texts.
+    pub fn numbered(comparison: Arc<Comparison>, texts: Pair<Text>) -> Reader {
         let mut reader = Reader {
             view: if comparison.has_old() { View::Inline } else { View::Full },
-            shows_cosmetic: false,
+            wants_exact: false,
+            owes_text: !comparison.has_old(),
             unfolded: comparison.change_count() == 0,
             comparison,
             toggled: BTreeSet::new(),
             remarks: Arc::default(),
             stretches: Arc::default(),
-            stops: Arc::default(),
+            texts,
+            has_colour: false,
             colours: None,
             origins: None,
             cursor: Spot::at(Side::New, 0),
@@ -127,7 +137,8 @@ impl Reader {
             range_start: None,
             needle: None,
             hit: None,
-            seen: Shown::default(),
+            seen: Seen::default(),
+            read: Pair::default(),
             width: 80,
             height: 24,
             shows_cursor: true,
@@ -136,7 +147,7 @@ impl Reader {
         reader
     }
 
-    /// Takes a finer comparison of the same two texts, keeping the position and what was seen.
+    /// Takes another comparison of the same two texts, keeping the position and what was seen.
     /// With other texts it starts afresh, since nothing of them has been seen.
     pub fn refine(&mut self, comparison: Arc<Comparison>) {
         let is_same =
@@ -146,7 +157,8 @@ impl Reader {
             return *self = Reader::new(comparison);
         }
         self.comparison = comparison;
-        self.arrange();
+        self.carry_all_read();
+        self.set_view(self.view);
         if !self.opening {
             self.reveal(self.cursor);
         }
@@ -179,13 +191,29 @@ impl Reader {
         self.arrange();
     }
 
-    pub fn shows_cosmetic(&self) -> bool {
-        self.shows_cosmetic
+    pub fn wants_exact(&self) -> bool {
+        self.wants_exact
     }
 
-    pub fn toggle_cosmetic(&mut self) {
-        self.shows_cosmetic ^= true;
-        self.arrange();
+    /// Whoever made the comparison then makes the other, and hands it to [`Reader::refine`].
+    pub fn toggle_exact(&mut self) {
+        self.wants_exact ^= true;
+    }
+
+    /// The number of a piece's line in its file. `None` for a hunk's header.
+    fn number(&self, side: Side, piece: usize) -> Option<usize> {
+        self.texts[side].number(self.comparison.version(side).line(piece))
+    }
+
+    fn highest_number(&self) -> usize {
+        let highest = |side: Side| {
+            self.texts[side].highest_number().unwrap_or(self.comparison.version(side).line_count())
+        };
+        highest(Side::Old).max(highest(Side::New))
+    }
+
+    pub fn set_has_colour(&mut self, has_colour: bool) {
+        self.has_colour = has_colour;
     }
 
     pub fn set_colours(&mut self, colours: Arc<Colours>) {
@@ -204,12 +232,12 @@ impl Reader {
             self.frame_first_change();
         }
         let (lines, shown) = self.draw();
-        self.record(shown);
+        self.record(&shown);
         lines
     }
 
     /// The rows on screen, and what they show.
-    fn draw(&self) -> (Vec<Line>, Shown) {
+    fn draw(&self) -> (Vec<Line>, Seen) {
         let (sheet, rows) = (self.sheet(), self.screen());
         let here = sheet.locate(self.cursor).filter(|_| self.shows_cursor);
         let selected = self.range_start.and_then(|_| self.selection());
@@ -226,7 +254,7 @@ impl Reader {
         };
         // One cell cannot show a wide character.
         let legible = rows.iter().filter(|_| sheet.columns.text > 1);
-        (rows.iter().map(draw).collect(), Shown::of(legible))
+        (rows.iter().map(draw).collect(), seen::shown_by(legible))
     }
 
     /// Such as `change 2 of 5 · 40%`. The percentage is of the new text, down to the last row shown.
@@ -239,15 +267,17 @@ impl Reader {
         let percent =
             below.map_or(100, |below| (below * 100 / version.text().len().max(1)).min(99));
         let place = if !self.comparison.has_old() {
-            format!("line {} of {}", version.line_at(self.cursor.byte), version.line_count())
-        } else if self.stops.is_empty() {
+            let line = self.number(Side::New, version.piece_at(self.cursor.byte)).unwrap_or(1);
+            format!("line {line} of {}", self.highest_number())
+        } else if self.comparison.changes().is_empty() {
             if self.comparison.cosmetic().is_empty() { "no changes" } else { "no word changed" }
                 .to_owned()
         } else {
             let block = self.stretches[at.stretch].block;
-            let reached = self.stops.partition_point(|stop| stop.start <= block).max(1);
+            let reached =
+                self.comparison.changes().partition_point(|stop| stop.start <= block).max(1);
             let more = if self.comparison.is_coarse() { "+" } else { "" };
-            format!("change {reached} of {}{more}", self.stops.len())
+            format!("change {reached} of {}{more}", self.comparison.changes().len())
         };
         format!("{place} · {percent}%")
     }
@@ -264,7 +294,7 @@ impl Reader {
         let margin = self.origins.as_ref().map_or(0, Origins::width);
         Sheet {
             reader: self,
-            columns: Columns::new(&self.comparison, self.view, self.width, margin),
+            columns: Columns::new(self.highest_number(), self.view, self.width, margin),
         }
     }
 

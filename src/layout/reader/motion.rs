@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::rows::{At, On, Row, Spot};
-use super::{Reader, Remark};
+use super::{Reader, View};
 use crate::diff::{Kind, Side};
 
 /// The rows kept in view beyond the cursor, and above a change, where there is room.
@@ -18,7 +18,7 @@ pub enum Motion {
     PageDown,
     Top,
     Bottom,
-    /// After the last change, goes to the first that has not been seen, and then to each such open remark.
+    /// See [`Reader::go_on`].
     NextChange,
     PreviousChange,
     /// Moves the text by rows; positive is further on.
@@ -34,7 +34,6 @@ impl Reader {
         let Some(at) = self.sheet().locate(self.cursor) else { return };
         // One row of the last page stays, for the eye to find its place.
         let page = self.height.saturating_sub(1).max(1) as isize;
-        let block = self.stretches[at.stretch].block;
         match motion {
             Motion::Up if self.shows_cursor => self.step(at, -1),
             Motion::Down if self.shows_cursor => self.step(at, 1),
@@ -57,25 +56,8 @@ impl Reader {
                 let last = self.sheet().up_from(At { stretch: usize::MAX, ..at }).next();
                 self.cursor = last.map_or(self.cursor, |row| row.spot);
             }
-            Motion::NextChange => {
-                let (passed, ahead) =
-                    self.stops.split_at(self.stops.partition_point(|it| it.start <= block));
-                let is_below =
-                    |stop: &&Range<usize>| self.start_of(stop).is_some_and(|start| start > at);
-                let unseen =
-                    || passed.iter().find(|stop| stop.end <= block && !self.has_seen(stop));
-                let next = ahead.iter().find(is_below).or_else(unseen).cloned();
-                let is_unseen = |it: &&Remark| it.is_open && !self.has_shown_remark(it.id);
-                match (next, self.remarks.iter().find(is_unseen).map(|remark| remark.id)) {
-                    (Some(stop), _) => self.go_to_change(&stop),
-                    (None, remark) => remark.into_iter().for_each(|id| self.go_to_remark(id)),
-                }
-            }
-            Motion::PreviousChange => {
-                let previous =
-                    self.stops[..self.stops.partition_point(|it| it.end <= block)].last().cloned();
-                previous.into_iter().for_each(|stop| self.go_to_change(&stop));
-            }
+            Motion::NextChange => _ = self.go_on(),
+            Motion::PreviousChange => _ = self.go_back(),
             Motion::Click(y) => {
                 if let Some(row) = self.screen().get(usize::from(y)) {
                     (self.cursor, self.cursor_row) = (row.spot, y.into());
@@ -83,6 +65,78 @@ impl Reader {
                 }
             }
         }
+    }
+
+    /// Goes to the rest of this change, or to the next. After the last, it goes to whatever has not
+    /// been on screen: changes, open comments, and text that was never read. False if nothing is left.
+    pub fn go_on(&mut self) -> bool {
+        self.settle();
+        let Some(at) = self.sheet().locate(self.cursor) else { return false };
+        let before = (self.cursor, self.cursor_row);
+        let comparison = self.comparison.clone();
+        let block = self.stretches[at.stretch].block;
+        // The rendered view has no removed text, so it can never show all of a change.
+        let changes = if self.view == View::Rendered { &[] } else { comparison.changes() };
+        let unseen_in = |change: &Range<usize>| change.clone().find_map(|it| self.unseen_in(it));
+        let rest = changes.iter().find(|change| change.contains(&block)).and_then(unseen_in);
+
+        if let Some(rest) = rest.filter(|rest| self.is_below_screen(*rest)) {
+            self.go_to_unseen(rest);
+        } else if self.go_to_next_change() {
+            return true;
+        } else if let Some(change) = changes.iter().find(|change| !self.has_seen(change)) {
+            match change.clone().find_map(|block| self.unseen_in(block)) {
+                Some(spot) => self.go_to_unseen(spot),
+                None => self.go_to_change(change),
+            }
+        } else if let Some(id) = self.unseen_remark() {
+            self.go_to_remark(id);
+        } else if let Some(spot) = self.next_unread() {
+            self.go_to_unseen(spot);
+        }
+        before != (self.cursor, self.cursor_row)
+    }
+
+    /// False if there is none after the cursor.
+    pub fn go_to_next_change(&mut self) -> bool {
+        self.settle();
+        let Some(at) = self.sheet().locate(self.cursor) else { return false };
+        let block = self.stretches[at.stretch].block;
+        let changes = self.comparison.changes();
+        let ahead = &changes[changes.partition_point(|it| it.start <= block)..];
+        let next = ahead.iter().find(|it| self.start_of(it).is_some_and(|start| start > at));
+        next.cloned().inspect(|change| self.go_to_change(change)).is_some()
+    }
+
+    /// Goes to the change before the cursor. False if there is none.
+    pub fn go_back(&mut self) -> bool {
+        self.settle();
+        let Some(at) = self.sheet().locate(self.cursor) else { return false };
+        let block = self.stretches[at.stretch].block;
+        let previous = self.comparison.changes().iter().rfind(|it| it.end <= block).cloned();
+        previous.inspect(|change| self.go_to_change(change)).is_some()
+    }
+
+    /// Comes in from another file: at the first change, or at the last.
+    pub fn enter(&mut self, at_start: bool) {
+        let changes = self.comparison.changes();
+        self.opening = at_start;
+        self.range_start = None;
+        match changes.last().filter(|_| !at_start).cloned() {
+            Some(last) => self.frame(&last),
+            None => self.cursor = Spot::at(Side::New, 0),
+        }
+    }
+
+    fn is_below_screen(&self, spot: Spot) -> bool {
+        self.screen().last().map(|row| row.at) < self.sheet().locate(spot)
+    }
+
+    /// Puts a place near the top, so that what follows it fills the screen.
+    fn go_to_unseen(&mut self, spot: Spot) {
+        self.reveal(spot);
+        self.cursor = spot;
+        self.cursor_row = self.margin().min(1);
     }
 
     /// Takes the screen as the user sees it for the starting point of whatever they do next.
@@ -99,7 +153,7 @@ impl Reader {
     }
 
     pub(super) fn frame_first_change(&mut self) {
-        if let Some(stop) = self.stops.first().cloned() {
+        if let Some(stop) = self.comparison.changes().first().cloned() {
             self.frame(&stop);
         }
     }
@@ -163,7 +217,7 @@ impl Reader {
     fn start_of(&self, stop: &Range<usize>) -> Option<At> {
         let stretch = self.stretches.partition_point(|stretch| stretch.block < stop.start);
         match self.view {
-            super::View::Rendered => self.sheet().locate(self.first_words(stop)),
+            View::Rendered => self.sheet().locate(self.first_words(stop)),
             _ => Some(At { stretch, ..At::default() }),
         }
     }

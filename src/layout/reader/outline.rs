@@ -29,7 +29,7 @@ impl Reader {
         let heading = |(&(start, (level, words)), end): (&(usize, (usize, &str)), usize)| Heading {
             level,
             words: words.to_owned(),
-            line: version.line(start),
+            line: self.number(Side::New, start).unwrap_or(1),
             changes: changes_before(end) - changes_before(start),
             open_remarks: self
                 .remarks_after(&(start..end))
@@ -39,10 +39,11 @@ impl Reader {
         starts.iter().zip(ends).map(heading).collect()
     }
 
-    /// Goes to a line of the new text, or to its last.
+    /// Goes to a line of the new text by its number, or to the nearest that there is.
     pub fn go_to_line(&mut self, line: usize) {
         let version = self.comparison.version(Side::New);
-        let line = line.min(version.line_count());
+        let is_reached = |at: &usize| self.texts.new.number(*at) >= Some(line);
+        let line = (1..version.line_count()).find(is_reached).unwrap_or(version.line_count());
         self.go_to(Spot::at(Side::New, version.start(version.pieces_of(line, line).start)));
     }
 }

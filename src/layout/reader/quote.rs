@@ -11,7 +11,7 @@ use crate::diff::Side;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Quote {
     pub old_side: bool,
-    /// Line numbers, from 1.
+    /// Lines of the text, from 1. In a patch, these are not their numbers in the file.
     pub first: usize,
     pub last: usize,
     /// The exact text without its last line ending; of a very long line, the part at the cursor.
@@ -45,6 +45,11 @@ impl Reader {
             last: version.line_at(bytes.end - 1),
             text: text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text).to_owned(),
         })
+    }
+
+    /// The line of the new text that the cursor is on, or that follows the removed text there.
+    pub fn line_in_new_text(&self) -> usize {
+        self.comparison.version(Side::New).line_at(self.in_new_text(self.cursor))
     }
 
     /// Whole pieces: the new version's, unless both ends are on removed text.

@@ -87,8 +87,25 @@ impl Reader {
         self.cursor_row = self.height / 3;
     }
 
-    /// Goes to the next or previous open remark, round the end if need be.
-    pub fn step_to_remark(&mut self, forward: bool) {
+    pub fn has_remark(&self, id: ThreadId) -> bool {
+        self.comparison.version(Side::New).piece_count() > 0
+            && self.remarks.iter().any(|remark| remark.id == id)
+    }
+
+    pub fn open_remarks(&self) -> impl DoubleEndedIterator<Item = ThreadId> {
+        self.remarks.iter().filter(|remark| remark.is_open).map(|remark| remark.id)
+    }
+
+    pub(super) fn unseen_remark(&self) -> Option<ThreadId> {
+        self.open_remarks().find(|&id| !self.has_shown_remark(id) && self.has_remark(id))
+    }
+
+    pub fn has_unseen_remark(&self) -> bool {
+        self.unseen_remark().is_some()
+    }
+
+    /// The nearest open remark after the cursor, or before it.
+    pub fn next_remark(&mut self, forward: bool) -> Option<ThreadId> {
         self.settle();
         let version = self.comparison.version(Side::New);
         let piece = version.piece_at(self.in_new_text(self.cursor));
@@ -96,11 +113,9 @@ impl Reader {
         let next = on
             .unwrap_or_else(|| self.remarks.partition_point(|it| it.pieces(version).end <= piece));
         let (before, after) = self.remarks.split_at(next + usize::from(forward && on.is_some()));
-        let mut open =
-            after.iter().chain(before).filter(|remark| remark.is_open).map(|remark| remark.id);
-        if let Some(id) = if forward { open.next() } else { open.next_back() } {
-            self.go_to_remark(id);
-        }
+        let is_open = |remark: &&Remark| remark.is_open && self.has_remark(remark.id);
+        let found = if forward { after.iter().find(is_open) } else { before.iter().rfind(is_open) };
+        found.map(|remark| remark.id)
     }
 
     /// The remarks that stand under one of these pieces, each with that piece.

@@ -52,7 +52,7 @@ pub(super) fn rows(sheet: Sheet, pieces: &Range<usize>) -> Vec<(Spot, Content)> 
             .needle
             .as_ref()
             .map_or_else(|| line.clone(), |needle| line.highlighted(needle)),
-        number: (row == 0).then(|| version.line(pieces.start)),
+        number: sheet.reader.number(Side::New, pieces.start).filter(|_| row == 0),
         bytes: share(row)..share(row + 1),
         extra: (0..row).rev().take_while(|&above| share(above) == share(row)).count(),
         removed: Vec::new(),

@@ -228,7 +228,7 @@ impl Sheet<'_> {
         let old_piece = whole.pieces.old.clone().nth(piece - whole.pieces.new.start);
         let number = old_piece
             .filter(|_| whole.kind == Kind::Same)
-            .map(|piece| comparison.version(Side::Old).line(piece));
+            .and_then(|piece| self.reader.number(Side::Old, piece));
         // The old side only repeats the new, so it shows no bytes of its own.
         let repeated = |part: &Part| Part {
             number: number.filter(|_| part.number.is_some()),
@@ -258,10 +258,9 @@ impl Sheet<'_> {
         let whole = &comparison.blocks()[block];
         let side = if whole.pieces.new.is_empty() { Side::Old } else { Side::New };
         let byte = comparison.version(side).start(whole.pieces[side].end - 1);
-        let tone = if whole.kind == Kind::Cosmetic { Tone::Muted } else { Tone::Warn };
         self.aside(
             Spot { on: On::Caption, ..Spot::at(side, byte) },
-            Line::of(format!("↳ {caption}"), tone),
+            Line::of(format!("↳ {caption}"), Tone::Warn),
         )
     }
 

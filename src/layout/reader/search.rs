@@ -15,25 +15,39 @@ impl Reader {
 
     /// Goes to the next or previous match, round the end if need be. False if there is none.
     pub fn find(&mut self, forward: bool) -> bool {
+        self.find_ahead(forward) || self.find_from_end(forward)
+    }
+
+    /// Like [`Reader::find`], but not round the end.
+    pub fn find_ahead(&mut self, forward: bool) -> bool {
         self.settle();
-        let Some(hit) = self.next_match(forward) else { return false };
+        self.go_to_match(self.next_match(Some(self.cursor), forward))
+    }
+
+    /// Goes to the first match of all, or to the last.
+    pub fn find_from_end(&mut self, forward: bool) -> bool {
+        self.go_to_match(self.next_match(None, forward))
+    }
+
+    fn go_to_match(&mut self, found: Option<Spot>) -> bool {
+        let Some(hit) = found else { return false };
         self.go_to(hit);
         self.hit = Some(hit);
         true
     }
 
-    fn next_match(&self, forward: bool) -> Option<Spot> {
-        let (needle, blocks) = (self.needle.as_ref()?, self.comparison.blocks());
-        if blocks.is_empty() {
-            return None;
-        }
-        // Each block is two stretches, old then new. The cursor's own comes first and again last.
-        let stretches = 2 * blocks.len();
-        let here =
-            2 * self.cursor.block(&self.comparison) + usize::from(self.cursor.side == Side::New);
-        let split = self.cursor.byte + usize::from(forward && self.hit == Some(self.cursor));
-        (0..=stretches).find_map(|step| {
-            let stretch = (if forward { here + step } else { here + stretches - step }) % stretches;
+    fn next_match(&self, from: Option<Spot>, forward: bool) -> Option<Spot> {
+        let needle = self.needle.as_ref()?;
+        let blocks = self.comparison.blocks();
+        // Each block is two stretches, old then new.
+        let last = (2 * blocks.len()).checked_sub(1)?;
+        let stretch_of =
+            |spot: Spot| 2 * spot.block(&self.comparison) + usize::from(spot.side == Side::New);
+        let here = from.map_or(if forward { 0 } else { last }, stretch_of);
+        let split = from.map(|from| from.byte + usize::from(forward && self.hit == Some(from)));
+        let steps = if forward { last - here } else { here };
+        (0..=steps).find_map(|step| {
+            let stretch = if forward { here + step } else { here - step };
             let (block, side) = (stretch / 2, Side::BOTH[stretch % 2]);
             if side == Side::Old
                 && (blocks[block].kind != Kind::Changed || self.view == View::Rendered)
@@ -41,10 +55,10 @@ impl Reader {
                 return None;
             }
             let mut bytes = self.comparison.bytes(block, side);
-            match (step, forward) {
-                (0, true) => bytes.start = split,
-                (0, false) => bytes.end = split,
-                _ => {}
+            match split.filter(|_| step == 0) {
+                Some(split) if forward => bytes.start = split,
+                Some(split) => bytes.end = split,
+                None => {}
             }
             // Of its old side, a change that is drawn inline shows only the removed words.
             let is_inline = || side == Side::Old && self.sheet().is_inline(block);

@@ -1,98 +1,122 @@
-//! What has been on screen. It is kept as bytes, which outlast any change of width, view or diff.
+//! What has been on screen, what has not, and the way to the rest.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
 
 use super::rows::{On, Row, Spot};
 use super::{Reader, View};
 use crate::diff::{Kind, Pair, Ranges, Side, Version};
+use crate::store::{BookmarkView, ByteSet, ReadingPlace, Seen};
 use crate::threads::ThreadId;
 
-/// What one frame showed, or all of them together.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Shown {
-    old: Seen,
-    new: Seen,
-    /// Where in the new text each move starts whose marker was shown.
-    moves: BTreeSet<usize>,
-    remarks: BTreeSet<ThreadId>,
-}
+const VIEWS: [(View, BookmarkView); 5] = [
+    (View::Inline, BookmarkView::Inline),
+    (View::SideBySide, BookmarkView::SideBySide),
+    (View::Unified, BookmarkView::Unified),
+    (View::Full, BookmarkView::Full),
+    (View::Rendered, BookmarkView::Rendered),
+];
 
-/// Enough to go on reading the same two texts another day.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bookmark {
-    view: View,
-    shows_cosmetic: bool,
-    unfolded: bool,
-    toggled: BTreeSet<usize>,
-    /// Of the new text.
-    byte: usize,
-    /// Of the screen.
-    row: usize,
-    seen: Shown,
-}
-
-impl Shown {
-    pub(super) fn of<'a>(rows: impl Iterator<Item = &'a Row>) -> Shown {
-        let mut shown = Shown::default();
-        for row in rows {
-            row.part(Side::Old).into_iter().for_each(|part| shown.old.add(part.bytes.clone()));
-            if let Some(part) = row.part(Side::New) {
-                shown.new.add(part.bytes.clone());
-                part.removed.iter().for_each(|bytes| shown.old.add(bytes.clone()));
-            }
-            match row.spot {
-                Spot { on: On::Marker, side: Side::New, byte, .. } => _ = shown.moves.insert(byte),
-                Spot { on: On::Remark(id), extra: 0, .. } => _ = shown.remarks.insert(id),
-                _ => {}
-            }
+pub(super) fn shown_by<'a>(rows: impl Iterator<Item = &'a Row>) -> Seen {
+    let mut shown = Seen::default();
+    for row in rows {
+        if let Some(part) = row.part(Side::Old) {
+            shown.old.add(part.bytes.clone());
         }
-        shown
+        if let Some(part) = row.part(Side::New) {
+            shown.new.add(part.bytes.clone());
+            shown.old.merge(&part.removed.clone().into());
+        }
+        match row.spot {
+            Spot { on: On::Marker, side: Side::New, byte, .. } => _ = shown.moves.insert(byte),
+            Spot { on: On::Remark(id), extra: 0, .. } => _ = shown.remarks.insert(id),
+            _ => {}
+        }
     }
-
-    fn side(&self, side: Side) -> &Seen {
-        Pair { old: &self.old, new: &self.new }[side]
-    }
+    shown
 }
 
 impl Reader {
-    /// Takes what a frame of this reader showed as seen.
-    pub(super) fn record(&mut self, shown: Shown) {
-        let length = |side| self.comparison.version(side).text().len();
-        for (seen, more, length) in [
-            (&mut self.seen.old, shown.old, length(Side::Old)),
-            (&mut self.seen.new, shown.new, length(Side::New)),
-        ] {
-            more.0.into_iter().for_each(|bytes| seen.add(bytes.start..bytes.end.min(length)));
+    pub fn seen(&self) -> &Seen {
+        &self.seen
+    }
+
+    /// What of the new text has been on screen, in this version or an earlier one.
+    pub fn read(&self) -> &ByteSet {
+        &self.read.new
+    }
+
+    /// Takes as seen what a frame showed, now or on another day, of the same two texts.
+    pub fn record(&mut self, shown: &Seen) {
+        self.seen.merge(shown);
+        self.read.new.merge(&shown.new);
+        let version = self.comparison.version(Side::New);
+        let block_at = |byte| self.comparison.block_at(Side::New, version.piece_at(byte));
+        let mut met = Vec::new();
+        for bytes in shown.new.within(0..version.text().len()).filter(|_| self.owes_text) {
+            met.extend(block_at(bytes.start)..=block_at(bytes.end - 1));
         }
-        self.seen.moves.extend(shown.moves);
-        self.seen.remarks.extend(shown.remarks);
+        for block in met {
+            self.carry_read(block);
+        }
+    }
+
+    /// Makes all of the new text something to be read, and not only its changes. `read` is what
+    /// was read of each text before, and of the old one it counts as far as it is still there.
+    pub fn owe_text(&mut self, read: &Pair<ByteSet>) {
+        self.owes_text = true;
+        self.read.old.merge(&read.old);
+        self.read.new.merge(&read.new);
+        self.carry_all_read();
+    }
+
+    pub(super) fn carry_all_read(&mut self) {
+        if !self.read.old.ranges().is_empty() {
+            for block in 0..self.comparison.blocks().len() {
+                self.carry_read(block);
+            }
+        }
+    }
+
+    fn carry_read(&mut self, block: usize) {
+        let bytes = Pair::from_fn(|side| self.comparison.bytes(block, side));
+        let was_read = self.read.old.covers(bytes.old.clone());
+        match self.comparison.blocks()[block].kind {
+            Kind::Same if bytes.old.len() == bytes.new.len() => {
+                let shifted = |at: usize| at - bytes.old.start + bytes.new.start;
+                for read in self.read.old.within(bytes.old.clone()) {
+                    self.read.new.add(shifted(read.start)..shifted(read.end));
+                }
+            }
+            Kind::Cosmetic if was_read => self.read.new.add(bytes.new),
+            Kind::Changed if was_read && self.has_seen_block(block) => self.read.new.add(bytes.new),
+            _ => {}
+        }
     }
 
     /// `None` until the user has moved.
-    pub fn bookmark(&self) -> Option<Bookmark> {
-        (!self.opening).then(|| Bookmark {
-            view: self.view,
-            shows_cosmetic: self.shows_cosmetic,
+    pub fn place(&self) -> Option<ReadingPlace> {
+        let (_, view) = VIEWS.into_iter().find(|(view, _)| *view == self.view)?;
+        (!self.opening).then(|| ReadingPlace {
+            view,
+            is_exact: self.wants_exact,
             unfolded: self.unfolded,
             toggled: self.toggled.clone(),
             byte: self.in_new_text(self.cursor),
             row: self.cursor_row,
-            seen: self.seen.clone(),
         })
     }
 
-    /// The caller vouches that the bookmark is of the same two texts.
-    pub fn resume(&mut self, bookmark: Bookmark) {
-        (self.shows_cosmetic, self.unfolded, self.toggled) =
-            (bookmark.shows_cosmetic, bookmark.unfolded, bookmark.toggled);
-        self.set_view(bookmark.view);
-        self.record(bookmark.seen);
-        let byte = self.comparison.version(Side::New).text().floor_char_boundary(bookmark.byte);
-        (self.cursor, self.cursor_row, self.opening) =
-            (Spot::at(Side::New, byte), bookmark.row, false);
+    /// The caller vouches that the place is in the same two texts.
+    pub fn resume(&mut self, place: &ReadingPlace) {
+        self.wants_exact = place.is_exact;
+        self.unfolded = place.unfolded;
+        self.toggled = place.toggled.clone();
+        let view = VIEWS.into_iter().find(|(_, view)| *view == place.view);
+        self.set_view(view.map_or(self.view, |(view, _)| view));
+        let byte = self.comparison.version(Side::New).text().floor_char_boundary(place.byte);
+        self.cursor = Spot::at(Side::New, byte);
+        self.cursor_row = place.row;
+        self.opening = false;
     }
 
     /// How many changes have not yet been wholly on screen.
@@ -100,10 +124,20 @@ impl Reader {
         self.comparison.changes().iter().filter(|change| !self.has_seen(change)).count()
     }
 
-    /// How many lines of the new text have not yet been wholly on screen.
-    pub fn unseen_lines(&self) -> usize {
+    /// How many lines are to be read, and have never been wholly on screen.
+    pub fn unread_lines(&self) -> usize {
         let version = self.comparison.version(Side::New);
-        version.line_count() - self.seen.new.whole_lines(version)
+        if self.owes_text { version.line_count() - whole_lines(self.read(), version) } else { 0 }
+    }
+
+    /// The places where only wrapping or padding changed, and the old text was never shown.
+    pub fn folded_places(&self) -> usize {
+        let is_shown = |block: usize| {
+            let is_covered = |side| self.seen.side(side).covers(self.comparison.bytes(block, side));
+            Side::BOTH.into_iter().all(is_covered)
+        };
+        let places = self.comparison.cosmetic().iter().cloned();
+        places.filter(|place| !place.clone().all(is_shown)).count()
     }
 
     pub fn has_shown_remark(&self, id: ThreadId) -> bool {
@@ -111,68 +145,55 @@ impl Reader {
     }
 
     pub(super) fn has_seen(&self, blocks: &Range<usize>) -> bool {
-        let covers = |bytes: &Ranges| {
-            Side::BOTH.iter().all(|&side| self.seen.side(side).covers(&bytes[side]))
-        };
-        blocks.clone().all(|block| {
-            let bytes = Pair::from_fn(|side| self.comparison.bytes(block, side));
+        blocks.clone().all(|block| self.has_seen_block(block))
+    }
+
+    fn has_seen_block(&self, block: usize) -> bool {
+        let bytes = Pair::from_fn(|side| self.comparison.bytes(block, side));
+        let was_drawn =
+            |side: Side| self.seen.side(side).within(bytes[side].clone()).any(|it| !it.is_empty());
+        match self.comparison.blocks()[block].kind {
+            Kind::Marker(Side::New) => self.seen.moves.contains(&bytes.new.start),
             // Asked first, so that no detail is worked out for what was never drawn.
-            let was_drawn =
-                || Side::BOTH.iter().any(|&side| self.seen.side(side).touches(&bytes[side]));
-            let edits_seen = |edits: &Vec<Ranges>| edits.iter().all(covers);
-            match self.comparison.blocks()[block].kind {
-                Kind::Marker(Side::New) => self.seen.moves.contains(&bytes.new.start),
-                Kind::Changed => {
-                    covers(&bytes)
-                        || was_drawn()
-                            && self.comparison.detail(block).edits.as_ref().is_some_and(edits_seen)
-                }
-                _ => true,
-            }
+            Kind::Changed if !Side::BOTH.into_iter().any(was_drawn) => false,
+            Kind::Changed => self.first_gap(&bytes).is_none() || self.unseen_in(block).is_none(),
+            _ => true,
+        }
+    }
+
+    /// The first place of a block that differs, and has not been on screen.
+    pub(super) fn unseen_in(&self, block: usize) -> Option<Spot> {
+        if self.comparison.blocks()[block].kind != Kind::Changed {
+            return None;
+        }
+        match &self.comparison.detail(block).edits {
+            Some(edits) => edits.iter().find_map(|edit| self.first_gap(edit)),
+            None => self.first_gap(&Pair::from_fn(|side| self.comparison.bytes(block, side))),
+        }
+    }
+
+    fn first_gap(&self, bytes: &Ranges) -> Option<Spot> {
+        Side::BOTH.into_iter().find_map(|side| {
+            Some(Spot::at(side, self.seen.side(side).first_gap(bytes[side].clone())?))
         })
+    }
+
+    /// The next text that was never read: from the cursor on, and then from the start.
+    pub(super) fn next_unread(&self) -> Option<Spot> {
+        let end = self.comparison.version(Side::New).text().len();
+        let from = |start: usize| self.read().first_gap(start..end);
+        let byte = from(self.in_new_text(self.cursor)).or_else(|| from(0))?;
+        self.owes_text.then_some(Spot::at(Side::New, byte))
     }
 }
 
-/// Ascending ranges that do not touch.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Seen(Vec<Range<usize>>);
-
-impl Seen {
-    fn add(&mut self, bytes: Range<usize>) {
-        if bytes.is_empty() {
-            return;
-        }
-        let first = self.0.partition_point(|seen| seen.end < bytes.start);
-        let after = self.0.partition_point(|seen| seen.start <= bytes.end);
-        let joined =
-            self.0[first..after].iter().fold(bytes, |a, b| a.start.min(b.start)..a.end.max(b.end));
-        self.0.splice(first..after, [joined]);
-    }
-
-    fn touches(&self, bytes: &Range<usize>) -> bool {
-        self.0
-            .get(self.0.partition_point(|seen| seen.end <= bytes.start))
-            .is_some_and(|seen| seen.start < bytes.end)
-    }
-
-    fn covers(&self, bytes: &Range<usize>) -> bool {
-        let holder = self.0.get(self.0.partition_point(|seen| seen.end < bytes.end));
-        bytes.is_empty() || holder.is_some_and(|seen| seen.start <= bytes.start)
-    }
-
-    fn whole_lines(&self, version: &Version) -> usize {
-        let text = version.text();
-        let line_at = |byte| {
-            if byte == text.len() {
-                version.line_count() + 1
-            } else {
-                version.line(version.piece_at(byte))
-            }
-        };
-        let whole = |seen: &Range<usize>| {
-            let starts_midway = seen.start > 0 && text.as_bytes()[seen.start - 1] != b'\n';
-            line_at(seen.end).saturating_sub(line_at(seen.start) + usize::from(starts_midway))
-        };
-        self.0.iter().map(whole).sum()
-    }
+fn whole_lines(read: &ByteSet, version: &Version) -> usize {
+    let text = version.text();
+    let line_at =
+        |byte| if byte == text.len() { version.line_count() + 1 } else { version.line_at(byte) };
+    let whole = |seen: Range<usize>| {
+        let starts_midway = seen.start > 0 && text.as_bytes()[seen.start - 1] != b'\n';
+        line_at(seen.end).saturating_sub(line_at(seen.start) + usize::from(starts_midway))
+    };
+    read.within(0..text.len()).filter(|seen| !seen.is_empty()).map(whole).sum()
 }

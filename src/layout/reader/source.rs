@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag};
 
+use super::Reader;
 use super::gutter::Sign;
 use super::rows::Sheet;
-use crate::diff::{ADDED, Comparison, Kind, REMOVED, Role, Side, Version, is_odd_space};
-use crate::text::{Line, Needle, Tone, Wash, cells, hidden, width};
+use crate::diff::{ADDED, Comparison, REMOVED, Role, Side, Version, is_odd_space};
+use crate::text::{Line, Tone, Wash, cells, hidden, width};
 
 /// A piece to draw.
 #[derive(Clone, Copy)]
@@ -64,14 +65,17 @@ pub(super) fn wrap(sheet: Sheet, Piece { side, piece, change, sign }: Piece) -> 
     {
         inks.of(run.clone()).for_each(|ink| ink.tone = *tone);
     }
+    let number = sheet.reader.number(side, piece);
+    if number.is_none() {
+        inks.bytes.fill(Ink { tone: Tone::Accent, ..Ink::default() });
+    }
     hidden(body).for_each(|(at, _)| inks.bytes[at].hidden = true);
     change.into_iter().for_each(|block| mark_changes(&mut inks, comparison, block, side, body));
     for found in needle.into_iter().flat_map(|needle| needle.matches_near(version.text(), &bytes)) {
         inks.of(found).for_each(|ink| ink.wash = Wash::Match);
     }
     let inline = change.filter(|_| sign == Sign::Edited);
-    let inserts =
-        inline.map(|block| inserts(comparison, block, &bytes, needle)).unwrap_or_default();
+    let inserts = inline.map(|block| inserts(sheet.reader, block, &bytes)).unwrap_or_default();
 
     let Drawn { line, offsets, removed } = draw(text, body.len(), &inks.bytes, inserts);
     let indent = if version.starts_line(piece) { hanging_indent(body) } else { 0 };
@@ -93,22 +97,22 @@ pub(super) fn wrap(sheet: Sheet, Piece { side, piece, change, sign }: Piece) -> 
             };
             at(shown)..at(end)
         };
-        let (number, removed) =
-            (parts.is_empty().then(|| version.line(piece)), removed.iter().map(share).collect());
+        let number = number.filter(|_| parts.is_empty());
+        let removed = removed.iter().map(share).collect();
         parts.push(Part { number, sign, bytes: from..bytes.end, removed, extra, line });
     }
     parts
 }
 
 /// What shows the edits of a change within some bytes of its new text.
-fn inserts(
-    comparison: &Comparison,
-    block: usize,
-    bytes: &Range<usize>,
-    needle: Option<&Needle>,
-) -> Vec<Insert> {
+fn inserts(reader: &Reader, block: usize, bytes: &Range<usize>) -> Vec<Insert> {
+    let comparison = &reader.comparison;
+    let needle = reader.needle.as_ref();
     let last_byte = comparison.bytes(block, Side::New).end - 1;
-    let bracket = |text: &str, tone, wash| Line::new().join(Line::of(text, tone).washed(wash));
+    let bracket = |text: &str, tone, wash| match reader.has_colour {
+        true => Line::new(),
+        false => Line::new().join(Line::of(text, tone).washed(wash)),
+    };
     let mut inserts = Vec::new();
     let mut add = |holder: usize, before: usize, line: Line, removed: Range<usize>| {
         if bytes.contains(&holder.min(last_byte)) {
@@ -136,10 +140,11 @@ fn inserts(
                         .washed(Wash::RemovedWord),
                 )
                 .join(close)
-                .with(space(texts.old.ends_with([' ', '\n'])), Tone::Plain);
+                .with(space(texts.old.ends_with([' ', '\n'])), Tone::Plain)
+                .with(if reader.has_colour && !words.is_empty() { " " } else { "" }, Tone::Plain);
             add(start, start, line, edit.old.clone());
         }
-        if !words.is_empty() {
+        if !words.is_empty() && !reader.has_colour {
             let ([open, close], end) =
                 (ADDED.map(|text| bracket(text, Tone::Added, Wash::Added)), start + words.len());
             add(start, start, open, 0..0);
@@ -190,8 +195,7 @@ fn colour_markdown(inks: &mut Inks, version: &Version, piece: usize, body: &str)
 fn mark_changes(inks: &mut Inks, comparison: &Comparison, block: usize, side: Side, body: &str) {
     let (detail, text) = (comparison.detail(block), comparison.version(side).text());
     let wash = if side == Side::Old { Wash::RemovedWord } else { Wash::AddedWord };
-    let is_cosmetic = comparison.blocks()[block].kind == Kind::Cosmetic;
-    for edit in detail.edits.iter().flatten().chain(detail.spacing.iter().filter(|_| is_cosmetic)) {
+    for edit in detail.edits.iter().flatten() {
         let (bytes, words) = (&edit[side], text[edit[side].clone()].trim_ascii());
         let start = bytes.start + text[bytes.clone()].find(words).unwrap_or(0);
         let marked = if detail.fits_inline && !words.is_empty() {

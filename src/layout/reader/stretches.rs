@@ -68,11 +68,6 @@ impl Reader {
 
     pub(super) fn arrange(&mut self) {
         let comparison = &self.comparison;
-        let mut stops = comparison.changes().to_vec();
-        if self.shows_cosmetic {
-            stops.extend_from_slice(comparison.cosmetic());
-            stops.sort_by_key(|stop| stop.start);
-        }
         let version = comparison.version(Side::New);
         let mut stretches = Vec::new();
         let add = |shape, pieces: Range<usize>| {
@@ -100,7 +95,7 @@ impl Reader {
             }
             stretches.extend(add(Shape::Context, at..run.pieces.end));
         }
-        (self.stretches, self.stops) = (stretches.into(), stops.into());
+        self.stretches = stretches.into();
     }
 
     /// The stretches as they are with nothing folded.
@@ -108,9 +103,6 @@ impl Reader {
         let blocks = self.comparison.blocks();
         let shape = |block: usize| match blocks[block].kind {
             Kind::Changed => Shape::Change,
-            Kind::Cosmetic if self.shows_cosmetic && !self.comparison.sets_off_move(block) => {
-                Shape::Change
-            }
             Kind::Same | Kind::Cosmetic => Shape::Context,
             Kind::Marker(side) => Shape::Marker(side),
         };
@@ -134,7 +126,8 @@ impl Reader {
     /// What is folded of a run: all but its ends, and the text of open comments.
     fn folds(&self, run: &Stretch) -> Vec<Range<usize>> {
         let (version, pieces) = (self.comparison.version(Side::New), run.pieces.clone());
-        if pieces.len() < 2 {
+        // A patch shows little enough as it is, and its hunks' headers are text to be seen.
+        if pieces.len() < 2 || !self.texts.new.is_whole() {
             return Vec::new();
         }
         let is_last = self.comparison.block_at(Side::New, pieces.end - 1) + 1

@@ -103,7 +103,7 @@ fn row_70_000_is_reachable() {
     reader.go(Motion::Bottom);
     assert_eq!(cursor_row(&mut reader), "▶70000   line 70000");
     assert_eq!(
-        (reader.position().as_str(), reader.unseen_lines()),
+        (reader.position().as_str(), reader.unread_lines()),
         ("line 70000 of 70000 · 100%", 69_990)
     );
 }
@@ -156,7 +156,7 @@ fn a_change_is_entered_at_its_new_text_and_a_range_grows_by_lines() {
 }
 
 #[test]
-fn wrapping_is_folded_and_counted_until_it_is_asked_for() {
+fn wrapping_is_folded_and_counted() {
     let old: String =
         (1..9).map(|seed| prose(seed, 30) + "\n\n").collect::<String>() + "It MUST hold.\n";
     let mut reader = open(&old, &wrapped(&old.replace("MUST", "SHOULD"), 40));
@@ -164,8 +164,15 @@ fn wrapping_is_folded_and_counted_until_it_is_asked_for() {
     assert!(shown.contains("only wrapping or padding changed in 8 places"), "{shown}");
     assert!(shown.contains("~ It [-[MUST]-]{+[SHOULD]+} hold."), "{shown}");
     assert_eq!((reader.position().as_str(), reader.unseen_changes()), ("change 1 of 1 · 100%", 0));
-    reader.toggle_cosmetic();
-    assert!(screen(&mut reader, 70, 30).contains("only line breaks changed"));
+    assert_eq!(reader.folded_places(), 8);
+}
+
+#[test]
+fn with_colour_a_changed_word_has_no_brackets() {
+    let mut reader = open("It MUST hold.\n", "It SHOULD hold.\n");
+    reader.set_has_colour(true);
+    assert!(screen(&mut reader, 40, 5).contains("~ It [MUST] [SHOULD] hold."));
+    assert_eq!(reader.unseen_changes(), 0);
 }
 
 #[test]
@@ -185,7 +192,8 @@ fn a_bookmark_brings_back_the_place_and_what_was_seen() {
     screen(&mut reader, 60, 6);
     reader.go_to_line(150);
     let mut again = open(&numbered(300), &new);
-    again.resume(serde_json::from_value(serde_json::json!(reader.bookmark())).unwrap());
+    again.resume(&reader.place().unwrap());
+    again.record(reader.seen());
     assert_eq!((cursor_row(&mut again).as_str(), again.unseen_changes()), ("▶150   line 150", 1));
 }
 
@@ -285,7 +293,23 @@ proptest! {
             top += height - 1;
         }
         prop_assert!(view == View::Rendered || reader.unseen_changes() == 0);
-        prop_assert!(old == new || reader.unseen_lines() == 0);
+        prop_assert!(old == new || reader.unread_lines() == 0);
+    }
+
+    #[test]
+    fn one_key_leads_through_all_that_was_never_seen((old, new) in versions(), view in views(), read in 0..400usize, height in 3..20u16) {
+        let mut reader = open(&old, &new);
+        reader.set_view(view);
+        reader.owe_text(&Pair { old: Vec::from_iter([0..read]).into(), new: ByteSet::default() });
+        for _ in 0..=old.len() + new.len() {
+            reader.lay_out(60, height, true);
+            if !reader.go_on() {
+                break;
+            }
+        }
+        prop_assert!(!reader.go_on());
+        prop_assert!(view == View::Rendered || reader.unseen_changes() == 0);
+        prop_assert_eq!(reader.unread_lines(), 0);
     }
 
     #[test]

@@ -67,7 +67,11 @@ impl Store {
         let marks = self.free(&folder.join("unanswered"), problems);
         let mut unsent =
             Unsent { marks: marks.into_iter().map(|(_, mark)| mark).collect(), drafts: Vec::new() };
-        for (name, draft) in self.free(&folder.join("drafts"), problems) {
+        for (name, draft) in self.free::<Draft>(&folder.join("drafts"), problems) {
+            // These hold no words, and are read as progress instead.
+            if draft.key.0.starts_with("progress/") {
+                continue;
+            }
             let mut draft = Draft { id: DraftId(name), ..draft };
             unsent.marks.extend(self.move_mark_out(address, &mut draft));
             unsent.drafts.push(draft);

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use serde_json::{Map, Value};
 
-use super::{Bookmark, Progress};
+use super::{Bookmark, Progress, ReadingPlace, Seen, TextsId};
 use crate::{
     protocol::*,
     store::{Store, files},
@@ -20,6 +19,13 @@ const LONG_AGO: Timestamp = Timestamp::UNIX_EPOCH;
 struct OldDraft {
     key: String,
     fields: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct OldBookmark {
+    #[serde(flatten)]
+    place: ReadingPlace,
+    seen: Seen,
 }
 
 impl Store {
@@ -39,16 +45,12 @@ fn progress_in(draft: OldDraft) -> Option<Progress> {
                 progress.settle(comment, true, LONG_AGO);
             }
         } else {
-            progress.keep_bookmark(bookmark_in(name, json)?);
+            // The field's name was the id of the two texts.
+            let texts = TextsId(name.parse().ok()?);
+            let OldBookmark { place, seen } = serde_json::from_str(json).ok()?;
+            progress.add_seen(&texts, &seen, LONG_AGO);
+            progress.keep_bookmark(Bookmark { texts, at: LONG_AGO, place });
         }
     }
     Some(progress)
-}
-
-/// The field's name was the id of the two texts.
-fn bookmark_in(name: &str, json: &str) -> Option<Bookmark> {
-    let mut fields: Map<String, Value> = serde_json::from_str(json).ok()?;
-    fields.insert("texts".to_owned(), name.into());
-    fields.insert("at".to_owned(), LONG_AGO.to_string().into());
-    serde_json::from_value(fields.into()).ok()
 }

@@ -1,22 +1,28 @@
 //! How far the review of an artifact has come. Any two copies merge, so windows share them freely.
 
 mod from_drafts;
+mod seen;
 
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet},
-    ops::Range,
     path::PathBuf,
+    time::SystemTime,
 };
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Store, file_name, files};
+pub use self::seen::{ByteSet, Seen};
+use super::{Store, changes::TIME_GRAIN, file_name, files};
 use crate::{protocol::*, threads::ThreadId};
 
 /// Of one artifact, each for another pair of its versions.
 const BOOKMARKS: usize = 6;
+/// The comparisons of which it is kept what was seen: a few rounds of the largest change.
+const COMPARISONS: usize = 5_000;
+/// The versions of a document of which it is kept what was read.
+const TEXTS: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
@@ -27,6 +33,18 @@ pub struct Progress {
     bookmarks: Vec<Bookmark>,
     /// When a review was last answered, which ends the bookmarks made before.
     answered_at: Option<Timestamp>,
+    #[serde(default)]
+    seen: BTreeMap<TextsId, Dated<Seen>>,
+    /// By a text's hash, what of it has been on screen, in its own version or an earlier one.
+    #[serde(default)]
+    read: BTreeMap<Sha256, Dated<ByteSet>>,
+}
+
+/// With when it last grew, so that the oldest can make way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Dated<T> {
+    at: Timestamp,
+    shown: T,
 }
 
 /// The user's last word on one comment.
@@ -46,36 +64,31 @@ pub struct TextsId(Sha256);
 pub struct Bookmark {
     pub texts: TextsId,
     pub at: Timestamp,
+    pub place: ReadingPlace,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ReadingPlace {
     pub view: BookmarkView,
-    pub shows_cosmetic: bool,
+    #[serde(alias = "shows_cosmetic")]
+    pub is_exact: bool,
     pub unfolded: bool,
     pub toggled: BTreeSet<usize>,
     /// Of the new text.
     pub byte: usize,
     /// Of the screen.
     pub row: usize,
-    pub seen: BookmarkSeen,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum BookmarkView {
+    #[default]
     Inline,
     SideBySide,
     Unified,
     Full,
     Rendered,
-}
-
-/// What of the two texts has been on screen.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct BookmarkSeen {
-    /// Bytes, in ascending ranges.
-    pub old: Vec<Range<usize>>,
-    pub new: Vec<Range<usize>>,
-    /// Where in the new text each move starts whose marker was shown.
-    pub moves: BTreeSet<usize>,
-    pub remarks: BTreeSet<ThreadId>,
 }
 
 impl TextsId {
@@ -84,11 +97,23 @@ impl TextsId {
         let way = if is_code { "Code" } else { "Prose" };
         Self(Sha256::of(format!("{old} {new} {way}")))
     }
+
+    /// Of one file of a change, by that file's identity.
+    pub fn of_file(identity: &Sha256) -> Self {
+        Self(identity.clone())
+    }
 }
 
 impl Progress {
     pub fn new(artifact: ArtifactId) -> Self {
-        Self { artifact, settled: Vec::new(), bookmarks: Vec::new(), answered_at: None }
+        Self {
+            artifact,
+            settled: Vec::new(),
+            bookmarks: Vec::new(),
+            answered_at: None,
+            seen: BTreeMap::new(),
+            read: BTreeMap::new(),
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
@@ -101,6 +126,35 @@ impl Progress {
         for bookmark in &other.bookmarks {
             self.keep_bookmark(bookmark.clone());
         }
+        for (texts, Dated { at, shown }) in &other.seen {
+            self.add_seen(texts, shown, *at);
+        }
+        for (text, Dated { at, shown }) in &other.read {
+            self.add_read(text, shown, *at);
+        }
+    }
+
+    pub fn seen(&self, texts: &TextsId) -> Option<&Seen> {
+        Some(&self.seen.get(texts)?.shown)
+    }
+
+    /// Returns whether that is news.
+    pub fn add_seen(&mut self, texts: &TextsId, seen: &Seen, at: Timestamp) -> bool {
+        grow(&mut self.seen, COMPARISONS, texts, at, |kept| kept.merge(seen))
+    }
+
+    pub fn read(&self, text: &Sha256) -> ByteSet {
+        self.read.get(text).map(|kept| kept.shown.clone()).unwrap_or_default()
+    }
+
+    /// Returns whether that is news.
+    pub fn add_read(&mut self, text: &Sha256, read: &ByteSet, at: Timestamp) -> bool {
+        grow(&mut self.read, TEXTS, text, at, |kept| kept.merge(read))
+    }
+
+    /// Newest first.
+    pub fn bookmarks(&self) -> &[Bookmark] {
+        &self.bookmarks
     }
 
     pub fn settled(&self) -> BTreeSet<ThreadId> {
@@ -138,6 +192,29 @@ impl Progress {
     }
 }
 
+/// Adds to one entry of a map that holds at most so many. Returns whether anything was added.
+fn grow<K: Clone + Ord, T: Clone + Default + PartialEq>(
+    map: &mut BTreeMap<K, Dated<T>>,
+    most: usize,
+    key: &K,
+    at: Timestamp,
+    add: impl FnOnce(&mut T),
+) -> bool {
+    let before = map.get(key).cloned().unwrap_or_default();
+    let mut shown = before.shown.clone();
+    add(&mut shown);
+    if shown == before.shown {
+        return false;
+    }
+    map.insert(key.clone(), Dated { at: at.max(before.at), shown });
+    if map.len() > most
+        && let Some(oldest) = map.iter().min_by_key(|(_, kept)| kept.at).map(|it| it.0.clone())
+    {
+        map.remove(&oldest);
+    }
+    true
+}
+
 impl Store {
     pub(super) fn progress_path(&self, address: &Address, artifact: &ArtifactId) -> PathBuf {
         self.room_folder(address).join("progress").join(file_name(artifact.as_str()) + ".json")
@@ -158,6 +235,16 @@ impl Store {
             merged.entry(progress.artifact.clone()).or_insert(blank).merge(&progress);
         }
         merged.into_values().collect()
+    }
+
+    /// Only those that may have been saved since then.
+    pub fn progress_since(&self, address: &Address, since: SystemTime) -> Vec<Progress> {
+        let is_recent = |path: &PathBuf| {
+            let saved = path.metadata().and_then(|file| file.modified());
+            saved.is_ok_and(|saved| saved + TIME_GRAIN >= since)
+        };
+        let paths = files::list(&self.room_folder(address).join("progress"));
+        paths.into_iter().filter(is_recent).filter_map(|path| files::load(&path).ok()?).collect()
     }
 
     pub(super) fn merge_progress(&self, address: &Address, new: &Progress) -> anyhow::Result<()> {
@@ -182,13 +269,7 @@ mod tests {
         Bookmark {
             texts: TextsId::of(None, &Sha256::of(text), false),
             at: at(second),
-            view: BookmarkView::Inline,
-            shows_cosmetic: false,
-            unfolded: false,
-            toggled: BTreeSet::new(),
-            byte: 0,
-            row: 0,
-            seen: BookmarkSeen::default(),
+            place: ReadingPlace::default(),
         }
     }
 

@@ -15,13 +15,13 @@ async fn an_ignored_comment_is_in_view_two_rounds_later_on_a_fresh_machine() {
     next_round(&seats, &plan, &third, None).await;
 
     let mut user = at_the_desk(&seats[0]).await;
-    user.sees("6 open comments: 2 untouched, 1 changed, 1 gone, 2 with no place");
+    user.sees("6 open comments: 2 on untouched text, 1 on changed text, 1 on text that is gone, 2 about the whole");
     user.keys("g");
     user.sees("within 2 days. ┃ ◐ changed · you · round 1 · v1 line 21 ┃ Too slow");
     user.sees("↳ “10” → “2”");
     user.sees("within 20 days. ┃ ● untouched · you · round 1 · v1 line 41 ┃ Which lot?");
     user.keys("a");
-    user.sees("▲ 6 open comments: 2 untouched");
+    user.sees("▲ 6 open comments: 2 on untouched");
     user.sees("● untouched ci · round 2 · v2 line 71 (a guess)");
 
     user.press("nlgxjxjxjxjxjx<esc>a").await;

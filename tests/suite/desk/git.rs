@@ -22,8 +22,15 @@ fn commit(folder: &Path, text: &str) -> String {
 }
 
 /// Opens a round on what dev claims of a commit, which ci approves.
-async fn claim([_, dev, ci]: &[Caller; 3], plan: &ActionId, commit: &str, path: &str, text: &str) {
-    let external = json!({ "provider": "git", "uri": URL, "path": path, "provider_revision": commit, "verification": "asserted" });
+pub async fn claim(
+    [_, dev, ci]: &[Caller; 3],
+    plan: &ActionId,
+    commit: &str,
+    path: Option<&str>,
+    text: &str,
+) {
+    let mut external = json!({ "provider": "git", "uri": URL, "path": path, "provider_revision": commit, "verification": "asserted" });
+    external.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     let (mut body, action) = (
         json!({ "external": external, "sha256": Sha256::of(text), "action_id": plan }),
         dev.action(plan).await,
@@ -46,7 +53,7 @@ async fn claim([_, dev, ci]: &[Caller; 3], plan: &ActionId, commit: &str, path: 
     ci.review(plan, None).await.ok();
 }
 
-async fn work() -> ([Caller; 3], ActionId) {
+pub async fn work() -> ([Caller; 3], ActionId) {
     let seats = room(json!({})).await;
     let plan =
         seats[1].start(NewAction { completion: Some(Completion::Group), ..titled("Plan") }).await;
@@ -54,7 +61,7 @@ async fn work() -> ([Caller; 3], ActionId) {
 }
 
 /// At the desk, with a clone that the configuration names by another form of its URL.
-async fn with_clone(me: &Caller, clone: &Path) -> User {
+pub async fn with_clone(me: &Caller, clone: &Path) -> User {
     let mut setup = roomwatch::app::Setup::default();
     setup.config.clones.push(("git@git.example:Team/plan".to_owned(), clone.to_owned()));
     let proxy = Proxy::before(&me.origin).await;
@@ -67,9 +74,9 @@ async fn with_clone(me: &Caller, clone: &Path) -> User {
 #[tokio::test]
 async fn a_file_is_read_at_its_commit_and_compared_with_the_last_one_reviewed() {
     let ((seats, plan), clone) = (work().await, tempfile::tempdir().unwrap());
-    claim(&seats, &plan, &commit(clone.path(), FIRST), "docs/plan.md", FIRST).await;
+    claim(&seats, &plan, &commit(clone.path(), FIRST), Some("docs/plan.md"), FIRST).await;
     seats[0].review(&plan, Some("v1 line 1:\n> Every mirror MUST\n\nKeep this")).await.ok();
-    claim(&seats, &plan, &commit(clone.path(), SECOND), "docs/plan.md", SECOND).await;
+    claim(&seats, &plan, &commit(clone.path(), SECOND), Some("docs/plan.md"), SECOND).await;
     commit(clone.path(), "Later work.\n");
 
     let mut user = with_clone(&seats[0], clone.path()).await;
@@ -92,7 +99,7 @@ async fn a_commit_that_is_not_as_claimed_blocks_approval() {
         ("--help", "has no file"),
     ] {
         let ((seats, plan), clone) = (work().await, tempfile::tempdir().unwrap());
-        claim(&seats, &plan, &commit(clone.path(), SECOND), path, FIRST).await;
+        claim(&seats, &plan, &commit(clone.path(), SECOND), Some(path), FIRST).await;
         let mut user = with_clone(&seats[0], clone.path()).await;
         user.sees(why);
         user.press("a").await;
@@ -117,7 +124,7 @@ async fn a_missing_commit_is_not_fetched_even_by_a_partial_clone() {
         &["clone", "-q", "--filter=blob:none", &format!("file://{}", origin.display()), "clone"],
     );
     let (before, missing) = (git(&clone, &["count-objects", "-v"]), commit(&origin, SECOND));
-    claim(&seats, &plan, &missing, "docs/plan.md", SECOND).await;
+    claim(&seats, &plan, &missing, Some("docs/plan.md"), SECOND).await;
 
     let mut user = with_clone(&seats[0], &clone).await;
     user.sees(&format!("fetch {URL} {missing}"));

@@ -1,5 +1,7 @@
 //! The review desk: comments through the rounds, options as documents, and files in git.
 
+mod claims;
+mod code;
 mod comments;
 mod git;
 mod histories;

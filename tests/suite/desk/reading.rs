@@ -16,12 +16,16 @@ async fn the_stops_are_the_edits_on_screen_and_in_print() {
     let [me, ..] = rewrapped().await;
     let mut user = at_the_desk(&me).await;
     user.sees("Only wrapping or padding changed in 38 places");
-    user.keys("]");
+    user.keys("a");
+    user.sees("38 changes of wrapping or padding stayed folded");
+    user.keys("n]");
     user.sees("party 245 [-MUST-]{+SHOULD+}");
     user.sees("↳ “MUST” → “SHOULD” · line breaks changed");
     user.sees("change 2 of 2");
-    user.keys("W");
-    user.sees("of 40");
+    user.press("W").await;
+    user.press("a").await;
+    user.sees("Compared exactly");
+    assert!(!user.screen.contains("stayed folded") && !user.screen.contains("✓ Every"));
 
     let printed = run(&me, &["diff", "Plan", "--from", "1", "--words"]).await.ok();
     let second = "@@ change 2 of 2 · line 105 @@\nClause 35: party 245 [-MUST-]{+SHOULD+}\ndeliver lot 455 within 35 days.\n";

@@ -45,7 +45,7 @@ fn every_draft_and_the_unanswered_ballot_come_back() {
     assert_eq!(recalled.memory.actions.len(), 9);
 
     let drafts = recalled.unsent.drafts.iter();
-    let drafts: Vec<_> = drafts.filter(|it| !it.key.0.starts_with("progress/")).collect();
+    let drafts: Vec<_> = drafts.collect();
     assert_eq!(drafts.len(), 28);
     for draft in &drafts {
         assert!(Purpose::of_format_1(&draft.key.0).is_some(), "{draft:?}");
@@ -64,8 +64,8 @@ fn the_bookmark_and_the_settled_comment_come_back() {
     let room = left.room(true);
     let hash_of = |number| &room.artifacts[&progress.artifact].heads[&Ordinal(number)].sha256;
     let bookmark = progress.bookmark(&TextsId::of(Some(hash_of(1)), hash_of(2), false)).unwrap();
-    assert_eq!(bookmark.view, BookmarkView::SideBySide);
-    assert_eq!(bookmark.seen.new[0].start, 0);
+    assert_eq!(bookmark.place.view, BookmarkView::SideBySide);
+    assert_eq!(progress.seen(&bookmark.texts).unwrap().new.ranges()[0].start, 0);
 }
 
 #[test]

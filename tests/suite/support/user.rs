@@ -12,7 +12,7 @@ use roomwatch::{
     layout::screen::Screen,
     protocol::*,
     room::{Focus, Room, Want},
-    store::{self, Draft, Keep, Recalled, Unsent},
+    store::{self, Draft, Keep, Progress, Recalled, Unsent},
     writes::{DraftId, Mark},
 };
 use tokio::sync::mpsc;
@@ -40,6 +40,7 @@ pub struct User {
     /// What would be on disk.
     pub drafts: BTreeMap<DraftId, Draft>,
     marks: Vec<Mark>,
+    progress: BTreeMap<ArtifactId, Progress>,
     /// Every write that the app has asked for, presence included.
     pub asked: Vec<Write>,
     /// The effects that only a terminal could carry out.
@@ -124,6 +125,11 @@ impl User {
             screen: String::new(),
             drafts: recalled.unsent.drafts.iter().map(|it| (it.id.clone(), it.clone())).collect(),
             marks: recalled.unsent.marks.clone(),
+            progress: recalled
+                .progress
+                .iter()
+                .map(|it| (it.artifact.clone(), it.clone()))
+                .collect(),
             asked: Vec::new(),
             others: Vec::new(),
         };
@@ -154,7 +160,8 @@ impl User {
     /// What the next run would find on disk.
     pub fn left_behind(&self) -> Recalled {
         let (drafts, marks) = (self.drafts.values().cloned().collect(), self.marks.clone());
-        Recalled { unsent: Unsent { drafts, marks }, ..Recalled::default() }
+        let progress = self.progress.values().cloned().collect();
+        Recalled { unsent: Unsent { drafts, marks }, progress, ..Recalled::default() }
     }
 
     pub fn paste(&mut self, text: &str) {
@@ -207,6 +214,9 @@ impl User {
                 _ = self.drafts.remove(&it.id)
             }
             Effect::Keep(_, Keep::Draft(it)) => _ = self.drafts.insert(it.id.clone(), it),
+            Effect::Keep(_, Keep::Progress(it)) => {
+                _ = self.progress.insert(it.artifact.clone(), *it)
+            }
             Effect::Keep(_, Keep::Unanswered(mark)) => self.marks.push(mark),
             Effect::Keep(_, Keep::Answered(key)) => self.marks.retain(|mark| mark.key != key),
             Effect::Run(job) => {

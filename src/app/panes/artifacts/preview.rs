@@ -18,6 +18,7 @@ use crate::{
     },
     protocol::VersionId,
     room::{Room, Subject},
+    store::Progress,
     text::{Line, Tone},
 };
 
@@ -32,12 +33,19 @@ impl Preview {
         self.0.as_ref().map(|(_, desk)| desk)
     }
 
-    pub fn follow(&mut self, wanted: Option<Previewed>, room: &Room, background: &mut Background) {
+    pub fn follow(
+        &mut self,
+        wanted: Option<Previewed>,
+        room: &Room,
+        has_colour: bool,
+        background: &mut Background,
+    ) {
         if self.0.as_ref().map(|(made_for, _)| made_for) != wanted.as_ref() {
             self.0 = wanted.and_then(|it| Some((it.clone(), Desk::open(room, &it.0)?)));
         }
         if let Some((_, desk)) = &mut self.0 {
-            desk.sync(&mut Supply { room, clones: None, background });
+            let progress = &Progress::new(desk.artifact.clone());
+            desk.sync(&mut Supply { room, clones: None, progress, has_colour, background });
         }
     }
 

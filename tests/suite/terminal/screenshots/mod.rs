@@ -32,6 +32,9 @@ fn screenshots() {
     shoot("review", "dark", "release", WIDE, |window| {
         window.sees("You owe a review").press("3").press(ENTER).sees("a approve");
     });
+    shoot("code", "dark", "release", WIDE, |window| {
+        window.sees("You owe a review").press("3").press("j").press(ENTER).sees("Nothing deletes");
+    });
     shoot("stalls", "dark", "abandoned-turn", (140, 30), |window| _ = window.press("7"));
     shoot("timeline", "dark", "release", (140, 30), |window| _ = window.press("8"));
     shoot("rooms", "dark", "fleet", WIDE, |window| _ = window.sees("outage-review"));
