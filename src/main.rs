@@ -10,10 +10,5 @@ fn main() -> std::io::Result<ExitCode> {
             limit.current.map(|now| now.max(limit.maximum.unwrap_or(u64::MAX).min(10_240)));
         setrlimit(Resource::Nofile, limit).ok();
     }
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let status = runtime.block_on(roomwatch::cli::run());
-    // A comparison that is still being refined is not worth waiting for.
-    runtime.shutdown_background();
-    Ok(status)
+    roomwatch::cli::run()
 }

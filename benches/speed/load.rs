@@ -134,7 +134,7 @@ async fn churn(host: &Served) -> Result<()> {
     let app = Watcher::on(&room, WIDE);
     app.see("● live");
     let mut resident = Vec::new();
-    for _ in 0..4 {
+    for _ in 0..8 {
         let change = async |artifact: &mut Artifact| {
             for _ in 0..25_000 / 20 {
                 let id = artifact.id.clone();
@@ -155,12 +155,14 @@ async fn churn(host: &Served) -> Result<()> {
         sleep(Duration::from_secs(2)).await;
         resident.push(app.megabytes().0);
     }
-    let result = format!("{:.1?} MB after each 25,000", resident);
+    // The most of three looks evens out where each fell between two trims of the history.
+    let most = |sizes: &[f64]| sizes.iter().copied().fold(0.0, f64::max);
+    let rise = (most(&resident[5..]) - most(&resident[..3])) / 5.0;
     figure(
-        "100,000 changes that add no messages",
-        result,
-        "levels off: the second half adds under 10%",
-        resident[3] <= resident[1] * 1.1,
+        "200,000 changes that add no messages",
+        format!("{resident:.1?} MB after each 25,000, a rise of {rise:.2} MB with each"),
+        "level: under 0.2 MB with each",
+        rise < 0.2,
     );
     Ok(())
 }

@@ -156,9 +156,20 @@ impl Command {
     }
 }
 
-pub async fn run() -> ExitCode {
-    let Cli { rooms, read_only, command } =
-        parse().unwrap_or_else(|error| without_secrets(error).exit());
+pub fn run() -> std::io::Result<ExitCode> {
+    let cli = parse().unwrap_or_else(|error| without_secrets(error).exit());
+    // The allocator keeps a heap for each thread. A window's rooms would wander between two
+    // threads, and over the hours each heap would grow to hold them all.
+    let workers = if cli.command.is_none() { 1 } else { 2 };
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(workers).enable_all().build()?;
+    let status = runtime.block_on(carry_out(cli));
+    // A comparison that is still being refined is not worth waiting for.
+    runtime.shutdown_background();
+    Ok(status)
+}
+
+async fn carry_out(Cli { rooms, read_only, command }: Cli) -> ExitCode {
     let result = match command {
         Some(command) if command.is_the_users_own() && acting::is_agent() => Err(acting::refusal()),
         None => watch::rooms(&rooms, read_only).await,

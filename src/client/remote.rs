@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, Once},
     time::{Duration, SystemTime},
 };
 
@@ -59,6 +59,7 @@ pub struct Remote {
     timeouts: Arc<Mutex<Timeouts>>,
     state: Mutex<State>,
     discovering: tokio::sync::Mutex<()>,
+    discovery_ahead: Once,
 }
 
 #[derive(Default)]
@@ -117,6 +118,7 @@ impl Remote {
             timeouts: client.timeouts.clone(),
             state: Mutex::default(),
             discovering: Default::default(),
+            discovery_ahead: Once::new(),
         }
     }
 
@@ -179,6 +181,14 @@ impl Remote {
         state.discovery = Some(discovery.clone());
         state.doubted = false;
         Ok(discovery)
+    }
+
+    /// Reads the discovery document beside a saved room's first read, rather than after it.
+    pub(super) fn discover_ahead(self: &Arc<Self>) {
+        self.discovery_ahead.call_once(|| {
+            let remote = self.clone();
+            tokio::spawn(async move { remote.discovery().await.ok() });
+        });
     }
 
     /// A read with no credential, which accepts the given protocol versions.

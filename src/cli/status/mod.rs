@@ -32,7 +32,14 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         true => context.read_all(&args.room).await?,
         false => context.read(&args.room, Focus::default()).await?,
     };
-    let (client, mut room) = (follower.client, Arc::unwrap_or_clone(room));
+    let client = follower.client;
+    let mut room = Arc::unwrap_or_clone(room);
+    if room.lacks_approved_artifacts()
+        && context.archive(&client.seat).is_some()
+        && let Ok(Some(whole)) = context.store.read_saved_room(&client.seat)
+    {
+        room.take_approved_artifacts(&whole);
+    }
     let current = versions::current(&room);
     versions::learn(&client, &mut room, current).await?;
 

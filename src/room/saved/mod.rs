@@ -6,7 +6,7 @@ mod parts;
 use std::{collections::HashSet, sync::Arc};
 
 pub use self::format::SavedState;
-use super::{KnownAction, KnownArtifact, KnownDecision, Link, Listing, Room};
+use super::{KnownAction, KnownArtifact, KnownDecision, Link, Listing, Room, Want};
 use crate::protocol::*;
 
 /// The newest holdings and grants, which is all that a stall rule looks at.
@@ -57,6 +57,28 @@ impl Room {
         let artifacts = self.artifacts.clone().into_iter();
         brief.artifacts = artifacts.filter(|(id, it)| it.listed || attached.contains(id)).collect();
         brief.saved_state()
+    }
+
+    /// Whether the artifact of some result was left on the shelf.
+    pub fn lacks_approved_artifacts(&self) -> bool {
+        let is_lacking = |it: &AuthoritativeResult| !self.artifacts.contains_key(&it.artifact_id);
+        self.history.is_shelved() && self.results.iter().any(is_lacking)
+    }
+
+    /// Takes those of them that are sure to be current from the whole saved room.
+    pub fn take_approved_artifacts(&mut self, whole: &Self) {
+        // Only roomwatch's own host has an entry for every change to an artifact that it does not list.
+        let tells_all = self.support.as_ref().is_some_and(Support::has_slim_reads);
+        if !tells_all || whole.history.cursor != self.history.cursor {
+            return;
+        }
+        for AuthoritativeResult { artifact_id: id, .. } in self.results.iter() {
+            let is_current = !whole.is_due(&Want::Artifact(id.clone()));
+            if let Some(known) = whole.artifacts.get(id).filter(|_| is_current) {
+                self.artifacts.entry(id.clone()).or_insert_with(|| known.clone());
+            }
+        }
+        self.work_changes();
     }
 
     /// This room, of which nothing is known yet, as it stood.

@@ -83,3 +83,24 @@ async fn a_silent_host_holds_up_only_its_own_rooms() {
         assert_eq!(status.code(), Some(i32::from(verb == "inbox")));
     }
 }
+
+#[tokio::test]
+async fn status_takes_finished_work_from_the_saved_room() {
+    let [me, dev, ci] = room(json!({})).await;
+    let plan = dev.draft("Approved long ago").await;
+    dev.submit(&plan).await.ok();
+    for reviewer in [&me, &ci] {
+        reviewer.review(&plan, None).await.ok();
+    }
+    // The host lists a hundred artifacts, so the first is not among them.
+    for number in 0..100 {
+        add_artifact(&dev, &format!("Note {number}"), "Words").await;
+    }
+    let home = Home::new();
+    let proxy = save(&home, &me).await;
+    Ran::of(command(&home, &["recap"])).await.ok();
+    let asked = proxy.seen("GET /artifacts/").len();
+    let status = Ran::of(command(&home, &["status", me.slug()])).await.ok();
+    assert!(status.contains("Plan v1 is authoritative"), "{status}");
+    assert_eq!(proxy.seen("GET /artifacts/").len(), asked);
+}

@@ -42,6 +42,7 @@ impl Following {
         let remote = &self.client.remote;
         if let (Some(support), None) = (&self.room.support, remote.known_discovery()) {
             remote.throttle.set_own_host(support.has_slim_reads());
+            remote.discover_ahead();
         }
         if let Some(update) = self.learned.clone() {
             self.room.apply(remote.now(), update);
