@@ -11,6 +11,7 @@ pub mod diff;
 pub mod host;
 pub mod inbox;
 pub mod layout;
+pub mod mcp;
 pub mod notifier;
 pub mod protocol;
 pub mod room;

@@ -14,6 +14,7 @@ mod export;
 mod gate;
 mod inbox;
 mod join;
+mod mcp;
 mod organization;
 mod output;
 mod progress;
@@ -93,6 +94,8 @@ enum Command {
     Invite(team::InviteArgs),
     /// Take a seat in a room, or in every room of a `grp org` folder, and save it
     Join(join::Args),
+    /// Serve one agent's seat to its program, as MCP tools on stdio
+    Mcp(mcp::Args),
     /// List the saved rooms
     Rooms(rooms::ListArgs),
     /// Give a saved room a name of your choosing
@@ -183,6 +186,7 @@ async fn carry_out(Cli { rooms, read_only, command }: Cli) -> ExitCode {
         Some(Command::Rename(args)) => rooms::rename(args),
         Some(Command::Forget(args)) => rooms::forget(args),
         Some(Command::Join(args)) => join::run(args).await,
+        Some(Command::Mcp(args)) => mcp::run(args).await,
         Some(Command::Status(args)) => status::run(args).await,
         Some(Command::Why(args)) => why::run(args).await,
         Some(Command::Agents(args)) => agents::run(args).await,

@@ -17,7 +17,7 @@ use crate::{
     client::{Failure, RoomClient},
     protocol::*,
     room::RoomName,
-    team::{self, COMMITMENT, Invitation, NewRoom, Undone, Welcome},
+    team::{self, COMMITMENT, Invitation, Invitee, NewRoom, Undone, Welcome},
     text,
 };
 
@@ -67,6 +67,9 @@ pub struct InviteArgs {
     /// Invite them to read only; they will hold nothing up
     #[arg(long)]
     observer: bool,
+    /// They are people: print only a `roomwatch join` line for each
+    #[arg(long)]
+    person: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -99,7 +102,7 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
     me.remember(&context);
     context.store.note_invited_agents(&seat.address, &room.agents)?;
     let (welcome, client) = (room.welcome(&seat.address), context.client.room(seat)?);
-    invite_all(&client, &welcome, &room.agents, Role::Participant, json).await?;
+    invite_all(&client, &welcome, &room.agents, Role::Participant, Invitee::Agent, json).await?;
     asking::state([format!("{name} is at {}.", welcome.address), next_step(&room)])?;
     Ok(ExitCode::SUCCESS)
 }
@@ -146,7 +149,8 @@ pub async fn invite(args: InviteArgs) -> anyhow::Result<ExitCode> {
         turns: read.speaking_turn.is_some(),
     };
     let role = if args.observer { Role::Observer } else { Role::Participant };
-    invite_all(&client, &welcome, &args.names, role, args.json).await?;
+    let invitee = if args.person { Invitee::Person } else { Invitee::Either };
+    invite_all(&client, &welcome, &args.names, role, invitee, args.json).await?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -156,16 +160,17 @@ async fn invite_all(
     welcome: &Welcome,
     names: &[DisplayName],
     role: Role,
+    invitee: Invitee,
     as_json: bool,
 ) -> anyhow::Result<()> {
     let (made, undone) = team::invite_all(client, names, role).await;
     if as_json {
-        let invites: Vec<_> = made.iter().map(|it| invite_json(it, welcome)).collect();
+        let invites: Vec<_> = made.iter().map(|it| invite_json(it, welcome, invitee)).collect();
         let (room, name) = (welcome.address.to_string(), client.seat.room_name());
         let all = json!({ "room": room, "name": name, "invites": invites });
         output::print_json(&format!("{all:#}"))?;
     } else {
-        output::print(page(&made, welcome).as_str())?;
+        output::print(page(&made, welcome, invitee).as_str())?;
     }
     if !made.is_empty() {
         asking::explain(
@@ -179,22 +184,28 @@ async fn invite_all(
     })
 }
 
-fn invite_json(invitation: &Invitation, welcome: &Welcome) -> serde_json::Value {
+fn invite_json(invitation: &Invitation, welcome: &Welcome, invitee: Invitee) -> serde_json::Value {
+    let routes = invitation.routes(&welcome.address);
     json!({
         "name": invitation.label,
         "role": invitation.role,
-        "command": invitation.command(&welcome.address),
-        "block": invitation.block(welcome).join("\n"),
+        "command": routes.grp.join("; "),
+        "claude": routes.claude,
+        "codex": routes.codex,
+        "person": routes.person,
+        "block": invitation.block(welcome, invitee).join("\n"),
     })
 }
 
-fn page(invitations: &[Invitation], welcome: &Welcome) -> Page {
+fn page(invitations: &[Invitation], welcome: &Welcome, invitee: Invitee) -> Page {
     let mut page = Page::default();
     for invitation in invitations {
         let heading = format!("── paste to {} ", invitation.label);
         let rest = RULE_WIDTH.saturating_sub(text::width(&heading));
         page.heading(heading + &"─".repeat(rest));
-        invitation.block(welcome).iter().for_each(|line| page.line(0, line));
+        for line in invitation.block(welcome, invitee) {
+            page.line(0, line);
+        }
     }
     if !invitations.is_empty() {
         page.line(0, "");

@@ -24,6 +24,9 @@ pub struct Answered {
     pub slug: Option<String>,
     pub participant_id: Option<ParticipantId>,
     pub role: Option<Role>,
+    /// With an invite, where other machines reach roomwatch's own host, if it is shared.
+    #[serde(default, skip_serializing, deserialize_with = "lenient::or_none")]
+    pub roomwatch_public_url: Option<Origin>,
     pub config: Option<serde_json::Value>,
     #[serde(skip_serializing, alias = "creator_token")]
     pub participant_token: Option<Secret>,

@@ -59,3 +59,18 @@ impl fmt::Display for DisplayName {
         f.pad(&self.0)
     }
 }
+
+/// A name as the official CLI's sessions and MCP clients' servers may have it: lower-case letters,
+/// digits and dashes. One that loses anything but its case gets a hash, so that no two share one.
+pub fn handle_of(name: &str) -> String {
+    const LONGEST: usize = 24;
+    let name = name.to_lowercase();
+    let words = name.split(|it: char| !it.is_ascii_alphanumeric() && it != '_');
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let handle: String =
+        words.join("-").trim_start_matches(['_', '-']).chars().take(LONGEST).collect();
+    if handle == name {
+        return handle;
+    }
+    format!("{handle}-{}", super::Sha256::of(name).short()).trim_start_matches('-').to_owned()
+}

@@ -28,7 +28,7 @@ pub use artifact::*;
 pub use calls::*;
 pub use decision::*;
 pub use discovery::*;
-pub use display_name::DisplayName;
+pub use display_name::{DisplayName, handle_of};
 pub use entry_kind::*;
 pub use error::*;
 pub use ids::*;

@@ -53,6 +53,11 @@ impl AgentSeat {
 }
 
 impl Store {
+    /// All that roomwatch stores is below these.
+    pub fn folders(&self) -> [&Path; 3] {
+        [&self.config, &self.data, &self.state]
+    }
+
     pub(super) fn agents_folder(&self, address: &Address) -> PathBuf {
         self.own_data.join("agents").join(room_file_name(address))
     }

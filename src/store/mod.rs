@@ -1,11 +1,14 @@
 //! What roomwatch keeps on disk: seats, drafts, what was read, and recordings.
 
+mod agent_calls;
 mod agent_seats;
 mod changes;
 mod drafts;
 mod files;
 mod git;
+mod given;
 mod grp_cli;
+mod lines;
 mod marks;
 mod memory;
 mod organization;
@@ -24,11 +27,13 @@ use anyhow::Context;
 use etcetera::BaseStrategy;
 
 pub use self::{
+    agent_calls::AgentCall,
     agent_seats::{AgentSeat, FileLock},
     changes::{Change, Changes},
     drafts::{Draft, DraftKey, FieldId, Purpose, Unsent},
     files::read_text,
     git::{Against, Clones, Listings},
+    given::{Extent, Given, ItemId},
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Keep, Memory, Recalled},
     organization::read_organization,

@@ -6,7 +6,7 @@ mod invitation;
 
 pub use self::{
     agent_seat::{Admission, SeatedElsewhere, seat_agent},
-    invitation::{Invitation, Welcome},
+    invitation::{Invitation, Invitee, Routes, Welcome},
 };
 use crate::{
     client::{Client, Failure, Outcome, RoomClient, Seat, SeatSource},
@@ -64,9 +64,8 @@ pub async fn invite(
 ) -> Result<Invitation, Undone> {
     let write = Write::Invite { label: label.to_string(), role: role.clone() };
     let lost = "An invite may have been made that nobody holds, and the room may wait for it";
-    let token = send(room, &write, lost).await?.invite_token;
-    let token = token.ok_or_else(|| unsaid("the invite", lost))?;
-    Ok(Invitation { label: label.to_string(), role, token })
+    let answer = send(room, &write, lost).await?;
+    Invitation::of(label.to_string(), role, &answer).ok_or_else(|| unsaid("the invite", lost))
 }
 
 /// The invites in the order of `names`, up to the first that could not be made.

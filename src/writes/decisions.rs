@@ -164,6 +164,48 @@ pub fn choose(
     choose_as_read(room, seen, marks, rationale, &|_| None)
 }
 
+/// Each choice is an option's text or its number, with `=N` for a score or credits.
+pub fn choose_by_name(
+    room: &Room,
+    seen: &KnownDecision,
+    choices: &[String],
+    rationale: Option<String>,
+) -> Built {
+    let options = &seen.decision.options;
+    let weighted = matches!(shape(room, seen)?, Shape::Scores | Shape::Credits);
+    let mark = |choice: &String| {
+        let (name, weight) = match choice.rsplit_once('=').filter(|_| weighted) {
+            Some((name, weight)) => (name, Some(weight.to_owned())),
+            None => (choice.as_str(), None),
+        };
+        Ok(Marked { option: find_option(options, name)?, weight })
+    };
+    let marks = choices.iter().map(mark).collect::<Result<Vec<_>, Denied>>()?;
+    let mut proposal = choose(room, seen, &marks, rationale)?;
+    let name = |Marked { option, .. }: &Marked| {
+        format!("option {} \"{}\"", option + 1, text::opening(&options[*option]))
+    };
+    proposal.what += &format!(", for {}", text::list(&marks.iter().map(name).collect::<Vec<_>>()));
+    Ok(proposal)
+}
+
+/// As the protocol has it, an option's exact text outranks a number.
+fn find_option(options: &[String], name: &str) -> Result<usize, Denied> {
+    let folded = name.trim().to_lowercase();
+    let in_any_case = || {
+        let mut like = (0..options.len()).filter(|at| options[*at].trim().to_lowercase() == folded);
+        like.next().filter(|_| like.next().is_none())
+    };
+    let number = folded.trim_start_matches("option").trim_start_matches([' ', '#']);
+    let numbered = || number.parse::<usize>().ok()?.checked_sub(1);
+    let at =
+        options.iter().position(|option| option == name).or_else(in_any_case).or_else(numbered);
+    let count = options.len();
+    let why =
+        || format!("\"{name}\" is neither an option's exact text nor a number from 1 to {count}");
+    Ok(at.filter(|at| *at < count).ok_or_else(why)?)
+}
+
 /// `reminder` says, of a long option with this hash, how much of it was read.
 pub fn choose_as_read(
     room: &Room,

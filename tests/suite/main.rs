@@ -15,4 +15,6 @@ mod supervising;
 mod support;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod tools;
 mod writes;

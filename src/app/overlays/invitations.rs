@@ -24,7 +24,7 @@ use crate::{
         source::{Item, ItemKey},
     },
     room::require,
-    team::Welcome,
+    team::{Invitee, Welcome},
     text::{Line, Tone},
 };
 
@@ -54,7 +54,7 @@ impl Invitations {
         let mut items = Vec::new();
         self.blocks.clear();
         for (at, invitation) in open.invitations.iter().enumerate() {
-            let block = invitation.block(&welcome);
+            let block = invitation.block(&welcome, Invitee::Either);
             let tone = |line: &str| if line.starts_with(' ') { Tone::Code } else { Tone::Plain };
             let mut lines = vec![Line::of(format!("Paste to {}", invitation.label), Tone::Heading)];
             lines.extend(block.iter().map(|line| under(2, Line::of(line, tone(line)))));

@@ -103,17 +103,17 @@ impl Series {
 impl OpenRoom {
     /// Keeps the invite that a write has made, if it made one, and then returns the room's name.
     pub fn take_invitation(&mut self, report: &Report) -> Option<String> {
-        let token = report.answer.as_ref()?.invite_token.clone()?;
         let people = &self.room.people;
-        self.invitations.push(match report.write.clone()? {
-            Write::Invite { label, role } => Invitation { label, role, token },
+        let (label, role) = match report.write.clone()? {
+            Write::Invite { label, role } => (label, role),
             Write::Reseat { participant } => {
                 let role =
                     people.member(&participant).map_or(Role::Participant, |it| it.role.clone());
-                Invitation { label: people.name(&participant), role, token }
+                (people.name(&participant), role)
             }
             _ => return None,
-        });
+        };
+        self.invitations.push(Invitation::of(label, role, report.answer.as_ref()?)?);
         Some(self.room.name().to_owned())
     }
 }

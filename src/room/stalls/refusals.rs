@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{
     Rule,
     inquiry::{Inquiry, Stall},
-    nudge::HOW_TO_SPEAK,
+    nudge::how_to_speak,
     thresholds::Count,
     ways::ways,
 };
@@ -96,7 +96,7 @@ pub(super) fn always_behind(q: &mut Inquiry) {
             )
         });
         let pause = format!(
-            "{} has been unable to post, because each new message makes its reply stale. Please post nothing until it has spoken: wait with `grp watch`.",
+            "{} has been unable to post, because each new message makes its reply stale. Please post nothing until it has spoken.",
             q.room.people.name(id)
         );
         let stall = Stall {
@@ -132,10 +132,10 @@ pub(super) fn keeps_refused(q: &mut Inquiry) {
         let others = others.map(|(_, it)| format!(" Also {} with {}.", it.count, it.last.result()));
         let needs_turn = matches!(code, "turn.required" | "turn.read_required");
         let advice = match needs_turn {
-            true => HOW_TO_SPEAK,
-            false => "Run `grp read`, and follow the error's hint before you try again.",
+            true => how_to_speak(q.room, id),
+            false => "Read the room, and do what the refusal says before you try again.".to_owned(),
         };
-        let opening = format!("the host has refused {count} of your calls with {result}. {advice}");
+        let opening = format!("{count} of your calls have been refused with {result}. {advice}");
         let (remedy, first) = match code {
             _ if q.is_observer(id) => ("An observer can only read.", q.restore_role(id)),
             code::VERSION_UNSUPPORTED => {

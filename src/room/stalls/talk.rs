@@ -66,10 +66,8 @@ pub(super) fn floor_hogged(q: &mut Inquiry) {
         return;
     }
     let (advice, turns) = match q.room.turn {
-        Some(_) => ("Please keep your turns short, and give one up with `grp turn release`.", None),
-        None => {
-            ("Please post nothing until they have spoken: wait with `grp watch`.", q.switch_turns())
-        }
+        Some(_) => ("Please keep your turns short, and give up one that you do not need.", None),
+        None => ("Please post nothing until they have spoken.", q.switch_turns()),
     };
     let opening = format!("{} has been waiting to speak. {advice}", q.room.people.name(waiter));
     let stall = Stall {

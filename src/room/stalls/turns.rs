@@ -115,7 +115,7 @@ pub(super) fn unused_grants(q: &mut Inquiry) {
         let turns = text::count(run.len(), "turn");
         let nudge = format!(
             "your last {turns} ended with no post. Ask for a turn only when you have something to say. {}",
-            super::nudge::HOW_TO_SPEAK
+            super::nudge::how_to_speak(q.room, holder)
         );
         let stall = Stall {
             summary: format!("{} had {turns} in a row with no post", q.has(holder)),

@@ -62,7 +62,7 @@ fn an_agent_keeps_being_refused_for_one_reason() {
     assert!(found.evidence.ends_with("It spoke without holding the speaking turn."));
     let nudge = found.ways[0].message.as_deref().unwrap();
     assert!(
-        nudge.starts_with("@docs-agent the host has refused 6")
+        nudge.starts_with("@docs-agent 6 of your calls have been refused")
             && nudge.contains("`grp turn request`")
     );
     let moved_on = tries(["turn.required"; 2]).chain([call(19, "vote", OK)]);

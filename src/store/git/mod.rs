@@ -2,6 +2,7 @@
 
 mod base;
 mod comparing;
+mod delivering;
 mod listing;
 mod repository;
 

@@ -18,7 +18,7 @@ pub struct LocalSeatWatch {
 
 struct Watched {
     agent: AgentSeat,
-    files: [Stamp; 2],
+    files: [Stamp; 3],
     /// A process that is killed lets go of its locks, and changes no file.
     locks: [bool; 3],
     seat: Option<LocalSeat>,
@@ -35,8 +35,8 @@ impl AgentSeat {
         Some(LocalSeat {
             id: self.seat.participant.clone()?,
             program: self.program().read(),
-            calls: None,
-            listening: None,
+            calls: self.calls(),
+            listening: self.listening(),
         })
     }
 }
@@ -90,7 +90,7 @@ impl Watched {
         let program = self.agent.program();
         let locks = [program.has_runner(), program.is_running(), self.agent.is_served()];
         let mut has_moved = std::mem::replace(&mut self.locks, locks) != locks;
-        let paths = [program.record_path(), program.output_path()];
+        let paths = [program.record_path(), program.output_path(), self.agent.calls_path()];
         for (stamp, path) in self.files.iter_mut().zip(paths) {
             has_moved |= stamp.has_moved(&path);
         }

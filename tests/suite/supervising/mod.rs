@@ -82,9 +82,9 @@ impl Supervisor {
 
 /// Does what the pasted line does.
 async fn accept(room: &Caller, line: &str) -> Caller {
-    let words: Vec<_> = line.split_whitespace().collect();
-    assert_eq!(words[..4], ["grp", "join", &room.url(), "--invite"], "{line}");
-    room.join_with(json!({ "invite": words[4] })).await
+    let words: Vec<_> = line.rsplit("; ").next().unwrap().split_whitespace().collect();
+    assert_eq!(words[3..7], ["join", &room.url(), "--enter", "--invite"], "{line}");
+    room.join_with(json!({ "invite": words[7] })).await
 }
 
 async fn members(room: &Caller) -> Value {

@@ -3,7 +3,7 @@
 use super::*;
 
 fn join_lines(printed: &str) -> Vec<&str> {
-    printed.lines().filter(|line| line.contains("grp join")).collect()
+    printed.lines().filter(|line| line.contains("--enter")).collect()
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 pub mod binary;
 pub mod contract;
+pub mod plain_host;
 pub mod proxy;
 pub mod pty;
 pub mod site;

@@ -1,32 +1,9 @@
-//! A host that is not ours, and says no more than the contract promises.
-
-use std::{
-    io::{BufRead, BufReader, Lines, Write},
-    process::{Child, ChildStdout, Command, Stdio},
-};
+//! The app on a host that is not ours, and says no more than the contract promises.
 
 use super::*;
-
-struct PlainHost {
-    child: Child,
-    token: String,
-    answers: Lines<BufReader<ChildStdout>>,
-}
+use crate::support::plain_host::PlainHost;
 
 impl PlainHost {
-    /// With the room's address.
-    fn start(mode: &str) -> (Self, String) {
-        let path =
-            std::env::var_os("GRP_PLAIN_HOST").expect("GRP_PLAIN_HOST must name plain_host.py");
-        let mut python = Command::new("python3");
-        python.args(["-c", include_str!("plain_host.py")]).arg(path).arg(mode);
-        let mut child = python.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-        let greeting = answers.next().expect("the plain host did not start").unwrap();
-        let (url, token) = greeting.split_once(' ').unwrap();
-        (Self { child, token: token.to_owned(), answers }, url.to_owned())
-    }
-
     /// With a user whose seat is saved.
     fn joined() -> (Self, User) {
         let ((host, url), user) = (Self::start("stream"), User::new());
@@ -35,18 +12,6 @@ impl PlainHost {
         user.save(".config/grp/config.json", &json!({ "rooms": { slug: seat } }).to_string());
         assert_eq!(user.run(&["join", &url, "--from-grp", "--yes"], WIDE).status(), 0);
         (host, user)
-    }
-
-    #[track_caller]
-    fn run(&mut self, python: &str) {
-        writeln!(self.child.stdin.as_ref().unwrap(), "{python}").unwrap();
-        assert_eq!(self.answers.next().expect(python).unwrap(), "ok");
-    }
-}
-
-impl Drop for PlainHost {
-    fn drop(&mut self) {
-        _ = (self.child.kill(), self.child.wait());
     }
 }
 
