@@ -13,10 +13,9 @@ use crossterm::style::Attribute;
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
-use super::{output, rooms};
+use super::{context::Context, output, rooms};
 use crate::{
     client::Seat,
-    config::Config,
     search::{self, Found, Hit, Lack, Location, Query},
     store::Store,
     text,
@@ -37,8 +36,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let query = Query::new(&args.text)?;
-    let store = Store::locate()?;
-    let config = Config::load(&store.config)?;
+    let Context { store, config, .. } = Context::load()?;
     ensure!(config.keep_rooms, "no room is saved to search in, since keep_rooms is false");
     let seats = seats(&store, &args.rooms)?;
     let zone = config.zone();

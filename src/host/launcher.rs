@@ -191,6 +191,8 @@ impl Launcher {
         let mut command = crate::child::command(program);
         command.args(["serve", "--background", "--port", &port.to_string(), "--data"]);
         command.arg(self.folder.path());
+        // The host is the user's, even if it is an agent that first needs it.
+        command.env_remove("ROOMWATCH_AGENT");
         // It must hold neither the caller's folder nor a pipe whose end somebody waits for.
         command.current_dir(self.folder.path());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

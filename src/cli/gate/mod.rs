@@ -84,7 +84,6 @@ impl Inquiry {
 }
 
 /// Reads into a room, which has just been read from the host, what the rule needs for every result.
-#[allow(dead_code, reason = "for export")]
 pub async fn read_lacking(client: &RoomClient, room: &mut Room) -> anyhow::Result<()> {
     let is_lacking = |room: &Room, want: &Want| match want {
         Want::Rounds(id) => room.actions.get(id).is_none_or(|known| known.reviews.is_none()),
