@@ -22,7 +22,12 @@ pub use self::{
     hit::{Hit, Location},
     query::{BadQuery, Query},
 };
-use crate::{client::Seat, protocol::*, room::Room, store::Store};
+use crate::{
+    client::Seat,
+    protocol::*,
+    room::{Logged, Room},
+    store::Store,
+};
 
 const MOST_THREADS: usize = 8;
 
@@ -92,6 +97,36 @@ pub fn search(
             }
         }
     });
+}
+
+/// For a room that is not kept on disk, in what has been read of it.
+pub fn search_unsaved(room: &Room, query: &Query) -> Found {
+    let mut hits = Hits::new(query);
+    for Logged { key, entry } in room.history.iter().filter(|it| it.entry.is_message()) {
+        let seq = (key.1 == 0).then_some(key.0);
+        hits.add_message(
+            seq,
+            entry.at,
+            entry.who.as_deref(),
+            entry.said.as_deref().unwrap_or_default(),
+        );
+    }
+    hits.add_room(room);
+    for (id, known) in &room.artifacts {
+        for head in known.heads.values() {
+            let read = known.content(&Pick::Id(head.id.clone()));
+            if let Some(text) = read.and_then(|read| read.version.content.as_ref()) {
+                hits.add_version(id, &known.artifact.name, head, text);
+            }
+        }
+    }
+    let lack = if room.is_loaded() { lack_of(room) } else { Some(Lack::Everything) };
+    Found {
+        address: room.address.clone(),
+        name: room.name().to_owned(),
+        hits: hits.newest_first(),
+        lack,
+    }
 }
 
 fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) -> Found {

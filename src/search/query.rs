@@ -57,6 +57,11 @@ impl Query {
         &self.text
     }
 
+    /// The words that the longest term matches in an excerpt, as they are written there.
+    pub fn words_in<'a>(&self, excerpt: &'a str) -> Option<&'a str> {
+        Some(self.terms.first()?.find(excerpt)?.as_str())
+    }
+
     /// Where the longest term first is, if the text holds them all.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         let (first, rest) = self.terms.split_first()?;

@@ -1,5 +1,7 @@
 //! The agents view in the app: one room's agents or every room's, and one agent's calls.
 
+use std::rc::Rc;
+
 use super::Topic;
 use crate::{
     app::{
@@ -13,14 +15,14 @@ use crate::{
         geometry::PaneId,
         panes::{
             View,
-            agents::{self, Columns},
+            agents::{self, Cells, Columns},
             muted,
         },
-        source::{Item, ItemKey},
+        source::{Filter, Item, ItemKey, Source},
     },
     protocol::ParticipantId,
     room::LinkState,
-    text::{self, Line, Tone},
+    text::{self, Line, Needle, Tone},
     writes::unblocking::Reassignment,
 };
 
@@ -34,7 +36,57 @@ pub const SHOW: Command =
 const FINDINGS_SHOWN: usize = 2;
 
 /// Rows that stay at the top of a page, and the items that scroll beneath them.
-pub type Rows = (Vec<Line>, Vec<Item>);
+pub type Rows = (Vec<Line>, Rc<dyn Source>);
+
+/// A room may have a thousand agents, so only the rows that are asked for are laid out.
+struct Table {
+    columns: Columns,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    /// With the lines that go below the agent's own.
+    item: Item,
+    above: Vec<Line>,
+    cells: Option<Cells>,
+}
+
+impl Table {
+    fn item(&self, index: usize) -> Vec<Item> {
+        let Row { item, above, cells } = &self.rows[index];
+        let own = cells.as_ref().map(|cells| self.columns.filled(cells));
+        let mut lines: Vec<_> =
+            above.iter().cloned().chain(own).chain(item.lines.clone()).collect();
+        lines.resize(lines.len().max(1), Line::new());
+        vec![Item { lines, ..item.clone() }]
+    }
+}
+
+impl Source for Table {
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn key(&self, index: usize) -> ItemKey {
+        self.rows[index].item.key.clone()
+    }
+
+    fn find(&self, key: &ItemKey) -> Result<usize, usize> {
+        self.rows.iter().position(|row| row.item.key == *key).ok_or(0)
+    }
+
+    fn rows(&self, index: usize, width: usize) -> Vec<Line> {
+        self.item(index).rows(0, width)
+    }
+
+    fn contains(&self, index: usize, needle: &Needle) -> bool {
+        Source::contains(&self.item(index), 0, needle)
+    }
+
+    fn passes(&self, index: usize, filter: &Filter) -> bool {
+        self.item(index).passes(0, filter)
+    }
+}
 
 /// Opens the view, or switches it between this room and all of them.
 fn show(scene: Scene) -> Planned {
@@ -76,35 +128,35 @@ pub fn table(cx: &Context, all: bool, width: usize) -> Rows {
     let mut rooms: Vec<_> = rooms.map(|it| (it.index, it, cx.view_of(it, width))).collect();
     rooms.sort_by_key(|(_, it, _)| it.stalls.groups.is_empty());
     let columns = Columns::fitting(rooms.iter().map(|(.., view)| *view), width);
-    let mut items = Vec::new();
+    let mut rows = Vec::new();
     for (index, open, view) in rooms {
         let room = view.room;
-        let first = items.len();
+        let first = rows.len();
         for agent in room.agents(view.now) {
             let id = &agent.member.id;
-            let mut lines = vec![columns.agent(view, &agent)];
             let stall = open.stalls.groups.iter().find(|it| it.blocker.as_ref() == Some(id));
             let stall = stall.map(|group| Line::of(format!("  ▲ {}", group.headline), Tone::Warn));
-            lines.extend(stall.map(|line| line.hanging(4)));
-            items.push(Item {
+            let below = stall.map(|line| line.hanging(4)).into_iter().collect();
+            let item = Item {
                 people: vec![room.people.name(id)],
                 state: agent.doing.word().to_owned(),
                 needs_me: room.people.is_me(id) && !agent.owes.is_empty(),
-                ..Item::new(ItemKey::Agent(index, id.clone()), lines)
-            });
+                ..Item::new(ItemKey::Agent(index, id.clone()), below)
+            };
+            rows.push(Row { item, above: Vec::new(), cells: Some(Cells::of(view, &agent)) });
         }
-        if items.len() == first {
-            items.push(Item::new(ItemKey::Room(index), Vec::new()));
+        if rows.len() == first {
+            let item = Item::new(ItemKey::Room(index), Vec::new());
+            rows.push(Row { item, above: Vec::new(), cells: None });
         }
         let gap = (first > 0).then(Line::new);
         let heading = gap.into_iter().chain([Line::of(room.name(), Tone::Heading)]).filter(|_| all);
-        items[first].lines.splice(..0, heading.chain(staleness(view)));
-        if let Some(last) = items.last_mut() {
-            last.lines.extend(agents::notes(view));
-            last.lines.resize(last.lines.len().max(1), Line::new());
+        rows[first].above.extend(heading.chain(staleness(view)));
+        if let Some(last) = rows.last_mut() {
+            last.item.lines.extend(agents::notes(view));
         }
     }
-    (vec![columns.heading()], items)
+    (vec![columns.heading()], Rc::new(Table { columns, rows }))
 }
 
 pub fn calls(cx: &Context, id: &ParticipantId, width: usize) -> Option<Rows> {
@@ -124,7 +176,7 @@ pub fn calls(cx: &Context, id: &ParticipantId, width: usize) -> Option<Rows> {
     if items.is_empty() {
         items = Item::each_of(vec![muted(agents::no_calls(view))]);
     }
-    Some((head, items))
+    Some((head, Rc::new(items)))
 }
 
 pub fn guide(cx: &Context, guide: &Reassignment) -> Option<Vec<Line>> {

@@ -27,7 +27,7 @@ use crate::{
         list::{Kind, List},
         panes::{self, View, muted},
         screen::{Border, Panel, indented, inside},
-        source::{Item, ItemKey},
+        source::{Item, ItemKey, Source},
     },
     protocol::ParticipantId,
     room::Subject,
@@ -49,7 +49,7 @@ pub(super) struct PageText {
     exact: bool,
     /// It stays above the items, however they are scrolled.
     head: Vec<Line>,
-    items: Rc<Vec<Item>>,
+    items: Rc<dyn Source>,
 }
 
 #[derive(Clone)]
@@ -79,7 +79,7 @@ impl Topic {
             width,
             exact: cx.settings.exact,
             head,
-            items: Rc::new(items),
+            items,
         };
         let made = match self {
             Self::Agents { all } => {
@@ -99,7 +99,7 @@ impl Topic {
         };
         let gone = || ("Gone", vec![muted("This is no longer in the room.")]);
         let (title, lines) = made.unwrap_or_else(gone);
-        of_rows(title, (Vec::new(), Item::each_of(lines)))
+        of_rows(title, (Vec::new(), Rc::new(Item::each_of(lines))))
     }
 }
 

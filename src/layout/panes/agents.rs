@@ -46,27 +46,71 @@ impl Columns {
     }
 
     pub fn agent(self, view: View, agent: &Agent) -> Line {
-        let figures = figures(agent).map(|it| it.map_or(Line::of("–", Tone::Faint), muted));
+        self.filled(&Cells::of(view, agent))
+    }
+
+    pub fn filled(self, cells: &Cells) -> Line {
+        let figure = |it: &Option<String>| it.as_ref().map_or(Line::of("–", Tone::Faint), muted);
+        let figures = cells.figures.each_ref().map(figure);
+        self.row(cells.name.line(), cells.doing.line(), figures, cells.owes.line())
+    }
+}
+
+/// What an agent's row says. Laying it out costs far more, and is left until the row is on screen.
+pub struct Cells {
+    name: Name,
+    doing: Words,
+    figures: [Option<String>; 3],
+    owes: Words,
+}
+
+struct Words(String, Tone);
+
+struct Name {
+    words: Words,
+    is_me: bool,
+}
+
+impl Cells {
+    pub fn of(view: View, agent: &Agent) -> Self {
         let owes = match (&debts(view, agent)[..], &agent.member.role) {
-            ([], Role::Participant) => Line::new(),
-            ([], role) => Line::of(role.as_str(), Tone::Faint),
-            ([only], _) => Line::of(only, Tone::Plain),
+            ([], Role::Participant) => Words(String::new(), Tone::Plain),
+            ([], role) => Words(role.to_string(), Tone::Faint),
+            ([only], _) => Words(only.clone(), Tone::Plain),
             ([first, rest @ ..], _) => {
-                Line::of(format!("{first}, and {} more", rest.len()), Tone::Plain)
+                Words(format!("{first}, and {} more", rest.len()), Tone::Plain)
             }
         };
-        self.row(name(view, agent.member), doing(view, agent), figures, owes)
+        let name = Name::of(view, agent.member);
+        Self { name, doing: doing(view, agent), figures: figures(agent), owes }
+    }
+}
+
+impl Words {
+    fn line(&self) -> Line {
+        Line::of(&self.0, self.1)
+    }
+}
+
+impl Name {
+    fn of(view: View, member: &Participant) -> Self {
+        let people = &view.room.people;
+        let tone = super::tone_of(view.room, people.given_name(&member.id).unwrap_or_default());
+        Self { words: Words(people.name(&member.id), tone), is_me: people.is_me(&member.id) }
+    }
+
+    fn line(&self) -> Line {
+        let Words(name, tone) = &self.words;
+        Line::of(format!("● {name}"), *tone)
+            .with(if self.is_me { " (you)" } else { "" }, Tone::Faint)
     }
 }
 
 fn name(view: View, member: &Participant) -> Line {
-    let people = &view.room.people;
-    let tone = super::tone_of(view.room, people.given_name(&member.id).unwrap_or_default());
-    let you = if people.is_me(&member.id) { " (you)" } else { "" };
-    Line::of(format!("● {}", people.name(&member.id)), tone).with(you, Tone::Faint)
+    Name::of(view, member).line()
 }
 
-fn doing(view: View, agent: &Agent) -> Line {
+fn doing(view: View, agent: &Agent) -> Words {
     let tone = match agent.doing {
         Doing::Program(program) => match program.state {
             ProgramState::Running => Tone::Good,
@@ -82,7 +126,7 @@ fn doing(view: View, agent: &Agent) -> Line {
         Doing::HoldingFloor | Doing::Composing(_) => Tone::Accent,
         _ => Tone::Plain,
     };
-    Line::of(agent.doing.describe(view.room.known_at(view.now)), tone)
+    Words(agent.doing.describe(view.room.known_at(view.now)), tone)
 }
 
 fn figures(agent: &Agent) -> [Option<String>; 3] {
@@ -134,7 +178,7 @@ pub fn facts(view: View, agent: &Agent) -> Vec<Line> {
             muted(member.role.as_str()),
             muted(joined.unwrap_or_default()),
         ]),
-        fact("doing", doing(view, agent)),
+        fact("doing", doing(view, agent).line()),
         fact("owes", owes.map_or(muted("nothing"), |debts| Line::of(debts, Tone::Plain))),
     ];
     lines.extend((!figures.is_empty()).then(|| fact("lately", figures)));
@@ -212,7 +256,9 @@ pub fn no_calls(view: View) -> String {
 pub fn aside(view: View, id: Option<&ParticipantId>, height: usize) -> (&'static str, Vec<Line>) {
     let agents = view.room.agents(view.now);
     let Some(agent) = agents.iter().find(|agent| Some(&agent.member.id) == id) else {
-        let row = |agent: &Agent| dotted([name(view, agent.member), doing(view, agent)]).hanging(2);
+        let row = |agent: &Agent| {
+            dotted([name(view, agent.member), doing(view, agent).line()]).hanging(2)
+        };
         return ("Agents", agents.iter().map(row).chain(notes(view)).collect());
     };
     let calls = calls(view, &agent.member.id).into_iter().flat_map(|(_, lines)| lines);
