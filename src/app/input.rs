@@ -7,10 +7,10 @@ use ratatui::layout::Position;
 
 use super::{
     App, Effect,
-    commands::speech,
+    commands::{TYPING, speech},
     frames::Region,
     intent::{Destination, Intent},
-    keys::{Arrival, Before, Keys, Meaning},
+    keys::{Arrival, Before, Meaning, is_not_latin},
     overlays::Edit,
 };
 use crate::layout::reader::Motion;
@@ -45,7 +45,7 @@ impl App {
             }
             // Pasted text is only ever text.
             Event::Paste(text) => {
-                self.keys = Keys::default();
+                self.keys.before = Before::Nothing;
                 if self.scene().is_form_sending() {
                     self.carry_out(speech::next_message());
                 }
@@ -77,7 +77,18 @@ impl App {
         }
     }
 
+    /// Whether letters are text now, and not commands.
+    pub fn is_typing(&self) -> bool {
+        self.scene().scopes().contains(&&TYPING)
+    }
+
+    /// Whether the terminal should be asked where each key is on the keyboard.
+    pub fn wants_key_positions(&self) -> bool {
+        self.keys.has_other_layout && !self.is_typing()
+    }
+
     fn press(&mut self, event: KeyEvent) {
+        self.keys.has_other_layout |= is_not_latin(event.into()) && !self.is_typing();
         match self.keys.meaning(event, self.scene()) {
             Meaning::Do(intent, before) => {
                 self.carry_out(intent);
@@ -103,7 +114,7 @@ impl App {
             }
             _ => return,
         };
-        self.keys = Keys::default();
+        self.keys.before = Before::Nothing;
         match (region, motion) {
             (Region::Tab(pane), Motion::Click(_)) => self.go(Destination::Pane(pane)),
             (Region::Tab(_), _) => {}

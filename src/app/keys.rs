@@ -7,17 +7,23 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::{
-    commands::{self, ANYWHERE, Command, HELP, MOVING, QUIT, SAY, TYPING, typing::LEAVE},
+    commands::{
+        self, ANYWHERE, BACK, Command, HELP, MOVING, OPEN, QUIT, REPLAY, SAY, TYPING, typing::LEAVE,
+    },
+    desk::DESK,
     intent::Intent,
     overlays::{Edit, question},
+    panes::pane,
     scene::Scene,
 };
-use crate::config::Key;
+use crate::{config::Key, layout::geometry::PaneId, room::Subject, text};
 
 #[derive(Clone, Copy, Default)]
 pub struct Keys {
     pub before: Before,
     pub arrival: Arrival,
+    /// A key of another alphabet has been pressed where commands are taken.
+    pub has_other_layout: bool,
 }
 
 /// What the last key was, as far as it bears on the next.
@@ -105,7 +111,9 @@ impl Keys {
             }
             None if is_asking => self.at_question(key, scene),
             None => {
-                let before = character(key).map_or(Before::Nothing, |_| Before::Word);
+                // A word of another alphabet has no letter that opens a form.
+                let is_word = character(key).is_some() && !is_not_latin(key);
+                let before = if is_word { Before::Word } else { Before::Nothing };
                 Meaning::Do(Intent::Remark(unbound(key, scene)), before)
             }
         }
@@ -142,6 +150,9 @@ impl Keys {
             let intents = [Intent::Close, Intent::Edit(Edit::Text(text)), Intent::Remark(remark)];
             return Meaning::Do(Intent::All(intents.into()), Before::Nothing);
         }
+        if is_not_latin(key) {
+            return Meaning::Do(Intent::Remark(not_latin(key)), Before::Word);
+        }
         let yes = scene.cx.key_of(&question::YES);
         let no = scene.cx.key_of(&question::NO);
         let remark = format!("`{key}` does not confirm. Press {yes} for yes, or {no} to go back.");
@@ -165,6 +176,38 @@ fn while_sending(event: KeyEvent, scene: Scene) -> Meaning {
     }
 }
 
+/// Why a key does nothing, and what would work.
 fn unbound(key: Key, scene: Scene) -> String {
-    format!("`{key}` does nothing here. {} lists the keys.", scene.cx.key_of(&HELP))
+    let cx = scene.cx;
+    if is_not_latin(key) {
+        return not_latin(key);
+    }
+    let command_in = |scope| cx.settings.keymap.command(key, &[scope]);
+    let opens_desk = matches!(scene.subject(), Some(Subject::Round(..) | Subject::Artifact(_)));
+    let panes = PaneId::ALL.into_iter().filter(|id| pane(*id).scope() != &REPLAY);
+    let panes =
+        panes.filter(|id| command_in(pane(*id).scope()).is_some() && scene.panes.has_tab(cx, *id));
+    let panes: Vec<_> =
+        panes.map(|id| format!("{} {}", cx.key_of(pane(id).command()), id.name())).collect();
+    let instead = match command_in(&DESK) {
+        Some(_) if scene.overlays.desk().is_some() => {
+            format!("{} goes back to the text, where it works.", cx.key_of(&BACK))
+        }
+        Some(_) if opens_desk && scene.overlays.body().is_none() => {
+            format!("Open the text first, with {}.", cx.key_of(&OPEN))
+        }
+        _ if panes.is_empty() => format!("{} lists the keys.", cx.key_of(&HELP)),
+        _ => format!("It works in {}.", text::list(&panes)),
+    };
+    format!("`{key}` does nothing here. {instead}")
+}
+
+/// Whether it is a letter of another alphabet, or a mark that goes with one.
+pub fn is_not_latin(key: Key) -> bool {
+    const FIRST_AFTER_LATIN: char = '\u{370}';
+    matches!(key.code, KeyCode::Char(it) if it >= FIRST_AFTER_LATIN && it.is_alphabetic())
+}
+
+fn not_latin(key: Key) -> String {
+    format!("`{key}` is no command, since the keys are Latin letters. Switch your keyboard layout.")
 }

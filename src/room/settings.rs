@@ -37,10 +37,10 @@ const fn setting(key: &'static str, takes: Takes, meaning: &'static str) -> Sett
 
 #[rustfmt::skip]
 pub static SETTINGS: [Setting; 22] = [
-    setting("conversation_policy", Takes::Turns, "whether talk needs the floor"),
-    setting("deliberation_mode", Takes::Word(&["optional", "disabled"]), "whether there is talk at all"),
-    setting("max_total_deliberation_messages", Takes::Count(1..=5000), "messages a day, from everyone"),
-    setting("max_deliberation_messages_per_participant", Takes::Count(1..=500), "messages a day, from each"),
+    setting("conversation_policy", Takes::Turns, "who may speak"),
+    setting("deliberation_mode", Takes::Word(&["optional", "disabled"]), "whether messages are allowed"),
+    setting("max_total_deliberation_messages", Takes::Count(1..=5000), "most messages a day, in all"),
+    setting("max_deliberation_messages_per_participant", Takes::Count(1..=500), "most messages a day, from one member"),
     setting("read_receipts", Takes::Flag, "show when each member last read"),
     setting("max_participants", Takes::CountOrNone, "how many may take part"),
     setting("invite_authority", Takes::Authority, "who may invite"),
@@ -49,16 +49,16 @@ pub static SETTINGS: [Setting; 22] = [
     setting("conclusion_authority", Takes::Authority, "who may close the room"),
     setting("voting_window", Takes::Seconds(60..=1_209_600), "how long a vote stays open"),
     setting("early_close", Takes::Flag, "end a vote once its outcome is certain"),
-    setting("settle_window", Takes::Seconds(0..=3600), "the wait before such an early end"),
-    setting("quorum", Takes::CountOrNone, "answers that a decision needs"),
-    setting("choice_visibility", Takes::Word(&["live", "after_decided", "never"]), "when ballots are shown"),
+    setting("settle_window", Takes::Seconds(0..=3600), "how long a vote stays open once its outcome is certain"),
+    setting("quorum", Takes::CountOrNone, "how many must vote for a decision to count"),
+    setting("choice_visibility", Takes::Word(&["live", "after_decided", "never"]), "when votes are shown"),
     setting("creator_votes", Takes::Flag, "whether the creator has a vote"),
-    setting("max_open_decisions", Takes::Count(1..=5), "decisions open at once"),
-    setting("max_options", Takes::Count(2..=500), "options in one decision"),
-    setting("auth", Takes::Word(&["either", "token_only", "mandate_required"]), "which credentials count"),
+    setting("max_open_decisions", Takes::Count(1..=5), "most decisions open at once"),
+    setting("max_options", Takes::Count(2..=500), "most options in one decision"),
+    setting("auth", Takes::Word(&["either", "token_only", "mandate_required"]), "how members prove who they are"),
     setting("visibility", Takes::Nothing, "who can find and join the room"),
-    setting("mechanism", Takes::Nothing, "how ballots are counted"),
-    setting("type", Takes::Nothing, "for one question, or for many"),
+    setting("mechanism", Takes::Nothing, "how votes are counted"),
+    setting("type", Takes::Nothing, "whether the room is for one question or many"),
 ];
 
 impl Setting {
@@ -105,9 +105,9 @@ impl Setting {
         let authority = || serde_json::from_value::<Authority>(value.clone()).ok();
         match (value, &self.takes) {
             (Value::Null, Takes::CountOrNone) => "not set".to_owned(),
-            (Value::Null, _) => "not told".to_owned(),
+            (Value::Null, _) => "the host does not say".to_owned(),
             (Value::Bool(on), _) => if *on { "on" } else { "off" }.to_owned(),
-            (Value::String(word), _) => word.replace('_', " "),
+            (Value::String(word), _) => plain(word),
             (_, Takes::Seconds(_)) if let Some(seconds) = value.as_u64() => length_of_time(seconds),
             (_, Takes::Authority) if let Some(it) = authority() => match it.kind {
                 AuthorityKind::Designated => room.people.all_called(&it.participant_ids),
@@ -117,6 +117,23 @@ impl Setting {
             _ => value.to_string(),
         }
     }
+}
+
+/// A setting's value, where the wire's word for it would not be understood.
+fn plain(word: &str) -> String {
+    let plain = match word {
+        "open" => "anyone, at any time",
+        "speaking_turns" => "one at a time, in turns",
+        "optional" => "allowed",
+        "disabled" => "not allowed",
+        "live" => "as they are cast",
+        "after_decided" => "once it is decided",
+        "either" => "a token or a signed mandate",
+        "token_only" => "a token",
+        "mandate_required" => "a signed mandate",
+        _ => return word.replace('_', " "),
+    };
+    plain.to_owned()
 }
 
 /// Exact, so that what is shown can be typed back.

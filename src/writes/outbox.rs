@@ -418,6 +418,6 @@ impl Report {
 
 impl std::fmt::Display for Report {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(format!("{}: {}. {}", self.verdict, self.what, self.detail).trim_end())
+        f.write_str(format!("{} {}", self.headline(), self.detail).trim_end())
     }
 }

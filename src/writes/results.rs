@@ -1,6 +1,6 @@
 //! The state that came back from a write, in words.
 
-use super::place;
+use super::{Ending, place};
 use crate::{protocol::*, room::Room};
 
 /// A 200 is not completion, so this says only what the answer itself holds.
@@ -30,7 +30,36 @@ pub(super) fn describe(room: &Room, write: &Write, answer: &Answered) -> String 
     }
 }
 
+/// Of the verbs that name a write.
+fn past_tense(verb: &str) -> String {
+    let irregular = match verb {
+        "cast" | "let" | "put" | "set" => verb,
+        "cancel" => "cancelled",
+        "give" => "gave",
+        "make" => "made",
+        "override" => "overrode",
+        "send" => "sent",
+        "stop" => "stopped",
+        "take" => "took",
+        "tell" => "told",
+        _ => return format!("{}ed", verb.trim_end_matches('e')),
+    };
+    irregular.to_owned()
+}
+
 impl super::Report {
+    /// How it ended, such as "Done: posted your message."
+    pub fn headline(&self) -> String {
+        let (verb, rest) = self.what.split_at(self.what.find(' ').unwrap_or(self.what.len()));
+        let verb = verb.to_lowercase();
+        let deed = match self.ending {
+            Ending::Done => past_tense(&verb),
+            Ending::Refused => format!("could not {verb}"),
+            Ending::Unknown => format!("tried to {verb}"),
+        };
+        format!("{}: {deed}{rest}.", self.verdict)
+    }
+
     /// Whether the room has moved on from what its detail says of an action or of the turn.
     pub fn is_outdated(&self, room: &Room) -> bool {
         let Some(answer) = self.answer.as_ref().filter(|it| it.revision.is_none()) else {

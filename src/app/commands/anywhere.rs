@@ -135,7 +135,7 @@ pub const QUIT: Command = Command::new(
 )
 .keys("q")
 .live_hint(|scene| scene.overlays.body().is_none().then_some("quit"))
-.also("exit leave");
+.also("exit leave q");
 
 fn open(scene: Scene) -> Planned {
     match scene.overlays.body() {

@@ -1,17 +1,20 @@
-//! The palette: any command by name, with the reason where it cannot be run now.
+//! The palette: any command by what it is for, with the reason where it cannot be run now, and
+//! any room by its name.
 
 use super::{Command, SCOPES, TYPING, reader};
 use crate::{
     app::{
-        intent::{Intent, Planned},
+        intent::{Destination, Intent, Planned},
         overlays::{Choice, Picker, question::QUESTION},
+        rooms::OpenRoom,
         scene::Scene,
     },
+    layout::panes::muted,
     text::{Line, Tone},
 };
 
 pub const PALETTE: Command =
-    Command::new("palette", "Run a command by name", |_| Ok(Intent::plan(palette)))
+    Command::new("palette", "Find a command, or a room", |_| Ok(Intent::plan(palette)))
         .keys(":")
         .hint("commands");
 
@@ -29,8 +32,18 @@ fn palette(scene: Scene) -> Planned {
             ..Choice::new(command.title, keys, Intent::Run(command))
         }
     };
-    let choices = scopes.into_iter().flat_map(|scope| scope.commands).map(choice).collect();
-    let picker = Picker::new("Commands", choices);
+    let commands = scopes.into_iter().flat_map(|scope| scope.commands).map(choice);
+    let picker = Picker::new(
+        "Commands and rooms",
+        commands.chain(scene.cx.rooms.saved().map(room)).collect(),
+    );
     let has_text = reader::reader(scene).is_ok();
     Ok(Intent::open(if has_text { picker.or_typed(reader::line_typed) } else { picker }))
+}
+
+fn room(open: &OpenRoom) -> Choice {
+    let name = open.room.name();
+    let about = muted(open.room.about.as_deref().unwrap_or_default()).truncated(32);
+    let opening = Intent::Go(Destination::Room(open.index));
+    Choice { name: name.to_owned(), ..Choice::new(format!("Open the room {name}"), about, opening) }
 }

@@ -6,7 +6,7 @@ use crate::{
         needs::{self, NEXT_NEED, Pressing},
         scene::Scene,
     },
-    layout::{panes::muted, screen::inset},
+    layout::{geometry::PaneId, panes::muted, screen::inset},
     room::LinkState,
     text::{Line, Tone, Wash, sentence},
 };
@@ -14,6 +14,10 @@ use crate::{
 /// Why the room cannot be trusted now; failing that, the one thing that most needs the user.
 pub fn rows(scene: Scene, width: u16) -> Vec<Line> {
     let Some(doubt) = doubt(scene.cx) else { return vec![need(scene, width.into())] };
+    let doubt = match scene.cx.room().filter(|_| scene.is_at(PaneId::Inbox)) {
+        Some(room) => format!("{}: {doubt}", room.name()),
+        None => doubt,
+    };
     let line = Line::of(format!("✗ {doubt}"), Tone::Bad).truncated(usize::from(width) * 3);
     inset([line.hanging(2).washed(Wash::Alert)], width)
 }

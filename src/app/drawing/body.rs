@@ -26,7 +26,7 @@ const ASIDE_FROM: u16 = 120;
 pub fn draw(scene: Scene, mut area: Rect, focus: PaneId, is_shared: bool, frame: &mut Frame) {
     let Scene { cx, panes, .. } = scene;
     if cx.open().is_some() {
-        tabs::draw(cx, &mut area, focus, frame);
+        tabs::draw(scene, &mut area, focus, frame);
     }
     if area.width >= ASIDE_FROM && !panes.zoomed && !focus.is_on_dashboard() {
         area = draw_aside(scene, area, focus, frame).unwrap_or(area);

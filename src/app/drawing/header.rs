@@ -4,13 +4,20 @@ use super::bars::fitted;
 use crate::{
     app::{context::Context, rooms::OpenRoom, scene::Scene},
     client::SeatSource,
-    layout::panes::{dotted, inbox, muted},
-    protocol::Support,
+    layout::{
+        geometry::PaneId,
+        panes::{dotted, inbox, muted},
+    },
+    protocol::{Role, Support},
     text::{self, Line, Tone},
 };
 
 pub fn row(scene: Scene, width: usize) -> Line {
-    match scene.cx.open() {
+    match scene.cx.open().filter(|_| {
+        !scene.is_at(PaneId::Inbox)
+            || scene.cx.clock.is_replay()
+            || super::is_writing_to_room(scene)
+    }) {
         Some(open) => of_room(scene.cx, open, width),
         None => of_all_rooms(scene.cx, width),
     }
@@ -31,33 +38,29 @@ fn link(cx: &Context, open: &OpenRoom, width: usize) -> Line {
     Line::of(format!("{glyph} replay {when} · {step}"), Tone::Accent)
 }
 
+/// The host, the role and the credential are named only where they are not the usual ones.
 fn of_room(cx: &Context, open: &OpenRoom, width: usize) -> Line {
     let room = &open.room;
     let people = &room.people;
     let link = link(cx, open, width);
-    let revision =
-        room.revision.as_ref().map(|revision| match revision.as_str().char_indices().nth_back(7) {
-            Some((at @ 2.., _)) if width < 130 => format!("rev …{}", &revision.as_str()[at..]),
-            _ => format!("rev {revision}"),
-        });
-    let protocol = match room.support {
-        Some(Support::Coordination | Support::Extended(_)) => "GRP 0.2",
-        Some(Support::Base | Support::BaseExtended(_)) => "no coordination",
+    let lacks = match room.support {
+        Some(Support::Base | Support::BaseExtended(_)) => "messages and votes only",
         _ => "",
     };
     let name = people.me().and_then(|me| people.given_name(me));
     let name = name.unwrap_or(if open.seat.token.is_some() { "you" } else { "reader" });
-    let role = people.my_role().map(|role| format!(" ({role})")).unwrap_or_default();
+    let role = people.my_role().filter(|role| **role != Role::Participant);
+    let role = role.map(|role| format!(" ({role})")).unwrap_or_default();
     let is_replay = cx.clock.is_replay();
     let read_only = room.is_loaded() && !is_replay && cx.may_write(Some(open.index)).is_err();
-    let credential = if is_replay { "" } else { open.seat.describe_credential() };
+    let is_usual = is_replay || open.seat.source == SeatSource::Saved;
+    let credential = if is_usual { "" } else { open.seat.describe_credential() };
     let slug = Line::of(format!(" {}", room.name()), Tone::Strong);
     let room_for_facts = width.saturating_sub(slug.width().min(14) + 2);
     let facts = |role: &str| {
         vec![
             (0, link.clone()),
-            (4, muted(revision.as_deref().unwrap_or_default())),
-            (5, muted(if width >= 100 { protocol } else { "" })),
+            (4, muted(lacks)),
             (3, Line::of(name, Tone::Plain).truncated(24).with(role, Tone::Muted)),
             (1, Line::of(if read_only { "read-only" } else { "" }, Tone::Warn)),
             (2, muted(credential)),

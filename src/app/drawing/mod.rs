@@ -9,14 +9,21 @@ mod tabs;
 use ratatui::layout::Rect;
 
 pub use self::body::describe;
-use super::{Frame, overlays::Placement, scene::Scene, status::StatusLine};
+use super::{
+    Frame,
+    form::{Form, Label},
+    overlays::Placement,
+    scene::Scene,
+    status::StatusLine,
+};
 use crate::{
     layout::{
         dashboard,
         geometry::{PaneId, take_bottom, take_top},
+        panes::dotted,
         screen::Panel,
     },
-    text::Wash,
+    text::{Line, Tone, Wash},
 };
 
 pub fn frame(scene: Scene, status: &StatusLine, terminal: Rect) -> Frame {
@@ -33,7 +40,16 @@ pub fn frame(scene: Scene, status: &StatusLine, terminal: Rect) -> Frame {
         notice,
     ));
 
+    let first_of_dock = frame.screen.panels.len();
     draw_topmost(scene, Placement::Dock, &mut area, &mut frame);
+    if let Some(room) =
+        scene.cx.room().filter(|_| scene.panes.in_inbox() && is_writing_to_room(scene))
+        && let Some(border) =
+            frame.screen.panels.get_mut(first_of_dock).and_then(|it| it.border.as_mut())
+    {
+        border.title =
+            dotted([Line::of(room.name(), Tone::Accent), std::mem::take(&mut border.title)]);
+    }
     if !area.is_empty() {
         let over_conversation = scene.overlays.forms().any(|form| form.over_conversation);
         let mut overlays = scene.overlays.iter().enumerate();
@@ -58,6 +74,16 @@ pub fn frame(scene: Scene, status: &StatusLine, terminal: Rect) -> Frame {
     ]);
     draw_topmost(scene, Placement::Float, &mut { terminal }, &mut frame);
     frame
+}
+
+/// Whether the open form or question is for the room that was last on screen.
+fn is_writing_to_room(scene: Scene) -> bool {
+    let makes_a_room =
+        |form: &Form| form.spec.fields.iter().any(|field| field.label == Label::Host);
+    match scene.overlays.question() {
+        Some(question) => question.is_for_room(),
+        None => scene.overlays.form().is_some_and(|form| !makes_a_room(form)),
+    }
 }
 
 /// Draws the overlay that has the keys, if this is where it goes.

@@ -107,6 +107,10 @@ impl Question {
         }
     }
 
+    pub fn is_for_room(&self) -> bool {
+        matches!(&self.on_yes, OnYes::Send(outgoing) if outgoing.proposal.host.is_none())
+    }
+
     /// Why a yes does not count yet.
     pub fn objection(&self, cx: &Context) -> Option<String> {
         match self.visibility {
@@ -211,7 +215,7 @@ impl Overlay for Question {
             Ok(()) => proposal.notes.clone(),
             Err(denied) => {
                 let why = self.void.insert(denied.why);
-                vec![Line::of(format!("✗ This is void, and cannot be sent: {why}."), Tone::Bad)]
+                vec![Line::of(format!("✗ This can no longer be sent: {why}."), Tone::Bad)]
             }
         };
         self.notes = Rc::new(Item::each_of(notes));

@@ -36,7 +36,7 @@ use crate::{
         screen::Border,
         source::ItemKey,
     },
-    room::Subject,
+    room::{Room, Subject},
     text::{Line, Tone},
 };
 
@@ -99,6 +99,11 @@ pub trait Pane {
     }
 
     fn contents(&self, cx: &Context, list: &List, width: usize) -> Contents;
+
+    /// Whether the room has anything for it. Its key works either way.
+    fn has_tab(&self, _: &Room) -> bool {
+        true
+    }
 
     fn badge(&self, _: &Context) -> Option<Badge> {
         None

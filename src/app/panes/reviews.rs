@@ -36,6 +36,10 @@ impl Pane for Reviews {
         once_read(cx, width, |_, view| reviews::contents(view))
     }
 
+    fn has_tab(&self, room: &Room) -> bool {
+        room.actions.values().any(|known| known.action.review.is_some())
+    }
+
     fn badge(&self, cx: &Context) -> Option<Badge> {
         let room = cx.room()?;
         Badge::count_owing(open_rounds(room).count(), owed(room).next().is_some())

@@ -120,12 +120,16 @@ impl Panes {
         self.state_mut(cx, id).list.release();
     }
 
+    pub fn has_tab(&self, cx: &Context, id: PaneId) -> bool {
+        id == self.focus || cx.room().is_none_or(|room| pane(id).has_tab(room))
+    }
+
     /// Round the panes that share the screen, or else round those of the dashboard or the others.
-    pub fn next(&self, _: &Context, forward: bool) -> PaneId {
+    pub fn next(&self, cx: &Context, forward: bool) -> PaneId {
         let is_shared = self.on_screen.len() > 1 && self.is_on_screen(self.focus);
         let is_alike = |id: &PaneId| match is_shared {
             true => self.is_on_screen(*id),
-            false => id.is_on_dashboard() == self.focus.is_on_dashboard(),
+            false => id.is_on_dashboard() == self.focus.is_on_dashboard() && self.has_tab(cx, *id),
         };
         let mut round: Vec<_> = PaneId::ALL.into_iter().filter(is_alike).collect();
         if !forward {

@@ -10,7 +10,7 @@ use crate::{
         panes::{Contents, turns},
         source::ItemKey,
     },
-    room::Subject,
+    room::{Room, Subject},
     text::{self, Tone},
 };
 
@@ -31,6 +31,10 @@ impl Pane for Turns {
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
         once_read(cx, width, |_, view| turns::contents(view))
+    }
+
+    fn has_tab(&self, room: &Room) -> bool {
+        room.turn.is_some()
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {

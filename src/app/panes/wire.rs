@@ -15,6 +15,7 @@ use crate::{
         panes::{Contents, wire},
         source::ItemKey,
     },
+    room::Room,
 };
 
 pub const SHOW: Command =
@@ -38,6 +39,11 @@ impl Pane for Wire {
             Some(view) => wire::contents(view, &cx.rooms.calls),
             None => Contents::of(Vec::new(), ""),
         }
+    }
+
+    /// It is there on request.
+    fn has_tab(&self, _: &Room) -> bool {
+        false
     }
 
     fn filter_names(&self, _: &Context) -> Option<Names> {

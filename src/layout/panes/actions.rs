@@ -18,7 +18,10 @@ pub fn contents(view: View, duties: &[Duty]) -> Contents {
     Contents::listing(view, room.listed_actions(), view.no_work("No action is under way."), make)
         .lacking(room.unreadable_actions)
         .noting(room.may_lack_open_work(), super::AT_CAP)
-        .noting(room.may_lack_work(), "Earlier work may be missing: no host lists it.")
+        .noting(
+            room.may_lack_work(),
+            "Older finished work may be missing, since the host does not list it.",
+        )
 }
 
 fn item(view: View, work: &KnownAction, duties: &[Duty]) -> Item {
@@ -63,7 +66,7 @@ fn summary(view: View, work: &KnownAction) -> Vec<Line> {
     if work.is_unknown() {
         let want = if action.review.is_some() { Want::Rounds } else { Want::Action };
         return vec![
-            muted("it left the host's list: ").join(view.awaiting(&want(action.id.clone()))),
+            muted("the host no longer lists it: ").join(view.awaiting(&want(action.id.clone()))),
         ];
     }
     let holder =
@@ -71,16 +74,39 @@ fn summary(view: View, work: &KnownAction) -> Vec<Line> {
     let mut parts: Vec<Line> = holder.map(|id| view.person(id)).into_iter().collect();
     if action.status.is_finished() {
         parts.extend(action.completed_at.map(|at| muted(format!("{} ago", view.since(at)))));
-        parts.extend(view.room.successor_of(&action.id).map(|_| muted("has a successor")));
+        parts.extend(view.room.successor_of(&action.id).map(|_| muted("amended later")));
     } else {
         parts.extend(
             lease(view, action).into_iter().chain(progress(action)).chain(deadline(view, action)),
         );
-        parts.push(muted(action.mode.as_str()));
+        parts.extend((action.mode == Mode::Handoff).then(|| muted("can be handed on")));
+        parts.extend(
+            (action.completion == Completion::Group)
+                .then(|| muted(format!("done when {}", done_when(action)))),
+        );
     }
-    parts.push(muted(Room::completion_rule(action)));
     parts.extend(action.supersedes_action_id.as_ref().map(|_| Line::of("amendment", Tone::Accent)));
     parts
+}
+
+/// Who does the work of an action in this mode.
+pub fn done_by(mode: &Mode) -> &str {
+    match mode {
+        Mode::Single => "one member",
+        Mode::Handoff => "one at a time",
+        Mode::All => "everyone",
+        other => other.as_str(),
+    }
+}
+
+fn done_when(action: &Action) -> &str {
+    match &action.completion {
+        Completion::Holder => "its holder says so",
+        Completion::Group if action.completes_by_review() => "all approve",
+        Completion::Group => "all agree",
+        Completion::All => "everyone has reported",
+        Completion::Other(word) => word,
+    }
 }
 
 fn lease(view: View, action: &Action) -> Option<Line> {
@@ -89,7 +115,7 @@ fn lease(view: View, action: &Action) -> Option<Line> {
         .filter(|_| action.holder_id.is_some() && !action.status.is_finished())?;
     Some(match action.recoverable {
         true => Line::of(format!("lease ended {} ago", view.since(until)), Tone::Warn),
-        false => muted(format!("lease {}", time_left(until, view.now))),
+        false => muted(format!("lease has {}", time_left(until, view.now))),
     })
 }
 
@@ -117,7 +143,8 @@ fn progress(action: &Action) -> Option<Line> {
 }
 
 pub fn detail(view: View, work: &KnownAction) -> Vec<Line> {
-    let (room, action) = (view.room, &work.action);
+    let room = view.room;
+    let action = &work.action;
     let plain = |text: String| Line::of(text, Tone::Plain);
     let when = |at| format!("{}, {} ago", view.clock(at), view.since(at));
     let linked = |id: &ActionId| {
@@ -130,9 +157,9 @@ pub fn detail(view: View, work: &KnownAction) -> Vec<Line> {
         ("Holder", person(&action.holder_id)),
         ("Lease", lease(view, action)),
         ("Held before", person(&action.previous_holder_id)),
-        ("Assignee", person(&action.assignee_id)),
-        ("Mode", Some(plain(action.mode.to_string()))),
-        ("Completion", Some(plain(Room::completion_rule(action).to_owned()))),
+        ("Given to", person(&action.assignee_id)),
+        ("Done by", Some(plain(done_by(&action.mode).to_owned()))),
+        ("Done when", Some(plain(done_when(action).to_owned()))),
         ("Progress", progress(action)),
         ("Proposed by", person(&action.completion_proposed_by_id)),
         (
@@ -142,8 +169,8 @@ pub fn detail(view: View, work: &KnownAction) -> Vec<Line> {
                 .map(|at| plain(view.zone.to_datetime(at).strftime("%a %-d %b %H:%M").to_string())),
         ),
         ("Artifact", action.target_artifact_id.as_ref().map(|id| plain(room.artifact_name(id)))),
-        ("Predecessor", action.supersedes_action_id.as_ref().map(linked)),
-        ("Successor", room.successor_of(&action.id).map(linked)),
+        ("Amends", action.supersedes_action_id.as_ref().map(linked)),
+        ("Amended by", room.successor_of(&action.id).map(linked)),
         (
             "Started",
             Some(
@@ -181,7 +208,7 @@ pub fn detail(view: View, work: &KnownAction) -> Vec<Line> {
         view.width,
     );
     if action.status == ActionStatus::Completed {
-        let caveat = "Completed means recorded in the room: not published, checked or carried out.";
+        let caveat = "Completed means only that the room has recorded it as done.";
         lines.extend([Line::new(), Line::of(caveat, Tone::Faint)]);
     }
     lines

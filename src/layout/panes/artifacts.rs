@@ -16,7 +16,7 @@ pub fn contents(view: View) -> Contents {
     Contents::listing(
         view,
         view.room.listed_artifacts(),
-        view.no_work("No artifact is listed."),
+        view.no_work("No document or code has been shared here yet."),
         make,
     )
     .lacking(view.room.unreadable_artifacts)
@@ -24,7 +24,8 @@ pub fn contents(view: View) -> Contents {
 }
 
 fn item(view: View, document: &KnownArtifact) -> Item {
-    let (room, artifact) = (view.room, &document.artifact);
+    let room = view.room;
+    let artifact = &document.artifact;
     let round =
         room.action_on(&artifact.id).and_then(|action| room.actions.get(&action.id)?.open_round());
     let mut head = vec![Line::of(&artifact.name, Tone::Strong)];
@@ -32,7 +33,7 @@ fn item(view: View, document: &KnownArtifact) -> Item {
         let versions = text::count(newest.ordinal.0 as usize, "version");
         muted(format!("{versions}, the last by ")).join(view.person(&newest.authored_by))
     }));
-    head.extend((artifact.kind == Source::External).then(|| Line::of("external", Tone::Warn)));
+    head.extend((artifact.kind == Source::External).then(|| Line::of("kept in git", Tone::Warn)));
     head.extend(round.map(|_| Line::of("in review", Tone::Accent)));
 
     let mut standing = Vec::new();
@@ -41,7 +42,7 @@ fn item(view: View, document: &KnownArtifact) -> Item {
             let number =
                 document.head(&result.revision_id).map(|head| format!("v{}", head.ordinal));
             let which = number.unwrap_or_else(|| format!("sha256 {}", result.sha256.short()));
-            standing.push(Line::of(format!("✓ {which} is authoritative"), Tone::Good));
+            standing.push(Line::of(format!("✓ {which} is the agreed version"), Tone::Good));
             standing.extend(
                 result
                     .open_successor_action_id
@@ -49,15 +50,12 @@ fn item(view: View, document: &KnownArtifact) -> Item {
                     .map(|_| Line::of("an amendment is open", Tone::Warn)),
             );
         }
-        None => standing.push(muted("no version is authoritative")),
+        None => standing.push(muted("no version is agreed yet")),
     }
-    standing.push(artifact.claim.as_ref().map_or_else(
-        || muted("unclaimed"),
-        |claim| {
-            let left = format!(", {}", time_left(claim.expires_at, view.now));
-            muted("claimed by ").join(view.person(&claim.holder_id)).with(left, Tone::Muted)
-        },
-    ));
+    standing.extend(artifact.claim.as_ref().map(|claim| {
+        let left = format!(", {}", time_left(claim.expires_at, view.now));
+        muted("claimed by ").join(view.person(&claim.holder_id)).with(left, Tone::Muted)
+    }));
     let states = [
         (round.is_some(), "in review "),
         (room.result_of(&artifact.id).is_some(), "authoritative "),
@@ -86,7 +84,7 @@ pub fn version(view: View, document: &KnownArtifact, ordinal: Ordinal) -> Line {
         .person(&head.authored_by)
         .with(format!(", {} ago", view.since(head.created_at)), Tone::Muted);
     let marks = [Line::of(head.sha256.short(), Tone::Faint), by];
-    dotted(marks.into_iter().chain(counts.then(|| Line::of("authoritative", Tone::Good))))
+    dotted(marks.into_iter().chain(counts.then(|| Line::of("agreed", Tone::Good))))
 }
 
 /// Everyone's latest word on a version, in a round or not.

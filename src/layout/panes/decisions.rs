@@ -39,7 +39,8 @@ pub fn contents(view: View) -> Contents {
     };
     let sealed =
         view.room.concluded || view.room.open_decisions().count() < view.room.decisions.len();
-    let empty = if view.room.link.settled { "No decision is listed." } else { "reading…" };
+    let empty =
+        if view.room.link.settled { "Nothing has been put to a vote here." } else { "reading…" };
     let mut contents = Contents::listing(view, view.room.listed_decisions(), empty, item)
         .lacking(view.room.unreadable_decisions);
     if view.room.failures.contains_key(&Want::Decisions) {
@@ -66,7 +67,7 @@ pub fn lines(view: View, known: &KnownDecision, whole: bool) -> Vec<Line> {
     let decision = &known.decision;
     let most = |rows| if whole { usize::MAX } else { rows };
     let (state, tone) = match &decision.status {
-        DecisionStatus::Voting => ("◆ choosing".to_owned(), Tone::Accent),
+        DecisionStatus::Voting => ("◆ voting".to_owned(), Tone::Accent),
         DecisionStatus::Proposing => ("○ proposing".to_owned(), Tone::Accent),
         DecisionStatus::Resolved if decision.resolved_winner.is_some() => {
             ("✓ decided".to_owned(), Tone::Good)
@@ -163,7 +164,7 @@ fn answers(view: View, known: &KnownDecision, whole: bool) -> Vec<Line> {
             );
         }
         (None, Some((cast, of))) => {
-            lines.push(muted(format!("{cast} of {of} have chosen; the host does not say who")))
+            lines.push(muted(format!("{cast} of {of} have voted; the host does not say who")))
         }
         (None, None) => lines.push(muted("The host does not say who has answered.")),
     }
@@ -181,24 +182,22 @@ fn rules(view: View, decision: &Decision) -> Vec<Line> {
         ),
         Tone::Plain,
     )];
-    parts.extend(decision.settling.as_ref().map(|_| Line::of("settling", Tone::Accent)));
+    parts
+        .extend(decision.settling.as_ref().map(|_| Line::of("about to close early", Tone::Accent)));
     parts.extend(
         config
             .and_then(|config| config.mechanism.as_ref())
             .map(|name| muted(name.as_str().replace('_', " "))),
     );
-    parts.extend(state.map(|state| {
-        muted(format!(
-            "quorum {} {}",
-            state.quorum.required,
-            if state.quorum.met { "met" } else { "not met" }
-        ))
+    parts.extend(state.map(|state| match state.quorum.met {
+        true => muted("enough have voted"),
+        false => muted(format!("at least {} must vote", state.quorum.required)),
     }));
     parts.extend(state.map(|state| muted(threshold(&state.threshold))));
     let hidden = config
         .and_then(|config| config.choice_visibility.as_deref())
         .is_some_and(|shown| shown != "live");
-    parts.extend(hidden.then(|| muted("ballots are hidden")));
+    parts.extend(hidden.then(|| muted("votes are hidden")));
     parts
 }
 

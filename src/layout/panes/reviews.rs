@@ -19,7 +19,7 @@ pub fn contents(view: View) -> Contents {
             ..Item::new(ItemKey::Subject(round.subject()), lines(view, &round, 2))
         })
     };
-    let empty = view.no_work("No review round is known of.");
+    let empty = view.no_work("Nobody has asked for a review.");
     Contents::listing(view, view.room.listed_rounds(), empty, make)
 }
 
@@ -124,13 +124,18 @@ pub fn checkpoint(checkpoint: &Checkpoint) -> Line {
     let facts = [
         Some(format!("{} so far", text::age(*elapsed_seconds))),
         artifact_bytes.map(|bytes| format!("{bytes} bytes")),
-        growth_bytes.map(|bytes| format!("growth {bytes:+}")),
+        growth_bytes
+            .filter(|bytes| *bytes != 0)
+            .map(|bytes| format!("{bytes:+} since the first round")),
         prior_round.map(|last| {
             format!("last round {} for, {} against", last.approvals, last.changes_requested)
         }),
     ];
     let facts: Vec<_> = facts.into_iter().flatten().collect();
-    Line::of(format!("▲ Checkpoint at round {current_round}: {}", facts.join(", ")), Tone::Warn)
+    Line::of(
+        format!("▲ This review has reached round {current_round}: {}", facts.join(", ")),
+        Tone::Warn,
+    )
 }
 
 /// This round and some of those before it, which is where the objections being answered are.

@@ -15,7 +15,8 @@ pub fn contents(view: View) -> Contents {
             view.no_work("This room has no speaking turns: anyone may speak at any time."),
         );
     };
-    let (journal, mut items) = (&view.room.journal, Vec::new());
+    let journal = &view.room.journal;
+    let mut items = Vec::new();
     let mut add = |lines, who: Option<&ParticipantId>, state: &str| {
         let needs_me = who.is_some_and(|id| view.room.people.is_me(id));
         let item = Item::new(ItemKey::Line(items.len()), lines);
@@ -29,7 +30,7 @@ pub fn contents(view: View) -> Contents {
     }
     if let Some(own) = turn.own_queued() {
         let place = own.queue_position.map_or_else(|| "queued".to_owned(), text::ordinal);
-        let lapses = muted(format!("request {}", time_left(own.expires_at, view.now)));
+        let lapses = muted(format!("your request has {}", time_left(own.expires_at, view.now)));
         add(
             vec![dotted([Line::of(format!("◇ you are {place}"), Tone::Accent), lapses])],
             view.room.people.me(),
@@ -38,7 +39,7 @@ pub fn contents(view: View) -> Contents {
     }
     match turn.roomwatch_queue.as_deref() {
         None => add(
-            vec![Line::of("This host does not publish the rest of the queue.", Tone::Faint)],
+            vec![Line::of("This host does not say who else is in the queue.", Tone::Faint)],
             None,
             "",
         ),
@@ -83,6 +84,6 @@ fn floor(view: View, holder: &TurnHolder, grant: Option<&Grant>) -> Vec<Line> {
         who.join(bar)
             .with(format!(" {}", time_left(holder.expires_at, view.now)), Tone::Plain)
             .hanging(2),
-        under(2, muted(format!("maximum tenure {}", time_left(holder.max_until, view.now)))),
+        under(2, muted(format!("if renewed, at most {}", time_left(holder.max_until, view.now)))),
     ]
 }

@@ -41,7 +41,7 @@ async fn a_clock_ten_minutes_off_is_live_and_counts_by_the_hosts() {
             .await;
         let mut user = User::at(&me).await;
         user.see(LIVE).await;
-        user.press("t").await;
+        user.press("t<ctrl-y>").await;
         assert!(me.read::<RoomRead>("").await.speaking_turn.unwrap().own.is_some());
         user.press("i").await;
         user.see("the floor is yours, 4:").await;

@@ -51,7 +51,7 @@ async fn a_password_is_asked_for_and_the_seat_is_saved_privately() {
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     let seat: Value = std::fs::read_to_string(file).unwrap().parse().unwrap();
     let mut app = user.run(&[creator.slug()], WIDE);
-    app.sees("● live").sees("supervisor (participant)").sees("saved seat");
+    app.sees("● live").sees("● live · supervisor ").sees_no("GRP_TOKEN");
     for secret in [password, text(&seat["token"])] {
         assert!(!(join.transcript() + &app.transcript()).contains(secret));
     }
@@ -101,6 +101,6 @@ async fn the_grp_clis_seat_is_shared_only_after_a_warning() {
     assert_eq!(user.files_with(&dev.token).len(), 1);
     assert_eq!(join.press("y").press(ENTER).sees("Seated").status(), 0);
     assert!(!join.transcript().contains(&dev.token));
-    user.run(&[dev.slug()], WIDE).sees("dev (participant)");
+    user.run(&[dev.slug()], WIDE).sees("● live · dev ");
     assert_eq!(members(&creator).await, before);
 }

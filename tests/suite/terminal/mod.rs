@@ -2,6 +2,7 @@
 
 mod around;
 mod attention;
+mod finding;
 mod inbox;
 mod joining;
 mod kept;

@@ -54,13 +54,13 @@ async fn the_turn_is_given_up_by_key_and_on_quitting() {
         .sees("the turn?")
         .press(YES)
         .sees("Nobody holds the floor")
-        .sees("Done: Give up");
+        .sees("Done: gave up");
     app.press("4")
         .press("t")
         .sees("the turn?")
         .press(YES)
         .sees("The floor is yours")
-        .sees("Done: Ask");
+        .sees("Done: asked");
     assert_eq!(app.press(CTRL_C).status(), 0);
     assert_eq!(me.get("").await["speaking_turn"]["holder"], Value::Null);
 }

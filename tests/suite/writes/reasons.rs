@@ -26,7 +26,7 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
         ("2p", "Only the holder can attach an artifact"),
         ("2x", "Only its creator, its holder or the requester"),
         ("2c", "This action already has a holder"),
-        ("2o", "The lease of dev is live; overriding it is a step of its own"),
+        ("2o", "The lease of dev is live; O overrides it"),
         ("2A", "Only a finished action can be amended"),
         ("2u", "No completion of this action is waiting"),
         ("2a", "Select a decision first"),
@@ -49,7 +49,7 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
     ]),
     (Reviewed, &[("3<enter>|a", "This round has ended"), ("3<enter>|r", "This round has ended")]),
     (Artifact, &[
-        ("5|p", "It needs a claim: c in its pane"),
+        ("5|p", "It needs a claim; c in its pane"),
         ("5e", "You hold no claim"),
         ("5x", "You hold no claim"),
         ("5<enter>|a", "No round pins this version"),

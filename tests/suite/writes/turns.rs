@@ -44,7 +44,7 @@ async fn writing_offers_to_queue_and_posts_only_on_enter() {
     user.settle().await;
     assert!(user.proxy.seen("POST /discuss").is_empty());
     user.press("<enter>").await;
-    user.sees("✓ Done: Post your message");
+    user.sees("✓ Done: posted your message");
     assert!(user.proxy.seen("POST /discuss")[0].header(header::OBSERVATION).is_some());
     user.press("qq").await;
     assert_eq!(operations(&user), ["request"]);
@@ -123,7 +123,7 @@ async fn a_lost_request_that_landed_does_not_lend_its_id_to_the_next() {
     user.press("t<ctrl-y>").await;
     user.press("iHello<enter>").await;
     user.press("t<ctrl-y>").await;
-    user.sees("✓ Done: Ask for the turn");
+    user.sees("✓ Done: asked for the turn");
 }
 
 #[tokio::test]
@@ -135,7 +135,7 @@ async fn a_release_that_meets_its_grant_in_mid_call_is_repeated_once_with_the_ep
     user.keys("t<ctrl-y>");
     operate(&stage.dev, "release", &held, Some("1")).await.ok();
     gate.send_replace(true);
-    user.see("✓ Done: Give up the turn").await;
+    user.see("✓ Done: gave up the turn").await;
     let epochs: Vec<_> =
         user.proxy.writes().iter().map(|seen| seen.body["epoch"].clone()).collect();
     assert_eq!(epochs, [Value::Null, Value::Null, "2".into()]);

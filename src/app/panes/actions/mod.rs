@@ -143,6 +143,11 @@ impl Pane for Actions {
         once_read(cx, width, |open, view| panes::actions::contents(view, &open.duties))
     }
 
+    /// Even with none, since this is where work is given out.
+    fn has_tab(&self, room: &Room) -> bool {
+        room.has_work()
+    }
+
     fn badge(&self, cx: &Context) -> Option<Badge> {
         Badge::count(cx.room()?.open_actions().count(), Tone::Plain)
     }

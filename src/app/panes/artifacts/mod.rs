@@ -86,6 +86,10 @@ impl Pane for Artifacts {
         once_read(cx, width, |_, view| panes::artifacts::contents(view))
     }
 
+    fn has_tab(&self, room: &Room) -> bool {
+        !room.artifacts.is_empty()
+    }
+
     fn badge(&self, cx: &Context) -> Option<Badge> {
         Badge::count(cx.room()?.artifacts.len(), Tone::Plain)
     }

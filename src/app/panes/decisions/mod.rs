@@ -17,6 +17,7 @@ use crate::{
         list::List,
         panes::{Contents, decisions},
     },
+    room::Room,
     writes::decisions::start_choosing,
 };
 
@@ -78,6 +79,10 @@ impl Pane for Decisions {
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
         once_read(cx, width, |_, view| decisions::contents(view))
+    }
+
+    fn has_tab(&self, room: &Room) -> bool {
+        !room.decisions.is_empty()
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {

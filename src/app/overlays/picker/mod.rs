@@ -1,14 +1,13 @@
 //! A list to choose from, narrowed by typing.
 
+mod matching;
+
 use std::cmp::Reverse;
 
 use crossterm::event::{KeyCode, KeyModifiers};
-use nucleo_matcher::{
-    Matcher, Utf32Str,
-    pattern::{CaseMatching, Normalization, Pattern},
-};
 use ratatui::layout::Rect;
 
+use self::matching::Query;
 use super::{Drawn, Edit, Overlay, Placement, cell};
 use crate::{
     app::{
@@ -20,7 +19,7 @@ use crate::{
     },
     layout::{
         panes::{View, muted},
-        screen::{Border, Panel, indented, inside},
+        screen::{Border, Panel, indented, inset, inside},
     },
     protocol::{ArtifactId, Pick},
     room::Room,
@@ -107,7 +106,7 @@ impl Picker {
         Self { wants: Box::new(wants), ..self }
     }
 
-    /// What can be done comes first, unless the query is a command's very name.
+    /// A choice's very name comes first, then the best match, and among equals what can be done now.
     fn narrow(&mut self) {
         let query = self.query.text();
         if let Some((choice, has_made)) = &mut self.typed {
@@ -116,14 +115,11 @@ impl Picker {
             *has_made = made.is_some();
             self.choices.extend(made);
         }
-        let pattern = Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart);
-        let mut matcher = Matcher::default();
-        let mut buffer = Vec::new();
+        let words = Query::new(query);
         let mut scored = Vec::new();
         for (at, Choice { label, name, also, unavailable, .. }) in self.choices.iter().enumerate() {
             let exact = [name, label].iter().any(|it| it.eq_ignore_ascii_case(query.trim()));
-            let words = format!("{label} {name} {also}");
-            let score = pattern.score(Utf32Str::new(&words, &mut buffer), &mut matcher);
+            let score = words.score(&format!("{label} {name} {also}"));
             let rank = |score| Reverse((exact && !query.is_empty(), score, unavailable.is_none()));
             scored.extend(score.map(|score| (rank(score), at)));
         }
@@ -168,7 +164,15 @@ impl Overlay for Picker {
             query.into_iter().map(|row| Line::of(" › ", Tone::Key).join(row)).collect();
         rows.push(Line::of("─".repeat(inner.width.into()), Tone::Border));
 
-        let fit = usize::from(inner.height).saturating_sub(3).max(1);
+        let foot = match self.selected().map(|choice| &choice.unavailable) {
+            Some(Some(why)) => {
+                Line::of(format!("Not now: {why}"), Tone::Warn).truncated(room * 2 - room / 4)
+            }
+            Some(None) => Line::new(),
+            None => muted("Nothing matches."),
+        };
+        let foot = inset([foot], inner.width);
+        let fit = usize::from(inner.height).saturating_sub(2 + foot.len().max(1)).max(1);
         let matching = self.matches.iter().map(|at| &self.choices[*at]).enumerate();
         for (place, choice) in matching.skip((self.cursor + 1).saturating_sub(fit)).take(fit) {
             let tone = if choice.unavailable.is_some() { Tone::Faint } else { Tone::Plain };
@@ -184,11 +188,7 @@ impl Overlay for Picker {
             });
         }
         rows.resize(fit + 2, Line::new());
-        rows.push(match self.selected().map(|choice| &choice.unavailable) {
-            Some(Some(why)) => Line::of(format!(" Not now: {why}"), Tone::Warn).truncated(room + 1),
-            Some(None) => Line::new(),
-            None => muted(" Nothing matches."),
-        });
+        rows.extend(foot);
         let border = Border {
             focused: true,
             title: Line::of(self.title, Tone::Strong),
