@@ -4,7 +4,7 @@ use super::{Contents, View, dotted, fact, flowed, meter, muted, quoted, section}
 use crate::{
     layout::source::{Item, ItemKey},
     protocol::*,
-    room::{Duty, KnownAction, Room, Subject, Want, time_left},
+    room::{Duty, KnownAction, Subject, Want, time_left},
     text::{Line, Tone},
 };
 
