@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use super::{
     DESK, Desk, DeskIntent, Supply,
     commands::{ANSWERS, FILES},
+    files::Files,
 };
 use crate::{
     app::{
@@ -244,7 +245,10 @@ impl Desk {
 
     /// The text itself, or what there is instead.
     pub fn text(&self, cx: &Context, mut area: Rect, cursor: bool) -> (Vec<Line>, Drawn) {
-        let mut rows = inset(self.code().map(|files| files.heading(self.earlier())), area.width);
+        // A preview has no cursor, and no other way to tell that there are more files.
+        let size = self.code().filter(|_| !cursor).map(Files::size);
+        let heading = self.code().map(|files| files.heading(self.earlier()));
+        let mut rows = inset(size.into_iter().chain(heading), area.width);
         take_top(&mut area, rows.len());
         let mut reader = self.reader().cloned();
         match (&self.target, &mut reader) {

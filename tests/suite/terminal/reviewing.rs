@@ -17,7 +17,7 @@ fn in_the_demo_a_request_for_changes_brings_a_new_round() {
     let mut app = User::new().demo(SMALL);
     app.press("3").press(ENTER).sees("a approve").sees("Publish to 10 5%");
     app.press("r").press("Name an owner").press(ENTER).sees("Request changes to Release plan v2?");
-    app.press(YES).sees("You owe a review: Release plan v3, round 3");
+    app.press(YES).sees("Release plan v3 · round 3");
     app.press("g").press(ENTER).sees("v2 → v3").sees("a approve");
 }
 

@@ -12,7 +12,7 @@ pub use self::view::{FileView, Left, Showing};
 use crate::{
     app::background::{Background, QUICK},
     change::{Change, Compared, File, Revised, Text},
-    layout::reader::Reader,
+    layout::reader::{Reader, View},
     protocol::Sha256,
     store::{Bookmark, Progress, ReadingPlace, TextsId},
     text::Needle,
@@ -30,7 +30,9 @@ pub struct Files {
     pub trouble: Option<String>,
     /// Every file has been read and compared, and not only the first.
     pub is_whole: bool,
+    /// The search and the view go along from file to file.
     needle: Option<Needle>,
+    view: View,
     /// What was last stored. Another window has its own place, and the two must not take turns.
     kept_place: Option<(TextsId, ReadingPlace)>,
     has_kept_all: bool,
@@ -72,6 +74,7 @@ impl Files {
             trouble: None,
             is_whole: false,
             needle: None,
+            view: View::default(),
             kept_place: None,
             has_kept_all: false,
         })

@@ -30,13 +30,13 @@ impl Readable for Files {
         let Some(needle) = self.needle.clone() else { return false };
         for at in self.round_from_here(forward) {
             let FileView { file, viewer, .. } = &mut self.views[at];
-            let mut texts = file.old.iter().chain([&file.new]);
-            let may_match = texts.any(|text| needle.is_in(&text.content));
+            let may_match =
+                file.old.iter().chain([&file.new]).any(|text| needle.is_in(&text.content));
             let Some(reader) = viewer.reader.as_mut().filter(|_| may_match) else { continue };
             reader.search(Some(needle.clone()));
-            if reader.find_from_end(forward) {
-                self.at = at;
-                return true;
+            if reader.clone().find_from_end(forward) {
+                self.show(at);
+                return self.reader_mut().is_some_and(|reader| reader.find_from_end(forward));
             }
         }
         false
@@ -54,10 +54,16 @@ impl Readable for Files {
 
 impl Files {
     pub fn show(&mut self, at: usize) {
+        // A message has only one view, so it is passed over.
+        if let Some(reader) = self.current().reader().filter(|it| it.comparison().has_old()) {
+            self.view = reader.view();
+        }
         self.at = at.min(self.views.len() - 1);
         let needle = self.needle.clone();
+        let view = self.view;
         if let Some(reader) = self.reader_mut() {
             reader.search(needle);
+            reader.set_view(view);
         }
     }
 
