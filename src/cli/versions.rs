@@ -85,6 +85,11 @@ pub fn asserted(external: &ExternalReference) -> String {
 #[error("{0}")]
 pub struct NoSuchArtifact(String);
 
+/// Several go by one name, which no waiting will mend.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SharedName(pub String);
+
 /// Names that differ only in case count as one name, since whoever reads them takes them so.
 pub fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
     let all: Vec<_> = room.artifacts_in_order().into_iter().map(|it| &it.artifact).collect();
@@ -103,7 +108,10 @@ pub fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
             [] => {}
             [only] => return Ok(only),
             ref several => {
-                bail!("several artifacts go by that name, so give an id: {}", listed(several))
+                let all = listed(several);
+                bail!(SharedName(format!(
+                    "several artifacts go by that name, so give an id: {all}"
+                )))
             }
         }
     }

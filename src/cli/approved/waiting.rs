@@ -6,7 +6,10 @@ use anyhow::anyhow;
 
 use super::ruling::{Asked, Offered, Question, Ruling};
 use crate::{
-    cli::{gate::Inquiry, versions::NoSuchArtifact},
+    cli::{
+        gate::Inquiry,
+        versions::{NoSuchArtifact, SharedName},
+    },
     room::{Focus, Room},
 };
 
@@ -21,18 +24,12 @@ pub async fn wait(
     mut ruling: Ruling,
     limit: Duration,
 ) -> anyhow::Result<Ruling> {
+    inquiry.follower.focus(Focus { on_screen: true, history: true, ..Focus::default() });
     let mut rooms = inquiry.follower.room.clone();
     let mut trouble = None;
     let waiting = async {
         let mut judged = None;
         while !ruling.approved && ruling.dead_end.is_none() {
-            if judged.is_none() {
-                inquiry.follower.focus(Focus {
-                    on_screen: true,
-                    history: true,
-                    ..Focus::default()
-                });
-            }
             _ = tokio::time::timeout(TICK, rooms.changed()).await;
             let room = rooms.borrow_and_update().clone();
             let facts = Some(facts(inquiry, &question.asked, &room));
@@ -46,6 +43,10 @@ pub async fn wait(
                     Err(error) if error.is::<NoSuchArtifact>() => {
                         ruling = Ruling::not_yet(&error);
                         ruling.dead_end = room.concluded.then(|| "the room is closed".to_owned());
+                    }
+                    Err(error) if error.is::<SharedName>() => {
+                        trouble = Some(error);
+                        break;
                     }
                     Err(error) => trouble = Some(error),
                 }

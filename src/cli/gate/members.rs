@@ -3,7 +3,7 @@
 use anyhow::bail;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{protocol::*, room::Room, text};
+use crate::{cli::versions::SharedName, protocol::*, room::Room, text};
 
 /// `None` for someone who is invited and has not joined. Any member may take any name, so one
 /// that could be taken for two members' is refused.
@@ -32,10 +32,10 @@ pub fn called(room: &Room, wanted: &str) -> anyhow::Result<Option<ParticipantId>
             };
             let mut all: Vec<_> = found.iter().map(named).collect();
             all.extend(is_awaited.then(|| "an invite that has not been used".to_owned()));
-            bail!(
-                "several members share the name \"{wanted}\", so give --by an id: {}",
-                text::list(&all)
-            )
+            let all = text::list(&all);
+            bail!(SharedName(format!(
+                "several members share the name \"{wanted}\", so give --by an id: {all}"
+            )))
         }
     }
 }

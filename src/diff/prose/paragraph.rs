@@ -13,6 +13,8 @@ const NARROWEST: usize = 20;
 const NARROWEST_UNPUNCTUATED: usize = 36;
 /// A line that reaches this far is full, however long an edit has made its neighbours.
 const WIDE: usize = 48;
+/// The same, in a paragraph whose lines are mostly shorter than that.
+const WIDE_ENOUGH: usize = 38;
 /// This many words, with a full stop among them, speak for prose in any language.
 const MANY_WORDS: usize = 20;
 
@@ -224,9 +226,12 @@ impl Paragraph<'_> {
     /// Whether every line ends where the next word would not have fitted, or where a clause does.
     fn is_wrapped(&self) -> bool {
         let filled = self.lines.iter().filter(|line| line.words.len() > 2);
-        let longest = filled.map(Line::width).max().unwrap_or(0);
+        let mut widths: Vec<_> = filled.map(Line::width).collect();
+        widths.sort_unstable();
+        let longest = widths.last().copied().unwrap_or(0);
+        let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
         let narrowest = if self.ends_as_sentence { NARROWEST } else { NARROWEST_UNPUNCTUATED };
-        let full = (longest * 4 / 5).clamp(narrowest, WIDE);
+        let full = (longest * 4 / 5).clamp(narrowest, (usual * 4 / 5).clamp(WIDE_ENOUGH, WIDE));
         self.breaks().all(|[above, below]| {
             let is_full = above.width() + 1 + below.unbroken_start() >= full;
             let is_hard = above.text.trim_end_matches(['\r', '\n']).ends_with("  ");

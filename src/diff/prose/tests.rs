@@ -168,30 +168,9 @@ fn the_paragraphs_of_real_pages_are_folded_when_wrapped_anew() {
         let comparison = named("x.sh", &sample.after, &wrapped(&sample.after, 66));
         folded += comparison.folded_count();
         shown += comparison.change_count();
-        if std::env::var_os("SHOW").is_some() {
-            println!(
-                "#### {} {} {}",
-                sample.name,
-                comparison.version(Side::Old).is_document(),
-                comparison.change_count()
-            );
-            for change in comparison.changes().iter().take(12) {
-                let piece = comparison.blocks()[change.start].pieces.old.start;
-                let at = comparison.blocks()[change.start].pieces.new.start;
-                let text = comparison
-                    .version(Side::Old)
-                    .slice(&comparison.blocks()[change.start].pieces.old);
-                println!(
-                    "{:?} {:?} {:?}",
-                    comparison.version(Side::Old).reading_at(piece),
-                    comparison.version(Side::New).reading_at(at),
-                    text.chars().take(400).collect::<String>()
-                );
-            }
-        }
     }
     println!("{folded} places folded, {shown} shown");
-    assert!(shown * 10 < folded);
+    assert!(shown * 20 < folded);
 }
 
 #[test]

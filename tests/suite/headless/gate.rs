@@ -54,7 +54,7 @@ async fn waiting(
     behind.origin = proxy.origin.clone();
     let args = [&["approved"], args, &["--wait", "100s"]].concat();
     let then = async {
-        eventually(|| proxy.seen("stream").pop()).await;
+        eventually(|| proxy.seen("GET stream").pop()).await;
         meanwhile.await;
     };
     tokio::join!(home.run(&behind, &args), then).0
@@ -214,7 +214,7 @@ async fn a_commit_passes_only_if_it_is_the_approved_one() {
     let external: Value = json!({
         "name": "Fix", "kind": "external", "sha256": Sha256::of(&commit), "action_id": work,
         "expected_action_revision": dev.action(&work).await.revision,
-        "external": { "provider": "git", "uri": "https://example.com/x.git", "provider_revision": commit },
+        "external": { "provider": "git", "uri": "https://example.com/x.git", "provider_revision": commit, "verification": "asserted" },
     });
     dev.post("artifacts", external).await;
     pass_round(&seats, &work).await;
