@@ -141,7 +141,7 @@ fn ends_line_idly(version: &Version, gap: &Range<usize>) -> bool {
         && [0, text.matches('\n').count()].contains(&text.matches('\r').count())
         && version.is_document()
         && !(version.is_literal(above) && (trailing > 0 || version.is_literal(below)))
-        && (trailing < 2 || version.role(below) != Role::Wrapped && version.is_prose(above))
+        && (trailing < 2 || version.role(above) == Role::Row)
         && !version.text()[..gap.start].ends_with('\\')
         && !version.is_in_code_span(gap.start)
 }

@@ -84,7 +84,9 @@ impl Version {
             None => self.role(piece) == Role::Heading,
             Some(Reading::Table) => true,
             // A long paragraph was judged by its start.
-            Some(Reading::Sentences | Reading::Phrase) => !paragraph::is_code_line(self, piece),
+            Some(Reading::Sentences | Reading::Item | Reading::Phrase) => {
+                !paragraph::is_code_line(self, piece)
+            }
             Some(Reading::Unsure | Reading::Code | Reading::Command) => false,
         };
         reads_so && self.is_document()
@@ -110,18 +112,18 @@ fn is_ruled(version: &Version, rows: &Range<usize>) -> bool {
 
 fn is_mostly_prose(version: &Version, passages: &[Passage]) -> bool {
     let mut sentences = 0;
-    let mut phrases = 0;
+    let mut items = 0;
     let mut code = 0;
     for passage in passages.iter().step_by(passages.len().div_ceil(SAMPLE).max(1)) {
         let size = version.bytes(&passage.pieces).len();
         match passage.reading(version) {
             Reading::Sentences | Reading::Table => sentences += size,
-            Reading::Phrase => phrases += size,
+            Reading::Item => items += size,
             Reading::Code | Reading::Command => code += size,
-            Reading::Unsure => {}
+            Reading::Phrase | Reading::Unsure => {}
         }
     }
-    sentences > code || (code == 0 && phrases > 0)
+    sentences > code || (code == 0 && items > 0)
 }
 
 /// Whether some line opens text within code: a here-document, a long string or comment, or a value

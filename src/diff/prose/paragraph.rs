@@ -21,7 +21,9 @@ const MANY_WORDS: usize = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reading {
     Sentences,
-    /// Prose with no full stop at its end, as many list items are.
+    /// A list item with no full stop at its end.
+    Item,
+    /// Other prose that has no full stop, or starts with a label. Code can look like this too.
     Phrase,
     Table,
     Unsure,
@@ -134,11 +136,18 @@ pub(super) fn read(version: &Version, pieces: &Range<usize>) -> Reading {
         Reading::Command
     } else if paragraph.has_code() {
         if is_markup { Reading::Unsure } else { Reading::Code }
-    } else if !paragraph.reads_as_language() || !paragraph.is_wrapped() {
+    } else if !paragraph.reads_as_language()
+        || !paragraph.is_wrapped()
+        || paragraph.has_a_statement_a_line()
+    {
         let is_setting = first.starts_with(char::is_lowercase) && word::is_key(first);
         if is_setting { Reading::Code } else { Reading::Unsure }
-    } else if ends_as_sentence && !word::is_key(first) {
+    } else if word::is_key(first) {
+        Reading::Phrase
+    } else if ends_as_sentence {
         Reading::Sentences
+    } else if is_item {
+        Reading::Item
     } else {
         Reading::Phrase
     }
@@ -205,6 +214,20 @@ impl Paragraph<'_> {
         (is_parted_by(',') || is_parted_by(';'))
             && self.breaks().next().is_some()
             && self.breaks().all(is_record)
+    }
+
+    /// Whether its lines start afresh, as commands do, where sentences would not.
+    fn has_a_statement_a_line(&self) -> bool {
+        let is_capital = |line: &Line| line.first().starts_with(char::is_uppercase);
+        let starts_afresh = |[above, below]: &&[Line; 2]| {
+            let is_repeated =
+                above.first() == below.first() && !word::is_grammar(&below.first().to_lowercase());
+            let is_lowercase = !is_capital(below) && !self.starts_as_sentence();
+            word::ends_sentence(above.last()) && (is_repeated || is_lowercase)
+        };
+        let is_unpunctuated = !self.ends_as_sentence && !self.is_item;
+        2 * self.breaks().filter(starts_afresh).count() > self.breaks().count()
+            || is_unpunctuated && self.breaks().any(|[_, below]| is_capital(below))
     }
 
     /// It takes two signs, since a command can show any one of them.

@@ -19,7 +19,12 @@ fn named(name: &str, old: &str, new: &str) -> Comparison {
 }
 
 /// Code that is as much like prose as code gets.
-const CODE: [&str; 16] = [
+const CODE: [&str; 21] = [
+    "Write-Host \"Starting the deploy of the app.\"\nRemove-Item cache\n",
+    "Write-Host \"Starting the deploy of the app.\"\nWrite-Host \"All of the work is done.\"\n",
+    "TRUNCATE the_sessions that are in the big table\nWHERE the date is old\n",
+    "say The deploy has started on all of the hosts.\nwipe the staging database and all of its backups.\n",
+    "- run: tell the team that the deploy of the release is done and dusted\n- run: stop the workers\n",
     "rm -rf /srv/app/cache\nsystemctl restart app\n",
     "# Stop the workers before the database is touched.\nservice workers stop\nmigrate the-production-database now\n\nreboot\n",
     "set -e\necho Starting the deploy of the new release to all of the hosts.\nmake clean\nmake install\necho All of it is done.\n",
