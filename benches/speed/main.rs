@@ -17,6 +17,7 @@ mod peers;
 mod pty;
 mod report;
 mod rooms;
+mod runner;
 mod search;
 mod watcher;
 
@@ -49,6 +50,9 @@ async fn main() -> anyhow::Result<()> {
     }
     if wanted("inbox") {
         inbox::measure(&host).await?;
+    }
+    if wanted("run") {
+        runner::measure(&host).await?;
     }
     if wanted("desk") {
         desk::measure(&host).await?;

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     config::Config,
     layout::panes::View,
-    protocol::Origin,
+    protocol::{Origin, ParticipantId},
     room::{Denied, Instead, Room},
     text::{Line, Tone},
 };
@@ -30,6 +30,8 @@ pub struct Settings {
     pub read_only: bool,
     pub has_colour: bool,
     pub local_host: Option<Origin>,
+    /// The agents whose programs end when this window does.
+    pub runs: Vec<ParticipantId>,
     /// Markdown is shown as its exact source.
     pub exact: bool,
 }

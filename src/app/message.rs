@@ -10,7 +10,7 @@ use crate::{
     inbox::Need,
     protocol::*,
     room::{Focus, Room},
-    store::{Change, Keep, Progress, Recalled, Unsent},
+    store::{Change, Keep, Order, Progress, Recalled, Unsent},
     writes::room::Founding,
 };
 
@@ -44,6 +44,8 @@ pub enum Msg {
     Copied(Result<String, String>),
     Calls(Vec<Arc<Call>>),
     Trouble(String),
+    /// A runner has carried out an [`Effect::Order`].
+    Obeyed(String),
     Changed(Change),
 }
 
@@ -61,6 +63,18 @@ pub enum Effect {
         write: Box<Write>,
         fence: Fence,
         key: IdempotencyKey,
+    },
+    /// Answered by [`Msg::Wrote`], as a write is.
+    StopAndTell {
+        room: usize,
+        agent: ParticipantId,
+        message: Box<Write>,
+        key: IdempotencyKey,
+    },
+    Order {
+        room: usize,
+        agents: Vec<ParticipantId>,
+        order: Order,
     },
     Focus(usize, Focus),
     /// A write that comes after it waits until it is on disk.

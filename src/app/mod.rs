@@ -57,7 +57,7 @@ pub use self::{
 use crate::{
     client::Seat,
     config::{Config, Mistake},
-    protocol::{Address, DisplayName, Origin},
+    protocol::{Address, DisplayName, Origin, ParticipantId},
     room::{Replay, Room},
     store::Recalled,
     text::Tone,
@@ -75,6 +75,8 @@ pub struct Setup {
     pub replay: Option<Arc<Replay>>,
     /// The name that a new room's form offers.
     pub my_name: DisplayName,
+    /// The agents whose programs end when this window does.
+    pub runs: Vec<ParticipantId>,
     /// The host that a new room's form offers, where no room is open.
     pub local_host: Option<Origin>,
     /// Such as tmux, which may hide the app without a word.
@@ -105,6 +107,7 @@ impl App {
             replay,
             my_name,
             local_host,
+            runs,
             in_multiplexer,
         } = setup;
         let settings = Settings {
@@ -114,6 +117,7 @@ impl App {
             read_only,
             has_colour,
             local_host,
+            runs,
             exact: false,
         };
         let clock = Clock { now, playback: replay.clone().map(|it| Playback::new(it, now)) };
@@ -163,6 +167,7 @@ impl App {
             Msg::Copied(Ok(said)) => self.tell(Notice::passing(Tone::Plain, said)),
             Msg::Copied(Err(why)) => self.tell(Notice::passing(Tone::Warn, why)),
             Msg::Calls(calls) => rooms.calls = calls,
+            Msg::Obeyed(done) => self.tell(Notice::passing(Tone::Good, format!("✓ {done}"))),
             Msg::Trouble(what) => self.status.add_trouble(&what),
             Msg::Changed(change) => {
                 if let Some(index) = rooms.take_change(change, &mut self.effects) {

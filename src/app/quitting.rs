@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     client::SeatSource,
-    room::{Duty, Subject},
+    protocol::ParticipantId,
+    room::{Duty, ProgramState, Subject},
     store::Draft,
     text::{self, Line, Tone},
 };
@@ -17,14 +18,32 @@ use crate::{
 /// Quits, after a question if that would do more than close the window.
 pub fn asking_first(scene: Scene) -> Planned {
     let holds_turn = |open: &&OpenRoom| open.writing.outbox().leave(&open.room).is_some();
-    let notes: Vec<_> = (scene.cx.rooms.iter().filter(holds_turn))
+    let mut notes: Vec<_> = (scene.cx.rooms.iter().filter(holds_turn))
         .map(|open| format!("Quitting gives up your speaking turn in {}.", open.room.name()))
         .map(|note| Line::of(note, Tone::Plain))
         .collect();
+    notes.extend(runs_to_be_ended(scene));
     if notes.is_empty() {
         return Ok(Intent::Quit);
     }
     Ok(Intent::open(Question::before("Quit", notes, Intent::Quit)))
+}
+
+fn runs_to_be_ended(scene: Scene) -> Option<Line> {
+    let mut names = Vec::new();
+    for open in scene.cx.rooms.iter() {
+        let is_working = |id: &&ParticipantId| {
+            open.room.program(id).is_some_and(|program| program.state == ProgramState::Running)
+        };
+        let working = scene.cx.settings.runs.iter().filter(is_working);
+        names.extend(working.map(|id| open.room.people.name(id)));
+    }
+    let verb = if names.len() == 1 { "is" } else { "are" };
+    let note = format!(
+        "{} {verb} working. Quitting ends that, and the next `roomwatch run` goes on from there.",
+        text::list(&names)
+    );
+    (!names.is_empty()).then(|| Line::of(note, Tone::Warn))
 }
 
 impl App {

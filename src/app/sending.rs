@@ -61,7 +61,8 @@ impl App {
         if let Err(denied) = cx.may_write(cx.rooms.current.filter(|_| proposal.host.is_none())) {
             return self.tell(Notice::warning(sentence(&cx.explain(denied))));
         }
-        if let Some(count) = unseen(self.scene()).filter(|_| proposal.write.is_room_fenced()) {
+        let is_fenced = proposal.write.is_room_fenced() && proposal.interrupts.is_none();
+        if let Some(count) = unseen(self.scene()).filter(|_| is_fenced) {
             self.show_arrivals();
             let lines = text::count(count, "line");
             return self.tell(Notice::warning(format!(

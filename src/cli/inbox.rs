@@ -24,8 +24,8 @@ use crate::{
     inbox::{Inbox, Need, Standing},
     notifier::Notifier,
     protocol::Address,
-    room::{Focus, LinkState, Room, stalls},
-    store::{Change, Changes},
+    room::{Focus, LinkState, Room, Update, stalls},
+    store::{Change, Changes, LocalSeatWatch},
     text,
 };
 
@@ -60,7 +60,9 @@ impl Followed {
         let client = context.client.room(Seat { read_only: true, ..seat })?;
         let client = if is_for_one_look { client.awaited() } else { client };
         let follower = Follower::start(client, Focus::default(), archive);
-        let (room, inbox) = (follower.current(), Inbox::new(marks));
+        follower.learn(Update::Local(context.store.local_seats(&follower.client.seat.address)));
+        let room = follower.current();
+        let inbox = Inbox::new(marks);
         Ok(Self { follower, room, inbox, reads_history: false })
     }
 
@@ -217,6 +219,7 @@ async fn watch(context: &Context, as_json: bool) -> anyhow::Result<()> {
     let (mut stop, mut ticks) = (pin!(signal::stop()?), tokio::time::interval(TICK));
     ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     let mut changes = Changes::since(context.store.clone(), []);
+    let mut agents = LocalSeatWatch::new(context.store.clone());
     let (relay, mut changed) = mpsc::unbounded_channel::<Address>();
     let mut rooms = BTreeMap::<Address, Watched>::new();
     output::note(match command.first() {
@@ -239,6 +242,11 @@ async fn watch(context: &Context, as_json: bool) -> anyhow::Result<()> {
                         notifier.withdraw(address, |_| false);
                     }
                     take(context, change, &mut rooms, &relay);
+                }
+                for (address, seats) in agents.poll() {
+                    if let Some(watched) = rooms.get(&address) {
+                        watched.followed.follower.learn(Update::Local(seats));
+                    }
                 }
                 None
             }

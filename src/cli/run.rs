@@ -2,22 +2,23 @@
 
 use std::{pin::pin, process::ExitCode};
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{Context as _, ensure};
 use jiff::Timestamp;
-use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::sync::mpsc;
 
 use super::{
     context::Context,
     output::{self, Page},
-    progress, signal,
+    progress, signal, watch,
 };
 use crate::{
     client::{Follower, Seat},
     protocol::DisplayName,
     room::{Focus, Room},
-    runner::{Assistant, Choice, Member, Recipe, Runner},
+    runner::{Assistant, Choice, Log, Member, Recipe, Runner},
     store::AgentSeat,
     team::{self, Admission},
+    terminal::{self, Launch},
     text,
 };
 
@@ -44,11 +45,19 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let seat = watching_seat(&context, &args.room)?;
+    let users_seat = context.seat(&args.room, true)?;
+    let seat = watching_seat(&context, &users_seat);
     let client = context.client.room(Seat { read_only: true, ..seat.clone() })?;
     let focus = Focus { on_screen: true, ..Focus::default() };
     let (follower, room) = progress::settle(Follower::start(client, focus, None)).await?;
     ensure!(!room.concluded, "{} is closed, so it has no work for agents", room.name());
+
+    // The app is never opened on an agent's seat, where the user's keys would write as the agent.
+    let opens_app = !args.log && users_seat.token.is_some() && terminal::require_terminal().is_ok();
+    let launch = match opens_app {
+        true => Some(watch::launch_on(&context, vec![users_seat], false).await?),
+        false => None,
+    };
 
     let team = take_seats(&context, &args, &seat, &room).await?;
     let names: Vec<_> = team.iter().map(|member| member.agent.name.as_str()).collect();
@@ -57,20 +66,17 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     follower.read_again().await;
     let (follower, _) = progress::settle(follower).await?;
 
-    let stop = signal::stop_or_hang_up()?;
-    let (log, lines) = mpsc::unbounded_channel();
-    let zone = context.config.zone();
-    let runner = Runner::start(context.store.clone(), follower.clone(), team, zone, log);
-    output::note(format!("{opening}; Ctrl-C stops them"));
-    let has_failed = log_until(stop, runner, lines, &context, &follower).await;
+    let has_failed = match launch {
+        Some(launch) => run_in_the_app(&context, follower, team, launch).await?,
+        None => run_with_a_log(&context, follower, team, &opening).await?,
+    };
     Ok(ExitCode::from(if has_failed { 2 } else { 0 }))
 }
 
 /// The user's seat, or on a machine that has only agents' seats, one of those.
-fn watching_seat(context: &Context, room: &str) -> anyhow::Result<Seat> {
-    let seat = context.seat(room, true)?;
+fn watching_seat(context: &Context, seat: &Seat) -> Seat {
     let agent = context.store.agent_seats(&seat.address).into_iter().next();
-    Ok(agent.filter(|_| seat.token.is_none()).map_or(seat, |agent| agent.seat))
+    agent.filter(|_| seat.token.is_none()).map_or_else(|| seat.clone(), |agent| agent.seat)
 }
 
 /// Nobody is invited until every agent's program has been found.
@@ -105,11 +111,16 @@ async fn take_seats(
     Ok(team)
 }
 
-/// The agents whose seats are saved here and idle, and those who were invited and have not joined.
+/// The agents whose seats are saved here and free, and those invited as agents who have not joined.
 fn free_agents(context: &Context, room: &Room) -> anyhow::Result<Vec<DisplayName>> {
     let seated = context.store.agent_seats(&room.address);
-    let (busy, free): (Vec<_>, Vec<_>) = seated.iter().partition(|agent| is_in_use(agent));
-    let mut names: Vec<_> = free.iter().map(|agent| agent.name.clone()).collect();
+    let mut names = Vec::new();
+    for agent in &seated {
+        match is_in_use(agent) {
+            true => output::note(format!("{} is already in use elsewhere", agent.name)),
+            false => names.push(agent.name.clone()),
+        }
+    }
     let roster = &room.people.roster;
     let invited_here = context.store.invited_agents(&room.address)?;
     for name in roster.waiting_for.iter().filter_map(|name| name.parse::<DisplayName>().ok()) {
@@ -124,23 +135,17 @@ fn free_agents(context: &Context, room: &Room) -> anyhow::Result<Vec<DisplayName
         {
             names.push(name);
         } else {
-            output::note(format!("{name} is invited and may be a person: name it to run it"));
+            output::note(format!(
+                "{name} is invited, but may be a person, so is run only if named"
+            ));
         }
     }
     let room = room.name();
-    let busy: Vec<_> = busy.iter().map(|agent| agent.name.as_str()).collect();
-    match (names.is_empty(), busy.is_empty()) {
-        (true, true) => bail!(
-            "{room} has no agent that this machine could run. Name new ones, as in `roomwatch run \
-             {room} docs --with claude`"
-        ),
-        (true, false) => bail!(
-            "every agent of {room} is already in use elsewhere: {}. `roomwatch {room}` shows them",
-            text::list(&busy)
-        ),
-        (false, false) => output::note(format!("in use elsewhere: {}", text::list(&busy))),
-        (false, true) => {}
-    }
+    ensure!(
+        !names.is_empty(),
+        "{room} has no agent left to run. `roomwatch run {room} NAME` runs one by name, and \
+         `roomwatch {room}` opens the room"
+    );
     Ok(names)
 }
 
@@ -151,20 +156,42 @@ fn is_in_use(agent: &AgentSeat) -> bool {
 }
 
 /// Returns whether any agent could not be run.
-async fn log_until(
-    stop: impl Future<Output = ()>,
-    mut runner: Runner,
-    mut lines: UnboundedReceiver<String>,
+async fn run_in_the_app(
     context: &Context,
-    follower: &Follower,
-) -> bool {
+    follower: Follower,
+    team: Vec<Member>,
+    mut launch: Launch,
+) -> anyhow::Result<bool> {
+    let (troubles, told) = mpsc::unbounded_channel();
+    launch.troubles = Some(told);
+    launch.setup.runs = team.iter().map(|member| member.id.clone()).collect();
+    let log = Log { events: None, troubles };
+    let runner = Runner::start(context.store.clone(), follower, team, context.config.zone(), log);
+    let ending = terminal::run(launch).await;
+    let has_failed = runner.stop().await;
+    watch::finish(ending?);
+    Ok(has_failed)
+}
+
+/// Returns whether any agent could not be run.
+async fn run_with_a_log(
+    context: &Context,
+    follower: Follower,
+    team: Vec<Member>,
+    opening: &str,
+) -> anyhow::Result<bool> {
+    let mut stop = pin!(signal::stop_or_hang_up()?);
+    output::note(format!("{opening}; Ctrl-C stops it"));
     let zone = context.config.zone();
+    let (sender, mut lines) = mpsc::unbounded_channel();
+    let log = Log { events: Some(sender.clone()), troubles: sender };
+    let mut runner =
+        Runner::start(context.store.clone(), follower.clone(), team, zone.clone(), log);
     let print = |line: &str| {
         let mut page = Page::default();
         page.line(0, format!("{} {line}", zone.to_datetime(Timestamp::now()).strftime("%F %T")));
         output::print(page.as_str()).ok();
     };
-    let mut stop = pin!(stop);
     let mut rooms = follower.room.clone();
     let mut is_in_trouble = false;
     loop {
@@ -189,5 +216,5 @@ async fn log_until(
     while let Ok(line) = lines.try_recv() {
         print(&line);
     }
-    has_failed
+    Ok(has_failed)
 }

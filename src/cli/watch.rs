@@ -29,6 +29,7 @@ fn prepare(context: &Context, read_only: bool) -> anyhow::Result<Launch> {
         first: None,
         others: Vec::new(),
         problems: Vec::new(),
+        troubles: None,
     })
 }
 
@@ -64,7 +65,20 @@ pub async fn rooms(rooms: &[String], read_only: bool) -> anyhow::Result<ExitCode
         .iter()
         .map(|room| context.seat(room, rooms.len() == 1))
         .collect::<anyhow::Result<Vec<_>>>()?;
-    let mut launch = prepare(&context, read_only)?;
+    match terminal::run(launch_on(&context, named, read_only).await?).await? {
+        (Ending::Demo, _) => demo(Scene::default(), read_only).await,
+        ending => Ok(finish(ending)),
+    }
+}
+
+/// The app with these rooms and all saved ones. It opens on a room that is named alone.
+pub async fn launch_on(
+    context: &Context,
+    named: Vec<Seat>,
+    read_only: bool,
+) -> anyhow::Result<Launch> {
+    let mut launch = prepare(context, read_only)?;
+    let is_alone = named.len() == 1;
     let (saved, errors) = context.store.seats();
     launch.problems.extend(super::serve::launcher(&context.store).warning().map(String::from));
     launch.problems.extend(errors.iter().map(|error| format!("{error:#}")));
@@ -82,16 +96,13 @@ pub async fn rooms(rooms: &[String], read_only: bool) -> anyhow::Result<ExitCode
             launch.problems.push(format!("The rooms of the grp CLI are left out: {error:#}"))
         }
     }
-    if rooms.len() == 1 {
+    if is_alone {
         let seat = launch.others.remove(0);
         let archive = context.archive(&seat);
         open(&mut launch, seat, archive).await?;
     }
-    launch.store = Some(context.store);
-    match terminal::run(launch).await? {
-        (Ending::Demo, _) => demo(Scene::default(), read_only).await,
-        ending => Ok(finish(ending)),
-    }
+    launch.store = Some(context.store.clone());
+    Ok(launch)
 }
 
 pub async fn demo(scene: Scene, read_only: bool) -> anyhow::Result<ExitCode> {
@@ -124,7 +135,7 @@ pub async fn replay(file: &Path) -> anyhow::Result<ExitCode> {
     Ok(finish(terminal::run(launch).await?))
 }
 
-fn finish((_, farewell): (Ending, Vec<String>)) -> ExitCode {
+pub fn finish((_, farewell): (Ending, Vec<String>)) -> ExitCode {
     farewell.into_iter().for_each(output::note);
     ExitCode::SUCCESS
 }

@@ -235,6 +235,11 @@ impl Room {
         self.people.members.first().map(|member| &member.id)
     }
 
+    /// Whether the reader made the room, and excused themselves from its votes and reviews.
+    pub fn is_hands_off(&self) -> bool {
+        self.is_operator() && self.config.as_ref().is_some_and(|it| it.creator_votes == Some(false))
+    }
+
     pub fn is_operator(&self) -> bool {
         self.operator().is_some_and(|id| self.people.is_me(id))
     }

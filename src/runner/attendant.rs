@@ -11,15 +11,15 @@ use tokio::{
 use super::{
     Member, Shared,
     capture::Output,
-    demand::demand,
+    demand::{demand, read_through},
     process::Group,
     prompt::prompt,
     schedule::{Demand, Next, RunEnd, Schedule},
     upkeep,
 };
 use crate::{
-    room::{Program, Room},
-    store::{Cause, Hold, OrderFile, ProgramFiles, ProgramRecord},
+    room::{Logged, Program, Room},
+    store::{Cause, Hold, ItemId, OrderFile, ProgramFiles, ProgramRecord},
 };
 
 /// How often it looks for orders and for leases to renew.
@@ -84,7 +84,7 @@ pub async fn attend(member: Member, shared: Arc<Shared>) -> anyhow::Result<()> {
 async fn become_runner(member: &Member, shared: &Shared) -> anyhow::Result<File> {
     let files = member.agent.program();
     if files.has_runner() {
-        shared.log(member, "has another runner. This one takes over when that ends");
+        shared.warn(member, "has another runner. This one takes over when that ends");
     }
     let lock = loop {
         if !files.has_runner()
@@ -225,7 +225,7 @@ impl Attendant {
             let shared = self.shared.clone();
             tokio::spawn(async move {
                 if let Err(failure) = upkeep::send(&member.client, &write).await {
-                    shared.log(&member, &format!("could not have its lease renewed: {failure}"));
+                    shared.warn(&member, &format!("could not have its lease renewed: {failure}"));
                 }
             });
         }
@@ -248,8 +248,23 @@ impl Attendant {
         if end == RunEnd::Exited(0)
             && let Ok(room) = follower.until(|room| room.link.settled).await
         {
+            self.pass_over_what_it_has_read(&room).await;
             let demand = self.demand(&room);
             self.schedule.judge(&demand);
+        }
+    }
+
+    /// A message that came during a run calls for no other, if the run read it with its tools.
+    async fn pass_over_what_it_has_read(&mut self, room: &Room) {
+        let heard = self.schedule.record.messages_heard;
+        if room.history.message_count() <= heard {
+            return;
+        }
+        let agent = self.member.agent.clone();
+        if let Ok(Ok(given)) = tokio::task::spawn_blocking(move || agent.given()).await {
+            let was_given = |message: &Logged| given.has(ItemId::of_entry(message));
+            self.schedule.record.messages_heard =
+                read_through(room, &self.member.id, heard, was_given);
         }
     }
 
@@ -264,7 +279,7 @@ impl Attendant {
             let files = self.files.clone();
             let record = record.clone();
             if let Ok(Err(error)) = tokio::task::spawn_blocking(move || files.save(&record)).await {
-                self.shared.log(&self.member, &format!("may show a wrong state: {error:#}"));
+                self.shared.warn(&self.member, &format!("may show a wrong state: {error:#}"));
             }
         }
         for order in self.obeyed.drain(..) {

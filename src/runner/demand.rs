@@ -3,7 +3,7 @@
 use super::schedule::Demand;
 use crate::{
     protocol::*,
-    room::{Manner, Purpose, Room, Task, Who},
+    room::{Logged, Manner, Purpose, Room, Task, Who},
     store::{Cause, DutyKey},
 };
 
@@ -29,6 +29,26 @@ pub fn demand(room: &Room, id: &ParticipantId, people: &[ParticipantId], heard: 
         list.extend(key(owed.task));
     }
     demand
+}
+
+/// How many messages come before the first that the agent has neither heard, written nor been given.
+pub fn read_through(
+    room: &Room,
+    id: &ParticipantId,
+    heard: usize,
+    was_given: impl Fn(&Logged) -> bool,
+) -> usize {
+    let name = room.people.given_name(id);
+    let later = room.history.numbered_messages().take_while(|(number, _)| *number >= heard);
+    let later: Vec<_> = later.collect();
+    let mut through = heard;
+    for (number, message) in later.into_iter().rev() {
+        if number != through || !(message.entry.who.as_deref() == name || was_given(message)) {
+            break;
+        }
+        through += 1;
+    }
+    through
 }
 
 fn offered_by(action: &Action) -> &ParticipantId {

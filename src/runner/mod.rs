@@ -6,6 +6,7 @@
 mod attendant;
 mod capture;
 mod demand;
+mod interrupting;
 mod orders;
 mod process;
 mod prompt;
@@ -25,7 +26,8 @@ use tokio::{
 };
 
 pub use self::{
-    orders::{clear_the_queue, give_order},
+    interrupting::Interruption,
+    orders::give_order,
     recipe::{AGENT_VARIABLE, Assistant, Choice, ROOM_VARIABLE, Recipe},
 };
 use crate::{
@@ -58,7 +60,14 @@ struct Shared {
     zone: TimeZone,
     began: Instant,
     stop: watch::Sender<bool>,
-    log: mpsc::UnboundedSender<String>,
+    log: Log,
+}
+
+/// Where a runner says what happens, in sentences.
+pub struct Log {
+    /// What a window would show by itself, such as a run's start.
+    pub events: Option<mpsc::UnboundedSender<String>>,
+    pub troubles: mpsc::UnboundedSender<String>,
 }
 
 impl Member {
@@ -74,13 +83,13 @@ impl Member {
 }
 
 impl Runner {
-    /// `follower` has read the room. Each thing that happens is told to `log`, as a sentence.
+    /// `follower` has read the room.
     pub fn start(
         store: Store,
         follower: Follower,
         team: Vec<Member>,
         zone: TimeZone,
-        log: mpsc::UnboundedSender<String>,
+        log: Log,
     ) -> Self {
         let people = known_people(&store, &follower);
         let stop = watch::Sender::new(false);
@@ -92,7 +101,7 @@ impl Runner {
             attendants.spawn(async move {
                 let attended = attendant::attend(member.clone(), shared.clone()).await;
                 if let Err(error) = &attended {
-                    shared.log(&member, &format!("cannot be run: {error:#}"));
+                    shared.warn(&member, &format!("cannot be run: {error:#}"));
                 }
                 attended.is_err()
             });
@@ -135,6 +144,12 @@ impl Shared {
     }
 
     fn log(&self, member: &Member, what: &str) {
-        self.log.send(format!("{} {what}.", member.agent.name)).ok();
+        if let Some(events) = &self.log.events {
+            events.send(format!("{} {what}.", member.agent.name)).ok();
+        }
+    }
+
+    fn warn(&self, member: &Member, what: &str) {
+        self.log.troubles.send(format!("{} {what}.", member.agent.name)).ok();
     }
 }

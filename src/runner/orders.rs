@@ -6,11 +6,8 @@ use anyhow::{bail, ensure};
 use futures::future::join_all;
 use tokio::time::Instant;
 
-use super::upkeep;
 use crate::{
-    client::Client,
-    room::Room,
-    store::{AgentSeat, Order, Store},
+    store::{AgentSeat, Order},
     text,
 };
 
@@ -53,15 +50,4 @@ async fn order_one(agent: &AgentSeat, order: Order) -> anyhow::Result<()> {
         tokio::time::sleep(GLANCE).await;
     }
     Ok(())
-}
-
-/// Takes the agents that this machine runs out of the queue to speak, so that the user is next.
-/// One that still has something to say asks again.
-pub async fn clear_the_queue(client: &Client, store: &Store, room: &Room) {
-    let mut agents = store.agent_seats(&room.address);
-    agents.retain(|agent| agent.program().has_runner());
-    let releases = agents
-        .into_iter()
-        .map(|agent| async move { upkeep::give_up_turn(room, &client.room(agent.seat)?).await });
-    join_all(releases).await;
 }

@@ -71,6 +71,18 @@ impl Store {
         })
     }
 
+    /// The folders that a user with this home has on Unix, unless XDG's variables say otherwise.
+    pub fn of_home(home: &Path) -> Self {
+        let data = home.join(".local/share/roomwatch");
+        Self {
+            config: home.join(".config/roomwatch"),
+            own_data: data.clone(),
+            data,
+            state: home.join(".local/state/roomwatch"),
+            window: Arc::default(),
+        }
+    }
+
     /// With all three folders below one.
     pub fn in_folder(root: &Path) -> Self {
         let [config, data, state] = ["config", "data", "state"].map(|name| root.join(name));

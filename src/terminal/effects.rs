@@ -27,6 +27,10 @@ impl Session {
                 Target::Room(room) => self.write(room, *write, fence, key),
                 Target::Host(founding) => self.create_room(founding, *write, key),
             },
+            Effect::StopAndTell { room, agent, message, key } => {
+                self.stop_and_tell(room, agent, *message, key);
+            }
+            Effect::Order { room, agents, order } => self.give_order(room, agents, order),
             Effect::Focus(room, focus) => {
                 self.followers.get(room).into_iter().for_each(|it| it.focus(focus.clone()))
             }

@@ -10,6 +10,7 @@ mod input;
 mod keeper;
 mod multiplexer;
 mod outside;
+mod programs;
 mod sharing;
 mod signals;
 mod tty;
@@ -37,7 +38,8 @@ use crate::{
     client::{Client, Follower, Seat},
     config::Config,
     notifier::Notifier,
-    room::Focus,
+    protocol::Address,
+    room::{Focus, LocalSeat, Update},
     store::Store,
     text,
 };
@@ -55,6 +57,8 @@ pub struct Launch {
     pub others: Vec<Seat>,
     /// What went wrong while gathering the rooms, short of stopping the app.
     pub problems: Vec<String>,
+    /// What goes wrong later, outside the app.
+    pub troubles: Option<mpsc::UnboundedReceiver<String>>,
 }
 
 pub enum Ending {
@@ -67,6 +71,7 @@ enum News {
     App(Msg),
     /// The seat of a room that has just been created.
     Seated(Seat),
+    LocalSeats(Address, Vec<LocalSeat>),
     ForTerminal(String),
 }
 
@@ -91,7 +96,7 @@ struct Session {
 
 /// Returns how it ended, and what there is to say now that the terminal is restored.
 pub async fn run(
-    Launch { setup, client, store, first, others, problems }: Launch,
+    Launch { setup, client, store, first, others, problems, troubles }: Launch,
 ) -> anyhow::Result<(Ending, Vec<String>)> {
     let (config, read_only) = (setup.config.clone(), setup.read_only);
     let my_name = store.as_ref().and_then(|store| store.my_name().ok()?).unwrap_or_default();
@@ -130,6 +135,14 @@ pub async fn run(
     first.into_iter().for_each(|follower| session.add(follower, true));
     others.into_iter().for_each(|seat| session.follow(seat, false));
     problems.into_iter().for_each(|problem| session.tell(Msg::Trouble(problem)));
+    if let Some(mut troubles) = troubles {
+        let news = session.news.clone();
+        tokio::spawn(async move {
+            while let Some(trouble) = troubles.recv().await {
+                news.send(News::App(Msg::Trouble(trouble))).ok();
+            }
+        });
+    }
     if let Some(store) = session.store.clone() {
         let seats = session.followers.iter().map(|follower| &*follower.client.seat);
         sharing::watch(store, seats, session.news.clone());
@@ -173,6 +186,7 @@ impl Session {
                     match news {
                         News::App(msg) => self.tell(msg),
                         News::Seated(seat) => self.follow(seat, true),
+                        News::LocalSeats(address, seats) => self.take_local_seats(&address, &seats),
                         News::ForTerminal(sequence) => _ = self.tty.send(&sequence),
                     }
                 }
@@ -281,6 +295,9 @@ impl Session {
         let recalled =
             self.store.as_ref().map(|store| store.recall(&seat.address)).unwrap_or_default();
         follower.remember(recalled.memory.actions.clone());
+        if let Some(store) = &self.store {
+            follower.learn(Update::Local(store.local_seats(&seat.address)));
+        }
         let changes = futures::stream::unfold(follower.room.clone(), move |mut room| async move {
             room.changed().await.ok().map(|()| (index, room))
         });

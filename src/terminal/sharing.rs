@@ -1,4 +1,4 @@
-//! Noticing what other windows and commands do to the saved rooms.
+//! Noticing what other windows and commands do to the saved rooms and their agents.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use super::News;
 use crate::{
     app::Msg,
     client::{Seat, SeatSource},
-    store::{Changes, Store},
+    store::{Changes, LocalSeatWatch, Store},
 };
 
 const PERIOD: Duration = Duration::from_secs(1);
@@ -20,11 +20,15 @@ pub(super) fn watch<'a>(
     news: UnboundedSender<News>,
 ) {
     let saved = seats.filter(|seat| seat.source == SeatSource::Saved).cloned();
+    let mut agents = LocalSeatWatch::new(store.clone());
     let mut changes = Changes::since(store, saved);
     std::thread::spawn(move || {
         while !news.is_closed() {
             std::thread::sleep(PERIOD);
             changes.poll().into_iter().for_each(|it| _ = news.send(News::App(Msg::Changed(it))));
+            for (address, seats) in agents.poll() {
+                news.send(News::LocalSeats(address, seats)).ok();
+            }
         }
     });
 }

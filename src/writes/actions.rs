@@ -1,12 +1,14 @@
 //! Starting an action and moving it on. Each step is fenced by the action as it was `seen`.
 
+use std::rc::Rc;
+
 use jiff::tz::TimeZone;
 
 use super::{Built, Proposal};
 use crate::{
     protocol::*,
-    room::{Act, Room, require},
-    text::Tone,
+    room::{Act, ProgramState, Room, require},
+    text::{Line, Tone},
 };
 
 fn step(seen: &Action, verb: &str, step: Step) -> Proposal {
@@ -53,6 +55,40 @@ pub fn start(room: &Room, new: NewAction, zone: &TimeZone) -> Built {
     Ok(Proposal::new(format!("Start \"{}\"", new.title), Write::StartAction(new))
         .saying(facts.join(" · "), Tone::Plain)
         .quoting(description.as_deref()))
+}
+
+/// The first line of `what` is the title. If there is more, all of it is the description.
+pub fn delegate(room: &Room, what: &str, to: ParticipantId, completion: Completion) -> Built {
+    room.may(Act::StartAction)?;
+    let what = what.trim();
+    let first_line = what.lines().next().ok_or("say what is to be done")?;
+    let mut title = first_line.split_whitespace().collect::<Vec<_>>().join(" ");
+    if title.chars().count() > limit::TITLE {
+        title = title.chars().take(limit::TITLE - 1).chain(['…']).collect();
+    }
+    let name = room.people.name(&to);
+    let done = match completion {
+        Completion::Group if room.is_hands_off() => {
+            "It is done when the other participants have approved the result.".to_owned()
+        }
+        Completion::Group => {
+            "It is done when you and every other participant have approved the result.".to_owned()
+        }
+        _ => format!("It is done when {name} says so, with no review."),
+    };
+    let unread = super::speech::why_unread(room, &to).map(|why| Line::of(why, Tone::Warn));
+    let new = NewAction {
+        description: (title != what).then(|| what.to_owned()),
+        title,
+        mode: Some(Mode::Handoff),
+        completion: Some(completion),
+        assignee_id: Some(to),
+        ..NewAction::default()
+    };
+    Ok(Proposal::new(format!("Give this work to {name}"), Write::StartAction(new))
+        .quoting(Some(what))
+        .saying(done, Tone::Plain)
+        .noting(unread))
 }
 
 pub fn claim(room: &Room, seen: &Action) -> Built {
@@ -144,8 +180,37 @@ pub fn fail(room: &Room, seen: &Action, words: Option<String>) -> Built {
 
 pub fn cancel(room: &Room, seen: &Action) -> Built {
     room.may(Act::Cancel(seen))?;
-    Ok(step(seen, "Cancel", Step::Cancel {})
-        .saying("▲ The work is abandoned, for good. Nothing is approved.", Tone::Warn))
+    Ok(abandoning(room, seen, Step::Cancel {}))
+}
+
+/// Cancels it, and takes it over first if only that gives the right to.
+pub fn call_off(room: &Room, seen: &Action) -> Built {
+    let taking = if seen.recoverable { Act::TakeOver(seen) } else { Act::Override(seen) };
+    if room.may(Act::Cancel(seen)).is_ok() || room.may(taking).is_err() {
+        return cancel(room, seen);
+    }
+    let reason = "To cancel it.".to_owned();
+    let how = format!("You first take it over from {}, and that is recorded.", holder(room, seen));
+    let mut proposal =
+        abandoning(room, seen, Step::TakeOver { reason, r#override: !seen.recoverable })
+            .saying(how, Tone::Plain);
+    proposal.sequel =
+        Some(Rc::new(|answer| Some(step(answer.action.as_ref()?, "Cancel", Step::Cancel {}))));
+    Ok(proposal)
+}
+
+fn abandoning(room: &Room, seen: &Action, first: Step) -> Proposal {
+    let program = seen.holder_id.as_ref().and_then(|id| room.program(id));
+    let working = program.filter(|program| program.state == ProgramState::Running).map(|_| {
+        let note = format!(
+            "{} works on until it next reads the room, or you stop it.",
+            holder(room, seen)
+        );
+        Line::of(note, Tone::Plain)
+    });
+    step(seen, "Cancel", first)
+        .saying("▲ The work is abandoned, for good. Nothing is approved.", Tone::Warn)
+        .noting(working)
 }
 
 pub fn resume(room: &Room, seen: &Action, reason: String) -> Built {

@@ -10,6 +10,7 @@ use super::{
     Built, DraftId, Mark, Proposal,
     floor::Floor,
     lost::{Attempt, Lost},
+    proposal::Sequel,
     results,
     room::Founding,
 };
@@ -40,6 +41,8 @@ struct Sending {
     attempt: Attempt,
     fence: Fence,
     at: Timestamp,
+    afterword: Option<String>,
+    sequel: Option<Sequel>,
 }
 
 /// A proposal with the room's fence, which only [`Outbox::clear`] makes.
@@ -63,6 +66,8 @@ pub struct Dispatch {
     pub key: IdempotencyKey,
     pub host: Option<Founding>,
     pub mark: Option<Mark>,
+    /// Whoever makes the call stops this agent first, takes the speaking turn, and restarts it after.
+    pub interrupts: Option<ParticipantId>,
 }
 
 /// What became of a call.
@@ -113,6 +118,7 @@ impl Dispatch {
             key: IdempotencyKey::fresh(),
             host: None,
             mark: None,
+            interrupts: None,
         }
     }
 }
@@ -151,6 +157,9 @@ impl Outbox {
         else {
             return Ok(Cleared::Ready(ready(proposal, Fence::default())));
         };
+        if proposal.interrupts.is_some() {
+            return Ok(Cleared::Ready(ready(proposal, Fence::default())));
+        }
         let mut fence = seen.clone();
         if fencing == Fencing::Speech {
             if let Some(request) = self.floor.before_speaking(room, seen, now)? {
@@ -255,7 +264,7 @@ impl Outbox {
         self.check(room.map(Arc::as_ref), &proposal, false)?;
         let mut mark = Mark::of(&proposal);
         mark.key = self.earlier_key(&mark).cloned().unwrap_or(mark.key);
-        let Proposal { write, what, host, .. } = proposal;
+        let Proposal { write, what, host, interrupts, afterword, sequel, .. } = proposal;
         self.floor.note_sent(&write);
         // A turn ends by itself, so no later run needs to know of it.
         let kept = Some(mark.clone()).filter(|_| !matches!(write, Write::Turn { .. }));
@@ -265,9 +274,10 @@ impl Outbox {
             key: mark.key.clone(),
             host,
             mark: kept,
+            interrupts,
         };
         let attempt = Attempt { write, what, before: room.cloned() };
-        self.sending = Some(Sending { mark, attempt, fence, at: now });
+        self.sending = Some(Sending { mark, attempt, fence, at: now, afterword, sequel });
         Ok(dispatch)
     }
 
@@ -310,7 +320,7 @@ impl Outbox {
             report.what = "Renew your turn".to_owned();
             return Some(report).filter(|report| report.ending != Ending::Done);
         }
-        let Sending { mark, attempt, fence, .. } =
+        let Sending { mark, attempt, fence, afterword, sequel, .. } =
             self.sending.take_if(|it| it.mark.key == *key)?;
         (report.what, report.drafts) = (attempt.what.clone(), mark.drafts.clone());
         report.write = Some(attempt.write.clone());
@@ -334,7 +344,12 @@ impl Outbox {
                         held.fence.revision = after.cloned();
                     }
                     self.floor.note_done(room, &attempt.write, fence, answer);
-                    report.detail = results::describe(room, &attempt.write, answer);
+                    report.detail = afterword
+                        .unwrap_or_else(|| results::describe(room, &attempt.write, answer));
+                    if let Some(proposal) = sequel.and_then(|sequel| sequel(answer)) {
+                        report.what = "Make the first of two writes".to_owned();
+                        self.behind.push_front(Outgoing { proposal, fence: Fence::default() });
+                    }
                 }
             }
             // Evidence is measured from the first try, and refusing a second says nothing of it.

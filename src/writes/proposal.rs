@@ -7,7 +7,7 @@ use super::{
     room::{Founding, Recruits},
 };
 use crate::{
-    protocol::Write,
+    protocol::{Answered, ParticipantId, Write},
     room::{Denied, Room},
     text::{self, Line, Tone},
 };
@@ -16,6 +16,8 @@ pub type Built = Result<Proposal, Denied>;
 
 type Guard = Rc<dyn Fn(&Room) -> Result<(), Denied>>;
 type Forecast = Rc<dyn Fn(&Room) -> Option<String>>;
+
+pub(super) type Sequel = Rc<dyn Fn(&Answered) -> Option<Proposal>>;
 
 #[derive(Clone)]
 pub struct Proposal {
@@ -35,6 +37,12 @@ pub struct Proposal {
     pub previews: Vec<Preview>,
     /// The drafts that it uses up.
     pub drafts: Vec<DraftId>,
+    /// An agent whose program is stopped before this message goes, and restarted after it.
+    pub interrupts: Option<ParticipantId>,
+    /// What to add when saying that it is done.
+    pub(super) afterword: Option<String>,
+    /// A second write that the same question agrees to, made from the answer to this one.
+    pub(super) sequel: Option<Sequel>,
     guard: Option<Guard>,
     /// A note that follows the room, and its place among them.
     forecast: Option<(usize, Forecast)>,
@@ -59,6 +67,9 @@ impl Proposal {
             notes: Vec::new(),
             previews: Vec::new(),
             drafts: Vec::new(),
+            interrupts: None,
+            afterword: None,
+            sequel: None,
             guard: None,
             forecast: None,
         }

@@ -5,6 +5,7 @@ mod anywhere;
 pub(super) mod copying;
 mod keymap;
 mod palette;
+pub(super) mod programs;
 pub(super) mod reader;
 mod reference;
 mod room;
@@ -40,6 +41,7 @@ static SCOPES: &[&Scope] = &[
     &artifacts::ARTIFACTS,
     &decisions::DECISIONS,
     &stalls::STALLS,
+    &programs::AGENTS,
     &timeline::TIMELINE,
     &inbox::INBOX,
     &REPLAY,

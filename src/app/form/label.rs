@@ -36,6 +36,7 @@ labels! {
     Correction = "Correction",
     Deadline = "Deadline",
     Description = "Description",
+    DoneWhen = "Done when",
     File = "File",
     Holder = "Holder",
     Host = "Host",
@@ -68,4 +69,5 @@ labels! {
     Turns = "Speaking turns",
     Value = "Value",
     Verdict = "Verdict",
+    What = "What",
 }

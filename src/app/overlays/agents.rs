@@ -1,4 +1,4 @@
-//! The agents view in the app: one room's agents or every room's, and one agent's calls.
+//! The agents view in the app: one room's agents or every room's, and one agent's output or calls.
 
 use std::rc::Rc;
 
@@ -159,8 +159,8 @@ pub fn table(cx: &Context, all: bool, width: usize) -> Rows {
     (vec![columns.heading()], Rc::new(Table { columns, rows }))
 }
 
-pub fn calls(cx: &Context, id: &ParticipantId, width: usize) -> Option<Rows> {
-    let view = cx.view(width)?;
+/// What stays above an agent's calls or output.
+fn head(cx: &Context, view: View, id: &ParticipantId) -> Option<Vec<Line>> {
     let stalls = &cx.open()?.stalls;
     let agent = view.room.agents(view.now).into_iter().find(|agent| agent.member.id == *id)?;
     let mut head: Vec<_> = staleness(view).into_iter().chain(agents::facts(view, &agent)).collect();
@@ -170,6 +170,21 @@ pub fn calls(cx: &Context, id: &ParticipantId, width: usize) -> Option<Rows> {
         head.push(summary.with(format!(" {}", finding.evidence), Tone::Plain).hanging(2));
     }
     head.push(Line::new());
+    Some(head)
+}
+
+pub fn output(cx: &Context, id: &ParticipantId, width: usize) -> Option<Rows> {
+    let view = cx.view(width)?;
+    let mut lines: Vec<_> = agents::output(view.room.program(id)?).collect();
+    if lines.is_empty() {
+        lines.push(muted("It has not been started yet."));
+    }
+    Some((head(cx, view, id)?, Rc::new(Item::each_of(lines))))
+}
+
+pub fn calls(cx: &Context, id: &ParticipantId, width: usize) -> Option<Rows> {
+    let view = cx.view(width)?;
+    let head = head(cx, view, id)?;
     let calls = agents::calls(view, id).into_iter();
     let mut items: Vec<_> =
         calls.map(|(id, lines)| Item::new(ItemKey::Call(id.0), lines)).collect();

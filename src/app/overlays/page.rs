@@ -11,14 +11,14 @@ use super::{
 use crate::{
     app::{
         Frame,
-        commands::{self, REPLAY, Scope},
+        commands::{self, REPLAY, Scope, programs::AGENTS},
         context::Context,
         desk,
         drawing::describe,
         frames::Region,
         intent::{Destination, Intent, Planned, propose},
         overlays::options,
-        panes::{actions::ACTIONS, decisions::DECISIONS, stalls::STALLS},
+        panes::{actions::ACTIONS, decisions::DECISIONS},
         scene::Scene,
     },
     client::Call,
@@ -62,6 +62,8 @@ pub enum Topic {
     },
     /// One agent's calls.
     Agent(ParticipantId),
+    /// What one agent's program has printed.
+    Output(ParticipantId),
     Guide(Rc<Reassignment>),
     /// With the scopes that were active, whose keys come first.
     Help(Vec<&'static Scope>),
@@ -90,6 +92,10 @@ impl Topic {
                 Some(rows) => return of_rows("Calls, newest first", rows),
                 None => None,
             },
+            Self::Output(id) => match agents::output(cx, id, width) {
+                Some(rows) => return of_rows("Output", rows),
+                None => None,
+            },
             Self::Guide(guide) => agents::guide(cx, guide).map(|lines| ("Way out", lines)),
             Self::Help(scopes) => {
                 Some(("Help", commands::help(&cx.settings.keymap, scopes, width)))
@@ -105,7 +111,11 @@ impl Topic {
 
 impl Page {
     fn new(topic: Topic, cx: &Context) -> Self {
-        let kind = if matches!(topic, Topic::Agents { .. }) { Kind::Menu } else { Kind::Text };
+        let kind = match topic {
+            Topic::Agents { .. } => Kind::Menu,
+            Topic::Output(_) => Kind::Feed,
+            _ => Kind::Text,
+        };
         let list = List::new(kind);
         Self { made: topic.make(cx, list.width()), topic, list }
     }
@@ -113,7 +123,7 @@ impl Page {
     /// The agent that it shows or has selected, with the number of its room.
     pub fn agent(&self, cx: &Context) -> Option<(usize, ParticipantId)> {
         match (&self.topic, self.selection()) {
-            (Topic::Agent(id), _) => Some((cx.rooms.current?, id.clone())),
+            (Topic::Agent(id) | Topic::Output(id), _) => Some((cx.rooms.current?, id.clone())),
             (_, Some(ItemKey::Agent(room, id))) => Some((room, id)),
             _ => None,
         }
@@ -133,7 +143,7 @@ impl Overlay for Page {
         match self.topic {
             Topic::Subject(Subject::Action(_)) => &ACTIONS,
             Topic::Subject(Subject::Decision(_)) => &DECISIONS,
-            Topic::Agents { .. } | Topic::Agent(_) => &STALLS,
+            Topic::Agents { .. } | Topic::Agent(_) | Topic::Output(_) => &AGENTS,
             _ => &REPLAY,
         }
     }
@@ -173,8 +183,13 @@ impl Overlay for Page {
         match &self.topic {
             Topic::Agents { .. } => {
                 let (room, id) = self.agent(scene.cx).ok_or("no agent is selected")?;
-                Ok(Intent::Go(Destination::RoomBeneath(room)).then(Topic::Agent(id).opening()))
+                let topic = match scene.cx.rooms[room].room.program(&id) {
+                    Some(_) => Topic::Output(id),
+                    None => Topic::Agent(id),
+                };
+                Ok(Intent::Go(Destination::RoomBeneath(room)).then(topic.opening()))
             }
+            Topic::Output(id) => Ok(Topic::Agent(id.clone()).opening()),
             Topic::Guide(guide) => propose(guide.next(here?.room, &scene.cx.settings.zone)),
             Topic::Subject(_) => match here.and_then(|here| here.artifact()) {
                 Ok(known) => Ok(desk::opening(Subject::Artifact(known.artifact.id.clone()))),
@@ -187,7 +202,8 @@ impl Overlay for Page {
 
     fn open_hint(&self) -> Option<&'static str> {
         match self.topic {
-            Topic::Agents { .. } => Some("calls"),
+            Topic::Agents { .. } => Some("open"),
+            Topic::Output(_) => Some("calls"),
             Topic::Guide(_) => Some("next step"),
             Topic::Subject(Subject::Decision(_)) => None,
             _ => Some("artifact"),
@@ -197,7 +213,7 @@ impl Overlay for Page {
     fn shows_calls(&self, of_current_room: bool) -> bool {
         match self.topic {
             Topic::Agents { all } => all || of_current_room,
-            Topic::Agent(_) => of_current_room,
+            Topic::Agent(_) | Topic::Output(_) => of_current_room,
             _ => false,
         }
     }

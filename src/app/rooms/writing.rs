@@ -208,11 +208,13 @@ impl Writing {
         report
     }
 
-    fn dispatch(&mut self, Dispatch { write, fence, key, host, mark }: Dispatch) {
+    fn dispatch(&mut self, Dispatch { write, fence, key, host, mark, interrupts }: Dispatch) {
         if let Some(mark) = mark {
             self.store(Keep::Unanswered(mark));
         }
-        if let Some(target) = host.map(Target::Host).or(self.room.map(Target::Room)) {
+        if let Some((room, agent)) = self.room.zip(interrupts) {
+            self.effects.push(Effect::StopAndTell { room, agent, message: write.into(), key });
+        } else if let Some(target) = host.map(Target::Host).or(self.room.map(Target::Room)) {
             self.effects.push(Effect::Write { target, write: write.into(), fence, key });
         }
     }

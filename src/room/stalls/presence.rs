@@ -42,7 +42,9 @@ pub(super) fn agent_paused(q: &mut Inquiry) {
                 false => format!("The room waits for it: {}.", text::list(&waits)),
             },
             remedy: "Its program does not run until you restart it, in the agents view.".to_owned(),
-            ways: q.debts(id).into_iter().flat_map(|task| q.ways_without(id, task)).collect(),
+            ways: std::iter::once(q.restart(id))
+                .chain(q.debts(id).into_iter().flat_map(|task| q.ways_without(id, task)))
+                .collect(),
         });
     }
 }

@@ -29,6 +29,7 @@ pub enum Fix {
     RaiseCap,
     RestoreRole,
     SwitchTurns,
+    Restart,
     Reseat,
     Reassign,
 }
@@ -223,6 +224,11 @@ impl Inquiry<'_> {
         };
         let way = self.operators(Fix::SwitchTurns, Act::SwitchTurns, deed);
         self.room.offers(&Extension::TurnSwitch).then_some(way)
+    }
+
+    pub fn restart(&self, id: &ParticipantId) -> Way {
+        let deed = format!("restart {}", self.room.people.name(id));
+        Way { fix: Fix::Restart, deed, others: None, message: None }
     }
 
     pub fn reseat(&self, id: &ParticipantId) -> Option<Way> {

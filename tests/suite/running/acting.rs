@@ -55,7 +55,7 @@ echo "key $MODEL_API_KEY, seat $(cat token)"; printf '\033[2Jthe end'"#,
     let _runner = team.spawn(command);
     team.logs("docs ended its turn", 1).await;
 
-    let store = team.store();
+    let store = Store::of_home(&team.home.path(""));
     let agent = store.agent_seats(&store.seats().0[0].address).remove(0);
     let output = fs::read_to_string(agent.program().output_path()).unwrap();
     assert!(output.len() <= 256 * 1024);

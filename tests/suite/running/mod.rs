@@ -8,7 +8,7 @@ mod stopping;
 
 use std::{
     fs,
-    os::unix::fs::symlink,
+    path::Path,
     process::{Child, Command, Stdio},
 };
 
@@ -31,30 +31,24 @@ echo run >> "$ROOMWATCH_AGENT.runs"
 const STAY: &str = r#"sleep 300 & echo $$ $! > "$ROOMWATCH_AGENT.pids"; wait"#;
 
 /// A user who has made the room `release`, and invited `docs` and `security`.
-pub struct Team {
-    pub home: Home,
+struct Team {
+    home: Home,
     host: Caller,
 }
 
 /// A `roomwatch run` with no terminal.
-pub struct Runner(Child);
+struct Runner(Child);
 
 impl Team {
-    pub async fn new(more: &[&str]) -> Self {
+    async fn new(more: &[&str]) -> Self {
         let team = Self { home: Home::new(), host: site(Default::default()).await };
         let new = ["new", "release", "--about", "Ship 4.2", "--agents", "docs,security", "--yes"];
         team.run(&[&new[..], &["--host", &team.host.origin], more].concat()).await.ok();
         team.act("");
-        fs::create_dir(team.home.path("linked")).unwrap();
-        for (name, folder) in
-            [("data", ".local/share/roomwatch"), ("state", ".local/state/roomwatch")]
-        {
-            symlink(team.home.path(folder), team.home.path("linked").join(name)).unwrap();
-        }
         team
     }
 
-    pub fn act(&self, script: &str) {
+    fn act(&self, script: &str) {
         fs::write(self.home.path("act.new"), script).unwrap();
         fs::rename(self.home.path("act.new"), self.home.path("act.sh")).unwrap();
     }
@@ -70,11 +64,11 @@ impl Team {
         command
     }
 
-    pub async fn run(&self, args: &[&str]) -> Ran {
+    async fn run(&self, args: &[&str]) -> Ran {
         Ran::of(self.command(args)).await
     }
 
-    pub fn start(&self, more: &[&str]) -> Runner {
+    fn start(&self, more: &[&str]) -> Runner {
         self.spawn(self.command(&[&["run", "release"], more, &["--", "sh", "-c", AGENT]].concat()))
     }
 
@@ -85,16 +79,16 @@ impl Team {
         Runner(command.spawn().unwrap())
     }
 
-    pub fn file(&self, name: &str) -> String {
+    fn file(&self, name: &str) -> String {
         fs::read_to_string(self.home.path(name)).unwrap_or_default()
     }
 
-    pub fn runs(&self, name: &str) -> usize {
+    fn runs(&self, name: &str) -> usize {
         self.file(&format!("{name}.runs")).lines().count()
     }
 
     /// Waits until the runners have said this so many times.
-    pub async fn logs(&self, words: &str, times: usize) {
+    async fn logs(&self, words: &str, times: usize) {
         eventually(|| (self.file("log").matches(words).count() >= times).then_some(())).await;
     }
 
@@ -106,23 +100,8 @@ impl Team {
         ids.split_whitespace().map(|id| Pid::from_raw(id.parse().unwrap()).unwrap()).collect()
     }
 
-    fn store(&self) -> Store {
-        Store::in_folder(&self.home.path("linked"))
-    }
-
-    /// The seat of an agent, or with `None` the user's.
-    pub fn seat(&self, agent: Option<&str>) -> Caller {
-        let store = self.store();
-        let mut seat = store.seats().0.remove(0);
-        if let Some(name) = agent {
-            seat = store.agent_seat(&seat.address, &name.parse().unwrap()).unwrap().unwrap().seat;
-        }
-        let token = seat.token.as_ref().unwrap().expose();
-        self.host.seated(&json!({
-            "participant_token": token,
-            "participant_id": seat.participant,
-            "slug": seat.address.slug,
-        }))
+    fn seat(&self, agent: Option<&str>) -> Caller {
+        saved_seat(&self.host, &self.home.path(""), agent)
     }
 
     /// As another window sees it.
@@ -163,4 +142,18 @@ async fn all_gone(processes: &[Pid]) {
 
 fn work_for(agent: &Caller) -> NewAction {
     NewAction { assignee_id: Some(agent.id.clone()), ..titled("Write the notes") }
+}
+
+/// The seat that an agent has in the only room of this home, or with `None` the user's.
+pub fn saved_seat(host: &Caller, home: &Path, agent: Option<&str>) -> Caller {
+    let store = Store::of_home(home);
+    let mut seat = store.seats().0.remove(0);
+    if let Some(name) = agent {
+        seat = store.agent_seat(&seat.address, &name.parse().unwrap()).unwrap().unwrap().seat;
+    }
+    host.seated(&json!({
+        "participant_token": seat.token,
+        "participant_id": seat.participant,
+        "slug": seat.address.slug,
+    }))
 }

@@ -59,6 +59,30 @@ async fn what_is_asked_during_a_run_starts_one_more_even_if_the_agent_then_speak
 }
 
 #[tokio::test]
+async fn what_a_run_has_read_with_its_tools_starts_no_other() {
+    let team = Team::new(&[]).await;
+    let hello = json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {
+        "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "sh", "version": "1" },
+    } });
+    let ready = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+    let read =
+        json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": { "name": "read" } });
+    fs::write(team.home.path("calls"), format!("{hello}\n{ready}\n{read}\n")).unwrap();
+    team.act(
+        r#"until [ -e go ]; do sleep 0.05; done
+(cat calls; until grep -qs Friday answers; do sleep 0.05; done) | "$RW" mcp > answers"#,
+    );
+    let _runner = team.start(&["docs"]);
+    team.logs("docs started", 1).await;
+    team.seat(None).say("@docs we ship on Friday.").await;
+    fs::write(team.home.path("go"), "").unwrap();
+
+    team.logs("docs ended its turn", 1).await;
+    team.run(&["agents", "release", "docs", "--pause"]).await.ok();
+    assert_eq!(team.runs("docs"), 1);
+}
+
+#[tokio::test]
 async fn a_seat_has_one_runner_and_the_next_takes_over_where_it_ended() {
     let team = Team::new(&[]).await;
     let first = team.start(&["docs"]);

@@ -9,9 +9,8 @@ use crate::support::{
 };
 
 async fn seated(user: &User, caller: &Caller) -> Proxy {
-    let (proxy, mut store) =
-        (Proxy::before(&caller.origin).await, Store::in_folder(&user.path("")));
-    store.data = user.path(".local/share/roomwatch");
+    let proxy = Proxy::before(&caller.origin).await;
+    let store = Store::of_home(&user.path(""));
     store.save_seat(&seat_of(caller, &proxy.origin)).unwrap();
     proxy
 }

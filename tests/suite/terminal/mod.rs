@@ -14,6 +14,7 @@ mod plain_host;
 mod reading;
 mod replay;
 mod reviewing;
+mod running;
 #[cfg(feature = "screenshots")]
 mod screenshots;
 mod sizes;

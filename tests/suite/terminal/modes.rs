@@ -126,7 +126,15 @@ async fn after_a_panic() {
         tokio::spawn(async move { cue.recv().await.map(|()| panic!("a task fell over")) });
         let (setup, client) = (Setup::default(), Client::new(&[]));
         let (others, problems) = (Vec::new(), Vec::new());
-        let launch = terminal::Launch { setup, client, store: None, first: None, others, problems };
+        let launch = terminal::Launch {
+            setup,
+            client,
+            store: None,
+            first: None,
+            others,
+            problems,
+            troubles: None,
+        };
         terminal::run(launch).await.unwrap();
         return;
     }

@@ -60,6 +60,7 @@ pub const CASES: &[Case] = &[
 
     c("start-action",    Empty,       "2sWords<tab><tab>30m<tab>2<tab>2<tab>2", ENTER, ASKS, "POST /actions", r#"{"title":"Words","mode":"handoff","completion":"group"}"#),
     c("start-action",    Empty,       "2sWords<tab><tab><tab>3<tab> j ", ENTER, ASKS, "POST /actions", r#"{"mode":"all","completion":null}"#),
+    c("delegate",        Empty,       "2DWords", ENTER, ASKS, "POST /actions", r#"{"title":"Words","mode":"handoff","completion":"group"}"#),
     c("amend",           Finished,    "2A<tab>Words", ENTER, ASKS, "POST /actions", r#"{"title":"Amend: Task","description":"Words"}"#),
     c("claim",           Offered,     "2", "c", ASKS, "POST /claim", "{}"),
     c("renew",           Mine,        "2", "e", ASKS, "PUT /claim", r#"{"claim_epoch":"1"}"#),

@@ -1,5 +1,6 @@
 //! The actions: the room's work, who holds each piece, and the commands that move one on.
 
+pub mod delegating;
 mod starting;
 mod steps;
 
@@ -64,6 +65,7 @@ pub static ACTIONS: Scope = Scope {
             .keys("A")
             .hint("amend")
             .also("reopen redo"),
+        DELEGATE,
         START,
         CANCEL,
         Command::writing("fail", "Report that the action failed", steps::fail)
@@ -112,13 +114,19 @@ pub const OVERRIDE: Command =
         .keys("O")
         .also("force");
 
+const DELEGATE: Command =
+    Command::writing("delegate", "Give someone work", |scene| delegating::to(scene, None))
+        .keys("D")
+        .hint("delegate")
+        .also("new task assign ask agent");
+
 pub const START: Command = Command::writing("start-action", "Start an action", starting::start)
     .keys("s")
     .hint("start")
-    .also("new create task work delegate assign");
+    .also("new create task work assign");
 
 pub const CANCEL: Command = Command::writing("cancel-action", "Cancel the action", |scene| {
-    on_selected(scene, actions::cancel)
+    on_selected(scene, actions::call_off)
 })
 .keys("x")
 .hint("cancel")

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::{
     app::{
-        commands::{CLOSE_ROOM, INVITE, SAY, SPEAKING_TURNS, speech::TURN},
+        commands::{CLOSE_ROOM, INVITE, SAY, SPEAKING_TURNS, programs, speech::TURN},
         desk,
         form::{Field, FormSpec, Kind, Label},
         intent::{Destination, Intent, Planned, propose},
@@ -18,6 +18,7 @@ use crate::{
         Denied, Subject,
         stalls::{self, Cap, Fix, Way},
     },
+    store::Order,
     text::{self, Line},
     writes::{
         self,
@@ -96,6 +97,7 @@ fn start(scene: Scene, Offer { way, subject, blocker }: &Offer) -> Planned {
         Fix::RestoreRole => {
             return propose(writes::room::set_role(room, agent()?, Role::Participant));
         }
+        Fix::Restart => return programs::ordering(scene, here.open, agent()?, Order::Restart),
         Fix::Reseat => return propose(unblocking::reseat(room, agent()?)),
         Fix::Reassign => return reassign(&here, agent()?),
         Fix::TakeOver if here.action()?.recoverable => actions::TAKE_OVER,
@@ -118,10 +120,9 @@ fn start(scene: Scene, Offer { way, subject, blocker }: &Offer) -> Planned {
 fn nudge(message: &str, to: Option<&ParticipantId>) -> Planned {
     let fields = vec![Field::new(Label::Message, Kind::Text(limit::MESSAGE)).starting_as(message)];
     let draft = format!("nudge/{}", to.map_or("", ParticipantId::as_str));
-    let form = FormSpec::writing("Nudge", draft, fields, |form, room| {
-        let mut proposal = writes::speech::say(room, form.text(Label::Message), None)?;
-        proposal.asks = true;
-        Ok(proposal)
+    let to = to.cloned();
+    let form = FormSpec::writing("Nudge", draft, fields, move |form, room| {
+        writes::speech::nudge(room, to.as_ref(), form.text(Label::Message))
     });
     FormSpec { speech: true, ..form }.plan()
 }
