@@ -63,7 +63,8 @@ impl Room {
                 Purpose::Thanks => false,
                 // "@coder fix the test" has no word that asks, but neither has "@lead it is fixed".
                 Purpose::Tells => {
-                    (self.people.is_me(waiter) || !is_reply)
+                    (self.people.is_me(waiter)
+                        || (!is_reply && request.to != Some(Addressee::Everyone)))
                         && !requests.has_spoken_since(author, request.number + 1)
                 }
                 Purpose::Asks | Purpose::Waits => true,

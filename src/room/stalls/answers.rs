@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     protocol::*,
-    room::{ProgramState, Purpose, Request, Subject, Wait, Who},
+    room::{Program, ProgramState, Purpose, Request, Subject, Wait, Who},
     text,
 };
 
@@ -32,7 +32,7 @@ pub(super) fn unanswered_request(q: &mut Inquiry) {
         }
     }
     let to_nobody = q.waits_in_words().filter(|wait| wait.on == Who::Anyone).last();
-    if let Some(wait) = to_nobody.filter(|_| raised.is_empty()) {
+    if let Some(wait) = to_nobody {
         request_to_nobody(q, wait);
     }
 }
@@ -57,8 +57,10 @@ fn request_to_member(
         !(q.program(on).is_some() && q.is_known_to_work(on))
     } else {
         // What only tells needs no answer once it has been read, and a vote or a review may be one.
-        let is_settled = (request.purpose < Purpose::Asks && q.has_read_since(on, asked))
-            || q.last_deed(on) > Some(asked);
+        let has_run = |it: &Program| it.state == ProgramState::Idle && it.since > asked;
+        let has_heard = q.has_read_since(on, asked) || q.program(on).is_some_and(has_run);
+        let is_settled =
+            (request.purpose < Purpose::Asks && has_heard) || q.last_deed(on) > Some(asked);
         !is_settled && q.is_late(on, asked, if is_watched { LISTENING } else { ABSENCE })
     };
     if !is_late {
@@ -123,8 +125,7 @@ fn request_to_nobody(q: &mut Inquiry, wait: Wait) {
         true => q.is_known_to_work(id),
         false => q.is_working(id),
     };
-    // Where something else is stuck, that is most likely what it waits for.
-    if !q.raised.is_empty() || others(q).any(is_at_work) {
+    if others(q).any(is_at_work) || is_told_otherwise(q, waiter, request) {
         return;
     }
     let answer = format!("@{} ", request.author().unwrap_or_default());
@@ -138,7 +139,11 @@ fn request_to_nobody(q: &mut Inquiry, wait: Wait) {
     };
     let stall = Stall {
         blocker: None,
-        subject: Subject::Room,
+        // One to all is among the reader's mentions.
+        subject: match request.to.is_some() && !q.room.people.is_me(waiter) {
+            true => Subject::Entry(request.message.key),
+            false => Subject::Room,
+        },
         thing: "the room".to_owned(),
         summary: format!("the room has gone quiet on {whose}: \"{}\"", request.excerpt()),
         since: Some(request.at()),
@@ -155,6 +160,14 @@ fn request_to_nobody(q: &mut Inquiry, wait: Wait) {
     };
     let first_asked = q.room.requests().all.iter().find(asks_too).map(Request::at);
     q.raise_lasting(stall, first_asked.or(progressed));
+}
+
+/// Whether another finding quotes it, or it only says that its author waits for something that is known.
+fn is_told_otherwise(q: &Inquiry, waiter: &ParticipantId, request: &Request) -> bool {
+    let is_known =
+        |wait: &Wait| wait.waiter == Some(waiter) && wait.member().is_some_and(|on| on != waiter);
+    q.raised.iter().any(|it| it.blocker.as_ref() == Some(waiter))
+        || (request.purpose == Purpose::Waits && q.room.waits().iter().any(is_known))
 }
 
 /// Each waits for the others to move. One that has left holds nothing up, nor does the operator,

@@ -306,8 +306,14 @@ impl<'a> Inquiry<'a> {
 fn deeds(room: &Room) -> HashMap<&ParticipantId, Timestamp> {
     let mut by_name = HashMap::new();
     for logged in room.history.iter().rev().take(RECENT_ENTRIES) {
-        // A runner renews a lease whatever its agent does.
-        let is_deed = logged.entry.kind != EntryKind::ActionLeaseRenewed;
+        // These name a member for what its runner, its reviewers or the operator did.
+        let is_deed = !matches!(
+            logged.entry.kind,
+            EntryKind::ActionLeaseRenewed
+                | EntryKind::ActionCompleted
+                | EntryKind::ActionReviewChangesRequested
+                | EntryKind::RoleUpdated
+        );
         if let Some(who) = logged.entry.who.as_deref().filter(|_| is_deed) {
             by_name.entry(who).or_insert(logged.entry.at);
         }

@@ -129,6 +129,10 @@ fn a_room_goes_quiet_on_a_request_to_nobody() {
         scene.clone().running(PRODUCT, ProgramState::Running, 0).wait(HOUR).is_calm();
         scene.say(20 * MINUTE, PRODUCT, "@docs-agent thanks, fine").wait(8 * HOUR).is_calm();
     }
+    let mut also_stuck = Scene::new();
+    also_stuck.say(0, PRODUCT, "@supervisor may I?").say(1, DOCS, "Could a human take a look?");
+    also_stuck.wait(HOUR).report().groups.iter().find(|it| it.blocker.is_none()).unwrap();
+    Scene::new().say(0, DOCS, "@all it is merged.").wait(8 * HOUR).is_calm();
     Scene::new().say(0, DOCS, "All done, and merged.").logged(8 * HOUR, json!([])).is_calm();
 }
 

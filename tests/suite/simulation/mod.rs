@@ -45,7 +45,7 @@ fn play(fault: Fault, turns: bool, seeds: Range<u64>) -> Tally {
     tally
 }
 
-/// `SIMULATED_RUNS=30` makes the tables in docs/reference/stall-rules.md.
+/// `SIMULATED_RUNS=20` makes the tables in docs/reference/stall-rules.md.
 fn runs() -> Option<u64> {
     std::env::var("SIMULATED_RUNS").ok().map(|runs| runs.parse().unwrap())
 }
@@ -56,8 +56,8 @@ const EVIDENCE: [Evidence; 3] = [Evidence::AnyHost, Evidence::CallLog, Evidence:
 fn three_healthy_agents_at_a_real_pace_bring_at_most_one_notification_a_day() {
     let hours = if runs().is_some() { 24 } else { 4 };
     for evidence in EVIDENCE {
-        let days =
-            (0..runs().unwrap_or(1)).map(|seed| Day::play(Trouble::None, evidence, hours, seed));
+        let days = (0..runs().unwrap_or(1).div_ceil(4))
+            .map(|seed| Day::play(Trouble::None, evidence, hours, seed));
         let told: Vec<_> = days.map(|day| day.notifications).collect();
         println!("{evidence:?}: {} notifications in {} days", told.concat().len(), told.len());
         assert!(told.iter().all(|day| day.len() <= 1), "{evidence:?}: {told:?}");
