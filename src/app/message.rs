@@ -7,7 +7,7 @@ use super::Job;
 use crate::{
     client::{Call, Outcome, Seat},
     config::Theme,
-    inbox::Need,
+    inbox::{Need, NeedId},
     protocol::*,
     room::{Focus, Room},
     store::{Change, Keep, Order, Progress, Recalled, Unsent},
@@ -96,6 +96,8 @@ pub enum Effect {
     Notify(Arc<Room>, Box<Need>),
     /// Runs the notification command, unless that has been done for this need.
     Tell(Arc<Room>, Box<Need>),
+    /// These needs are no longer open, so a command that failed for one is not tried again.
+    Withdraw(Address, std::collections::HashSet<NeedId>),
     Follow(Box<Seat>),
     Unfollow(usize),
     Title(String),

@@ -16,7 +16,7 @@ use crate::{
     protocol::ParticipantId,
     room::{
         Focus, LinkState, Room, Subject,
-        stalls::{self, Finding, Quote, Report, Rule, Way},
+        stalls::{self, Finding, Quote, Quoted, Report, Rule, Way},
     },
     text,
 };
@@ -62,7 +62,14 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         Rule::NotListening => is_cheap && room.calls.log().is_some(),
         _ => false,
     };
-    if report.unjudged.iter().any(|it| needs_history(it.rule)) && !room.history.is_whole() {
+    let lacks_last_words = report.groups.iter().any(|group| {
+        let mut quotes = group.findings.iter().flat_map(|finding| &finding.quotes);
+        group.blocker.as_ref().is_some_and(|id| !room.people.is_me(id))
+            && quotes.all(|quote| quote.kind != Quoted::LastMessage)
+    });
+    let is_in_doubt = report.unjudged.iter().any(|it| needs_history(it.rule));
+    let has_more = room.history.len() < room.history.message_count();
+    if (is_in_doubt || (lacks_last_words && has_more && is_cheap)) && !room.history.is_whole() {
         (_, room) = context.read(&args.room, Focus { history: true, ..Focus::default() }).await?;
         report = examine(&room, now);
     }

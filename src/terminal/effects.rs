@@ -70,7 +70,14 @@ impl Session {
             }
             Effect::Tell(room, need) => {
                 let now = room.link.host_time(jiff::Timestamp::now());
-                self.notifier.iter_mut().for_each(|it| _ = it.offer(&room, &need, now));
+                if let Some(notifier) = &mut self.notifier {
+                    notifier.offer(&room, &need, now);
+                }
+            }
+            Effect::Withdraw(address, ended) => {
+                if let Some(notifier) = &mut self.notifier {
+                    notifier.withdraw(&address, |id| !ended.contains(id));
+                }
             }
             Effect::Follow(seat) => self.follow(*seat, false),
             Effect::Unfollow(room) => self.followers.get(room).into_iter().for_each(|it| it.stop()),

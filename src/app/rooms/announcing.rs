@@ -27,6 +27,8 @@ pub struct Announced {
     told: HashMap<NeedId, Option<Timestamp>>,
     /// Those that were seen before they could be announced.
     glimpsed: HashSet<NeedId>,
+    /// Those that were announced, and are still open.
+    open: HashSet<NeedId>,
 }
 
 /// What an assessment turned up.
@@ -48,7 +50,7 @@ impl OpenRoom {
         self.stalls = stalls::examine(room, now, &config.stalls);
         self.inbox.assess(room, &self.duties, &self.stalls, now);
 
-        let Announced { told, glimpsed } = &mut self.announced;
+        let Announced { told, glimpsed, open } = &mut self.announced;
         let is_new = |need: &&Need| {
             told.insert(need.id.clone(), need.arose).is_none_or(|was| was < need.arose)
         };
@@ -56,6 +58,12 @@ impl OpenRoom {
         if audience != Audience::Replay {
             let tell = |need: &&Need| Effect::Tell(room.clone(), Box::new((*need).clone()));
             self.effects.extend(new.iter().map(tell));
+            open.extend(new.iter().map(|need| need.id.clone()));
+        }
+        let still_open: HashSet<_> = self.inbox.open().map(|need| &need.id).collect();
+        let ended: HashSet<_> = open.extract_if(|id| !still_open.contains(id)).collect();
+        if !ended.is_empty() {
+            self.effects.push(Effect::Withdraw(room.address.clone(), ended));
         }
         // A need may be on screen some time before it has been read far enough to be told.
         let unseen: Vec<_> = new.iter().filter(|need| !glimpsed.remove(&need.id)).collect();

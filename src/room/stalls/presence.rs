@@ -88,10 +88,16 @@ pub(super) fn not_listening(q: &mut Inquiry) {
         }
         let mut waits: Vec<_> = q.waits_on(id).filter(|wait| is_its_move(q, id, wait)).collect();
         waits.sort_by_key(|wait| (wait.request().is_some(), q.due(wait.matter)));
-        let unheard = waits.iter().find_map(|wait| Some((*wait, unheard_since(q, id, wait)?)));
-        if let Some((wait, since)) = unheard.filter(|_| !q.is_working(id) && !q.waits_for_me(id)) {
-            raise_not_listening(q, id, wait, &waits, since);
+        let Some(since) = waits.iter().find_map(|wait| unheard_since(q, id, wait)) else {
+            continue;
+        };
+        if q.is_working(id) || q.waits_for_me(id) {
+            continue;
         }
+        // The oldest names it, so that it stays one trouble. A request beside a duty is mostly a reminder.
+        let oldest = waits[0];
+        waits.retain(|wait| wait.request().is_none() || oldest.request().is_some());
+        raise_not_listening(q, id, oldest, &waits, since);
     }
 }
 
