@@ -4,27 +4,54 @@ mod picture;
 
 use std::path::Path;
 
-use roomwatch::config::Config;
+use roomwatch::config::{Config, Theme};
 
 use super::*;
 
 /// Lets what is read in the background arrive, which has no one sign on every screen.
 const SETTLING: std::time::Duration = std::time::Duration::from_millis(700);
 
-fn shoot(name: &str, theme: &str, scene: &str, size: (u16, u16), stage: impl Fn(&mut Window)) {
+const ANIMATED: (u16, u16) = (120, 30);
+
+fn start(theme: &str, scene: &str, size: (u16, u16)) -> (Window, Theme) {
     let user = User::new().configured(&format!("theme = \"{theme}\""));
     let mut window = user.run(&["demo", scene], size);
-    stage(window.sees("q quit").sees_no("Reading the room"));
+    window.sees("quit").sees_no("Reading the room");
+    (window, Config::load(&user.path(".config/roomwatch")).unwrap().theme_for(false))
+}
+
+fn settled(window: &Window) -> vt100::Screen {
     std::thread::sleep(SETTLING);
-    let frame = window.frame_where("a whole frame", |_| true);
-    let config = Config::load(&user.path(".config/roomwatch")).unwrap();
+    window.frame_where("a whole frame", |_| true)
+}
+
+fn save(name: &str, picture: Vec<u8>) {
     let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("screenshots/{name}.png"));
-    std::fs::write(file, picture::png(&frame, &config.theme_for(false))).unwrap();
+    std::fs::write(file, picture).unwrap();
+}
+
+fn shoot(name: &str, theme: &str, scene: &str, size: (u16, u16), stage: impl Fn(&mut Window)) {
+    let (mut window, theme) = start(theme, scene, size);
+    stage(&mut window);
+    save(name, picture::png(&settled(&window), &theme));
+}
+
+/// A document is read and approved, and then a code change is read.
+fn animate() {
+    let (mut window, theme) = start("dark", "release", ANIMATED);
+    let mut screens = vec![(settled(window.sees("You owe a review")), 30)];
+    let keys =
+        [("J", 25), ("]", 12), ("]", 12), ("]", 12), ("a", 30), (YES, 15), ("J", 30), ("]", 20)];
+    for (key, tenths) in keys {
+        screens.push((settled(window.press(key)), tenths));
+    }
+    save("demo", picture::animation(&screens, &theme));
 }
 
 #[test]
 #[ignore = "rewrites screenshots/, and needs the font DejaVu Sans Mono"]
 fn screenshots() {
+    animate();
     let dashboard = |window: &mut Window| _ = window.sees("You owe a review").press("3");
     shoot("dashboard", "dark", "release", WIDE, dashboard);
     shoot("light", "light", "release", WIDE, dashboard);

@@ -2,7 +2,10 @@
 
 use ratatui::style::Color;
 use resvg::{tiny_skia, usvg};
-use roomwatch::{config::Theme, text::Tone};
+use roomwatch::{
+    config::Theme,
+    text::{Tone, Wash},
+};
 
 const FONT: &str = "DejaVu Sans Mono";
 const FONT_SIZE: u32 = 15;
@@ -33,6 +36,26 @@ const LINES: [(&str, [u32; 4]); 17] = [
 ];
 
 pub fn png(screen: &vt100::Screen, theme: &Theme) -> Vec<u8> {
+    pixels(screen, theme).encode_png().unwrap()
+}
+
+/// An animated PNG that shows each screen for so many tenths of a second, and goes round.
+pub fn animation(screens: &[(vt100::Screen, u16)], theme: &Theme) -> Vec<u8> {
+    let size = pixels(&screens[0].0, theme);
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, size.width(), size.height());
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_animated(screens.len() as u32, 0).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    for (screen, tenths) in screens {
+        writer.set_frame_delay(*tenths, 10).unwrap();
+        writer.write_image_data(&pixels(screen, theme).take_demultiplied()).unwrap();
+    }
+    writer.finish().unwrap();
+    file
+}
+
+fn pixels(screen: &vt100::Screen, theme: &Theme) -> tiny_skia::Pixmap {
     let fonts = usvg::FontdbResolver::system();
     let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
     let tree = usvg::Tree::from_str(&svg(screen, theme), &Default::default(), &resolvers).unwrap();
@@ -40,7 +63,7 @@ pub fn png(screen: &vt100::Screen, theme: &Theme) -> Vec<u8> {
     let size = tree.size().to_int_size();
     let mut pixels = tiny_skia::Pixmap::new(size.width(), size.height()).unwrap();
     resvg::render(&tree, tiny_skia::Transform::identity(), &mut pixels.as_mut());
-    pixels.encode_png().unwrap()
+    pixels
 }
 
 /// Text for which there is no font is left out of the tree without a word.
@@ -68,6 +91,10 @@ fn svg(screen: &vt100::Screen, theme: &Theme) -> String {
         }
         if cell.underline() {
             before += &placed(fg, rect(0, BASELINE + 2, WIDTH, 1));
+        }
+        // vt100 does not keep striking through, which the desk gives every removed word.
+        if Some(bg) == theme.wash(Wash::RemovedWord).bg {
+            before += &placed(fg, rect(0, HEIGHT / 2, WIDTH, 1));
         }
         if !cell.contents().trim().is_empty() {
             before += &placed(fg, shape(cell.contents()).unwrap_or_else(|| letter(cell)));
