@@ -61,7 +61,7 @@ impl Server {
 
 fn named<'a>(room: &'a Room, arguments: &Arguments) -> Result<&'a KnownDecision, Refusal> {
     let open: Vec<_> = room.open_decisions().collect();
-    let found = match (arguments.number("decision")?, &open[..]) {
+    let found = match (arguments.number("decision")?.filter(|number| *number > 0), &open[..]) {
         (Some(number), _) => room.decisions.get(&DecisionNumber(number)).map(AsRef::as_ref),
         (None, [only]) => Some(*only),
         (None, _) => None,

@@ -5,6 +5,7 @@
 //! remembers which it has been given: that is what is new, and what a write may rest on.
 
 mod arguments;
+mod comments;
 mod connection;
 mod deciding;
 mod door;

@@ -66,6 +66,15 @@ impl Server {
         let room = self.connection.follower().current();
         let action = room.action(&action).ok_or_else(|| Refusal::denied("the work has ended"))?;
         if !delivery.review.unwrap_or(action.completion == Completion::Group) {
+            self.done.push(
+                match action.completion {
+                    Completion::Group => {
+                        "No review is asked for yet: `publish` with only its name does that."
+                    }
+                    _ => "No review is asked for: this work ends when you complete it.",
+                }
+                .to_owned(),
+            );
             return Ok(());
         }
         self.send(actions::request_review(&room, action)?).await?;

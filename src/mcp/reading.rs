@@ -17,11 +17,10 @@ use super::{
     tools::LONGEST_WAIT,
 };
 use crate::{
-    change::Compared,
+    change::{Compared, File, Withheld},
     protocol::*,
     room::{KnownArtifact, KnownVersion, Room, Unread},
     store::{Extent, ItemId},
-    threads,
     writes::reviews::{self, Pinned},
 };
 
@@ -124,19 +123,30 @@ impl Server {
         };
         let checked = self.setup.clones.read(&version);
         let pinned = round.as_ref().map(Pinned::of);
-        let content = match reviews::mismatch(room, &checked, pinned.as_ref()) {
+        let compared = match reviews::mismatch(room, &checked, pinned.as_ref()) {
             Some(why) => Err(Unread::Refuted(why)),
-            None => self.content(room, &label, &version, earlier.as_deref()),
+            None => self.setup.clones.compared(&version, earlier.as_deref()),
         };
-        let (content, closing) = content.map_err(|unread| {
+        let compared = compared.map_err(|unread| {
             self.known.push(unreadable_id(&head.id));
             Refusal::denied(format!("{label} cannot be read here: {unread}")).next(
                 "`read` it again once that is put right. If you owe its review and cannot, call \
                  `review` with request_changes, and ask for it as a patch",
             )
         })?;
-        let mut items = vec![content, Item::silent(version_id(&head.id))];
-        items.extend(last_objections(room, id, head));
+        let is_missing = |file: &File| matches!(file.withheld, Some(Withheld::Unreadable(_)));
+        let lacks_a_file = compared.change.files.iter().any(is_missing);
+        let points = self.earlier_points(room, id, head, &compared.change).await;
+        let (content, mut closing) = content(room, &label, &version, earlier.as_deref(), compared);
+        let mut mark = version_id(&head.id);
+        if lacks_a_file {
+            mark = unreadable_id(&head.id);
+            closing = format!(
+                "Some files of {label} cannot be read here, so you cannot approve it. You can request changes."
+            );
+        }
+        let mut items = vec![content, Item::silent(mark)];
+        items.extend(points);
         items.extend(
             round.iter().flat_map(|round| self.news(room).reviews(round)).flat_map(Item::asked_for),
         );
@@ -155,47 +165,6 @@ impl Server {
         let version =
             self.connection.version(&known.artifact.id, Pick::Id(id.clone())).await.ok()?;
         version.mismatch(None).is_none().then_some(version)
-    }
-
-    /// The version as one item, and what to say at its end. Changes are given only if they are shorter.
-    fn content(
-        &self,
-        room: &Room,
-        label: &str,
-        version: &KnownVersion,
-        earlier: Option<&KnownVersion>,
-    ) -> Result<(Item<'static>, String), Unread> {
-        let head = &version.version.head;
-        let author = names::of_member(room, &head.authored_by);
-        let compared = self.setup.clones.compared(version, earlier)?;
-        let changes = earlier.filter(|_| compared.since.is_some()).map(|it| (it, compared.text()));
-        let is_code = compared.change.is_code();
-        let whole = match &version.version.content {
-            Some(content) => content.to_string(),
-            None => Compared::alone(compared.change).text(),
-        };
-        let id = |text: &str| ItemId::of(format_args!("text {} {text}", head.id));
-        Ok(match changes.filter(|(_, changes)| changes.len() < whole.len()) {
-            Some((earlier, changes)) => {
-                let base = earlier.version.head.ordinal;
-                let heading = format!(
-                    "{label}, by {author}, as its changes from v{base}, which you have read:"
-                );
-                let closing = format!(
-                    "That is every change in {label}. Reading it again gives its whole text."
-                );
-                (Item::patch(id(&changes), heading, changes), closing)
-            }
-            None => {
-                let heading =
-                    format!("{label}, by {author}. The line numbers and | are not part of it:");
-                let item = match is_code {
-                    true => Item::patch(id(&whole), heading, whole),
-                    false => Item::numbered(id(&whole), heading, whole),
-                };
-                (item, format!("That is the end of {label}."))
-            }
-        })
     }
 
     /// Returns once the room has something to tell, or the time is up, or another call has come.
@@ -234,24 +203,40 @@ impl Server {
     }
 }
 
-/// What this version was meant to answer, the reader's own points included.
-fn last_objections(room: &Room, artifact: &ArtifactId, head: &VersionHead) -> Vec<Item<'static>> {
-    let mut objections = threads::responses(room, artifact);
-    objections.retain(|it| it.objects && it.version < head.ordinal);
-    let mut rounds = room.actions.values().flat_map(|it| &it.reviews).flat_map(|it| &it.rounds);
-    let last = objections.last().map(|it| it.version);
-    let is_later = |round: &Round| {
-        Some(round.revision.ordinal) > last && round.revision.ordinal < head.ordinal
+/// The version as one item, and what to say at its end. Changes are given only if they are shorter.
+fn content(
+    room: &Room,
+    label: &str,
+    version: &KnownVersion,
+    earlier: Option<&KnownVersion>,
+    compared: Compared,
+) -> (Item<'static>, String) {
+    let head = &version.version.head;
+    let author = names::of_member(room, &head.authored_by);
+    let changes = earlier.filter(|_| compared.since.is_some()).map(|it| (it, compared.text()));
+    let is_code = compared.change.is_code();
+    let whole = match &version.version.content {
+        Some(content) => content.to_string(),
+        None => Compared::alone(compared.change).text(),
     };
-    if rounds.any(|round| round.artifact.id == *artifact && is_later(round)) {
-        return Vec::new();
+    let id = |text: &str| ItemId::of(format_args!("text {} {text}", head.id));
+    match changes.filter(|(_, changes)| changes.len() < whole.len()) {
+        Some((earlier, changes)) => {
+            let base = earlier.version.head.ordinal;
+            let heading =
+                format!("{label}, by {author}, as its changes from v{base}, which you have read:");
+            let closing =
+                format!("That is every change in {label}. Reading it again gives its whole text.");
+            (Item::patch(id(&changes), heading, changes), closing)
+        }
+        None => {
+            let heading =
+                format!("{label}, by {author}. The line numbers and | are not part of it:");
+            let item = match is_code {
+                true => Item::patch(id(&whole), heading, whole),
+                false => Item::numbered(id(&whole), heading, whole),
+            };
+            (item, format!("That is the end of {label}."))
+        }
     }
-    objections.retain(|it| Some(it.version) == last);
-    let item = |objection: threads::Response| {
-        let threads::Response { author, version, body, .. } = objection;
-        let id = ItemId::of(format_args!("objection {} {author} {body}", head.id));
-        let who = names::of_member(room, &author);
-        Item::block(id, format!("Before it, {who} requested these changes to v{version}:"), body)
-    };
-    objections.into_iter().map(item).collect()
 }

@@ -144,6 +144,10 @@ impl Server {
         };
         // An agent can work without its log.
         self.setup.agent.log_call(logged.end(status, code)).ok();
+        if outcome.as_ref().is_err_and(|refusal| refusal.cause.brings_news()) {
+            // The result catches it up, which the stall rules must know.
+            self.setup.agent.log_call(AgentCall::begin(CallKind::Read).end(Some(200), None)).ok();
+        }
         drop(waiting);
 
         if !self.is_abandoned() {

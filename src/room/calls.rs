@@ -330,6 +330,8 @@ impl LoggedCall {
             }
             ("tool.unread", _) => "It had not yet read the whole of what it was answering.",
             ("tool.invalid", _) => "It called a tool with arguments that do not fit.",
+            ("tool.queued", _) => "Its speaking turn had not come yet.",
+            ("tool.unreachable", _) => "Its tools could not reach the host.",
             ("tool.refused", _) => "Its tools would not do that in the room's present state.",
             ("feature.not_available", _) => "This host does not offer that.",
             (_, 400) => "The host could not accept what it sent.",

@@ -82,3 +82,27 @@ async fn a_person_takes_the_seat_by_the_invites_line() {
     has(&Ran::of(shell).await.ok(), &["Seated in"]);
     assert_eq!(lead.get("").await["roster"]["joined"][1]["name"], "On call's $(lead)");
 }
+
+#[tokio::test]
+async fn a_nudge_names_its_room_and_the_identity_that_the_invite_made() {
+    let lead = empty_room(json!({})).await;
+    let invite = block_for(&lead, "Docs").await;
+    let (_, token) = text(&invite["command"])
+        .split_once("grp as docs join ")
+        .unwrap()
+        .1
+        .split_once("--invite ")
+        .unwrap();
+    lead.join_with(json!({ "invite": token })).await;
+    let action = lead.draft("A plan").await;
+    lead.submit(&action).await.ok();
+    lead.pass(3_600);
+    let why = Home::new().run(&lead, &["why", "--json"]).await.out;
+    has(
+        &why,
+        &[
+            &format!("`grp as docs act review {action}`"),
+            &format!("`grp as docs enter {}`", lead.url()),
+        ],
+    );
+}

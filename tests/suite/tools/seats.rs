@@ -130,6 +130,7 @@ async fn the_log_has_calls_and_refusals_and_no_words_or_credential() {
     let expected = [
         "read x2 200",
         "discuss x1 412 state.precondition_failed",
+        "read x1 200",
         "vote x1 409 tool.refused",
         "wait x1 200",
     ];
@@ -144,4 +145,63 @@ async fn the_log_has_calls_and_refusals_and_no_words_or_credential() {
     assert!(!log.contains("thought") && !log.contains(seat.seat.token.as_ref().unwrap().expose()));
     docs.end().await;
     assert!(!seat.is_served());
+}
+
+#[tokio::test]
+async fn the_stall_rules_judge_a_seat_by_its_own_log_on_a_host_that_keeps_none() {
+    let [creator, dev, _] = room(json!({})).await;
+    let proxy = crate::support::proxy::Proxy::before(&creator.origin).await;
+    proxy.hide_extensions();
+    let url = format!("{}/r/{}", proxy.origin, creator.slug());
+    let home = Home::new();
+    let docs = Agent::invited_at(&url, &home, &creator, "docs").await;
+    let action = dev.draft("A plan").await;
+    dev.submit(&action).await.ok();
+    for number in 0..5 {
+        docs.refused("review", json!({ "verdict": "approve" })).await;
+        dev.say(&format!("Thought {number}")).await;
+        docs.refused("say", json!({ "text": "Mine" })).await;
+    }
+    let run = |arguments: &[&str]| {
+        let mut command = roomwatch(&home.path(""));
+        command.args(arguments).env("GRP_TOKEN", &creator.token);
+        Ran::of(command)
+    };
+    has(&run(&["agents", &url, "docs"]).await.ok(), &["409 tool.unread", "refused 5 times"]);
+    let why = run(&["why", &url, "--json"]).await.out;
+    has(
+        &why,
+        &[
+            "always behind",
+            "409 tool.unread",
+            "Call `read` with artifact",
+            &format!("This is the room {url}"),
+        ],
+    );
+}
+
+#[tokio::test]
+async fn a_seat_of_the_first_format_opens_whole_and_is_told_nothing_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/agent-v1");
+    crate::stored::copy(&fixture, folder.path());
+    let store = roomwatch::store::Store::in_folder(folder.path());
+    let stored = store.agent_seats(&store.seats_of_all_agents()[0].address).remove(0);
+    assert_eq!((stored.name.as_str(), stored.seat.room_name()), ("docs", "release"));
+    assert!(stored.invite.is_some());
+    let calls: Vec<_> =
+        stored.calls().unwrap().iter().map(|it| format!("{} {}", it.operation, it.count)).collect();
+    assert_eq!(calls, ["read 1", "discuss 1", "read 2", "publish 1", "wait 1"]);
+
+    // The host is on another port now, so its room has other folders.
+    let stopped = json!({ "at": "2027-01-02T11:40:09Z" });
+    let site = crate::stored::host_as_it_stopped(&folder.path().join("host"), &stopped).await;
+    let url = format!("{}/r/{}", site.origin, stored.seat.address.slug);
+    let home = Home::new();
+    let mut command = server(&home, &url, "docs");
+    command.env("GRP_TOKEN", stored.seat.token.as_ref().unwrap().expose());
+    let docs = Agent::start(command).await;
+    let given = saved_seat(&home, &url, "docs").folder().join("given.jsonl");
+    std::fs::copy(stored.folder().join("given.jsonl"), given).unwrap();
+    has(&docs.read().await, &["Nothing is new.", "a review of \"Plan\" v1 from lead"]);
 }

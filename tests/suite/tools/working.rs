@@ -69,7 +69,10 @@ async fn two_rounds_a_vote_and_an_amendment() {
         );
         let changes = security.read_artifact("Plan").await;
         has(&changes, &["changes from v1", "|-Revert.\n24|+Revert, and rotate the keys."]);
-        has(&changes, &["you requested these changes to v1:\n|line 24: rotate the keys"]);
+        has(
+            &changes,
+            &["you asked, on \"v1 line 24\" (that text has changed):\n|", "rotate the keys"],
+        );
         assert!(!changes.contains("Step 3 "), "{changes}");
         has(
             &security.call("read", json!({ "artifact": "Plan", "version": "v2" })).await,
