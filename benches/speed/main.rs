@@ -19,6 +19,7 @@ mod report;
 mod rooms;
 mod runner;
 mod search;
+mod tools;
 mod watcher;
 
 use rooms::{Served, Sizes};
@@ -56,6 +57,9 @@ async fn main() -> anyhow::Result<()> {
     }
     if wanted("desk") {
         desk::measure(&host).await?;
+    }
+    if wanted("tools") {
+        tools::measure(&host).await?;
     }
     if wanted("months") {
         months::measure().await?;

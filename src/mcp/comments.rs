@@ -49,7 +49,8 @@ fn item(room: &Room, head: &VersionHead, on: Ordinal, thread: Thread) -> Item<'s
     let who = names::of_member(room, &thread.author);
     let place = thread.citation().map_or(format!("v{on}"), |it| quoted(&it.to_string()));
     let progress = match thread.progress() {
-        Progress::Unplaced | Progress::Unsure => "",
+        Progress::Unplaced => "",
+        Progress::Unsure => " (the text there seems to have changed)",
         Progress::Untouched => " (that text is unchanged)",
         Progress::Changed => " (that text has changed)",
         Progress::Gone => " (that text is gone)",

@@ -106,7 +106,11 @@ async fn a_commit_and_a_patch_are_delivered_and_read_as_files_over_two_rounds() 
     let second = reviewer.read_artifact("Fix").await;
     has(
         &second,
-        &["changes from v1", "|-twenty\n20|+Twenty", "on \"v1 a.rs:20\" (that text has changed)"],
+        &[
+            "changes from v1",
+            "|-twenty\n20|+Twenty",
+            "on \"v1 a.rs:20\" (the text there seems to have changed)",
+        ],
     );
     assert!(!second.contains("+line 30"), "{second}");
     reviewer.call("review", json!({ "verdict": "approve" })).await;

@@ -71,7 +71,10 @@ async fn two_rounds_a_vote_and_an_amendment() {
         has(&changes, &["changes from v1", "|-Revert.\n24|+Revert, and rotate the keys."]);
         has(
             &changes,
-            &["you asked, on \"v1 line 24\" (that text has changed):\n|", "rotate the keys"],
+            &[
+                "you asked, on \"v1 line 24\" (the text there seems to have changed):\n|",
+                "rotate the keys",
+            ],
         );
         assert!(!changes.contains("Step 3 "), "{changes}");
         has(
