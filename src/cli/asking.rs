@@ -21,6 +21,9 @@ pub struct Consent {
 }
 
 impl Consent {
+    /// For a command that never asks.
+    pub const GIVEN: Self = Self { yes: true };
+
     /// The answer in lower case.
     pub fn ask(&self, question: &str) -> anyhow::Result<String> {
         Ok(if self.yes { "y".to_owned() } else { line(question)?.to_lowercase() })

@@ -79,7 +79,7 @@ pub fn resolve(store: &Store, room: &str) -> anyhow::Result<(Address, PastedSecr
         ([], None) => bail!(
             "that is neither a URL nor a saved room: {}",
             match names.len() {
-                0 => "give https://HOST/r/SLUG".to_owned(),
+                0 => "give https://HOST/r/SLUG, or make one with `roomwatch new`".to_owned(),
                 1..=8 => format!("you have {}", text::list(&names)),
                 _ => "`roomwatch rooms` lists yours".to_owned(),
             }

@@ -17,10 +17,12 @@ use crate::{
     client::{Failure, RoomClient},
     protocol::*,
     room::RoomName,
-    team::{self, COMMITMENT, Invitation, Invitee, NewRoom, Undone, Welcome},
+    team::{self, Invitation, Invitee, NewRoom, Undone, Welcome},
     text,
 };
 
+const TAKING_PART: &str =
+    "The agents will wait for your reviews and votes, unlike in a room made with --hands-off.";
 const HANDS_OFF: &str = "You can talk and give work, but you have no vote and are no reviewer. \
     `roomwatch approved` will pass what the agents have approved among themselves, unread by you. \
     It refuses work that only its author approved, so the room needs at least two agents.";
@@ -53,8 +55,9 @@ pub struct NewArgs {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    consent: Consent,
+    /// Accepted, though nothing is asked
+    #[arg(long, short, hide = true)]
+    yes: bool,
 }
 
 #[derive(clap::Args)]
@@ -83,38 +86,39 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
         None => context.client.start_local_host().await?,
     };
     reach(&context, &origin).await?;
-    let me = args.consent.my_name(&context, args.name.as_ref())?;
-    let NewArgs { room: name, about, agents, turns, hands_off, json, consent, .. } = args;
+    let me = Consent::GIVEN.my_name(&context, args.name.as_ref())?;
+    let NewArgs { room: name, about, agents, turns, hands_off, json, .. } = args;
     let creator = me.name.clone();
     let room = NewRoom { origin, name, about, creator, agents, turns, hands_off };
     room.check().map_err(|why| anyhow!(why))?;
     context.store.check_seat_can_be_saved(&room.doorstep().address)?;
 
-    let NewRoom { name, origin, creator, .. } = &room;
-    let plan = format!("Making the private room {name} on {origin}, with you in it as {creator}");
-    asking::state([plan])?;
-    asking::explain(if hands_off { HANDS_OFF } else { COMMITMENT })?;
-    if !consent.is_given("Make it?")? {
-        return asking::declined();
-    }
     let seat = room.create(&context.client).await?;
     team::settle_in(&context.client, &context.store, &seat).await?;
     me.remember(&context);
     context.store.note_invited_agents(&seat.address, &room.agents)?;
-    let (welcome, client) = (room.welcome(&seat.address), context.client.room(seat)?);
-    invite_all(&client, &welcome, &room.agents, Role::Participant, Invitee::Agent, json).await?;
-    asking::state([format!("{name} is at {}.", welcome.address), next_step(&room)])?;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn next_step(room: &NewRoom) -> String {
-    let name = shlex::try_quote(room.name.as_str()).unwrap_or_default();
-    match room.agents.is_empty() {
-        true => format!("Next, `roomwatch run {name} NAME --with claude` starts an agent in it."),
-        false => format!(
-            "Next, `roomwatch run {name} --with claude` (or codex) starts the agents, with nothing to paste."
-        ),
+    let NewRoom { name, creator, agents, .. } = &room;
+    let word = shlex::try_quote(name.as_str()).unwrap_or_default();
+    let names = if agents.is_empty() { " NAME" } else { "" };
+    let run = format!("roomwatch run {word}{names} --with claude");
+    asking::state([
+        format!("Made the private room {name}, at {}", seat.address),
+        "Next, start its agents (or use --with codex):".to_owned(),
+        format!("  {run}"),
+    ])?;
+    let part = if hands_off { HANDS_OFF } else { TAKING_PART };
+    asking::explain(&format!("You are in it as {creator} (--name chooses another name). {part}"))?;
+    if !agents.is_empty() && !json {
+        asking::explain("To connect an agent by hand instead, paste its block to it.")?;
     }
+    let welcome = room.welcome(&seat.address);
+    let client = context.client.room(seat)?;
+    invite_all(&client, &welcome, agents, Role::Participant, Invitee::Agent, json).await?;
+    // The blocks may have pushed the first lines off the screen.
+    if !agents.is_empty() && !json {
+        asking::state([format!("`{run}` starts them all, with nothing to paste.")])?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// A local host that was started just before this command is given a moment to listen.

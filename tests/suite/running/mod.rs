@@ -42,7 +42,7 @@ struct Runner(Child);
 impl Team {
     async fn new(more: &[&str]) -> Self {
         let team = Self { home: Home::new(), host: site(Default::default()).await };
-        let new = ["new", "release", "--about", "Ship 4.2", "--agents", "docs,security", "--yes"];
+        let new = ["new", "release", "--about", "Ship 4.2", "--agents", "docs,security"];
         team.run(&[&new[..], &["--host", &team.host.origin], more].concat()).await.ok();
         team.act("");
         team

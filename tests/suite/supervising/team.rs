@@ -43,8 +43,6 @@ async fn new_refuses_by_name_what_it_cannot_make_well() {
     ] {
         assert!(user.try_new(name, more).await.failed(2).contains(why), "{why}");
     }
-    let unasked = user.run(&["new", "other", "--about", "x", "--host", &user.host.origin]).await;
-    assert!(unasked.failed(2).contains("--yes"));
     let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let down =
         user.run(&["new", "other", "--about", "x", "--host", &format!("http://{free}")]).await;
