@@ -15,9 +15,10 @@ use crate::{
     client::Follower,
     protocol::ParticipantId,
     room::{
-        Focus, LinkState, Room, Subject,
+        Focus, LinkState, Room, Subject, Update,
         stalls::{self, Finding, Quote, Quoted, Report, Rule, Way},
     },
+    store::LocalSeatWatch,
     text,
 };
 
@@ -48,7 +49,7 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let focus = Focus { on_screen: args.watch, history: args.watch, ..Focus::default() };
     let (follower, mut room) = context.read(&args.room, focus).await?;
     if args.watch {
-        let stalled = watch(follower, examine, args.json, &context.config.zone()).await?;
+        let stalled = watch(&context, follower, examine, args.json).await?;
         return Ok(ExitCode::from(u8::from(stalled)));
     }
     let now = follower.client.remote.now();
@@ -174,11 +175,13 @@ type Standing = BTreeMap<(Rule, Subject, Option<ParticipantId>), Finding>;
 
 /// Returns whether anything was stalled when it stopped.
 async fn watch(
+    context: &Context,
     follower: Follower,
     examine: impl Fn(&Room, Timestamp) -> Report,
     json: bool,
-    zone: &jiff::tz::TimeZone,
 ) -> anyhow::Result<bool> {
+    let zone = context.config.zone();
+    let mut agents = LocalSeatWatch::new(context.store.clone());
     let (mut stop, mut rooms) = (pin!(signal::stop()?), follower.room.clone());
     let (mut before, mut was_stale) = (Standing::new(), false);
     output::note(format!("watching {}; Ctrl-C stops it", follower.client.seat.address));
@@ -229,6 +232,9 @@ async fn watch(
         tokio::select! {
             () = &mut stop => return Ok(!before.is_empty()),
             _ = tokio::time::timeout(Duration::from_secs(1), rooms.changed()) => {}
+        }
+        if let Some((_, seats)) = agents.poll().into_iter().find(|it| it.0 == room.address) {
+            follower.learn(Update::Local(seats));
         }
     }
 }

@@ -35,11 +35,11 @@ async fn it_prints_what_each_agent_is_doing_and_one_agents_calls() {
     assert!(run(&creator, &["agents", "nobody"]).await.failed(2).contains("creator, dev and ci"));
 
     let json = run(&creator, &["agents", "dev", "--json"]).await.json();
-    assert_eq!(keys(&json), "agent as_of calls room unknown");
+    assert_eq!(keys(&json), "agent as_of calls output room unknown");
     assert_eq!(keys(&json["calls"][0]), "at code count explanation operation status until");
     assert_eq!(
         keys(&json["agent"]),
-        "answers_in_seconds doing floor_percent id listening name owes role since summary talk_percent"
+        "answers_in_seconds doing floor_percent id listening name owes program role since summary talk_percent"
     );
 }
 

@@ -38,8 +38,7 @@ async fn quick_start_with(program: &str) {
 
     let printed = Ran::of(command).await.ok();
     assert!(printed.contains("> say text: The notes are under way."), "{printed}");
-    let posted = |line: &str| line.contains("docs") && line.contains("The notes are under way.");
-    assert!(printed.lines().any(posted), "{printed}");
+    assert!(printed.contains("docs\n    │ The notes are under way."), "{printed}");
 }
 
 #[tokio::test]
