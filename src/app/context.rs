@@ -14,6 +14,7 @@ use crate::{
     layout::panes::View,
     protocol::{Origin, ParticipantId},
     room::{Denied, Instead, Room},
+    store::Store,
     text::{Line, Tone},
 };
 
@@ -30,6 +31,8 @@ pub struct Settings {
     pub read_only: bool,
     pub has_colour: bool,
     pub local_host: Option<Origin>,
+    /// Only a job may use it, since that reads the disk.
+    pub store: Option<Store>,
     /// The agents whose programs end when this window does.
     pub runs: Vec<ParticipantId>,
     /// Markdown is shown as its exact source.

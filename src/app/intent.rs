@@ -45,6 +45,8 @@ pub enum Intent {
     Move(Motion),
     Travel(Step),
     Narrow(Narrowing, String),
+    /// Marks these words in what is on screen, and goes to them in a text that has just been opened.
+    Seek(String),
     Find {
         forward: bool,
     },

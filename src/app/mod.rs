@@ -59,7 +59,7 @@ use crate::{
     config::{Config, Mistake},
     protocol::{Address, DisplayName, Origin, ParticipantId},
     room::{Replay, Room},
-    store::Recalled,
+    store::{Recalled, Store},
     text::Tone,
 };
 
@@ -79,6 +79,8 @@ pub struct Setup {
     pub runs: Vec<ParticipantId>,
     /// The host that a new room's form offers, where no room is open.
     pub local_host: Option<Origin>,
+    /// Where the rooms are saved, for a job that searches them.
+    pub store: Option<Store>,
     /// Such as tmux, which may hide the app without a word.
     pub in_multiplexer: bool,
 }
@@ -107,6 +109,7 @@ impl App {
             replay,
             my_name,
             local_host,
+            store,
             runs,
             in_multiplexer,
         } = setup;
@@ -117,6 +120,7 @@ impl App {
             read_only,
             has_colour,
             local_host,
+            store,
             runs,
             exact: false,
         };

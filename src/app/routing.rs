@@ -4,7 +4,7 @@ use super::{
     App,
     commands::{BACK, Command, MOVING},
     intent::{Destination, Intent, Planner},
-    overlays::{Scroller, Topic},
+    overlays::{Narrowing, Scroller, Topic},
     panes,
     rooms::Goal,
     status::Notice,
@@ -37,6 +37,10 @@ impl App {
                     scroller.narrow(how, &text);
                 }
             }
+            Intent::Seek(words) if self.overlays.body().is_some() => {
+                self.overlays.sought = Some(words)
+            }
+            Intent::Seek(words) => self.carry_out(Intent::Narrow(Narrowing::Search, words)),
             Intent::Find { forward } => self.search(Some(forward)),
             Intent::Back => self.back(),
             Intent::ToggleZoom => self.panes.zoomed ^= true,

@@ -101,6 +101,7 @@ pub async fn launch_on(
         let archive = context.archive(&seat);
         open(&mut launch, seat, archive).await?;
     }
+    launch.setup.store = Some(context.store.clone());
     launch.store = Some(context.store.clone());
     Ok(launch)
 }

@@ -2,6 +2,7 @@
 //! [`Context`], and answers with an [`Intent`].
 
 pub mod agents;
+mod finder;
 pub mod invitations;
 pub mod options;
 mod page;

@@ -3,7 +3,7 @@
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Rect;
 
-use super::{Drawn, Edit, Narrowing, Overlay, Placement, cell};
+use super::{Drawn, Edit, Narrowing, Overlay, Placement, cell, finder::Finder};
 use crate::{
     app::{
         Frame,
@@ -16,6 +16,7 @@ use crate::{
     },
     layout::{
         filter::Names,
+        geometry::PaneId,
         geometry::take_bottom,
         screen::{Panel, inset},
     },
@@ -43,7 +44,10 @@ pub struct Prompt {
     names: Option<Names>,
 }
 
-fn search(_: Scene) -> Planned {
+fn search(scene: Scene) -> Planned {
+    if scene.is_at(PaneId::Inbox) {
+        return Ok(Intent::open(Finder::default()));
+    }
     Ok(Intent::open(Prompt { purpose: Narrowing::Search, typed: Editor::default(), names: None }))
 }
 

@@ -1,7 +1,9 @@
 //! The overlays that are open: first those that fill the body, and over them the dialogs.
 
 use super::{
-    Drawn, Edit, Overlay, Page, Picker, Placement, Question, ReaderIntent, Scroller, Topic,
+    Drawn, Edit, Narrowing, Overlay, Page, Picker, Placement, Question, ReaderIntent, Scroller,
+    Topic,
+    finder::Finder,
     invitations::Invitations,
     options::{OptionReader, OptionsRead},
     prompt::Prompt,
@@ -53,6 +55,7 @@ overlays! {
     Question,
     Picker,
     Prompt,
+    Finder,
 }
 
 impl AnyOverlay {
@@ -75,6 +78,8 @@ impl AnyOverlay {
 #[derive(Default)]
 pub struct Overlays {
     stack: Vec<AnyOverlay>,
+    /// Words to go to in what was last opened, once its text is there.
+    pub sought: Option<String>,
     /// It outlasts the reader of options, since a ballot may be cast later.
     pub options_read: OptionsRead,
 }
@@ -82,6 +87,7 @@ pub struct Overlays {
 impl Overlays {
     /// One that fills the body goes beneath the dialogs, or what is being typed would turn into commands.
     pub fn open(&mut self, overlay: AnyOverlay) {
+        self.sought = None;
         self.stack.retain(|other| !overlay.replaces(other));
         let first_dialog = self.stack.iter().position(|other| !other.fills_body());
         let at = first_dialog.filter(|_| overlay.fills_body()).unwrap_or(self.stack.len());
@@ -254,6 +260,16 @@ impl Overlays {
     pub fn follow(&mut self, cx: &Context, background: &mut Background) {
         for overlay in &mut self.stack {
             overlay.get_mut().follow(cx, background);
+        }
+        if let Some(words) = self.sought.take()
+            && let Some(body) = self.body_mut()
+        {
+            if let Some(text) = body.searched() {
+                text.narrow(Narrowing::Search, &words);
+            }
+            let (found, goes_on) =
+                body.searched().map(|it| it.find(Some(true))).unwrap_or_default();
+            self.sought = (found != Some(true) && !goes_on).then_some(words);
         }
     }
 

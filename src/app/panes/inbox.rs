@@ -137,7 +137,7 @@ fn opening_need(cx: &Context, (index, need): RoomNeed) -> Intent {
     })
 }
 
-fn is_long_message(room: &Room, subject: &Subject) -> bool {
+pub fn is_long_message(room: &Room, subject: &Subject) -> bool {
     let Subject::Entry(key) = subject else { return false };
     let logged = room.history.position(*key).ok().and_then(|at| room.history.get(at));
     let said = logged.and_then(|logged| logged.entry.said.as_deref());

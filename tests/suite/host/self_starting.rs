@@ -195,3 +195,20 @@ async fn serve_takes_over_at_the_same_address_and_can_be_stopped_from_elsewhere(
     user.run(&["serve", "--stop"]).await.ok();
     assert!(served.0.wait().unwrap().success());
 }
+
+#[tokio::test]
+async fn an_agents_seat_starts_it_too() {
+    let user = User::new();
+    let url = user.make("plan").await;
+    let block = user.run(&["invite", "plan", "docs"]).await.ok();
+    let invite = block.split(['=', ' ', '\n', '\'']).find(|word| word.starts_with("it_")).unwrap();
+    // It takes the seat, and ends when it finds that nobody is on its stdin.
+    let mut server = user.command(&["mcp", &url, "--as", "docs"]);
+    server.env("GRP_INVITE", invite);
+    Ran::of(server).await;
+    user.crash().await;
+    let mut say = user.command(&["say", &url, "I am back"]);
+    say.env("ROOMWATCH_ROOM", &url).env("ROOMWATCH_AGENT", "docs");
+    Ran::of(say).await.ok();
+    assert!(user.run(&["status", "plan"]).await.ok().contains("I am back"));
+}

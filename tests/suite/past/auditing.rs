@@ -141,3 +141,10 @@ async fn a_version_that_only_its_author_has_seen_is_left_out() {
     );
     assert!(!keeper.0.path("record/approved").exists());
 }
+
+#[tokio::test]
+async fn a_record_of_format_1_still_verifies() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/record-v1");
+    let page = Keeper::new().run(&["verify", folder]).await.ok();
+    assert!(page.contains("Release plan v1, by docs-agent, was approved by supervisor."), "{page}");
+}

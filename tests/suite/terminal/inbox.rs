@@ -240,3 +240,28 @@ async fn going_to_a_need_keeps_the_recap_and_mentions_are_cleared_in_a_run() {
     app.press("j").press("j").press("x").sees_row(&["▌", "point 9"]).press("x");
     app.sees_row(&["▌", "point 10"]).sees_row(&["point 8", "dismissed"]).sees("point 12");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_search_finds_what_was_said_long_ago_and_enter_goes_there() {
+    let user = User::new();
+    let host = site(Default::default()).await;
+    let [_, dev] = user.founds(&host, "release").await;
+    let [_, writer] = user.founds(&host, "docs").await;
+    writer.say("The Quokka is our mascot").await;
+    take_notes(&writer, 1..=60).await;
+    let lines: String = (1..200).map(|number| format!("Step {number} is routine.\n\n")).collect();
+    dev.submit(&dev.draft(&format!("{lines}Feed the wombat last.\n")).await).await.ok();
+    user.run(&["recap"], WIDE).sees("docs");
+    user.run(&["show", "release", "Plan"], WIDE).sees("wombat");
+
+    let mut app = user.run(&[], USUAL);
+    app.sees("Needs you")
+        .press("/")
+        .sees("Search all rooms")
+        .press("zeugma")
+        .sees("Nothing matches");
+    app.press("\x15").press("quokka").sees("The Quokka is our mascot").sees("1 of 1");
+    app.press(ENTER).sees("┏ 1 Conversation").sees_row(&["▌", "The Quokka is our mascot"]);
+    app.press("0").sees("Needs you").press("/").press("wombat").sees("Plan v1, line 399");
+    app.press(ENTER).sees("Step 199").sees("Feed the wombat last");
+}

@@ -1,0 +1,307 @@
+//! Searching every room from the inbox, as the words are typed.
+
+use std::{collections::VecDeque, ops::ControlFlow, sync::Arc};
+
+use crossterm::event::{KeyCode, KeyModifiers};
+use ratatui::layout::Rect;
+
+use super::{Drawn, Edit, Overlay, Placement, Topic, cell};
+use crate::{
+    app::{
+        Frame,
+        background::{Background, Later},
+        commands::{Scope, TYPING},
+        context::Context,
+        desk,
+        form::typed_rows,
+        intent::{Destination, Intent},
+        panes::inbox::is_long_message,
+    },
+    client::{Seat, SeatSource},
+    inbox::recap,
+    layout::{
+        panes::muted,
+        screen::{Border, Panel, indented, inside},
+    },
+    room::{Room, Subject},
+    search::{self, Found, Hit, Location, Query},
+    store::Store,
+    text::{self, Editor, Line, Tone, Wash},
+};
+
+/// Rooms are searched a few at a time, so that the first hits show at once and a key ends the rest.
+const ROOMS_AT_ONCE: usize = 6;
+const MOST_HITS: usize = 500;
+const HINT: &str = "words, or a \"phrase\"";
+
+#[derive(Default)]
+pub struct Finder {
+    typed: Editor,
+    /// `None` until the next frame, after a change to what is typed.
+    search: Option<Search>,
+    /// It may be of an earlier search, and the next waits for it all the same.
+    running: Option<Later<Vec<Found>>>,
+    cursor: usize,
+}
+
+#[derive(Default)]
+struct Search {
+    /// `None` while there is nothing to search for.
+    query: Option<Query>,
+    /// By their numbers, the most lately active first.
+    rooms_left: VecDeque<usize>,
+    is_running: bool,
+    rows: Vec<Row>,
+    in_part: Vec<String>,
+}
+
+/// With no hit, it is the room's own name that matches.
+struct Row {
+    room: usize,
+    hit: Option<Hit>,
+}
+
+impl Search {
+    fn begin(typed: &str, cx: &Context) -> Self {
+        let Ok(query) = Query::new(typed) else { return Self::default() };
+        let mut rooms: Vec<_> = cx.rooms.saved().collect();
+        rooms.sort_by_key(|open| {
+            std::cmp::Reverse(open.room.history.iter().next_back().map(|last| last.entry.at))
+        });
+        let named = rooms.iter().filter(|open| query.find(open.room.name()).is_some());
+        Self {
+            rows: named.map(|open| Row { room: open.index, hit: None }).collect(),
+            rooms_left: rooms.iter().map(|open| open.index).collect(),
+            query: Some(query),
+            ..Self::default()
+        }
+    }
+
+    fn take(&mut self, found: &Found, cx: &Context) {
+        let Some(open) = cx.rooms.saved().find(|it| it.room.address == found.address) else {
+            return;
+        };
+        let hits = found.hits.iter().take(MOST_HITS.saturating_sub(self.rows.len()));
+        self.rows.extend(hits.map(|hit| Row { room: open.index, hit: Some(hit.clone()) }));
+        if found.lack.is_some() {
+            self.in_part.push(open.room.name().to_owned());
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.rows.len() >= MOST_HITS
+    }
+
+    fn goes_on(&self) -> bool {
+        !self.is_full() && (self.is_running || !self.rooms_left.is_empty())
+    }
+
+    fn note(&self) -> Line {
+        match &self.query {
+            None => muted("Finds talk, reviews, results and the versions that you have opened."),
+            Some(_) if self.goes_on() => muted("Searching…"),
+            Some(_) if self.is_full() => Line::of(
+                format!("These are the first {MOST_HITS}. Add a word to narrow them."),
+                Tone::Warn,
+            ),
+            Some(_) => {
+                let nothing = if self.rows.is_empty() { "Nothing matches. " } else { "" };
+                if self.in_part.is_empty() {
+                    return muted(nothing);
+                }
+                let rooms = text::list(&self.in_part);
+                muted(nothing)
+                    .with(format!("Searched only in part, until opened: {rooms}."), Tone::Warn)
+            }
+        }
+    }
+}
+
+fn search_rooms(
+    store: Option<Store>,
+    rooms: &[(Arc<Seat>, Arc<Room>)],
+    query: &Query,
+) -> Vec<Found> {
+    let mut all = Vec::new();
+    let mut saved = Vec::new();
+    for (seat, room) in rooms {
+        match store.is_some() && seat.source == SeatSource::Saved {
+            true => saved.push(Seat::clone(seat)),
+            false => all.push(search::search_unsaved(room, query)),
+        }
+    }
+    if let Some(store) = store {
+        search::search(&store, &saved, query, |found| {
+            all.push(found);
+            ControlFlow::Continue(())
+        });
+    }
+    all
+}
+
+impl Row {
+    /// Whose words they are and where, and then the words.
+    fn lines(&self, cx: &Context, query: &Query, width: usize) -> [Line; 2] {
+        let room = &cx.rooms[self.room].room;
+        let name = Line::of(room.name(), Tone::Heading);
+        let Some(hit) = &self.hit else {
+            let about = room.about.as_deref().map(text::opening).unwrap_or_default();
+            return [name.with("  the room", Tone::Muted), indented("  ", muted(about))];
+        };
+        let time = recap::moment(hit.at, cx.clock.in_room(room), &cx.settings.zone);
+        let source = name.with(format!("  {}", hit.source()), Tone::Muted);
+        let mut words = Line::of("  ", Tone::Plain);
+        let mut done = 0;
+        for mark in query.marks(&hit.excerpt) {
+            words.push(&hit.excerpt[done..mark.start], Tone::Plain);
+            words.push_span(&hit.excerpt[mark.clone()], Tone::Plain, Wash::Match, false);
+            done = mark.end;
+        }
+        words.push(&hit.excerpt[done..], Tone::Plain);
+        [Line::spread(source, Line::of(time, Tone::Faint), width), words]
+    }
+
+    fn going_there(&self, query: &Query) -> Intent {
+        let Some(hit) = self.hit.clone() else { return Intent::Go(Destination::Room(self.room)) };
+        let words = query.words_in(&hit.excerpt).unwrap_or_default().to_owned();
+        let in_the_room = Intent::plan(move |scene| {
+            let room = &scene.cx.require_open()?.room;
+            let subject = subject_in(room, &hit);
+            // What is opened may be on its way from the disk or the host still.
+            let opening = match &hit.location {
+                Location::Version { artifact, number, .. } => {
+                    desk::reading(artifact.clone(), *number)
+                }
+                Location::Review { action: None, .. } => desk::opening(subject.clone()),
+                Location::Message(_) if !is_long_message(room, &subject) => Intent::Nothing,
+                _ => Topic::Subject(subject.clone()).opening(),
+            };
+            Ok(Intent::Go(Destination::Subject(subject))
+                .then(opening)
+                .then(Intent::Seek(words.clone())))
+        });
+        Intent::Go(Destination::RoomInPassing(self.room)).then(in_the_room)
+    }
+}
+
+/// A message that was saved without its number is found by its time.
+fn subject_in(room: &Room, hit: &Hit) -> Subject {
+    let is_it = |entry: &crate::protocol::Entry| entry.is_message() && entry.at == hit.at;
+    let by_time = || room.history.iter().rev().find(|logged| is_it(&logged.entry));
+    let found = (hit.location == Location::Message(None)).then(by_time).flatten();
+    found.map_or_else(|| hit.location.subject(), |logged| Subject::Entry(logged.key))
+}
+
+impl Finder {
+    fn rows(&self) -> &[Row] {
+        self.search.as_ref().map_or(&[], |search| &search.rows)
+    }
+
+    fn step(&mut self, by: isize) {
+        self.cursor =
+            self.cursor.saturating_add_signed(by).min(self.rows().len().saturating_sub(1));
+    }
+
+    fn change(&mut self, edit: impl FnOnce(&mut Editor)) {
+        let before = self.typed.text().to_owned();
+        edit(&mut self.typed);
+        if self.typed.text() != before {
+            self.search = None;
+            self.cursor = 0;
+        }
+    }
+}
+
+impl Overlay for Finder {
+    fn placement(&self) -> Placement {
+        Placement::Float
+    }
+
+    fn scope(&self) -> &'static Scope {
+        &TYPING
+    }
+
+    fn follow(&mut self, cx: &Context, background: &mut Background) {
+        let search = self.search.get_or_insert_with(|| Search::begin(self.typed.text(), cx));
+        if let Some(running) = self.running.clone() {
+            let Some(all) = running.get() else { return };
+            self.running = None;
+            if std::mem::take(&mut search.is_running) {
+                for found in all {
+                    search.take(found, cx);
+                }
+            }
+        }
+        let Some(query) = search.query.clone().filter(|_| search.goes_on()) else { return };
+        let next = search.rooms_left.drain(..ROOMS_AT_ONCE.min(search.rooms_left.len()));
+        let rooms = next.map(|at| (cx.rooms[at].seat.clone(), cx.rooms[at].room.clone()));
+        let rooms: Vec<_> = rooms.collect();
+        let store = cx.settings.store.clone().filter(|_| cx.settings.config.keep_rooms);
+        self.running = Some(background.start(move || search_rooms(store, &rooms, &query)));
+        search.is_running = true;
+    }
+
+    fn draw(&self, cx: &Context, terminal: &mut Rect, frame: &mut Frame) -> Drawn {
+        // The header and the hints stay in sight.
+        let height = terminal.height.saturating_sub(2);
+        let area =
+            Rect::new(terminal.x, terminal.y + terminal.height.min(1), terminal.width, height);
+        let inner = inside(area);
+        let width = usize::from(inner.width).saturating_sub(2);
+        let (typed, (column, _)) = typed_rows(&self.typed, HINT, width.saturating_sub(2), 1);
+        let mut rows: Vec<_> =
+            typed.into_iter().map(|row| Line::of(" / ", Tone::Key).join(row)).collect();
+        rows.push(Line::of("─".repeat(inner.width.into()), Tone::Border));
+
+        let fit = (usize::from(inner.height).saturating_sub(3) / 2).max(1);
+        if let Some(query) = self.search.as_ref().and_then(|search| search.query.as_ref()) {
+            let shown = self.rows().iter().enumerate().skip(self.cursor / fit * fit).take(fit);
+            for (place, row) in shown {
+                let lines = row.lines(cx, query, width).map(|line| line.truncated(width));
+                rows.extend(lines.map(|line| match place == self.cursor {
+                    true => Line::of("▌", Tone::Accent).join(line).washed(Wash::Selected),
+                    false => indented(" ", line),
+                }));
+            }
+        }
+        rows.resize(usize::from(inner.height).saturating_sub(1), Line::new());
+        rows.extend(self.search.as_ref().map(|it| indented(" ", it.note().truncated(width))));
+        let count = self.rows().len();
+        let border = Border {
+            focused: true,
+            title: Line::of("Search all rooms", Tone::Strong),
+            top_right: if count == 0 {
+                Line::new()
+            } else {
+                muted(format!("{} of {count}", self.cursor + 1))
+            },
+            ..Border::default()
+        };
+        frame.screen.cursor = cell(inner, column + 3, 0);
+        frame.screen.panels.push(Panel { wash: Wash::Panel, ..Panel::framed(area, border, rows) });
+        Drawn::default()
+    }
+
+    fn edit(&mut self, edit: &Edit) -> Option<Intent> {
+        match edit {
+            Edit::InEditor => return None,
+            Edit::NextField { forward } => self.step(if *forward { 1 } else { -1 }),
+            Edit::Key(key) => match (key.code, key.modifiers) {
+                (KeyCode::Down, _) | (KeyCode::Char('n'), KeyModifiers::CONTROL) => self.step(1),
+                (KeyCode::Up, _) | (KeyCode::Char('p'), KeyModifiers::CONTROL) => self.step(-1),
+                (KeyCode::PageDown, _) => self.step(10),
+                (KeyCode::PageUp, _) => self.step(-10),
+                _ => self.change(|typed| _ = typed.press(*key, usize::MAX)),
+            },
+            Edit::Text(text) => self.change(|typed| _ = typed.insert(text, false)),
+        }
+        Some(Intent::Nothing)
+    }
+
+    /// With nothing to go to yet it stays open, so that keys typed ahead do not become commands.
+    fn submit(&mut self) -> Intent {
+        let query = self.search.as_ref().and_then(|search| search.query.as_ref());
+        let chosen = self.rows().get(self.cursor).zip(query);
+        chosen.map_or(Intent::Nothing, |(row, query)| row.going_there(query))
+    }
+}
