@@ -80,6 +80,8 @@ pub fn asserted(external: &ExternalReference) -> String {
     format!("repository {uri}, commit {commit}{path} (asserted, not verified)")
 }
 
+const NAMES_OFFERED: usize = 5;
+
 /// The room has none of that name, as yet.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -118,7 +120,17 @@ pub fn named<'a>(room: &'a Room, wanted: &str) -> anyhow::Result<&'a Artifact> {
     let known = match &all[..] {
         _ if !room.has_work() => bail!("this host has no artifacts"),
         [] => "The room shows none".to_owned(),
-        all => format!("The room has {}", listed(all)),
+        all if all.len() <= NAMES_OFFERED => format!("The room has {}", listed(all)),
+        all => {
+            let likeness = |it: &Artifact| strsim::jaro_winkler(&folded, &it.name.to_lowercase());
+            let mut nearest = all.to_vec();
+            nearest.sort_by(|one, other| likeness(other).total_cmp(&likeness(one)));
+            format!(
+                "Of the room's {}, the nearest are {}",
+                all.len(),
+                listed(&nearest[..NAMES_OFFERED])
+            )
+        }
     };
     let more = if room.may_lack_work() { "; an earlier one may be found by its id" } else { "" };
     bail!(NoSuchArtifact(format!("no artifact is called \"{wanted}\". {known}{more}")))

@@ -73,13 +73,6 @@ impl RemarkKind {
     }
 }
 
-impl Approval<'_> {
-    /// The author's own approval counts here, since someone else has approved too.
-    pub fn is_by(&self, member: &ParticipantId) -> bool {
-        self.round.review_by(member).is_some_and(|it| it.disposition == Disposition::Approve)
-    }
-}
-
 impl NotApproved<'_> {
     pub fn words(&self, room: &Room, artifact: &ArtifactId) -> String {
         let name = room.artifact_name(artifact);

@@ -244,8 +244,19 @@ pub fn standalone(
     body: Option<String>,
 ) -> Built {
     reading.check(room, &disposition, body.as_deref())?;
+    // A host keeps one such review for each member, so a comment would erase the objection.
+    let objections = room.objections_to(reading.artifact, &reading.version.version);
+    let objects = objections.iter().any(|it| room.people.is_me(it.reviewer));
+    require(
+        !(objects && disposition == Disposition::Comment),
+        "a comment would erase your request for changes. Request changes again with the new words, or approve",
+    )?;
     let newest = room.artifacts.get(reading.artifact).map(|it| &it.artifact.current_revision_id);
-    let verdict = disposition.as_str().replace('_', " ");
+    let verb = match disposition {
+        Disposition::Approve => "Approve",
+        Disposition::ChangesRequested => "Request changes to",
+        _ => "Comment on",
+    };
     let replacing = replaces.is_some();
     let write = Write::ReviewVersion {
         artifact: reading.artifact.clone(),
@@ -255,7 +266,7 @@ pub fn standalone(
         expected_review_revision: replaces,
         historical: (newest != Some(reading.id())).then_some(true),
     };
-    let proposal = Proposal::new(format!("Record \"{verdict}\" on {}", reading.label(room)), write);
+    let proposal = Proposal::new(format!("{verb} {}", reading.label(room)), write);
     let earlier = "This replaces your earlier review of this version.";
     Ok(reading
         .describe(room, proposal, None)

@@ -57,7 +57,12 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         (ruling, _) => ruling?,
     };
     let ruling = match args.wait {
-        Some(wait) => waiting::wait(&inquiry, &question, ruling, wait.unsigned_abs()).await?,
+        Some(wait) => {
+            if !ruling.approved && ruling.dead_end.is_none() {
+                output::note(format!("waiting up to {wait:#}, because {}", ruling.sentence));
+            }
+            waiting::wait(&inquiry, &question, ruling, wait.unsigned_abs()).await?
+        }
         None => ruling,
     };
     if args.json {

@@ -163,10 +163,12 @@ impl Question {
         }
         let approvers: Vec<_> = approval.approvers.iter().map(|id| room.people.name(id)).collect();
         let approvers = text::list(&approvers);
-        let is_missing = |(_, id): &&(&str, Option<ParticipantId>)| {
-            id.as_ref().is_none_or(|id| !approval.is_by(id))
-        };
-        let missing: Vec<_> = required.iter().filter(is_missing).map(|(name, _)| name).collect();
+        let missing = required.iter().filter_map(|(name, id)| match id {
+            Some(id) if approval.approvers.contains(&id) => None,
+            Some(id) if *id == version.head.authored_by => Some(format!("{name}, who wrote it")),
+            _ => Some(name.to_string()),
+        });
+        let missing: Vec<_> = missing.collect();
         if !missing.is_empty() {
             return Err(format!(
                 "{label} is approved by {approvers}, but not by {}",

@@ -84,6 +84,8 @@ async fn the_approvers_are_named_and_can_be_required() {
         home.run(&me, &["approved", "plan", "--by", "x"]).await.failed(2).contains("no member")
     );
 
+    assert!(gate("dev").await.err.contains("but not by dev, who wrote it"));
+
     let late = me.join("late").await;
     assert!(gate("late").await.err.contains("but not by late"));
     me.join("Ci").await;
