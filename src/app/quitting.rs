@@ -1,5 +1,6 @@
 //! Leaving: what to ask first, giving up the turn, and saying who is left waiting.
 
+use super::form::Label;
 use super::{
     App, Effect,
     intent::{Intent, Planned},
@@ -71,8 +72,8 @@ impl App {
         let drafts = unsaved.iter().chain(rooms.writing(None).all());
         for draft in drafts.filter(|it| !it.fields.is_empty()) {
             farewell.push("This draft is saved nowhere, so here it is:".to_owned());
-            for (label, words) in &draft.fields {
-                let field = format!("{label}: {words}");
+            for (id, words) in &draft.fields {
+                let field = format!("{}: {words}", Label::from(*id).words());
                 farewell.extend(field.lines().map(|line| format!("  {line}")));
             }
         }

@@ -10,7 +10,10 @@ use super::{
     intent::{Intent, Planned},
     scene::Scene,
 };
-use crate::room::{Denied, Replay, Room};
+use crate::{
+    room::{Denied, Replay, Room},
+    store::Purpose,
+};
 
 /// Playing shows a step at least this often, however long the room was quiet.
 const STEP_EVERY: SignedDuration = SignedDuration::from_millis(600);
@@ -96,7 +99,7 @@ fn seek(scene: Scene) -> Planned {
     playback(scene)?;
     let field = Field::new(Label::To, Kind::Line(40))
         .hinting("a step such as 12, a time such as 14:05, or 2027-01-31 14:05");
-    FormSpec::new("Seek", "seek", vec![field], |form, scene| {
+    FormSpec::new("Seek", Purpose::Seek, vec![field], |form, scene| {
         let seek = seeking(scene, form.text(Label::To).trim())?;
         Ok(Intent::DropDraft(form.draft_id.clone()).then(Intent::Replay(seek)))
     })

@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+/// That of every file whose format has never changed.
 const FORMAT: u32 = 1;
 const FILE_LIMIT: usize = 16 << 20;
 
@@ -48,17 +49,29 @@ fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> anyhow::Result<T> {
     })
 }
 
-pub(super) fn load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
-    #[derive(Deserialize)]
-    struct Nothing {}
+#[derive(Deserialize)]
+struct Nothing {}
 
+/// `None` if the file does not say, or cannot be read.
+pub(super) fn format_of(path: &Path) -> Option<u32> {
+    Some(read_json::<Versioned<Nothing>>(path).ok()??.format)
+}
+
+pub(super) fn load<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Option<T>> {
+    load_format(path, FORMAT)
+}
+
+pub(super) fn load_format<T: DeserializeOwned>(
+    path: &Path,
+    known: u32,
+) -> anyhow::Result<Option<T>> {
     if !path.exists() {
         return Ok(None);
     }
     let text = read_text(path, FILE_LIMIT)?;
     let Versioned::<Nothing> { format, .. } = parse(path, &text)?;
-    if format != FORMAT {
-        bail!("{} has format {format}, and this roomwatch reads format {FORMAT}", path.display());
+    if format != known {
+        bail!("{} has format {format}, and this roomwatch reads format {known}", path.display());
     }
     Ok(Some(parse::<Versioned<T>>(path, &text)?.value))
 }
@@ -80,11 +93,15 @@ pub(super) fn private_options() -> fs::OpenOptions {
     options
 }
 
-/// A temporary file is made with mode 0600, and keeps it when it is renamed.
 pub(super) fn save(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
+    save_format(path, FORMAT, value)
+}
+
+/// A temporary file is made with mode 0600, and keeps it when it is renamed.
+pub(super) fn save_format(path: &Path, format: u32, value: &impl Serialize) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
         let file = tempfile::NamedTempFile::new_in(make_folder_for(path)?)?;
-        fs::write(&file, serde_json::to_vec_pretty(&Versioned { format: FORMAT, value })?)?;
+        fs::write(&file, serde_json::to_vec_pretty(&Versioned { format, value })?)?;
         file.as_file().sync_all()?;
         file.persist(path)?;
         Ok(())

@@ -83,11 +83,9 @@ impl Store {
                 }
                 files::save(&path, memory)
             }
-            Keep::Draft(draft) => {
-                self.keep_own(&path, Some(draft).filter(|it| !it.fields.is_empty()), draft.shared)
-            }
-            Keep::Unanswered(mark) => self.keep_own(&path, Some(mark), false),
-            Keep::Answered(_) => self.keep_own(&path, None::<&Mark>, false),
+            Keep::Draft(draft) => self.keep_draft(&path, draft),
+            Keep::Unanswered(mark) => self.keep_mark(&path, Some(mark)),
+            Keep::Answered(_) => self.keep_mark(&path, None),
         }
     }
 }

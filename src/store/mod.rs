@@ -30,7 +30,7 @@ pub use self::{
     agent_calls::AgentCall,
     agent_seats::{AgentSeat, FileLock},
     changes::{Change, Changes},
-    drafts::{Draft, DraftKey, FieldId, Purpose, Unsent},
+    drafts::{Draft, FieldId, OptionNumber, Purpose, Unsent},
     files::read_text,
     git::{Against, Clones, Listings},
     given::{Extent, Given, ItemId},

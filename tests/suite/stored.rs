@@ -231,7 +231,7 @@ fn what_a_window_left_unsent_opens_beside_the_older_drafts() {
         assert_eq!(unsent.drafts.iter().filter(|draft| draft.shared).count(), 1);
         for mark in unsent.marks {
             let draft = unsent.drafts.iter().find(|draft| mark.drafts.contains(&draft.id));
-            assert_eq!(draft.unwrap().fields["Message"], "Did this arrive?");
+            assert_eq!(draft.unwrap().fields[&store::FieldId::Message], "Did this arrive?");
         }
     }
 }

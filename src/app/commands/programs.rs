@@ -14,6 +14,7 @@ use crate::{
     protocol::*,
     room::{Denied, Pause, Program, ProgramState, Subject, Task, require},
     store::Order,
+    store::Purpose,
     text::{self, Line, Tone},
     writes::speech,
 };
@@ -147,7 +148,7 @@ fn tell(scene: Scene) -> Planned {
         let fields = vec![message.starting_as(format!("@{name} "))];
         let id = id.clone();
         let title = format!("Stop {name} and tell it");
-        FormSpec::writing(title, format!("tell/{id}"), fields, move |form, room| {
+        FormSpec::writing(title, Purpose::StopAndTell(id.clone()), fields, move |form, room| {
             speech::stop_and_tell(room, id.clone(), form.text(Label::Message))
         })
         .plan()

@@ -13,6 +13,7 @@ use crate::{
         Act, Denied, RoomName, require,
         settings::{SETTINGS, Setting, Takes},
     },
+    store::Purpose,
     team::{LOCAL_HOST, NewRoom},
     text::{self, Line, Tone},
     writes::room,
@@ -61,9 +62,9 @@ fn create(scene: Scene) -> Planned {
         Field::new(Label::Agents, Kind::Line(limit::NOTE)).optional(NAMES_HINT),
         Field::new(Label::MyName, Kind::Line(limit::NAME)).starting_as(cx.rooms.my_name.as_str()),
         Field::new(Label::Host, Kind::Line(2048)).starting_as(host),
-        Field::one_of(Label::Turns, ["off", "on"]),
+        Field::one_of(Label::Turns, ["off", "on"]).stored_as(0, ["off", "on"]),
     ];
-    FormSpec::new("Create a room", "create-room", fields, |form, scene| {
+    FormSpec::new("Create a room", Purpose::CreateRoom, fields, |form, scene| {
         let name: RoomName = form.text(Label::Name).parse()?;
         let mut saved = scene.cx.rooms.saved().map(|open| &open.seat);
         require(!saved.any(|it| it.goes_by(&name)), format!("you have a room called {name}"))?;
@@ -85,9 +86,10 @@ fn invite(scene: &RoomScene) -> Planned {
     scene.room.may(Act::Invite)?;
     let fields = vec![
         Field::new(Label::Name, Kind::Line(limit::NOTE)).hinting(NAMES_HINT),
-        Field::one_of(Label::Role, ROLES.iter().map(Role::as_str)),
+        Field::one_of(Label::Role, ROLES.iter().map(Role::as_str))
+            .stored_as(0, ROLES.iter().map(Role::as_str)),
     ];
-    FormSpec::writing("Invite", "invite", fields, |form, room| {
+    FormSpec::writing("Invite", Purpose::Invite, fields, |form, room| {
         room::invite(room, names_in(form, Label::Name)?, form.one_of(Label::Role, &ROLES))
     })
     .plan()
@@ -137,7 +139,7 @@ fn change_setting(scene: Scene, setting: &'static Setting) -> Planned {
     let bounds =
         if choices.is_empty() { format!(" It takes {}.", setting.bounds()) } else { String::new() };
     let intro = format!("It is {now} now.{bounds}");
-    let draft = format!("setting/{}", setting.key);
+    let draft = Purpose::Setting(setting.key.to_owned());
     let form = FormSpec::writing(title(setting), draft, vec![field], move |form, room| {
         let picked = choices.get(form.picked(Label::Value)).cloned();
         let value = picked.map_or_else(|| setting.parse(&form.text(Label::Value)), Ok)?;
@@ -152,7 +154,7 @@ fn set_role(scene: &RoomScene) -> Planned {
     require(!members.is_empty(), "the roster has not been read")?;
     let rows = members.iter().map(|it| format!("{} ({})", people.name(&it.id), it.role));
     let fields = vec![Field::one_of(Label::Member, rows)];
-    FormSpec::writing("Change a role", "role", fields, move |form, room| {
+    FormSpec::writing("Change a role", Purpose::Role, fields, move |form, room| {
         let member = members.get(form.picked(Label::Member)).ok_or("pick a member")?;
         let role = if member.role == Role::Observer { Role::Participant } else { Role::Observer };
         room::set_role(room, member.id.clone(), role)
@@ -164,7 +166,7 @@ fn close(scene: &RoomScene) -> Planned {
     scene.room.may(Act::Close)?;
     let statement = Field::new(Label::Statement, Kind::Text(limit::DESCRIPTION));
     let fields = vec![statement.optional("a closing statement, for the receipt")];
-    FormSpec::writing("Close the room", "close", fields, |form, room| {
+    FormSpec::writing("Close the room", Purpose::CloseRoom, fields, |form, room| {
         room::close(room, form.optional(Label::Statement))
     })
     .plan()

@@ -10,6 +10,7 @@ use crate::{
     },
     protocol::*,
     room::require,
+    store::Purpose,
     writes::speech,
 };
 
@@ -61,11 +62,11 @@ fn say_hint(scene: Scene) -> Option<&'static str> {
 
 fn form(answering: Option<&str>) -> FormSpec {
     let tag = answering.map(|author| format!("@{author} ")).unwrap_or_default();
-    let draft = answering.map_or("say".to_owned(), |author| format!("answer/{author}"));
+    let draft = answering.map_or(Purpose::Say, |author| Purpose::Answer(author.to_owned()));
     let stances = ["none"].into_iter().chain(STANCES.iter().map(Stance::as_str));
     let fields = vec![
         Field::new(Label::Message, Kind::Text(limit::MESSAGE)).starting_as(&tag),
-        Field::one_of(Label::Stance, stances),
+        Field::one_of(Label::Stance, stances).stored_as(1, STANCES.iter().map(Stance::as_str)),
     ];
     let form = FormSpec::writing("Say", draft, fields, move |form, room| {
         let stance = form.picked(Label::Stance).checked_sub(1).and_then(|at| STANCES.get(at));

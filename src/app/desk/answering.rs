@@ -9,6 +9,7 @@ use crate::{
     },
     protocol::*,
     room::{Denied, Room, require},
+    store::Purpose,
     text::{self, Line, Tone},
     threads,
     writes::{
@@ -68,11 +69,11 @@ pub fn response_form(
 ) -> Planned {
     let desk = scene.desk()?;
     let label = reading(scene)?.label(scene.room);
-    let draft = desk.response_key().ok_or("the version has not been read")?;
+    let draft = desk.response_purpose().ok_or("the version has not been read")?;
     let count = desk.comments(&scene.open.writing).count() + still_standing(scene)?.len();
     let intro = (count > 0)
         .then(|| format!("{} will follow these words.", text::count(count, "line comment")));
-    let form = FormSpec::new(format!("{title} · {label}"), draft.0, fields, move |form, scene| {
+    let form = FormSpec::new(format!("{title} · {label}"), draft, fields, move |form, scene| {
         submit(form, &scene.in_room()?)
     });
     FormSpec { intro: Vec::from_iter(intro.map(|it| Line::of(it, Tone::Muted))), ..form }.plan()
@@ -147,7 +148,7 @@ pub fn late_note(scene: &RoomScene) -> Planned {
 pub fn correct(scene: &RoomScene) -> Planned {
     let read = reading(scene)?;
     let title = format!("Correct your review · {}", read.label(scene.room));
-    let draft = format!("correction/{}", read.review_to_correct(scene.room)?);
+    let draft = Purpose::Correction(read.review_to_correct(scene.room)?);
     let fields = vec![Field::new(Label::Correction, Kind::Text(limit::REVIEW))];
     FormSpec::new(title, draft, fields, |form, scene| {
         let scene = scene.in_room()?;
@@ -162,7 +163,8 @@ pub fn standalone(scene: &RoomScene) -> Planned {
     let replaces = reading(scene)?.replaces_alone(scene.room)?;
     let fields = vec![
         response(""),
-        Field::one_of(Label::Verdict, ["comment", "approve", "request changes"]),
+        Field::one_of(Label::Verdict, ["comment", "approve", "request changes"])
+            .stored_as(0, VERDICTS.iter().map(Disposition::as_str)),
     ];
     responding(scene, "Review outside any round", fields, move |form, room, reading, body| {
         let verdict = form.one_of(Label::Verdict, &VERDICTS);

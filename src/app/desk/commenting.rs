@@ -18,7 +18,7 @@ use crate::{
     layout::panes::threads::Standing,
     protocol::limit,
     room::{Denied, require},
-    store::Draft,
+    store::{Draft, FieldId, Purpose},
     text::{Line, Tone},
     threads::{self, Comment, Thread},
     writes::DraftId,
@@ -45,19 +45,19 @@ fn selected(scene: &RoomScene, is_suggestion: bool) -> Result<Cited, Denied> {
 fn new_comment(scene: &RoomScene, verb: &str, comment: Comment) -> Planned {
     let desk = scene.desk()?;
     let place = comment.citation();
-    let draft = desk.unfinished_key(Unfinished {
+    let draft = desk.unfinished_purpose(Unfinished {
         citation: place.clone(),
         is_suggestion: comment.suggestion.is_some(),
     });
-    let (draft, key) = draft.zip(desk.comments_key()).ok_or("the version has not been read")?;
+    let (draft, key) = draft.zip(desk.comments_purpose()).ok_or("the version has not been read")?;
     let unchanged = comment.suggestion.clone();
-    comment_form(format!("{verb} {place}"), draft.0, comment, move |form, written| {
+    comment_form(format!("{verb} {place}"), draft, comment, move |form, written| {
         require(
             written.suggestion.is_none() || written.suggestion != unchanged,
             "the replacement is the text as it stands",
         )?;
-        let fields = [(Label::Response.words().to_owned(), written.to_string())].into();
-        let draft = Draft { id: form.draft_id.clone(), key: key.clone(), fields, shared: true };
+        let fields = [(FieldId::Response, written.to_string())].into();
+        let draft = Draft { id: form.draft_id.clone(), purpose: key.clone(), fields, shared: true };
         Ok(Intent::KeepDraft(draft).then(Intent::Reader(ReaderIntent::DropRange)))
     })
 }
@@ -65,7 +65,7 @@ fn new_comment(scene: &RoomScene, verb: &str, comment: Comment) -> Planned {
 /// A form that starts as `comment` is, and hands it to `keep` as it has been written.
 fn comment_form(
     title: String,
-    draft: String,
+    draft: Purpose,
     comment: Comment,
     keep: impl Fn(&Form, Comment) -> Planned + 'static,
 ) -> Planned {
@@ -114,7 +114,7 @@ pub fn edit(scene: &RoomScene) -> Planned {
     let (_, comment) =
         comments.find(|(span, _)| *span == thread.span).ok_or("that comment has changed")?;
     let title = format!("Edit your comment on {}", comment.citation());
-    let key = format!("{}/editing {}", draft.key.0, thread.id);
+    let key = scene.desk()?.editing_purpose(thread.id).ok_or("the version has not been read")?;
     let draft = draft.clone();
     let span = thread.span.clone();
     comment_form(title, key, comment, move |form, written| {
@@ -127,14 +127,14 @@ pub fn delete(scene: Scene) -> Planned {
     let desk = scene.desk()?;
     let (id, thread) = unsent(desk)?;
     let (draft, text) = draft_text(scene.cx.writing(), id)?;
-    let key = desk.comments_key().ok_or("the version has not been read")?;
+    let key = desk.comments_purpose().ok_or("the version has not been read")?;
     let words = text[thread.span.clone()].trim_end().to_owned();
-    let fields = [(Label::Response.words().to_owned(), words)].into();
+    let fields = [(FieldId::Response, words)].into();
     Ok(Intent::All(vec![
         Intent::KeepDraft(with_span(draft, &thread.span, "")),
         Intent::Desk(DeskIntent::Deleted(Draft {
             id: DraftId::fresh(),
-            key,
+            purpose: key,
             fields,
             shared: true,
         })),
@@ -155,20 +155,18 @@ pub fn unsent(desk: &Desk) -> Result<&(DraftId, Thread), Denied> {
 
 fn draft_text<'a>(writing: &'a Writing, id: &DraftId) -> Result<(&'a Draft, &'a str), Denied> {
     let draft = writing.all().iter().find(|draft| draft.id == *id);
-    let text = draft.and_then(|draft| draft.fields.get(Label::Response.words()));
+    let text = draft.and_then(|draft| draft.fields.get(&FieldId::Response));
     Ok(draft.zip(text.map(String::as_str)).ok_or("that comment is no longer there")?)
 }
 
 /// A draft with some of its text replaced.
 fn with_span(draft: &Draft, span: &std::ops::Range<usize>, instead: &str) -> Draft {
     let mut draft = draft.clone();
-    let text = draft.fields.remove(Label::Response.words()).unwrap_or_default();
+    let text = draft.fields.remove(&FieldId::Response).unwrap_or_default();
     let parts = [text.get(..span.start), Some(instead), text.get(span.end..)];
     let parts: Vec<_> =
         parts.into_iter().flatten().map(str::trim_end).filter(|part| !part.is_empty()).collect();
-    draft.fields.extend(
-        (!parts.is_empty()).then(|| (Label::Response.words().to_owned(), parts.join("\n\n"))),
-    );
+    draft.fields.extend((!parts.is_empty()).then(|| (FieldId::Response, parts.join("\n\n"))));
     draft
 }
 

@@ -2,16 +2,14 @@
 
 use super::Desk;
 use crate::{
-    app::{form::Label, rooms::Writing},
+    app::rooms::Writing,
     protocol::*,
     room::Room,
-    store::DraftKey,
+    store::{FieldId, Purpose},
     text::{self, Line, Tone},
-    threads::{self, Citation, Comment},
+    threads::{self, Citation, Comment, ThreadId},
     writes::DraftId,
 };
-
-const SUGGESTION: &str = "suggestion on ";
 
 /// A comment whose form was left before it was added to the response.
 #[derive(Clone)]
@@ -20,19 +18,9 @@ pub struct Unfinished {
     pub is_suggestion: bool,
 }
 
-/// Each version has a response of its own.
-fn response_key(version: &VersionId) -> DraftKey {
-    DraftKey(format!("review/{version}"))
-}
-
-/// Each line comment that has not been sent is a shared draft under this key.
-fn comments_key(version: &VersionId) -> DraftKey {
-    DraftKey(format!("{}/comments", response_key(version).0))
-}
-
-fn texts(writing: &Writing, key: Option<DraftKey>) -> impl Iterator<Item = (&DraftId, &str)> {
-    let drafts = key.map(|key| writing.unused(&key)).into_iter().flatten();
-    drafts.filter_map(|it| Some((&it.id, it.fields.get(Label::Response.words())?.as_str())))
+fn texts(writing: &Writing, purpose: Option<Purpose>) -> impl Iterator<Item = (&DraftId, &str)> {
+    let drafts = purpose.map(|it| writing.unused(&it)).into_iter().flatten();
+    drafts.filter_map(|it| Some((&it.id, it.fields.get(&FieldId::Response)?.as_str())))
 }
 
 impl Desk {
@@ -40,22 +28,31 @@ impl Desk {
         Some(&self.target.as_ref()?.version.head.id)
     }
 
-    pub fn response_key(&self) -> Option<DraftKey> {
-        self.version_id().map(response_key)
+    /// Each version has a response of its own.
+    pub fn response_purpose(&self) -> Option<Purpose> {
+        self.version_id().cloned().map(Purpose::Response)
     }
 
-    pub fn comments_key(&self) -> Option<DraftKey> {
-        self.version_id().map(comments_key)
+    /// Each line comment that has not been sent is a shared draft for this.
+    pub fn comments_purpose(&self) -> Option<Purpose> {
+        self.version_id().cloned().map(Purpose::LineComment)
     }
 
-    pub fn unfinished_key(&self, comment: Unfinished) -> Option<DraftKey> {
-        let kind = if comment.is_suggestion { SUGGESTION } else { "" };
-        Some(DraftKey(format!("{}/{kind}{}", self.response_key()?.0, comment.citation)))
+    pub fn unfinished_purpose(&self, comment: Unfinished) -> Option<Purpose> {
+        Some(Purpose::UnfinishedComment {
+            version: self.version_id()?.clone(),
+            place: comment.citation.to_string(),
+            is_suggestion: comment.is_suggestion,
+        })
+    }
+
+    pub fn editing_purpose(&self, comment: ThreadId) -> Option<Purpose> {
+        Some(Purpose::EditedComment { version: self.version_id()?.clone(), comment })
     }
 
     /// The reviewer's own words so far.
     pub fn response<'a>(&self, writing: &'a Writing) -> Option<(&'a DraftId, &'a str)> {
-        texts(writing, self.response_key()).next()
+        texts(writing, self.response_purpose()).next()
     }
 
     /// Oldest first, each as it will stand in the response.
@@ -63,17 +60,22 @@ impl Desk {
         &self,
         writing: &'a Writing,
     ) -> impl Iterator<Item = (&'a DraftId, &'a str)> + use<'a> {
-        texts(writing, self.comments_key())
+        texts(writing, self.comments_purpose())
     }
 
     pub fn unfinished(&self, writing: &Writing) -> Vec<Unfinished> {
-        let Some(DraftKey(response)) = self.response_key() else { return Vec::new() };
-        let of_key = |key: &DraftKey| {
-            let rest = key.0.strip_prefix(&response)?.strip_prefix('/')?;
-            let citation = Citation::parse(rest.trim_start_matches(SUGGESTION))?;
-            Some(Unfinished { citation, is_suggestion: rest.starts_with(SUGGESTION) })
+        let unfinished = |purpose: &Purpose| match purpose {
+            Purpose::UnfinishedComment { version, place, is_suggestion }
+                if Some(version) == self.version_id() =>
+            {
+                Some(Unfinished {
+                    citation: Citation::parse(place)?,
+                    is_suggestion: *is_suggestion,
+                })
+            }
+            _ => None,
         };
-        writing.all().iter().filter_map(|draft| of_key(&draft.key)).collect()
+        writing.all().iter().filter_map(|draft| unfinished(&draft.purpose)).collect()
     }
 
     /// The line comments of an earlier answer that are still open, which one that replaces it must keep.
@@ -94,7 +96,7 @@ impl Desk {
             });
         let heads = room.artifacts.get(&self.artifact).into_iter().flat_map(|it| it.heads.values());
         let others = heads.filter(|head| Some(&head.id) != self.version_id()).filter_map(|head| {
-            let keys = [response_key(&head.id), comments_key(&head.id)];
+            let keys = [Purpose::Response(head.id.clone()), Purpose::LineComment(head.id.clone())];
             let count = keys.into_iter().flat_map(|key| texts(writing, Some(key))).count();
             let written = text::count(count, "comment");
             (count > 0).then(|| format!("You never sent {written} on v{}.", head.ordinal))

@@ -1,5 +1,7 @@
 //! The fields of a form: what each asks for, and how it takes keys.
 
+use std::collections::BTreeMap;
+
 use crossterm::event::{KeyCode, KeyEvent};
 
 use super::Label;
@@ -21,6 +23,8 @@ pub struct Field {
     pub initial: String,
     /// Shown only while another field has one of these options picked.
     pub only_if: Option<(Label, &'static [usize])>,
+    /// What a draft stores for the options that are not in the room's own words, by their places.
+    option_ids: BTreeMap<usize, String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -44,11 +48,28 @@ pub enum Picking {
 
 impl Field {
     pub fn new(label: Label, kind: Kind) -> Self {
-        Self { label, kind, hint: "", required: true, initial: String::new(), only_if: None }
+        Self {
+            label,
+            kind,
+            hint: "",
+            required: true,
+            initial: String::new(),
+            only_if: None,
+            option_ids: BTreeMap::new(),
+        }
     }
 
     pub fn one_of(label: Label, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self::new(label, Kind::Pick(Picking::One, options.into_iter().map(Into::into).collect()))
+    }
+
+    /// Gives the options from the place `first` on these ids, so that they can be reworded.
+    pub fn stored_as<'a>(self, first: usize, ids: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { option_ids: (first..).zip(ids.into_iter().map(str::to_owned)).collect(), ..self }
+    }
+
+    fn option_id<'a>(&'a self, at: usize, options: &'a [String]) -> Option<&'a str> {
+        self.option_ids.get(&at).or(options.get(at)).map(String::as_str)
     }
 
     pub fn optional(self, hint: &'static str) -> Self {
@@ -95,7 +116,9 @@ impl Value {
             Kind::Pick(picking, options) => {
                 let mut picked: Vec<_> = text
                     .lines()
-                    .filter_map(|line| options.iter().position(|it| it == line))
+                    .filter_map(|line| {
+                        (0..options.len()).find(|at| field.option_id(*at, options) == Some(line))
+                    })
                     .collect();
                 if *picking == Picking::One {
                     picked = vec![picked.first().copied().unwrap_or(0)];
@@ -124,7 +147,7 @@ impl Value {
             return None;
         };
         let untouched = picked.is_empty() || (*picking == Picking::One && picked[..] == [0]);
-        let lines: Vec<_> = picked.iter().filter_map(|at| options.get(*at).cloned()).collect();
+        let lines: Vec<_> = picked.iter().filter_map(|at| field.option_id(*at, options)).collect();
         (!untouched).then(|| lines.join("\n"))
     }
 

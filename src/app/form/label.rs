@@ -1,20 +1,38 @@
 //! Every field that a form can have.
 
+use crate::store::{FieldId, OptionNumber};
+
 macro_rules! labels {
     ($($label:ident = $words:literal,)*) => {
-        /// Its words are shown beside the field, and are what a draft stores its text under.
+        /// Its words are shown beside the field. A draft stores its text under its id.
         #[derive(Clone, Debug, PartialEq)]
         pub enum Label {
             $($label,)*
-            /// One of several that the room gives words to, such as a ballot's options.
-            Given(String),
+            /// One of a ballot's options, in the room's words.
+            Weight(OptionNumber, String),
         }
 
         impl Label {
             pub fn words(&self) -> &str {
                 match self {
                     $(Self::$label => $words,)*
-                    Self::Given(words) => words,
+                    Self::Weight(_, words) => words,
+                }
+            }
+
+            pub fn id(&self) -> FieldId {
+                match self {
+                    $(Self::$label => FieldId::$label,)*
+                    Self::Weight(number, _) => FieldId::Weight(*number),
+                }
+            }
+        }
+
+        impl From<FieldId> for Label {
+            fn from(id: FieldId) -> Self {
+                match id {
+                    $(FieldId::$label => Self::$label,)*
+                    FieldId::Weight(number) => Self::Weight(number, format!("Option {}", number.0)),
                 }
             }
         }

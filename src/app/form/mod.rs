@@ -24,7 +24,7 @@ use super::{
 use crate::{
     protocol::{ArtifactId, Pick},
     room::{Denied, Room},
-    store::{Draft, DraftKey},
+    store::{Draft, Purpose},
     text::Line,
     writes::{Built, DraftId},
 };
@@ -38,7 +38,7 @@ pub struct FormSpec {
     pub title: String,
     pub intro: Vec<Line>,
     pub fields: Vec<Field>,
-    pub draft: DraftKey,
+    pub draft: Purpose,
     /// It takes a speaking turn where the room has them, and counts as composing.
     pub speech: bool,
     /// The hint for `Enter`: "send" where no confirmation follows.
@@ -57,7 +57,7 @@ pub struct FormSpec {
 impl FormSpec {
     pub fn new(
         title: impl Into<String>,
-        draft: impl Into<String>,
+        draft: Purpose,
         fields: Vec<Field>,
         submit: impl Fn(&Form, Scene) -> Planned + 'static,
     ) -> Self {
@@ -65,7 +65,7 @@ impl FormSpec {
             title: title.into(),
             intro: Vec::new(),
             fields,
-            draft: DraftKey(draft.into()),
+            draft,
             speech: false,
             enter: "go on",
             reads: None,
@@ -79,7 +79,7 @@ impl FormSpec {
     /// One whose answers make a write to the room on screen.
     pub fn writing(
         title: impl Into<String>,
-        draft: impl Into<String>,
+        draft: Purpose,
         fields: Vec<Field>,
         build: impl Fn(&Form, &Room) -> Built + 'static,
     ) -> Self {
@@ -110,7 +110,7 @@ pub struct Form {
 impl Form {
     pub fn open(spec: FormSpec, draft: Option<&Draft>, pin: Pin) -> Self {
         let value = |field: &Field| {
-            let kept = draft.and_then(|draft| draft.fields.get(field.label.words()));
+            let kept = draft.and_then(|draft| draft.fields.get(&field.label.id()));
             Value::new(field, kept.unwrap_or(&field.initial))
         };
         Self {
@@ -191,15 +191,12 @@ impl Form {
         let all = self.spec.fields.iter().zip(&self.values);
         let written = all.map(|(it, value)| (it, value.text().filter(|text| *text != it.initial)));
         let picked = self.shown().map(|(_, field, value)| (field, value.picks_as_text(field)));
-        let kept =
-            |(field, text): (&Field, Option<_>)| Some((field.label.words().to_owned(), text?));
+        let kept = |(field, text): (&Field, Option<_>)| Some((field.label.id(), text?));
         let mut fields: BTreeMap<_, _> = written.chain(picked).filter_map(kept).collect();
         if !fields.is_empty() {
-            fields.extend(
-                self.spec.notes.iter().map(|(it, text)| (it.words().to_owned(), text.clone())),
-            );
+            fields.extend(self.spec.notes.iter().map(|(it, text)| (it.id(), text.clone())));
         }
-        Draft { id: self.draft_id.clone(), key: self.spec.draft.clone(), fields, shared: false }
+        Draft { id: self.draft_id.clone(), purpose: self.spec.draft.clone(), fields, shared: false }
     }
 
     /// The first field that cannot be sent as it is, and why.

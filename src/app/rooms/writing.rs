@@ -13,7 +13,7 @@ use crate::{
     client::Outcome,
     protocol::{ArtifactId, IdempotencyKey},
     room::{Denied, Room},
-    store::{Draft, DraftKey, Keep, Progress, Unsent},
+    store::{Draft, Keep, Progress, Purpose, Unsent},
     writes::{Dispatch, DraftId, Ending, Outbox, Outgoing, Report},
 };
 
@@ -114,16 +114,16 @@ impl Writing {
     }
 
     /// The drafts for one purpose that are not on their way, this window's own first.
-    pub fn unused<'a>(&'a self, key: &DraftKey) -> impl Iterator<Item = &'a Draft> + use<'a> {
-        let fits = |draft: &&Draft| draft.key == *key && !self.outbox.is_sending(&draft.id);
+    pub fn unused<'a>(&'a self, purpose: &Purpose) -> impl Iterator<Item = &'a Draft> + use<'a> {
+        let fits = |draft: &&Draft| draft.purpose == *purpose && !self.outbox.is_sending(&draft.id);
         let mut drafts: Vec<_> = self.drafts.iter().filter(fits).collect();
         drafts.sort_by_key(|draft| !self.own.contains(&draft.id));
         drafts.into_iter()
     }
 
-    /// A field of the draft that a form for `key` would open on.
-    pub fn text(&self, key: &DraftKey, label: &Label) -> Option<&str> {
-        self.unused(key).next()?.fields.get(label.words()).map(String::as_str)
+    /// A field of the draft that a form for `purpose` would open on.
+    pub fn text(&self, purpose: &Purpose, label: &Label) -> Option<&str> {
+        self.unused(purpose).next()?.fields.get(&label.id()).map(String::as_str)
     }
 
     /// Returns whether that is news. An empty draft is removed.

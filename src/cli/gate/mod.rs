@@ -86,6 +86,8 @@ impl Inquiry {
 /// Reads into a room, which has just been read from the host, what the rule needs for every result.
 pub async fn read_lacking(client: &RoomClient, room: &mut Room) -> anyhow::Result<()> {
     let is_lacking = |room: &Room, want: &Want| match want {
+        // The host has refused it already, which the room then says that it lacks.
+        _ if want.is_of_work() && room.failures.contains_key(want) => false,
         Want::Rounds(id) => room.actions.get(id).is_none_or(|known| known.reviews.is_none()),
         Want::Version(id, pick) => {
             room.artifacts.get(id).is_none_or(|it| it.content(pick).is_none())

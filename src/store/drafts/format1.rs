@@ -1,10 +1,81 @@
-//! The names in a draft of format 1, which were the words on screen at the time.
+//! Drafts of format 1, which named each form, field and option by its words on screen at the time.
 
-use super::{FieldId, Purpose};
-use crate::protocol::*;
+use std::{collections::BTreeMap, path::Path};
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+use super::{Draft, FieldId, OptionNumber, Purpose, id_of};
+use crate::{
+    protocol::*,
+    store::{Store, files},
+    writes::Mark,
+};
+
+/// Where a draft of 0.1.0 holds the idempotency key and the digest of its unanswered write.
+const INLINE_MARK: &str = "(unanswered)";
+
+#[derive(Serialize, Deserialize)]
+struct OldDraft {
+    key: String,
+    fields: BTreeMap<String, String>,
+    #[serde(default)]
+    shared: bool,
+}
+
+impl Store {
+    /// The file stays in its format until the draft is next saved. A mark in it goes into `marks`.
+    pub(super) fn read_format_1(
+        &self,
+        address: &Address,
+        path: &Path,
+        marks: &mut Vec<Mark>,
+    ) -> anyhow::Result<Option<Draft>> {
+        let old = files::load::<OldDraft>(path)?;
+        // These hold no words, and are read as progress instead.
+        let Some(mut old) = old.filter(|old| !old.key.starts_with("progress/")) else {
+            return Ok(None);
+        };
+        marks.extend(self.move_mark_out(address, path, &mut old));
+        let unknown = || format!("{} is a draft of no form that roomwatch knows", path.display());
+        let purpose = Purpose::of_format_1(&old.key).with_context(unknown)?;
+        let mut fields = BTreeMap::new();
+        for (label, text) in old.fields {
+            let field = FieldId::of_format_1(&label).with_context(unknown)?;
+            fields.insert(field, option_id(field, &text).map_or(text, str::to_owned));
+        }
+        Ok(Some(Draft { id: id_of(path), purpose, fields, shared: old.shared }))
+    }
+
+    fn move_mark_out(&self, address: &Address, path: &Path, old: &mut OldDraft) -> Option<Mark> {
+        let inline = old.fields.remove(INLINE_MARK)?;
+        let (key, digest) = inline.split_once(' ')?;
+        let mark = Mark {
+            key: IdempotencyKey::new(key),
+            digest: Sha256::new(digest),
+            slot: None,
+            drafts: vec![id_of(path)],
+        };
+        // If either fails, the file is as it was, and this is done again next time.
+        _ = files::save(&self.mark_path(address, &mark.key), &mark)
+            .and_then(|()| files::save(path, old));
+        Some(mark)
+    }
+}
+
+fn option_id(field: FieldId, words: &str) -> Option<&'static str> {
+    match (field, words) {
+        (FieldId::To, "the group") => Some("(group)"),
+        (FieldId::Completion, "the group agrees") => Some("group"),
+        (FieldId::PassesBy, "everyone accepting") => Some("agreement"),
+        (FieldId::Kind, "git reference") => Some("external"),
+        (FieldId::Verdict, "request changes") => Some("changes_requested"),
+        _ => None,
+    }
+}
 
 impl Purpose {
-    pub fn of_format_1(key: &str) -> Option<Self> {
+    fn of_format_1(key: &str) -> Option<Self> {
         let (form, about) = key.split_once('/').unwrap_or((key, ""));
         let action = ActionId::new(about);
         let decision = |text: &str| text.parse().ok().map(DecisionNumber);
@@ -36,30 +107,36 @@ impl Purpose {
             }
             "create" => Self::CreateArtifact(named.map(ActionId::new)),
             "publish" => Self::Publish(ArtifactId::new(about)),
-            "review" => review(about),
+            "review" => review(about)?,
             "correction" => Self::Correction(ReviewId::new(about)),
             _ => return None,
         })
     }
 }
 
-fn review(about: &str) -> Purpose {
-    match about.split_once('/') {
-        None => Purpose::Response(VersionId::new(about)),
-        Some((version, "comments")) => Purpose::LineComment(VersionId::new(version)),
-        Some((version, place)) => {
+fn review(about: &str) -> Option<Purpose> {
+    let (version, part) = about.split_once('/').unwrap_or((about, ""));
+    let version = VersionId::new(version);
+    if let Some(id) = part.trim_start_matches("comments/").strip_prefix("editing ") {
+        let comment = serde_json::from_value(u64::from_str_radix(id, 16).ok()?.into()).ok()?;
+        return Some(Purpose::EditedComment { version, comment });
+    }
+    Some(match part {
+        "" => Purpose::Response(version),
+        "comments" => Purpose::LineComment(version),
+        place => {
             let suggested = place.strip_prefix("suggestion on ");
             Purpose::UnfinishedComment {
-                version: VersionId::new(version),
+                version,
                 place: suggested.unwrap_or(place).to_owned(),
                 is_suggestion: suggested.is_some(),
             }
         }
-    }
+    })
 }
 
 impl FieldId {
-    pub fn of_format_1(label: &str) -> Option<Self> {
+    fn of_format_1(label: &str) -> Option<Self> {
         Some(match label {
             "About" => Self::About,
             "Agents" => Self::Agents,
@@ -107,7 +184,7 @@ impl FieldId {
             "Speaking turns" => Self::Turns,
             "Value" => Self::Value,
             "Verdict" => Self::Verdict,
-            option => Self::Weight(option.split_once(". ")?.0.parse().ok()?),
+            option => Self::Weight(OptionNumber(option.split_once(". ")?.0.parse().ok()?)),
         })
     }
 }

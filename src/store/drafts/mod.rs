@@ -12,31 +12,26 @@ use std::{
 };
 
 use anyhow::Context;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-pub use self::names::{FieldId, Purpose};
+pub use self::names::{FieldId, OptionNumber, Purpose};
 use super::{Store, file_name, files};
 use crate::{
     protocol::*,
     writes::{DraftId, Mark},
 };
 
-/// Where a draft of 0.1.0 holds the idempotency key and the digest of its unanswered write.
-const INLINE_MARK: &str = "(unanswered)";
-
-/// What a draft is for, such as `say` or `review/<version id>`.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct DraftKey(pub String);
+const DRAFT_FORMAT: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     /// Its file's name.
     #[serde(skip, default = "DraftId::fresh")]
     pub id: DraftId,
-    pub key: DraftKey,
-    /// The text of each field, by its label.
-    pub fields: BTreeMap<String, String>,
+    pub purpose: Purpose,
+    /// What was typed in each field, or the options that were picked, a line each.
+    pub fields: BTreeMap<FieldId, String>,
     /// It is finished, and belongs to every window, as a line comment does.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
@@ -49,7 +44,7 @@ pub struct Unsent {
     pub marks: Vec<Mark>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Owned<T> {
     #[serde(flatten)]
     item: T,
@@ -58,54 +53,54 @@ struct Owned<T> {
 }
 
 #[derive(Deserialize)]
-struct Anything {}
+struct Owner {
+    window: Option<String>,
+}
 
 impl Store {
     /// What is wrong with each file that cannot be read goes into `problems`.
     pub fn unsent(&self, address: &Address, problems: &mut Vec<String>) -> Unsent {
         let folder = self.room_folder(address);
-        let marks = self.free(&folder.join("unanswered"), problems);
-        let mut unsent =
-            Unsent { marks: marks.into_iter().map(|(_, mark)| mark).collect(), drafts: Vec::new() };
-        for (name, draft) in self.free::<Draft>(&folder.join("drafts"), problems) {
-            // These hold no words, and are read as progress instead.
-            if draft.key.0.starts_with("progress/") {
-                continue;
+        let mut unsent = Unsent::default();
+        for path in self.free_files(&folder.join("unanswered")) {
+            match files::load::<Mark>(&path) {
+                Ok(mark) => unsent.marks.extend(mark),
+                Err(error) => problems.push(format!("{error:#}")),
             }
-            let mut draft = Draft { id: DraftId(name), ..draft };
-            unsent.marks.extend(self.move_mark_out(address, &mut draft));
-            unsent.drafts.push(draft);
+        }
+        for path in self.free_files(&folder.join("drafts")) {
+            let draft = match files::format_of(&path) {
+                Some(1) => self.read_format_1(address, &path, &mut unsent.marks),
+                _ => files::load_format(&path, DRAFT_FORMAT),
+            };
+            match draft {
+                Ok(draft) => unsent.drafts.extend(draft.map(|it| Draft { id: id_of(&path), ..it })),
+                Err(error) => problems.push(format!("{error:#}")),
+            }
         }
         unsent
     }
 
-    fn move_mark_out(&self, address: &Address, draft: &mut Draft) -> Option<Mark> {
-        let inline = draft.fields.remove(INLINE_MARK)?;
-        let (key, digest) = inline.split_once(' ')?;
-        let (key, digest) = (IdempotencyKey::new(key), Sha256::new(digest));
-        let mark = Mark { key, digest, slot: None, drafts: vec![draft.id.clone()] };
-        // If either fails, the file is as it was, and this is done again next time.
-        let free = |path, item| files::save(path, &Owned { item, window: None });
-        let (mark_path, draft_path) =
-            (self.mark_path(address, &mark.key), self.draft_path(address, &draft.id));
-        let (kept, rest) = (serde_json::to_value(&mark).ok()?, serde_json::to_value(&*draft).ok()?);
-        _ = free(&mark_path, kept).and_then(|()| free(&draft_path, rest));
-        Some(mark)
+    fn free_files(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
+        let is_free = |path: &PathBuf| owner_of(path).is_none_or(|it| !self.is_running(&it));
+        files::list(folder).into_iter().filter(is_free)
     }
 
-    fn free<T: DeserializeOwned>(
-        &self,
-        folder: &Path,
-        problems: &mut Vec<String>,
-    ) -> Vec<(String, T)> {
-        let read = |path: PathBuf| {
-            let owned = files::load::<Owned<T>>(&path);
-            let owned = owned.map_err(|error| problems.push(format!("{error:#}"))).ok()??;
-            let name = path.file_stem()?.to_str()?.to_owned();
-            (!owned.window.is_some_and(|window| self.is_running(&window)))
-                .then_some((name, owned.item))
-        };
-        files::list(folder).into_iter().filter_map(read).collect()
+    /// An empty draft is removed.
+    pub(super) fn keep_draft(&self, path: &Path, draft: &Draft) -> anyhow::Result<()> {
+        let path = self.own_path(path)?;
+        if draft.fields.is_empty() {
+            return remove(&path);
+        }
+        let window = Some(self.window()?.to_owned()).filter(|_| !draft.shared);
+        files::save_format(&path, DRAFT_FORMAT, &Owned { item: draft, window })
+    }
+
+    /// With no mark, its write has been answered.
+    pub(super) fn keep_mark(&self, path: &Path, mark: Option<&Mark>) -> anyhow::Result<()> {
+        let path = self.own_path(path)?;
+        let Some(item) = mark else { return remove(&path) };
+        files::save(&path, &Owned { item, window: Some(self.window()?.to_owned()) })
     }
 
     pub(super) fn draft_path(&self, address: &Address, id: &DraftId) -> PathBuf {
@@ -116,28 +111,12 @@ impl Store {
         self.room_folder(address).join("unanswered").join(file_name(key.as_str()) + ".json")
     }
 
-    /// Saves this window's `item`, or with none removes it. Where another window took the file
-    /// first, this one's goes beside it.
-    pub(super) fn keep_own(
-        &self,
-        path: &Path,
-        item: Option<&impl Serialize>,
-        shared: bool,
-    ) -> anyhow::Result<()> {
+    /// Where another window took the file first, this one's goes beside it.
+    fn own_path(&self, path: &Path) -> anyhow::Result<PathBuf> {
         let me = self.window()?;
-        let owner = files::load::<Owned<Anything>>(path).ok().flatten().and_then(|it| it.window);
         let beside = path.with_extension(format!("{me}.json"));
-        let taken = beside.exists() || owner.is_some_and(|it| it != me && self.is_running(&it));
-        let path = if taken { &beside } else { path };
-        match item {
-            Some(item) => {
-                files::save(path, &Owned { item, window: (!shared).then(|| me.to_owned()) })
-            }
-            None if path.exists() => {
-                fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
-            }
-            None => Ok(()),
-        }
+        let is_anothers = owner_of(path).is_some_and(|it| it != me && self.is_running(&it));
+        Ok(if is_anothers || beside.exists() { beside } else { path.to_owned() })
     }
 
     /// The name of a file that this process keeps locked, which ends with it however it ends.
@@ -168,3 +147,21 @@ impl Store {
         running
     }
 }
+
+fn owner_of(path: &Path) -> Option<String> {
+    files::read_json::<Owner>(path).ok()??.window
+}
+
+fn id_of(path: &Path) -> DraftId {
+    DraftId(path.file_stem().unwrap_or_default().to_string_lossy().into_owned())
+}
+
+fn remove(path: &Path) -> anyhow::Result<()> {
+    if path.exists() {
+        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests;

@@ -3,13 +3,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::*;
+use crate::{protocol::*, threads::ThreadId};
 
 /// The form that a draft belongs to, with what that form is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
     Say,
+    /// A message that answers the member of this name.
+    Answer(String),
+    StopAndTell(ParticipantId),
     Nudge(Option<ParticipantId>),
     CreateRoom,
     Invite,
@@ -19,6 +22,7 @@ pub enum Purpose {
     CloseRoom,
     Seek,
     StartAction,
+    Delegate,
     Amend(ActionId),
     HandOff(ActionId),
     TakeOver(ActionId),
@@ -45,6 +49,11 @@ pub enum Purpose {
         /// As a review cites it, such as `v2 lines 3-4`.
         place: String,
         is_suggestion: bool,
+    },
+    /// New words for a comment that has not been sent.
+    EditedComment {
+        version: VersionId,
+        comment: ThreadId,
     },
     Correction(ReviewId),
 }
@@ -100,6 +109,29 @@ pub enum FieldId {
     Turns,
     Value,
     Verdict,
-    /// What a ballot gives to the option of this number, from 1.
-    Weight(usize),
+    DoneWhen,
+    What,
+    /// What a ballot gives to one option.
+    #[serde(untagged)]
+    Weight(OptionNumber),
+}
+
+/// From 1. It is stored as `option_1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct OptionNumber(pub usize);
+
+impl From<OptionNumber> for String {
+    fn from(OptionNumber(number): OptionNumber) -> Self {
+        format!("option_{number}")
+    }
+}
+
+impl TryFrom<String> for OptionNumber {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        let number = name.strip_prefix("option_").and_then(|number| number.parse().ok());
+        number.map(Self).ok_or("no field has that name")
+    }
 }

@@ -44,13 +44,11 @@ fn every_draft_and_the_unanswered_ballot_come_back() {
     assert_eq!(recalled.problems, [""; 0]);
     assert_eq!(recalled.memory.actions.len(), 9);
 
-    let drafts = recalled.unsent.drafts.iter();
-    let drafts: Vec<_> = drafts.collect();
+    let drafts = &recalled.unsent.drafts;
     assert_eq!(drafts.len(), 28);
-    for draft in &drafts {
-        assert!(Purpose::of_format_1(&draft.key.0).is_some(), "{draft:?}");
-        assert!(draft.fields.keys().all(|it| FieldId::of_format_1(it).is_some()), "{draft:?}");
-    }
+    let suggestion = drafts.iter().find(|it| it.fields.contains_key(&FieldId::Replacement));
+    let purpose = &suggestion.unwrap().purpose;
+    assert!(matches!(purpose, Purpose::UnfinishedComment { is_suggestion: true, .. }));
     let [mark] = &recalled.unsent.marks[..] else { panic!("{:?}", recalled.unsent.marks) };
     let ballot = drafts.iter().find(|draft| mark.drafts.contains(&draft.id)).unwrap();
     assert!(ballot.fields.values().any(|text| text == "It is shorter"));
@@ -112,4 +110,34 @@ fn what_was_dismissed_or_put_off_stays_so() {
     let is_open = |words| open.iter().any(|need| need.contains(words));
     assert!(is_open("plan.md v2"), "{open:?}");
     assert!(!is_open("which day suits you") && !is_open("Shared task"), "{open:?}");
+}
+
+#[tokio::test]
+async fn the_forms_open_on_what_was_typed_and_picked() {
+    let Left { store, seat, folder } = left();
+    let stopped = fs::read_to_string(folder.path().join("host/answers.json")).unwrap();
+    let site = host_as_it_stopped(&folder.path().join("host"), &stopped.parse().unwrap()).await;
+    let recalled = store.recall(&seat.address);
+    let token = seat.token.unwrap();
+    let me = seated(&site, &seat.address.slug, token.expose(), seat.participant.unwrap().as_str());
+    let proxy = Proxy::before(&me.origin).await;
+    let mut user = User::start(seat_of(&me, &proxy.origin), proxy, recalled);
+    user.settle().await;
+    let forms: [(&[&str], &[&str]); 5] = [
+        (&["1", "i"], &["A message that is not sent yet"]),
+        (&["2", "s"], &["Check the links", "All of them", "2h", "● docs-agent"]),
+        (&["2", "/Own task<enter>", "h"], &["Yours now", "● the group"]),
+        (&["2", "/Own task<enter>", "F"], &["It broke"]),
+        (&["6", "c"], &["● Friday", "It is shorter"]),
+    ];
+    for (keys, texts) in forms {
+        for keys in keys {
+            user.press(keys).await;
+        }
+        for text in texts {
+            user.sees(text);
+        }
+        user.press("<esc>").await;
+    }
+    assert!(user.proxy.writes().is_empty());
 }

@@ -54,7 +54,10 @@ async fn a_held_answer_is_not_typed_into_the_form_beneath() {
         user.proxy.once("WRITE", Fault::refusal(409, "some.conflict"));
         user.press("2dWords<enter>").await;
         hold(&mut user, key).await;
-        assert_eq!(user.drafts.values().next().unwrap().fields["Result"], "Words");
+        assert_eq!(
+            user.drafts.values().next().unwrap().fields[&roomwatch::store::FieldId::Result],
+            "Words"
+        );
     }
 }
 

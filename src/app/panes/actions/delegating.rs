@@ -8,6 +8,7 @@ use crate::{
     },
     protocol::*,
     room::{Act, require},
+    store::Purpose,
     writes::actions,
 };
 
@@ -24,9 +25,9 @@ pub fn to(scene: &RoomScene, chosen: Option<&ParticipantId>) -> Planned {
     let fields = vec![
         Field::new(Label::What, Kind::Text(limit::DESCRIPTION)),
         Field::one_of(Label::To, names).starting_as(first),
-        Field::one_of(Label::DoneWhen, [reviewed, "they say so"]),
+        Field::one_of(Label::DoneWhen, [reviewed, "they say so"]).stored_as(0, ["group", "holder"]),
     ];
-    FormSpec::writing("Delegate", "delegate", fields, move |form, room| {
+    FormSpec::writing("Delegate", Purpose::Delegate, fields, move |form, room| {
         let to = ids.get(form.picked(Label::To)).ok_or("choose whom it is for")?;
         let completion = match form.picked(Label::DoneWhen) {
             0 => Completion::Group,

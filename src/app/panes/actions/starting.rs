@@ -12,6 +12,7 @@ use crate::{
     },
     protocol::*,
     room::{Act, Denied},
+    store::Purpose,
     text::{Line, Tone},
     writes::actions,
 };
@@ -36,7 +37,8 @@ impl Basics {
             Field::new(Label::Title, Kind::Line(limit::TITLE)).starting_as(title),
             Field::new(Label::Description, Kind::Text(limit::DESCRIPTION)).optional(""),
             Field::new(Label::Deadline, Kind::Line(40)).optional("none, or such as 30m, 2h or 1d"),
-            Field::one_of(Label::Mode, modes.iter().map(Mode::as_str)),
+            Field::one_of(Label::Mode, modes.iter().map(Mode::as_str))
+                .stored_as(0, modes.iter().map(Mode::as_str)),
             Field::one_of(Label::Holder, ["you".to_owned()].into_iter().chain(names))
                 .only_if(Label::Mode, HELD),
         ];
@@ -79,6 +81,7 @@ pub fn start(scene: &RoomScene) -> Planned {
         free.map(|artifact| (artifact.id.clone(), artifact.name.clone())).unzip();
     fields.extend([
         Field::one_of(Label::Completion, ["its holder reports", "the group agrees"])
+            .stored_as(0, ["holder", "group"])
             .only_if(Label::Mode, HELD),
         Field::one_of(Label::Artifact, ["none".to_owned()].into_iter().chain(titles))
             .only_if(Label::Mode, HELD),
@@ -86,7 +89,7 @@ pub fn start(scene: &RoomScene) -> Planned {
             .optional("everyone")
             .only_if(Label::Mode, SHARED),
     ]);
-    FormSpec::new("Start an action", "start", fields, move |form, scene| {
+    FormSpec::new("Start an action", Purpose::StartAction, fields, move |form, scene| {
         let scene = scene.in_room()?;
         let mut new = basics.read(form, &scene)?;
         if new.mode == Some(Mode::All) {
@@ -123,7 +126,7 @@ pub fn amend(scene: &RoomScene) -> Planned {
     let id = action.id.clone();
     let form = FormSpec::new(
         format!("Amend · {}", action.title),
-        format!("amend/{id}"),
+        Purpose::Amend(id.clone()),
         fields,
         move |form, scene| {
             let scene = scene.in_room()?;

@@ -8,12 +8,14 @@ use crate::{
     },
     protocol::*,
     room::{Act, Room},
+    store::Purpose,
     writes::{Built, actions},
 };
 
 fn form<'a>(
     scene: &RoomScene<'a>,
     act: fn(&'a Action) -> Act<'a>,
+    purpose: fn(ActionId) -> Purpose,
     verb: &str,
     fields: Vec<Field>,
     build: impl Fn(&Form, &Room, &Action) -> Built + 'static,
@@ -21,7 +23,7 @@ fn form<'a>(
     let action = scene.action()?;
     scene.room.may(act(action))?;
     let title = format!("{verb} · {}", action.title);
-    let draft = format!("{verb}/{}", action.id);
+    let draft = purpose(action.id.clone());
     let seen = action.clone();
     FormSpec::writing(title, draft, fields, move |form, room| build(form, room, &seen)).plan()
 }
@@ -37,40 +39,57 @@ fn reason(limit: usize) -> Vec<Field> {
 pub fn hand_off(scene: &RoomScene) -> Planned {
     let (ids, names) = scene.participants(false);
     let fields = vec![
-        Field::one_of(Label::To, names.into_iter().chain(["the group".to_owned()])),
+        Field::one_of(Label::To, names.into_iter().chain(["the group".to_owned()]))
+            .stored_as(ids.len(), ["(group)"]),
         Field::new(Label::Note, Kind::Line(limit::NOTE)).optional(""),
     ];
-    form(scene, Act::HandOff, "Hand off", fields, move |form, room, seen| {
+    form(scene, Act::HandOff, Purpose::HandOff, "Hand off", fields, move |form, room, seen| {
         let to = ids.get(form.picked(Label::To)).cloned();
         actions::hand_off(room, seen, to, form.optional(Label::Note))
     })
 }
 
 pub fn take_over(scene: &RoomScene) -> Planned {
-    form(scene, Act::TakeOver, "Take over", reason(limit::NOTE), |form, room, seen| {
-        actions::take_over(room, seen, form.text(Label::Reason))
-    })
+    form(
+        scene,
+        Act::TakeOver,
+        Purpose::TakeOver,
+        "Take over",
+        reason(limit::NOTE),
+        |form, room, seen| actions::take_over(room, seen, form.text(Label::Reason)),
+    )
 }
 
 pub fn override_lease(scene: &RoomScene) -> Planned {
-    form(scene, Act::Override, "Override the lease on", reason(limit::NOTE), |form, room, seen| {
-        actions::override_lease(room, seen, form.text(Label::Reason))
-    })
+    form(
+        scene,
+        Act::Override,
+        Purpose::OverrideLease,
+        "Override the lease on",
+        reason(limit::NOTE),
+        |form, room, seen| actions::override_lease(room, seen, form.text(Label::Reason)),
+    )
 }
 
 pub fn complete(scene: &RoomScene) -> Planned {
     let action = scene.action()?;
     let for_the_group = action.completion == Completion::Group;
     let field = if for_the_group { result() } else { result().optional("what came of it") };
-    form(scene, Act::Complete, actions::completing(action), vec![field], |form, room, seen| {
-        actions::complete(room, seen, form.optional(Label::Result))
-    })
+    form(
+        scene,
+        Act::Complete,
+        Purpose::Complete,
+        actions::completing(action),
+        vec![field],
+        |form, room, seen| actions::complete(room, seen, form.optional(Label::Result)),
+    )
 }
 
 pub fn fail(scene: &RoomScene) -> Planned {
     form(
         scene,
         Act::Fail,
+        Purpose::Fail,
         "Fail",
         vec![result().optional("what went wrong")],
         |form, room, seen| actions::fail(room, seen, form.optional(Label::Result)),
@@ -78,7 +97,12 @@ pub fn fail(scene: &RoomScene) -> Planned {
 }
 
 pub fn resume(scene: &RoomScene) -> Planned {
-    form(scene, Act::Resume, "Resume", reason(limit::REASON), |form, room, seen| {
-        actions::resume(room, seen, form.text(Label::Reason))
-    })
+    form(
+        scene,
+        Act::Resume,
+        Purpose::Resume,
+        "Resume",
+        reason(limit::REASON),
+        |form, room, seen| actions::resume(room, seen, form.text(Label::Reason)),
+    )
 }

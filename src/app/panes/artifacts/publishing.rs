@@ -8,7 +8,7 @@ use crate::{
     },
     protocol::*,
     room::{Act, Denied},
-    store::DraftKey,
+    store::Purpose,
     writes::artifacts,
 };
 
@@ -49,12 +49,12 @@ pub fn create(scene: &RoomScene, action: Option<&Action>) -> Planned {
     scene.room.may(Act::CreateArtifact(action))?;
     let mut fields = vec![
         Field::new(Label::Name, Kind::Line(limit::TITLE)),
-        Field::one_of(Label::Kind, ["text", "git reference"]),
+        Field::one_of(Label::Kind, ["text", "git reference"]).stored_as(0, ["native", "external"]),
     ];
     fields.extend(native_fields("").map(|field| field.only_if(Label::Kind, &[0])));
     fields.extend(external_fields().map(|field| field.only_if(Label::Kind, &[1])));
     let title = action.map(|action| format!(" · {}", action.title)).unwrap_or_default();
-    let draft = format!("create/{}", action.map_or("", |action| action.id.as_str()));
+    let draft = Purpose::CreateArtifact(action.map(|action| action.id.clone()));
     let seen = action.cloned();
     FormSpec::writing(format!("Create an artifact{title}"), draft, fields, move |form, room| {
         let payload = payload(form, form.picked(Label::Kind) == 1)?;
@@ -68,7 +68,7 @@ pub fn publish(scene: &RoomScene) -> Planned {
     let seen = known.artifact.clone();
     scene.room.may(Act::Publish(&seen))?;
     let newest = artifacts::checked(known, &seen.current_revision_id)?.version.content.clone();
-    let draft = DraftKey(format!("publish/{}", seen.id));
+    let draft = Purpose::Publish(seen.id.clone());
     let begun = scene.open.writing.text(&draft, &Label::BegunFrom);
     let begun = begun.map_or(seen.current_revision_id.clone(), VersionId::new);
     let fields = newest
@@ -77,7 +77,7 @@ pub fn publish(scene: &RoomScene) -> Planned {
     let reads = Some((seen.id.clone(), vec![Pick::Id(begun.clone())]));
     let notes = vec![(Label::BegunFrom, begun.to_string())];
     let title = format!("Publish a version · {}", seen.name);
-    let form = FormSpec::writing(title, draft.0, fields, move |form, room| {
+    let form = FormSpec::writing(title, draft, fields, move |form, room| {
         artifacts::publish(room, &seen, &begun, payload(form, newest.is_none())?)
     });
     FormSpec { reads, notes, ..form }.plan()

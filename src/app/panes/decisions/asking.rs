@@ -8,6 +8,7 @@ use crate::{
     },
     protocol::*,
     room::Act,
+    store::Purpose,
     writes::decisions::{self, Question},
 };
 
@@ -32,12 +33,13 @@ pub fn ask(scene: &RoomScene) -> Planned {
         Field::new(Label::Options, Kind::Text(UNLIMITED))
             .optional("one a line, or longer ones with a line of --- between"),
         Field::new(Label::Context, Kind::Text(limit::MESSAGE)).optional(""),
-        Field::one_of(Label::PassesBy, ["the room's mechanism", "everyone accepting"]),
+        Field::one_of(Label::PassesBy, ["the room's mechanism", "everyone accepting"])
+            .stored_as(0, ["mechanism", "agreement"]),
         Field::new(Label::CollectFor, Kind::Line(40)).optional("no time, or such as 10m"),
         Field::new(Label::ChooseFor, Kind::Line(40))
             .optional("the room's usual time, or such as 1h"),
     ];
-    let form = FormSpec::writing("Ask a question", "ask", fields, |form, room| {
+    let form = FormSpec::writing("Ask a question", Purpose::Ask, fields, |form, room| {
         let asked = Question {
             question: form.text(Label::Question),
             context: form.optional(Label::Context),
@@ -55,7 +57,7 @@ pub fn propose(scene: &RoomScene) -> Planned {
     let seen = scene.decision()?.decision.clone();
     scene.room.may(Act::Propose(&seen))?;
     let title = format!("Propose · {}", seen.question);
-    let draft = format!("propose/{}", seen.seq);
+    let draft = Purpose::Propose(seen.seq);
     let fields = vec![Field::new(Label::Option, Kind::Text(limit::OPTION))];
     let form = FormSpec::writing(title, draft, fields, move |form, room| {
         decisions::propose(room, &seen, form.text(Label::Option))
@@ -67,7 +69,7 @@ pub fn cancel(scene: &RoomScene) -> Planned {
     let seen = scene.decision()?.decision.clone();
     scene.room.may(Act::CancelDecision(&seen))?;
     let title = format!("Cancel · {}", seen.question);
-    let draft = format!("cancel/{}", seen.seq);
+    let draft = Purpose::CancelDecision(seen.seq);
     let fields = vec![Field::new(Label::Reason, Kind::Line(limit::REASON))];
     FormSpec::writing(title, draft, fields, move |form, room| {
         decisions::cancel(room, &seen, form.text(Label::Reason))

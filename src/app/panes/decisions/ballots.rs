@@ -9,6 +9,7 @@ use crate::{
     },
     protocol::*,
     room::{Act, KnownDecision, Room, require},
+    store::{OptionNumber, Purpose},
     text::{Line, Tone, opening},
     writes::decisions::{self, Marked, Shape},
 };
@@ -54,14 +55,20 @@ pub fn choose(scene: &RoomScene) -> Planned {
                 Vec::new(),
             )
         }
-        None => (Vec::new(), numbered.map(Label::Given).collect()),
+        None => (
+            Vec::new(),
+            numbered
+                .zip(1..)
+                .map(|(words, number)| Label::Weight(OptionNumber(number), words))
+                .collect(),
+        ),
     };
     fields.extend(weighed.iter().map(|it| Field::new(it.clone(), Kind::Line(8)).optional("0")));
     fields.push(Field::new(Label::Rationale, Kind::Line(limit::NOTE)).optional(""));
     // A ballot begun earlier must not override the option that is being read.
-    let from = open.map(|open| format!("/{}", open.shown + 1)).unwrap_or_default();
+    let begun_at = open.map(|open| open.shown + 1);
     let title = format!("Choose · {question}");
-    let draft = format!("choose/{seq}{from}");
+    let draft = Purpose::Ballot { decision: *seq, begun_at };
     let form = FormSpec::new(title, draft, fields, move |form, scene| {
         let reminder = |hash: &Sha256| {
             Some(
@@ -104,7 +111,7 @@ pub fn abstain(scene: &RoomScene) -> Planned {
     let seen = scene.decision()?.decision.clone();
     scene.room.may(Act::Abstain(&seen))?;
     let title = format!("Abstain · {}", seen.question);
-    let draft = format!("abstain/{}", seen.seq);
+    let draft = Purpose::Abstain(seen.seq);
     let fields = vec![Field::new(Label::Reason, Kind::Line(limit::REASON))];
     FormSpec::writing(title, draft, fields, move |form, room| {
         decisions::abstain(room, &seen, form.text(Label::Reason))

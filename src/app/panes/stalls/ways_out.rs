@@ -19,6 +19,7 @@ use crate::{
         stalls::{self, Cap, Fix, Way},
     },
     store::Order,
+    store::Purpose,
     text::{self, Line},
     writes::{
         self,
@@ -119,7 +120,7 @@ fn start(scene: Scene, Offer { way, subject, blocker }: &Offer) -> Planned {
 /// The user did not write these words, so they are asked before the words go.
 fn nudge(message: &str, to: Option<&ParticipantId>) -> Planned {
     let fields = vec![Field::new(Label::Message, Kind::Text(limit::MESSAGE)).starting_as(message)];
-    let draft = format!("nudge/{}", to.map_or("", ParticipantId::as_str));
+    let draft = Purpose::Nudge(to.cloned());
     let to = to.cloned();
     let form = FormSpec::writing("Nudge", draft, fields, move |form, room| {
         writes::speech::nudge(room, to.as_ref(), form.text(Label::Message))
