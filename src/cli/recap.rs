@@ -161,7 +161,7 @@ async fn measure<'a>(
         if wanted.is_empty() {
             return Ok((id, room, sizes));
         }
-        versions::read(client, &mut room, wanted).await?;
+        versions::read_texts(client, &mut room, wanted).await?;
     }
 }
 

@@ -157,15 +157,12 @@ pub async fn learn(
     read(client, room, lacking).await
 }
 
-/// Reads these versions into `room`, from the disk where they are there, and then without their
-/// reviews. One that the host says it does not have is noted in the room.
-pub async fn read(
+/// Like [`read`], but from the disk where they are there. Those come without their reviews.
+pub async fn read_texts(
     client: &RoomClient,
     room: &mut Room,
-    mut wanted: Vec<(ArtifactId, Pick)>,
+    wanted: Vec<(ArtifactId, Pick)>,
 ) -> anyhow::Result<()> {
-    wanted.sort();
-    wanted.dedup();
     let saved = saved_of(client, room, &wanted);
     let mut lacking = Vec::new();
     for (id, pick) in wanted {
@@ -177,7 +174,7 @@ pub async fn read(
         let read = ArtifactRead { artifact, revision: Some(version), reviews: Vec::new() };
         room.apply(client.remote.now(), Update::Artifact(read.into()));
     }
-    fetch(client, room, lacking).await
+    read(client, room, lacking).await
 }
 
 fn saved_of(
@@ -192,11 +189,15 @@ fn saved_of(
     saved
 }
 
-async fn fetch(
+/// Reads these versions from the host into `room`, with their reviews. One that the host says it
+/// does not have is noted there.
+pub async fn read(
     client: &RoomClient,
     room: &mut Room,
-    wanted: Vec<(ArtifactId, Pick)>,
+    mut wanted: Vec<(ArtifactId, Pick)>,
 ) -> anyhow::Result<()> {
+    wanted.sort();
+    wanted.dedup();
     let mut progress = Progress::default();
     let all = wanted.len();
     let read =

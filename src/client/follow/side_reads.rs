@@ -201,7 +201,8 @@ fn saved_version(client: &RoomClient, room: &Room, want: &Want) -> Option<Artifa
     let versions = client.versions(artifact);
     let version = &versions.saved_head(pick)?.id;
     let ReviewStatus { current, superseded } = &artifact.review_status;
-    if current.iter().chain(superseded).any(|review| review.revision_id == *version) {
+    // Nothing promises that the reviews of earlier versions are all listed.
+    if !superseded.is_empty() || current.iter().any(|review| review.revision_id == *version) {
         return None;
     }
     let revision = Some(versions.saved(pick)?);

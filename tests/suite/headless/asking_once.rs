@@ -104,3 +104,16 @@ async fn status_takes_finished_work_from_the_saved_room() {
     assert!(status.contains("Plan v1 is authoritative"), "{status}");
     assert_eq!(proxy.seen("GET /artifacts/").len(), asked);
 }
+
+#[tokio::test]
+async fn export_asks_the_host_again_for_an_approved_version_since_its_reviews_may_have_changed() {
+    let ([me, ..], plan) = in_review(json!({})).await;
+    me.review(&plan, None).await.ok();
+    let approved = format!("GET revision={}", me.artifact_of(&plan).await.current_revision_id);
+    let home = Home::new();
+    let proxy = save(&home, &me).await;
+    for run in 1..=2 {
+        Ran::of(command(&home, &["export", me.slug()])).await.ok();
+        assert_eq!(proxy.seen(&approved).len(), run);
+    }
+}
