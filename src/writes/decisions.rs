@@ -95,8 +95,8 @@ pub fn start_choosing(room: &Room, seen: &KnownDecision) -> Built {
     room.may(Act::StartChoosing(decision))?;
     let (number, options) = (decision.seq, whole_options(seen)?.to_vec());
     let decision_id = decision.id.clone().ok_or("the list of decisions is still being read")?;
-    Ok(on(decision, "Start choosing on", Write::StartChoosing { decision_id })
-        .saying("The options are frozen as they are.", Tone::Plain)
+    Ok(on(decision, "Start the vote on", Write::StartChoosing { decision_id })
+        .saying("No more options can then be added.", Tone::Plain)
         .quoting(Some(&numbered(&options)))
         .guarded(move |room| {
             let same = room.decisions.get(&number).is_some_and(|it| it.decision.options == options);
@@ -112,7 +112,7 @@ pub fn cancel(room: &Room, seen: &Decision, reason: String) -> Built {
 
 pub fn abstain(room: &Room, seen: &Decision, reason: String) -> Built {
     room.may(Act::Abstain(seen))?;
-    let says = "It counts towards the quorum and supports no option. Your reason is always shown.";
+    let says = "You count as having voted, for no option. Your reason is always shown.";
     Ok(on(seen, "Abstain on", Write::Abstain { decision: seen.seq, reason })
         .saying(says, Tone::Plain))
 }
@@ -125,7 +125,7 @@ pub fn accept(room: &Room, seen: &Decision) -> Built {
     let title = room.action_title(&completion.action_id);
     let write =
         Write::Choose { decision: seen.seq, choice: Ballot::One("1".to_owned()), rationale: None };
-    Ok(on(seen, "Accept the completion on", write)
+    Ok(on(seen, "Accept the result in", write)
         .saying(format!("Once everyone accepts, \"{title}\" completes with:"), Tone::Plain)
         .quoting(Some(result.as_deref().unwrap_or("no stated result"))))
 }
@@ -252,7 +252,7 @@ pub fn choose_as_read(
     let write = Write::Choose { decision: seen.decision.seq, choice, rationale };
     let (number, read) = (seen.decision.seq, options.to_vec());
     // A ballot may name its option by a number, which must still stand for the text that was read.
-    Ok(on(&seen.decision, "Cast your ballot on", write).noting(notes).guarded(move |room| {
+    Ok(on(&seen.decision, "Cast your vote on", write).noting(notes).guarded(move |room| {
         let now = still_open(room, number)?;
         require(
             !now.has_whole_options() || now.decision.options.starts_with(&read),

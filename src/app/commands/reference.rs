@@ -13,7 +13,7 @@ pub fn help(keymap: &Keymap, active: &[&Scope], width: usize) -> Vec<Line> {
     let palette = keymap.key_of(&PALETTE);
     let mut lines = vec![Line::of(
         format!(
-            "{search} searches this page. {palette} runs any command by name, and says why if it cannot."
+            "{search} searches this page. {palette} finds any command, and says why if it cannot be run."
         ),
         Tone::Muted,
     )];
@@ -38,10 +38,7 @@ pub fn help(keymap: &Keymap, active: &[&Scope], width: usize) -> Vec<Line> {
 
 /// The text of `docs/reference/keys.md`.
 pub fn key_reference() -> String {
-    let mut page = String::from(
-        "# Keys\n\nThis page is generated from the command table. `:` runs any command by name, and\n\
-         [`config.toml`](configuration.md) binds any of them to other keys.\n",
-    );
+    let mut page = String::from(include_str!("keys_intro.md"));
     let Ok(keymap) = Keymap::new(&[]) else { return page };
     for scope in SCOPES {
         write!(page, "\n## {}\n\n| Keys | Command | Does |\n|---|---|---|\n", scope.title).ok();
@@ -51,7 +48,7 @@ pub fn key_reference() -> String {
             writeln!(page, "| {} | `{name}` | {title} |", keys.join(" ")).ok();
         }
     }
-    page.push_str("\n## Editing text\n\nThese are a shell's, and are not commands.\n\n| Keys | Does |\n|---|---|\n");
+    page.push_str("\n## Editing text\n\nThese keys work in every text field, as they do in a shell. They cannot be changed.\n\n| Keys | Does |\n|---|---|\n");
     for (keys, does) in EDITING_KEYS {
         writeln!(page, "| `{}` | {does} |", keys.replace(' ', "` `")).ok();
     }

@@ -37,7 +37,7 @@ pub static OPTIONS: Scope = Scope {
     commands: &[
         Command::writing("choose-option", "Vote, starting from this option", ballots::choose)
             .keys("c")
-            .hint("choose"),
+            .hint("vote"),
         Command::new("next-option", "Read the next option", |scene| Ok(open(scene)?.step(true)))
             .keys("l right")
             .hint("next option"),

@@ -25,6 +25,7 @@ use super::{
     desk,
     intent::Planned,
     overlays::{Scroller, Topic},
+    rooms::OpenRoom,
 };
 use crate::{
     inbox::member_names,
@@ -36,11 +37,9 @@ use crate::{
         screen::Border,
         source::ItemKey,
     },
-    room::{Room, Subject},
+    room::Subject,
     text::{Line, Tone},
 };
-
-use super::rooms::OpenRoom;
 
 pub fn pane(id: PaneId) -> &'static dyn Pane {
     match id {
@@ -101,7 +100,7 @@ pub trait Pane {
     fn contents(&self, cx: &Context, list: &List, width: usize) -> Contents;
 
     /// Whether the room has anything for it. Its key works either way.
-    fn has_tab(&self, _: &Room) -> bool {
+    fn has_tab(&self, _: &OpenRoom) -> bool {
         true
     }
 

@@ -7,6 +7,7 @@ use crate::{
         context::Context,
         desk::{self, Desk},
         intent::{Destination, Intent, Planned, show},
+        rooms::OpenRoom,
         scene::Scene,
     },
     layout::{
@@ -36,8 +37,8 @@ impl Pane for Reviews {
         once_read(cx, width, |_, view| reviews::contents(view))
     }
 
-    fn has_tab(&self, room: &Room) -> bool {
-        room.actions.values().any(|known| known.action.review.is_some())
+    fn has_tab(&self, open: &OpenRoom) -> bool {
+        open.room.actions.values().any(|known| known.action.review.is_some())
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {

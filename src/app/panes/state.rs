@@ -121,7 +121,7 @@ impl Panes {
     }
 
     pub fn has_tab(&self, cx: &Context, id: PaneId) -> bool {
-        id == self.focus || cx.room().is_none_or(|room| pane(id).has_tab(room))
+        id == self.focus || cx.open().is_none_or(|open| pane(id).has_tab(open))
     }
 
     /// Round the panes that share the screen, or else round those of the dashboard or the others.

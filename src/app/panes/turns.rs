@@ -2,7 +2,7 @@
 
 use super::{Badge, Pane, names_in_room, once_read};
 use crate::{
-    app::{commands::Command, context::Context, intent::show},
+    app::{commands::Command, context::Context, intent::show, rooms::OpenRoom},
     layout::{
         filter::Names,
         geometry::PaneId,
@@ -10,7 +10,7 @@ use crate::{
         panes::{Contents, turns},
         source::ItemKey,
     },
-    room::{Room, Subject},
+    room::Subject,
     text::{self, Tone},
 };
 
@@ -33,8 +33,8 @@ impl Pane for Turns {
         once_read(cx, width, |_, view| turns::contents(view))
     }
 
-    fn has_tab(&self, room: &Room) -> bool {
-        room.turn.is_some()
+    fn has_tab(&self, open: &OpenRoom) -> bool {
+        open.room.turn.is_some()
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {

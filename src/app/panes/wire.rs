@@ -7,6 +7,7 @@ use crate::{
         context::Context,
         intent::{Planned, show},
         overlays::Topic,
+        rooms::OpenRoom,
     },
     layout::{
         filter::Names,
@@ -15,11 +16,10 @@ use crate::{
         panes::{Contents, wire},
         source::ItemKey,
     },
-    room::Room,
 };
 
 pub const SHOW: Command =
-    Command::new("wire", "Show the wire: calls and events", |_| show(PaneId::Wire))
+    Command::new("wire", "Show the wire: this window's calls to the host", |_| show(PaneId::Wire))
         .keys("9")
         .also("http requests network debug log");
 
@@ -42,7 +42,7 @@ impl Pane for Wire {
     }
 
     /// It is there on request.
-    fn has_tab(&self, _: &Room) -> bool {
+    fn has_tab(&self, _: &OpenRoom) -> bool {
         false
     }
 

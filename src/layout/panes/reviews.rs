@@ -23,10 +23,23 @@ pub fn contents(view: View) -> Contents {
     Contents::listing(view, view.room.listed_rounds(), empty, make)
 }
 
+/// Keeps the reader and the first few of the others who have not answered. Returns how many went.
+fn leave_out_missing(view: View, answers: &mut Vec<(&ParticipantId, Answer)>) -> usize {
+    const MISSING_LISTED: usize = 20;
+    let mut missing: usize = 0;
+    answers.retain(|(id, answer)| {
+        let can_go = matches!(answer, Answer::Missing) && !view.room.people.is_me(id);
+        missing += usize::from(can_go);
+        !can_go || missing <= MISSING_LISTED
+    });
+    missing.saturating_sub(MISSING_LISTED)
+}
+
 /// A round with its answers and notes, each text cut to `most` rows.
 pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
     let mut lines = headline(view, round);
-    let answers = round.answers();
+    let mut answers = round.answers();
+    let left_out = if most < usize::MAX { leave_out_missing(view, &mut answers) } else { 0 };
     let widest = answers
         .iter()
         .map(|(id, _)| view.person(id).width())
@@ -45,6 +58,9 @@ pub fn lines(view: View, round: &RoundView, most: usize) -> Vec<Line> {
         if let Answer::Given(Review { body: Some(body), .. }) = answer {
             lines.extend(barred(body, 4, view.width, most, |text, room| view.prose(text, room)));
         }
+    }
+    if left_out > 0 {
+        lines.push(under(2, muted(format!("… and {left_out} more who have not answered"))));
     }
     let mut notes: Vec<_> = round
         .round()

@@ -78,7 +78,7 @@ async fn words_that_arrive_during_the_confirmation_make_it_void() {
     let mut user = at_the_desk(&me).await;
     user.press("a").await;
     correct(&ci, &plan, "Wait.").await;
-    user.see("This is void").await;
+    user.see("This can no longer be sent").await;
     user.press("<ctrl-y>").await;
     assert!(user.asked.is_empty());
 }

@@ -26,7 +26,7 @@ async fn a_rebound_key_works_and_shows_in_hints_help_and_palette() {
 async fn the_palette_runs_a_command_or_says_why_it_cannot() {
     let (mut app, _host) = among_notes(User::new(), SMALL).await;
     app.press(":").press("ask for the speaking").sees("this room has no speaking turns").press(ESC);
-    app.press(":").press("shw timln").press(ENTER).sees("┏ 8 Timeline");
+    app.press(":").press("show timel").press(ENTER).sees("┏ 8 Timeline");
     app.press("?").press("/").press("suspend").press(ENTER).sees("ctrl-z");
 }
 

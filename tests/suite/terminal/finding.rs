@@ -6,7 +6,7 @@ use super::*;
 async fn the_tabs_are_those_of_what_the_room_has_and_every_key_still_works() {
     let [me, dev, _] = room(json!({})).await;
     let mut app = User::new().watch(&me, WIDE);
-    app.sees("1 Conversation  2 Actions  7 Stalls  8 Timeline  0 Inbox").sees_no("GRP 0.2");
+    app.sees("1 Conversation  2 Actions  8 Timeline  0 Inbox").sees_no("GRP 0.2");
     app.press("9").sees("8 Timeline  9 Wire  0 Inbox").press("1").sees_no("9 Wire");
     dev.ask(&["yes", "no"]).await;
     app.sees("2 Actions  6 Decisions(1)");

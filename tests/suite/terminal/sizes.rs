@@ -66,7 +66,7 @@ async fn every_overlay_survives_any_size_with_its_draft_and_the_position() {
     let position = app.screen().lines().position(|row| row.contains("│ note 12"));
     for (keys, shown) in [
         ("?", "Anywhere"),
-        ("m", "participant"),
+        ("m", "┏ Agents"),
         (":zoo", "› zoo"),
         (":switch the theme\r", "high-contrast"),
         ("fdev", "Filter dev"),

@@ -78,7 +78,7 @@ async fn the_confirmation_names_the_bytes_and_counts_what_was_not_seen() {
     send_back(&stage).await;
     next_round(&stage, &long("new")).await;
     let mut user = at_the_desk(&stage).await;
-    user.sees("heckpoint");
+    user.sees("This review has reached round 3");
     user.press("a").await;
     for words in [
         "Plan v3, round 3",
@@ -134,7 +134,7 @@ async fn a_round_that_has_moved_on_takes_no_approval_but_takes_a_late_note() {
     user.press("eAbout v1<enter>a").await;
     send_back(&stage).await;
     next_round(&stage, V2).await;
-    user.see("This is void").await;
+    user.see("This can no longer be sent").await;
     user.catch_up(&stage.me).await;
     user.press("<ctrl-y>").await;
     assert_eq!(user.asked, []);

@@ -145,7 +145,7 @@ async fn a_confirmation_is_void_once_its_action_has_changed() {
         .step(stage.action(), Step::TakeOver { reason: "Mine".into(), r#override: true })
         .await
         .ok();
-    user.see("This is void").await;
+    user.see("This can no longer be sent").await;
     user.press("<ctrl-y>").await;
     assert_eq!(user.asked, []);
 }

@@ -10,6 +10,7 @@ use crate::{
         commands::{Command, REPLAY, Scope},
         context::Context,
         intent::{Planned, propose, show},
+        rooms::OpenRoom,
         scene::RoomScene,
     },
     layout::{
@@ -25,7 +26,9 @@ use crate::{
 };
 
 pub const SHOW: Command =
-    Command::new("actions", "Show actions", |_| show(PaneId::Actions)).keys("2").also("tasks work");
+    Command::new("actions", "Show actions: the room's work", |_| show(PaneId::Actions))
+        .keys("2")
+        .also("tasks work");
 
 pub static ACTIONS: Scope = Scope {
     title: "Actions",
@@ -33,13 +36,9 @@ pub static ACTIONS: Scope = Scope {
     commands: &[
         CLAIM,
         COMPLETE,
-        Command::writing(
-            "accept-result",
-            "Accept the action's proposed completion",
-            ballots::accept,
-        )
-        .keys("a")
-        .hint("accept"),
+        Command::writing("accept-result", "Agree that the action is done", ballots::accept)
+            .keys("a")
+            .hint("accept"),
         WRITE_ARTIFACT,
         REQUEST_REVIEW,
         Command::writing(
@@ -58,9 +57,13 @@ pub static ACTIONS: Scope = Scope {
         .keys("e")
         .hint("renew")
         .also("extend"),
-        Command::writing("resume", "Withdraw your proposed completion and resume", steps::resume)
-            .keys("u")
-            .hint("resume"),
+        Command::writing(
+            "resume",
+            "Take back your word that it is done, and work on",
+            steps::resume,
+        )
+        .keys("u")
+        .hint("resume"),
         Command::writing("amend", "Amend a finished action", starting::amend)
             .keys("A")
             .hint("amend")
@@ -109,10 +112,13 @@ pub const TAKE_OVER: Command = Command::writing(
 .keys("o")
 .hint("take over");
 
-pub const OVERRIDE: Command =
-    Command::writing("override", "Take over, overriding a live lease", steps::override_lease)
-        .keys("O")
-        .also("force");
+pub const OVERRIDE: Command = Command::writing(
+    "override",
+    "Take over from a holder whose lease has not ended",
+    steps::override_lease,
+)
+.keys("O")
+.also("force");
 
 const DELEGATE: Command =
     Command::writing("delegate", "Give someone work", |scene| delegating::to(scene, None))
@@ -152,8 +158,8 @@ impl Pane for Actions {
     }
 
     /// Even with none, since this is where work is given out.
-    fn has_tab(&self, room: &Room) -> bool {
-        room.has_work()
+    fn has_tab(&self, open: &OpenRoom) -> bool {
+        open.room.has_work()
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {

@@ -9,6 +9,7 @@ use crate::{
         commands::{Command, REPLAY, Scope},
         context::Context,
         intent::{Planned, propose, show},
+        rooms::OpenRoom,
         scene::RoomScene,
     },
     layout::{
@@ -26,7 +27,10 @@ use crate::{
 /// The rows that the comparison asks for.
 const PREVIEW_ROWS: usize = 12;
 
-pub const SHOW: Command = Command::new("artifacts", "Show artifacts", |_| show(PaneId::Artifacts))
+pub const SHOW: Command =
+    Command::new("artifacts", "Show artifacts: the room's documents and code", |_| {
+        show(PaneId::Artifacts)
+    })
     .keys("5")
     .also("documents files versions");
 
@@ -86,8 +90,8 @@ impl Pane for Artifacts {
         once_read(cx, width, |_, view| panes::artifacts::contents(view))
     }
 
-    fn has_tab(&self, room: &Room) -> bool {
-        !room.artifacts.is_empty()
+    fn has_tab(&self, open: &OpenRoom) -> bool {
+        !open.room.artifacts.is_empty()
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {

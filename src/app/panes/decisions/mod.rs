@@ -10,6 +10,7 @@ use crate::{
         context::Context,
         intent::{propose, show},
         overlays::options,
+        rooms::OpenRoom,
     },
     layout::{
         filter::Names,
@@ -17,7 +18,6 @@ use crate::{
         list::List,
         panes::{Contents, decisions},
     },
-    room::Room,
     writes::decisions::start_choosing,
 };
 
@@ -29,7 +29,7 @@ pub static DECISIONS: Scope = Scope {
     title: "Decisions",
     beneath: Some(&REPLAY),
     commands: &[
-        Command::writing("accept", "Accept a group completion", ballots::accept)
+        Command::writing("accept", "Agree that an action is done", ballots::accept)
             .keys("a")
             .hint("accept"),
         CHOOSE,
@@ -44,13 +44,13 @@ pub static DECISIONS: Scope = Scope {
             .keys("A")
             .hint("abstain"),
         Command::writing("propose", "Propose an option", asking::propose).keys("p").hint("propose"),
-        Command::writing("start-choosing", "Freeze the options and start choosing", |scene| {
+        Command::writing("start-choosing", "Take no more options, and start the vote", |scene| {
             propose(start_choosing(scene.room, scene.decision()?))
         })
         .keys("b")
-        .hint("start choosing")
+        .hint("start the vote")
         .also("voting"),
-        Command::writing("ask", "Ask a question", asking::ask)
+        Command::writing("ask", "Put a question to the vote", asking::ask)
             .keys("s")
             .hint("ask")
             .also("new poll decision"),
@@ -61,10 +61,10 @@ pub static DECISIONS: Scope = Scope {
 };
 
 pub const CHOOSE: Command =
-    Command::writing("choose", "Choose: cast or change your ballot", ballots::choose)
+    Command::writing("choose", "Vote, or change your vote", ballots::choose)
         .keys("c")
-        .hint("choose")
-        .also("vote");
+        .hint("vote")
+        .also("cast ballot");
 
 pub struct Decisions;
 
@@ -81,8 +81,8 @@ impl Pane for Decisions {
         once_read(cx, width, |_, view| decisions::contents(view))
     }
 
-    fn has_tab(&self, room: &Room) -> bool {
-        !room.decisions.is_empty()
+    fn has_tab(&self, open: &OpenRoom) -> bool {
+        !open.room.decisions.is_empty()
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {

@@ -11,6 +11,7 @@ use crate::{
         context::Context,
         intent::{Destination, Intent, Planned, show},
         overlays::detail,
+        rooms::OpenRoom,
     },
     layout::{
         filter::Names,
@@ -56,6 +57,10 @@ impl Pane for Stalls {
             let key = cx.may_write(Some(open.index)).ok().map(|()| cx.key_of(&WAY_OUT));
             stalls::contents(view, &open.stalls, key.as_deref())
         })
+    }
+
+    fn has_tab(&self, open: &OpenRoom) -> bool {
+        !open.stalls.groups.is_empty()
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {
