@@ -191,7 +191,7 @@ fn success(at: Option<usize>, report: Report) -> Notice {
     Notice::passing_while(Tone::Good, move |scene| {
         let is_outdated = at.is_some_and(|at| report.is_outdated(&scene.cx.rooms[at].room));
         let said = match is_outdated {
-            true => format!("{}: {}.", report.verdict, report.what),
+            true => report.headline(),
             false => report.to_string(),
         };
         let next = was_a_review.then(|| next_owed(scene)).flatten().map(|next| {

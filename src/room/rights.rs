@@ -88,7 +88,7 @@ impl Room {
             _ if self.people.my_role() == Some(&Role::Observer) => {
                 "an observer's seat cannot write"
             }
-            None => "the host's discovery document has not been read",
+            None => "the host has not yet said what it can do",
             Some(Support::ReadOnly(why)) => why,
             Some(_) => return None,
         };
@@ -113,11 +113,11 @@ impl Room {
             Act::TakeTurn => require(self.turn.is_some(), "this room has no speaking turns"),
             Act::Propose(decision) => require(
                 open(decision)?.action_completion.is_none(),
-                "a completion has one fixed result",
+                "this vote is on one fixed result",
             ),
             Act::StartChoosing(decision) => require(
                 open(decision)?.status == DecisionStatus::Proposing,
-                "choosing has already begun",
+                "the vote has already begun",
             ),
             Act::Vote(decision) => may_vote(decision),
             Act::Abstain(decision) => may_vote(decision).and(require(
@@ -137,7 +137,7 @@ impl Room {
             Act::Renew(action) => self.moves(action, "renew the lease"),
             Act::HandOff(action) => self.moves(action, "hand this over").and(require(
                 action.mode == Mode::Handoff,
-                "only an action in handoff mode can be handed over",
+                "this action was started for one member, and cannot be handed on",
             )),
             Act::TakeOver(action) => {
                 let why = format!("the lease of {} is live", self.rival_holder(action)?);
@@ -150,7 +150,7 @@ impl Room {
             }
             Act::Complete(action) => {
                 self.reports_on(action, "complete this")?;
-                let why = "this action completes by exact review";
+                let why = "this action is done when all approve its artifact";
                 or_else(require(!action.completes_by_review(), why), Instead::RequestReview)
             }
             Act::Fail(action) => self.reports_on(action, "report a failure"),
@@ -262,7 +262,7 @@ impl Room {
         let config = self.config.as_deref()?;
         let (authority, deed) = match act {
             Act::Ask => (&config.decision_opening_authority, "ask questions"),
-            Act::StartChoosing(_) => (&config.decision_opening_authority, "start the choosing"),
+            Act::StartChoosing(_) => (&config.decision_opening_authority, "start the vote"),
             Act::Propose(_) => (&config.option_proposal_authority, "propose options"),
             Act::CancelDecision(_) => (&config.conclusion_authority, "cancel decisions"),
             Act::Close => (&config.conclusion_authority, "close it"),
@@ -369,8 +369,8 @@ fn open(decision: &Decision) -> Result<&Decision, Denied> {
 }
 
 fn may_vote(decision: &Decision) -> Ruling {
-    require(open(decision)?.status == DecisionStatus::Voting, "choosing has not begun")?;
+    require(open(decision)?.status == DecisionStatus::Voting, "the vote has not begun")?;
     let Some(ResponseState { caller, .. }) = decision.response_state else { return Ok(()) };
-    require(caller.eligible, "you are not among those who choose here")?;
-    require(caller.may_submit || caller.may_revise, "your ballot is locked")
+    require(caller.eligible, "you have no vote on this")?;
+    require(caller.may_submit || caller.may_revise, "your vote can no longer be changed")
 }

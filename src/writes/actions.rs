@@ -44,8 +44,15 @@ pub fn start(room: &Room, new: NewAction, zone: &TimeZone) -> Built {
     };
     let facts = [
         Some(who),
-        new.mode.as_ref().map(|mode| format!("mode {mode}")),
-        new.completion.as_ref().map(|rule| format!("{rule} completion")),
+        new.mode.as_ref().and_then(|mode| match mode {
+            Mode::Single => Some("cannot be handed on".to_owned()),
+            Mode::Handoff => Some("can be handed on".to_owned()),
+            _ => None,
+        }),
+        new.completion.as_ref().map(|rule| match rule {
+            Completion::Group => "done when the group agrees".to_owned(),
+            _ => "done when its holder says so".to_owned(),
+        }),
         new.target_artifact_id.as_ref().map(|id| format!("on {}", room.artifact_name(id))),
         new.deadline_at
             .map(|at| format!("due {}", zone.to_datetime(at).strftime("%a %-d %b %H:%M"))),

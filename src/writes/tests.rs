@@ -159,7 +159,7 @@ fn a_question_and_its_options_have_the_contracts_limits() {
 fn nobody_owes_or_may_cast_a_vote_while_options_are_collected() {
     let room = deciding(&[json!({ "status": "proposing" })]).room;
     assert!(room.owed().is_empty());
-    assert_eq!(refusal(vote(&room, 1, 0)), "choosing has not begun");
+    assert_eq!(refusal(vote(&room, 1, 0)), "the vote has not begun");
     let room = deciding(&[json!({})]).room;
     assert_eq!(
         room.owed().iter().map(|it| room.describe_who(it.by)).collect::<Vec<_>>(),

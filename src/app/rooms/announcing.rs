@@ -35,7 +35,7 @@ pub struct Announced {
 #[derive(Default)]
 pub struct NewNeeds {
     pub has_review: bool,
-    /// There are some, and the room had none before them.
+    /// The room had none before them, or has only now been read through.
     pub are_the_first: bool,
 }
 
@@ -73,10 +73,12 @@ impl OpenRoom {
         } else if let Some(need) = unseen.first().filter(|_| self.is_known) {
             self.effects.push(Effect::Notify(room.clone(), Box::new((**need).clone())));
         }
+        let was_known = self.is_known;
         self.is_known |= room.link.settled && !room.link.from_disk && !self.inbox.lacks_history();
         NewNeeds {
             has_review: new.iter().any(|need| need.kind == Kind::Review),
-            are_the_first: !new.is_empty() && new.len() == self.inbox.open().count(),
+            are_the_first: self.is_known != was_known
+                || (!new.is_empty() && new.len() == self.inbox.open().count()),
         }
     }
 

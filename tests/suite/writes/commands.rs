@@ -115,6 +115,8 @@ impl Case {
 
     async fn succeeds(&self) {
         let (mut user, _stage) = self.lead_up().await;
+        // Or under load the notice of how it ended would pass before it is looked at.
+        user.stopped = Some(jiff::Timestamp::now());
         user.press(self.go).await;
         assert_eq!(user.is_confirming(), self.confirms, "{}: {}", self.command, user.screen);
         if self.confirms {

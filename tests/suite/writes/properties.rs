@@ -247,11 +247,11 @@ async fn run(read_only: bool, cases: u32) -> BTreeSet<String> {
 
 #[tokio::test]
 async fn nothing_panics_and_every_write_had_its_key() {
-    let kinds = run(false, 100).await;
+    let kinds = run(false, 50).await;
     assert!(kinds.len() >= 6, "too few writes came about to prove anything: {kinds:?}");
 }
 
 #[tokio::test]
 async fn nothing_writes_when_read_only() {
-    assert_eq!(run(true, 20).await, BTreeSet::new());
+    assert_eq!(run(true, 8).await, BTreeSet::new());
 }

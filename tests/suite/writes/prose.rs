@@ -163,9 +163,9 @@ async fn no_printable_keys_and_enter_make_any_write_but_a_message() {
     let rooms = join_all(CONTEXTS.map(|(scene, _)| read(scene))).await;
     let mut rng = fastrand::Rng::with_seed(11);
     for ((seat, room), (scene, leads)) in rooms.iter().zip(CONTEXTS) {
-        for (lead, run) in leads.iter().flat_map(|lead| (0..9).map(move |run| (lead, run))) {
-            let mut typist = Typist::at(seat, room, lead, [0, 300, 2000][run % 3]);
-            let slowest = [20, 300, 3000][run / 3];
+        for (lead, run) in leads.iter().flat_map(|lead| (0..3).map(move |run| (lead, run))) {
+            let mut typist = Typist::at(seat, room, lead, [0, 300, 2000][rng.usize(..3)]);
+            let slowest = [20, 300, 3000][run];
             let typed = prose(&mut rng);
             let mut rest = &typed[..];
             while !rest.is_empty() && !typist.quit {

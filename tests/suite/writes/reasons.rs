@@ -35,10 +35,10 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
     (Mine, &[("2o", "You already hold this action"), ("2R", "not by review")]),
     (Finished, &[("2d", "This action has finished"), ("2x", "This action has finished")]),
     (Shared, &[("2c", "Work for everyone has no holder")]),
-    (Drafted, &[("2d", "completes by exact review"), ("2h", "Only an action in handoff mode")]),
+    (Drafted, &[("2d", "is done when all approve"), ("2h", "cannot be handed on")]),
     (Proposed, &[
         ("2d", "This action is waiting for the group"),
-        ("6p", "A completion has one fixed result"),
+        ("6p", "This vote is on one fixed result"),
         ("6A", "nobody can abstain"),
     ]),
     (InReview, &[
@@ -56,9 +56,9 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
         ("5<enter>|S<enter>", "Write a response first"),
     ]),
     (Claimed, &[("5c", "You already hold the claim")]),
-    (Collecting, &[("6c", "Choosing has not begun"), ("6A", "Choosing has not begun")]),
+    (Collecting, &[("6c", "The vote has not begun"), ("6A", "The vote has not begun")]),
     (Voting, &[
-        ("6b", "Choosing has already begun"),
+        ("6b", "The vote has already begun"),
         ("6a", "This decision completes no action"),
         (":close-room<enter>", "still open: decision #1 \"Which?\""),
     ]),
