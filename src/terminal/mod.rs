@@ -1,11 +1,12 @@
 //! The loop: input in, frames out, and the app's effects carried out.
 
 mod arrival;
+#[cfg(unix)]
+mod decoder;
 mod desktop;
 mod editor;
 mod effects;
 mod emulator;
-mod escape;
 mod input;
 mod keeper;
 mod multiplexer;
@@ -244,6 +245,10 @@ impl Session {
                     }
                     self.tell(Msg::Input(event));
                 }
+                Heard::NotLatin { typed, by_position } => {
+                    let key = if self.app.is_typing() { typed } else { by_position };
+                    self.tell(Msg::Input(crossterm::event::Event::Key(key)));
+                }
                 Heard::Burst(text) => self.tell(Msg::Burst(text)),
                 Heard::Background { light } => self.tty.use_theme(self.config.theme_for(light)),
                 Heard::Nothing => self.app.quit(),
@@ -266,6 +271,7 @@ impl Session {
             self.app.settle();
             // The reads and comparisons that the frame calls for run while it is drawn.
             self.carry_out_effects();
+            self.tty.ask_for_key_positions(self.app.wants_key_positions())?;
             let area = self.tty.area()?;
             let frame = self.app.draw(area);
             self.tty.draw(frame.screen, area)?;

@@ -27,6 +27,10 @@ use crate::{
 
 const PUSH_TITLE: &str = "\x1b[22;0t";
 const POP_TITLE: &str = "\x1b[23;0t";
+/// The kitty keyboard protocol's flags 1, 4, 8 and 16: every key is reported, with its position
+/// and its text. Other terminals ignore both.
+const PUSH_KEY_POSITIONS: &str = "\x1b[>29u";
+const POP_KEY_POSITIONS: &str = "\x1b[<u";
 const ASK_BACKGROUND: &str = "\x1b]11;?\x07";
 /// Clicks and the wheel. crossterm's own command reports every movement as well, but on Windows
 /// only that sets the console's mode.
@@ -37,6 +41,7 @@ const REPORT_MOUSE: event::EnableMouseCapture = event::EnableMouseCapture;
 
 /// Whether the modes are set, which the panic hook has to know.
 static ENTERED: AtomicBool = AtomicBool::new(false);
+static ASKED_FOR_POSITIONS: AtomicBool = AtomicBool::new(false);
 
 pub struct Tty {
     painter: Painter,
@@ -112,6 +117,10 @@ impl Tty {
         self.set_title(self.title.clone())
     }
 
+    pub fn ask_for_key_positions(&mut self, wanted: bool) -> io::Result<()> {
+        report_positions(wanted)
+    }
+
     pub fn leave(&mut self) {
         restore();
     }
@@ -184,9 +193,17 @@ impl Drop for Tty {
     }
 }
 
+fn report_positions(wanted: bool) -> io::Result<()> {
+    if !cfg!(unix) || ASKED_FOR_POSITIONS.swap(wanted, Ordering::SeqCst) == wanted {
+        return Ok(());
+    }
+    execute!(io::stdout(), Print(if wanted { PUSH_KEY_POSITIONS } else { POP_KEY_POSITIONS }))
+}
+
 /// Errors are dropped: a terminal that takes no more output has nothing left to restore.
 fn restore() {
     if ENTERED.swap(false, Ordering::SeqCst) {
+        report_positions(false).ok();
         // By itself, since on Windows it fails if the mouse was never captured.
         execute!(io::stdout(), event::DisableMouseCapture).ok();
         execute!(

@@ -6,6 +6,7 @@ mod finding;
 mod inbox;
 mod joining;
 mod kept;
+mod layouts;
 mod looks;
 mod mock;
 mod modes;
