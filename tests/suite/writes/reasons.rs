@@ -24,7 +24,6 @@ const REASONS: &[(Scene, &[(&str, &str)])] = &[
         ("2e", "Only the holder can renew the lease"),
         ("2R", "Only the holder can request a review"),
         ("2p", "Only the holder can attach an artifact"),
-        ("2x", "Only its creator, its holder or the requester"),
         ("2c", "This action already has a holder"),
         ("2o", "The lease of dev is live; O overrides it"),
         ("2A", "Only a finished action can be amended"),
