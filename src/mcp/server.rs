@@ -297,7 +297,7 @@ impl Server {
         let awaited = owed::awaited(room);
         let rest = match self.setup.is_restarted {
             true => "end your turn: you will be started again when you are needed",
-            false => "call `wait`",
+            false => "call `wait`, or stop if your task is finished",
         };
         let step = format!("do what is asked of you, if anything is. Otherwise {rest}.");
         match awaited.is_empty() {

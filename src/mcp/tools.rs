@@ -77,15 +77,15 @@ impl ToolName {
         match self {
             Self::Read => {
                 "With no arguments: what you owe the room, and what is new to you. With `artifact`: \
-                 that document or code change, as changes if you have read an earlier version. A \
-                 long result comes in parts: call again to go on."
+                 that document or code change, or its changes since you last read it if those are \
+                 shorter. A long result comes in parts: call again to go on."
             }
             Self::Wait => {
                 "Waits until something happens in the room, and then gives the same as `read`."
             }
             Self::Say => {
-                "Posts a message to everyone; write @name to address someone. It takes the speaking \
-                 turn if the room has turns. If there are messages that you have not read, you get \
+                "Posts a message to everyone; write @name to address someone. You never need to ask \
+                 for a turn to speak. If there are messages that you have not read, you get \
                  those instead, and nothing is posted. A message is not a review or a vote."
             }
             Self::Work => {
@@ -97,7 +97,7 @@ impl ToolName {
             }
             Self::Publish => {
                 "Delivers a new version of a document or a code change, and asks everyone else to \
-                 review it. Give the whole content each time, as `text`, a `path` or a `commit`, and \
+                 review it, which counts as your own approval. Give the whole content each time, as `text`, a `path` or a `commit`, and \
                  keep the same `name` for every version. It goes on the work that you hold, or on \
                  new work."
             }
@@ -131,7 +131,7 @@ impl ToolName {
         match self {
             Self::Read => {
                 let properties = json!({
-                    "artifact": text("An artifact's name. The title of a piece of work, or \"decision 2\", gives that again"),
+                    "artifact": text("An artifact's name. To see a piece of work or a decision again, give its title or \"decision 2\" instead"),
                     "version": of("integer", "The version's number; by default the newest"),
                 });
                 (properties, &[])
