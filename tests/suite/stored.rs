@@ -139,7 +139,7 @@ async fn the_seat_the_memory_and_every_draft_come_back() {
     let forms: [(&str, &[&str]); 7] = [
         ("6c", &["● Friday", "It is shorter"]),
         ("6s", &["Do we ship?", "Yes No"]),
-        ("2s", &["Check the links", "All of them", "2h", "● handoff"]),
+        ("2s", &["Check the links", "All of them", "2h", "● one at a time"]),
         ("2jp", &["42 of 262144 bytes"]),
         ("3<enter>e", &["Good, but under what load?"]),
         ("3<enter>c", &["A comment that is half"]),

@@ -115,7 +115,7 @@ fn settings(scene: Scene) -> Planned {
         }
     };
     let choices = SETTINGS.iter().map(choice).collect();
-    Ok(Intent::open(Picker::new("Room settings", choices)))
+    Ok(Intent::open(Picker::new(format!("Settings of {}", room.name()), choices)))
 }
 
 fn title(setting: &Setting) -> String {

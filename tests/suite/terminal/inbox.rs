@@ -169,7 +169,7 @@ async fn one_question_makes_a_room_and_all_its_invites() {
 async fn the_operator_sees_and_changes_the_settings_and_others_only_see_them() {
     let [me, dev, _] = room(json!({})).await;
     let mut app = User::new().watch(&me, USUAL);
-    app.press("P").sees_row(&["Messages a day, from everyone", "500"]).press("how long a vote");
+    app.press("P").sees_row(&["Most messages a day, in all", "500"]).press("how long a vote");
     app.sees_row(&["How long a vote stays open", "1h"]).press(ENTER).sees("from 1m to 14d");
     app.press("30").press(ENTER).sees("with its unit").press("m").press(ENTER);
     app.sees("stays open\" to 30m?").press(YES).sees("✓ Done");

@@ -27,7 +27,7 @@ use crate::{
 };
 
 pub struct Picker {
-    title: &'static str,
+    title: String,
     query: Editor,
     choices: Vec<Choice>,
     /// The choices that match the query, best first, and the place of the selected one among them.
@@ -75,9 +75,9 @@ impl Choice {
 }
 
 impl Picker {
-    pub fn new(title: &'static str, choices: Vec<Choice>) -> Self {
+    pub fn new(title: impl Into<String>, choices: Vec<Choice>) -> Self {
         let mut picker = Self {
-            title,
+            title: title.into(),
             query: Editor::default(),
             choices,
             matches: Vec::new(),
@@ -191,7 +191,7 @@ impl Overlay for Picker {
         rows.extend(foot);
         let border = Border {
             focused: true,
-            title: Line::of(self.title, Tone::Strong),
+            title: Line::of(&self.title, Tone::Strong),
             top_right: muted(format!("{} of {}", self.matches.len(), self.choices.len())),
             ..Border::default()
         };

@@ -10,6 +10,7 @@ use crate::{
         intent::{self, Planned},
         scene::RoomScene,
     },
+    layout::panes::actions::done_by,
     protocol::*,
     room::{Act, Denied},
     store::Purpose,
@@ -37,7 +38,7 @@ impl Basics {
             Field::new(Label::Title, Kind::Line(limit::TITLE)).starting_as(title),
             Field::new(Label::Description, Kind::Text(limit::DESCRIPTION)).optional(""),
             Field::new(Label::Deadline, Kind::Line(40)).optional("none, or such as 30m, 2h or 1d"),
-            Field::one_of(Label::Mode, modes.iter().map(Mode::as_str))
+            Field::one_of(Label::Mode, modes.iter().map(done_by))
                 .stored_as(0, modes.iter().map(Mode::as_str)),
             Field::one_of(Label::Holder, ["you".to_owned()].into_iter().chain(names))
                 .only_if(Label::Mode, HELD),
@@ -80,7 +81,7 @@ pub fn start(scene: &RoomScene) -> Planned {
     let (artifacts, titles): (Vec<_>, Vec<_>) =
         free.map(|artifact| (artifact.id.clone(), artifact.name.clone())).unzip();
     fields.extend([
-        Field::one_of(Label::Completion, ["its holder reports", "the group agrees"])
+        Field::one_of(Label::Completion, ["its holder says so", "the group agrees"])
             .stored_as(0, ["holder", "group"])
             .only_if(Label::Mode, HELD),
         Field::one_of(Label::Artifact, ["none".to_owned()].into_iter().chain(titles))
@@ -120,7 +121,7 @@ pub fn amend(scene: &RoomScene) -> Planned {
     scene.room.may(Act::Amend(action))?;
     let reviewed =
         action.review.as_ref().is_some_and(|review| review.state == RoundState::Approved);
-    let note = "It needs exact review too, and the room cannot close meanwhile. The earlier result stays authoritative.";
+    let note = "It must be reviewed too, and the room cannot close meanwhile. Until then the earlier result stands.";
     let title: String = format!("Amend: {}", action.title).chars().take(limit::TITLE).collect();
     let (basics, fields) = Basics::new(scene, &title, &MODES[..HELD.len()]);
     let id = action.id.clone();

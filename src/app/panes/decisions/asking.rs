@@ -33,7 +33,7 @@ pub fn ask(scene: &RoomScene) -> Planned {
         Field::new(Label::Options, Kind::Text(UNLIMITED))
             .optional("one a line, or longer ones with a line of --- between"),
         Field::new(Label::Context, Kind::Text(limit::MESSAGE)).optional(""),
-        Field::one_of(Label::PassesBy, ["the room's mechanism", "everyone accepting"])
+        Field::one_of(Label::PassesBy, ["the room's usual count", "everyone agreeing"])
             .stored_as(0, ["mechanism", "agreement"]),
         Field::new(Label::CollectFor, Kind::Line(40)).optional("no time, or such as 10m"),
         Field::new(Label::ChooseFor, Kind::Line(40))

@@ -67,7 +67,7 @@ pub fn choose(scene: &RoomScene) -> Planned {
     fields.push(Field::new(Label::Rationale, Kind::Line(limit::NOTE)).optional(""));
     // A ballot begun earlier must not override the option that is being read.
     let begun_at = open.map(|open| open.shown + 1);
-    let title = format!("Choose · {question}");
+    let title = format!("Vote · {question}");
     let draft = Purpose::Ballot { decision: *seq, begun_at };
     let form = FormSpec::new(title, draft, fields, move |form, scene| {
         let reminder = |hash: &Sha256| {
