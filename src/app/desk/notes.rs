@@ -3,7 +3,7 @@
 use super::{
     Base, Desk,
     commands::*,
-    others::{self, Statement},
+    others::{self, LineComments, Statement},
 };
 use crate::{
     app::{
@@ -176,7 +176,8 @@ impl Desk {
     /// What others have written on this version, in at most so many rows.
     pub(super) fn others_rows(&self, cx: &Context, width: usize, most: usize) -> Vec<Line> {
         let Some(view) = cx.view(width) else { return Vec::new() };
-        others::rows(&self.statements(view.room), view, most, cx.key_line(&ANSWERS, "shows it all"))
+        let rest = cx.key_line(&ANSWERS, "shows it all");
+        others::rows(&self.statements(view.room), view, LineComments::Counted, most, rest)
     }
 
     pub(super) fn statements(&self, room: &Room) -> Vec<Statement> {

@@ -27,6 +27,13 @@ pub enum Kind {
     Approval,
 }
 
+#[derive(Clone, Copy)]
+pub enum LineComments {
+    /// Where they also stand under their text.
+    Counted,
+    Quoted,
+}
+
 impl Kind {
     /// Its glyph, what its author did, what it is, and its tone.
     fn look(self) -> (&'static str, &'static str, &'static str, Tone) {
@@ -35,7 +42,7 @@ impl Kind {
             Kind::LateNote => ("✎", "adds a late note", "late note", Tone::Warn),
             Kind::Objection => ("✗", "requests changes", "objection", Tone::Bad),
             Kind::Comment => ("·", "comments", "comment", Tone::Warn),
-            Kind::Approval => ("✓", "approves, saying", "approval", Tone::Good),
+            Kind::Approval => ("✓", "approves", "approval", Tone::Good),
         }
     }
 }
@@ -73,22 +80,41 @@ pub fn statements(room: &Room, artifact: &ArtifactId, version: &VersionId) -> Ve
 }
 
 impl Statement {
-    /// Its line comments stand under their text, and are only counted here.
-    fn rows(&self, view: View, width: usize) -> Vec<Line> {
+    fn rows(&self, view: View, line_comments: LineComments) -> Vec<Line> {
         let (glyph, did, _, tone) = self.kind.look();
         let comments = threads::comments(&self.body);
         let end = comments.first().map_or(self.body.len(), |(span, _)| span.start);
-        let words = Vec::from_iter(self.body[..end].split_whitespace()).join(" ");
+        let words = on_one_line(&self.body[..end]);
         let mut line = Line::of(format!("{glyph} "), tone)
             .join(view.person(&self.author))
             .with(format!(" {did}: "), Tone::Muted)
             .with_verbatim(&words, Tone::Plain);
-        if !comments.is_empty() {
-            let and = if words.is_empty() { "" } else { " · and " };
-            line.push(format!("{and}{}", text::count(comments.len(), "line comment")), Tone::Muted);
+        let mut separator = if words.is_empty() { "" } else { " · " };
+        match line_comments {
+            LineComments::Counted if comments.is_empty() => {}
+            LineComments::Counted => {
+                let counted = text::count(comments.len(), "line comment");
+                line.push(format!("{separator}{counted}"), Tone::Muted);
+            }
+            LineComments::Quoted => {
+                for (_, comment) in &comments {
+                    let suggests =
+                        if comment.suggestion.is_some() { ", with a suggestion" } else { "" };
+                    line.push(
+                        format!("{separator}{}{suggests}: ", comment.citation()),
+                        Tone::Muted,
+                    );
+                    line = line.with_verbatim(on_one_line(&comment.text), Tone::Plain);
+                    separator = " · ";
+                }
+            }
         }
-        line.hanging(2).wrap(width)
+        line.hanging(2).wrap(view.width)
     }
+}
+
+fn on_one_line(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
 /// Such as `1 correction and 2 approvals`.
@@ -98,8 +124,14 @@ pub fn counted(statements: &[Statement]) -> String {
 }
 
 /// At most `most` rows, shared fairly. If anything is left out, the last says so and ends in `rest`.
-pub fn rows(statements: &[Statement], view: View, most: usize, rest: Line) -> Vec<Line> {
-    let each: Vec<_> = statements.iter().map(|it| it.rows(view, view.width)).collect();
+pub fn rows(
+    statements: &[Statement],
+    view: View,
+    line_comments: LineComments,
+    most: usize,
+    rest: Line,
+) -> Vec<Line> {
+    let each: Vec<_> = statements.iter().map(|it| it.rows(view, line_comments)).collect();
     if each.iter().map(Vec::len).sum::<usize>() <= most {
         return each.concat();
     }

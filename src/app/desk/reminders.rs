@@ -6,7 +6,7 @@ use super::{
     Desk,
     commands::ANSWERS,
     files::{FileView, Files, Showing},
-    others,
+    others::{self, LineComments},
 };
 use crate::{
     app::{commands::reader::WRAPPING, context::Context},
@@ -50,7 +50,7 @@ impl Desk {
             let counted = others::counted(&statements);
             lines.push(Line::of(format!("Others wrote on this version: {counted}."), Tone::Strong));
             let rest = cx.key_line(&ANSWERS, "at the desk shows it all");
-            lines.extend(others::rows(&statements, view, OTHERS_ROWS, rest));
+            lines.extend(others::rows(&statements, view, LineComments::Quoted, OTHERS_ROWS, rest));
         }
         lines.extend(self.of_comments(view));
         lines

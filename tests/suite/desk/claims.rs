@@ -90,3 +90,15 @@ async fn the_desk_names_the_way_to_withdraw_an_approval() {
     let mut user = at_the_desk(&me).await;
     user.see("You approved this version · S withdraws that").await;
 }
+
+#[tokio::test]
+async fn a_condition_in_a_line_comment_with_no_place_is_quoted_at_the_confirmation() {
+    let [me, dev, ci] = room(json!({})).await;
+    let plan = dev.draft(&contract()).await;
+    dev.submit(&plan).await.ok();
+    let words = format!("v1 line 999:\n\n{}But not before Friday.", "Fine by me. ".repeat(12));
+    approve_saying(&ci, &plan, &words).await;
+    let mut user = at_the_desk(&me).await;
+    user.press("a").await;
+    user.sees("But not before Friday.");
+}

@@ -157,3 +157,28 @@ async fn a_patch_that_cannot_be_parsed_is_shown_whole_with_the_reason() {
     user.sees("Shown as one text, since it cannot be read as a patch");
     user.sees("3 @@ -1,9 +1 @@");
 }
+
+#[tokio::test]
+async fn a_comment_on_removed_code_or_a_picture_cites_the_new_file() {
+    let (repository, _) = branch();
+    let (seats, _) = patch_in_review(&patch(&repository)).await;
+    let mut user = at_the_desk(&seats[0]).await;
+    user.press("kcKeep it.<enter>Fzoo<enter>cToo large.<enter>r<enter><ctrl-y>").await;
+    let body = "v1 src/alpha.rs:30:\n> let alpha_30 = first;\n\nAbout what was removed here:\n\n    \
+        let alpha_30 = 30;\n\nKeep it.\n\nv1 file zoo.png:\n\nToo large.";
+    assert_eq!(user.sent()["body"], body);
+}
+
+#[tokio::test]
+async fn a_commit_of_too_many_files_is_refused_by_name_and_read_as_text() {
+    let (repository, _) = branch();
+    for file in 0..1000 {
+        repository.write(&format!("many/{file}"), "same\n");
+    }
+    let (seats, plan) = work().await;
+    claim(&seats, &plan, &repository.commit("Many"), None, "").await;
+    let mut user = with_clone(&seats[0], repository.path()).await;
+    user.see("it changes 1004 files, and the limit is 1,000").await;
+    user.press("/alpha_30 = first<enter>").await;
+    user.sees("+let alpha_30 = first;");
+}

@@ -84,7 +84,9 @@ impl FileView {
     }
 
     pub fn left(&self) -> Option<Left> {
-        if self.seen.all { Some(Left::default()) } else { self.left }
+        // An exact comparison has changes that were folded when all of it was seen.
+        let is_exact = self.reader().is_some_and(Reader::wants_exact);
+        if self.seen.all && !is_exact { Some(Left::default()) } else { self.left }
     }
 
     pub fn is_seen(&self) -> bool {
@@ -151,6 +153,8 @@ impl FileView {
                 is_news = progress.add_read(new, reader.read(), now);
             }
             (Showing::Document { .. }, None) => {}
+            // The clone may have it another day, and it has not been seen then.
+            _ if matches!(self.file.withheld, Some(Withheld::Unreadable(_))) => {}
             _ => seen.all |= self.is_seen(),
         }
         if let Showing::Revision { completes: Some(whole) } = &self.showing {
