@@ -77,6 +77,13 @@ fn write_file(out: &mut String, path: &str, old: &Text, file: &File) {
     if !file.facts.is_empty() {
         _ = writeln!(out, "# {}", visible(&format!("{path}: {}", file.facts.join("; "))));
     }
+    let is_binary = file.withheld == Some(Withheld::Binary);
+    let keeps_mode = file.modes.new.is_none() || file.modes.old == file.modes.new;
+    // Git would take a header with nothing under it for the next file's.
+    if file.status == Status::Edited && keeps_mode && !is_binary && old.content == file.new.content
+    {
+        return;
+    }
     let from = file.old_path.as_deref().unwrap_or(path);
     let mut names = Pair { old: quoted(&format!("a/{from}")), new: quoted(&format!("b/{path}")) };
     _ = writeln!(out, "diff --git {} {}", names.old, names.new);
@@ -90,7 +97,7 @@ fn write_file(out: &mut String, path: &str, old: &Text, file: &File) {
             _ = writeln!(out, "deleted file mode {}", mode(Side::Old));
             names.new = "/dev/null".to_owned();
         }
-        _ if file.modes.new.is_some() && file.modes.old != file.modes.new => {
+        _ if !keeps_mode => {
             _ = writeln!(out, "old mode {}\nnew mode {}", mode(Side::Old), mode(Side::New));
         }
         _ => {}
@@ -99,7 +106,7 @@ fn write_file(out: &mut String, path: &str, old: &Text, file: &File) {
         let verb = if file.status == Status::Copied { "copy" } else { "rename" };
         _ = writeln!(out, "{verb} from {}\n{verb} to {}", quoted(from), quoted(path));
     }
-    if file.withheld == Some(Withheld::Binary) {
+    if is_binary {
         _ = writeln!(out, "index 0000000..0000000");
         _ = writeln!(out, "Binary files {} and {} differ", names.old, names.new);
     } else if old.content != file.new.content {

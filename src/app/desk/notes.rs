@@ -19,6 +19,7 @@ use crate::{
     protocol::Disposition,
     room::{Room, RoundView},
     text::{self, Line, Tone, sentence},
+    writes::reviews::own_answer,
 };
 
 impl Desk {
@@ -63,7 +64,8 @@ impl Desk {
         let parts: Vec<_> =
             own.into_iter().chain(comments.map(|count| text::count(count, "comment"))).collect();
         let response = (!parts.is_empty()).then(|| text::list(&parts));
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(self.withdrawal(room, round));
+        let has_withdrawn = !notes.is_empty();
         if let Some(pinned) = &self.round
             && let Err(why) = pinned.open(room)
         {
@@ -76,10 +78,13 @@ impl Desk {
         let document = room.artifacts.get(&self.artifact).zip(self.target.as_ref());
         if let Some(round) = round.filter(|_| !answers_beside) {
             let number = round.number().map(|number| muted(format!("round {number}")));
-            let answers = round
-                .answers()
-                .into_iter()
-                .map(|(id, answer)| reviews::verdict(view, round, answer).0.join(view.person(id)));
+            let answers = round.answers().into_iter().map(|(id, answer)| {
+                let glyph = match has_withdrawn && room.people.is_me(id) {
+                    true => Line::of("✗ ", Tone::Bad),
+                    false => reviews::verdict(view, round, answer).0,
+                };
+                glyph.join(view.person(id))
+            });
             notes.push(dotted(number.into_iter().chain([reviews::standing(round)]).chain(answers)));
 
             notes.extend(round.checkpoint().map(reviews::checkpoint));
@@ -189,11 +194,19 @@ impl Desk {
     fn about_change(&self, cx: &Context) -> Option<Line> {
         let files = self.code()?;
         let against = match (self.earlier(), &files.change.source) {
-            (Some(earlier), _) => format!("showing what changed since v{earlier}"),
+            (Some(earlier), _) => match files.revised_count() {
+                0 => format!("no file differs from v{earlier}"),
+                count => format!("{} changed since v{earlier}", text::count(count, "file")),
+            },
             (None, Source::Commit(commit)) => format!("compared with {}", commit.base),
             (None, _) => return Some(files.size()),
         };
-        Some(dotted([files.size(), muted(against), cx.key_line(&BASE, "changes that")]))
+        let in_all = if files.is_revision { " in all" } else { "" };
+        Some(dotted([
+            files.size().with(in_all, Tone::Muted),
+            muted(against),
+            cx.key_line(&BASE, "changes that"),
+        ]))
     }
 
     /// In a later round of a document, what no round has shown.
@@ -205,16 +218,32 @@ impl Desk {
         (lines > 0).then(|| dotted([Line::of(warning, Tone::Warn), key]))
     }
 
+    /// What the user's latest review of this version says, in a round or outside one.
+    fn own_verdict<'a>(&self, room: &'a Room) -> Option<&'a Disposition> {
+        let version = &self.target.as_ref()?.version.head.id;
+        let status = &room.artifacts.get(&self.artifact)?.artifact.review_status;
+        let all = status.current.iter().chain(&status.superseded);
+        let own = all.filter(|it| room.people.is_me(&it.reviewer_id) && it.revision_id == *version);
+        own.max_by_key(|review| review.updated_at).map(|review| &review.disposition)
+    }
+
+    /// A round's record keeps an approval that its author has since objected to.
+    fn withdrawal(&self, room: &Room, round: Option<&RoundView>) -> Option<Line> {
+        let approved = own_answer(room, round?)?.disposition == Disposition::Approve;
+        if !approved || self.own_verdict(room) != Some(&Disposition::ChangesRequested) {
+            return None;
+        }
+        let artifact = &room.artifacts.get(&self.artifact)?.artifact;
+        let review = room.own_review(artifact, round?.version).ok().flatten();
+        let words = review.and_then(|review| review.body.as_deref()).unwrap_or_default();
+        let words = Line::new().with_verbatim(text::opening(words), Tone::Plain);
+        Some(dotted([Line::of("✗ You withdrew your approval", Tone::Bad), words]))
+    }
+
     /// For an approval of the user's that no new answer to the round can replace.
     fn way_to_withdraw(&self, cx: &Context) -> Option<Line> {
         let room = cx.room()?;
-        let version = &self.target.as_ref()?.version.head.id;
-        let status = &room.artifacts.get(&self.artifact)?.artifact.review_status;
-        let approved = status.current.iter().chain(&status.superseded).any(|review| {
-            room.people.is_me(&review.reviewer_id)
-                && review.revision_id == *version
-                && review.disposition == Disposition::Approve
-        });
+        let approved = self.own_verdict(room) == Some(&Disposition::Approve);
         let is_open = self.round.as_ref().is_some_and(|pinned| pinned.open(room).is_ok());
         let key = cx.key_line(&REVIEW_ALONE, "withdraws that, if you request changes there");
         (approved && !is_open).then(|| dotted([muted("You approved this version"), key]))

@@ -103,8 +103,8 @@ impl Desk {
         Some(match path.filter(|_| target.computed.is_some()) {
             Some(path) => muted(format!("The SHA-256 covers all of {path}, changed or not.")),
             None => muted(format!(
-                "The commit's id is what was checked, and not the SHA-256: {}",
-                commit.id.as_str()
+                "The commit's id is what was checked ({}). The SHA-256 was not.",
+                commit.id.short()
             )),
         })
     }

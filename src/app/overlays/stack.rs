@@ -14,7 +14,7 @@ use crate::{
         intent::Intent,
     },
     config::Key,
-    protocol::{ArtifactId, VersionId},
+    protocol::{ActionId, ArtifactId, VersionId},
     writes::DraftId,
 };
 
@@ -82,6 +82,8 @@ pub struct Overlays {
     pub sought: Option<String>,
     /// It outlasts the reader of options, since a ballot may be cast later.
     pub options_read: OptionsRead,
+    /// The work whose review was last answered, so that the next review is the one after it.
+    pub answered: Option<ActionId>,
 }
 
 impl Overlays {
@@ -119,6 +121,7 @@ impl Overlays {
         let desk =
             self.desk().filter(|it| it.round.as_ref().is_some_and(|it| it.version == *version))?;
         let artifact = desk.artifact.clone();
+        self.answered = desk.round.as_ref().map(|round| round.action.clone());
         self.stack.retain(|overlay| !matches!(overlay, AnyOverlay::Desk(_)));
         Some(artifact)
     }

@@ -74,7 +74,7 @@ pub struct OwedReview {
     pub label: String,
 }
 
-/// The review that is owed after the open one, or else the first: in this room, and then in the others.
+/// The review that is owed after the open one or the one last answered, or else the first: in this room, and then in the others.
 pub fn next_owed(scene: Scene) -> Option<OwedReview> {
     let rooms = &scene.cx.rooms;
     let first = rooms.current.unwrap_or(0);
@@ -82,7 +82,13 @@ pub fn next_owed(scene: Scene) -> Option<OwedReview> {
     let all: Vec<_> = in_turn.flat_map(|open| owed(&open.room).map(move |it| (open, it))).collect();
     let on_desk = scene.overlays.desk().map(Desk::topic);
     let here = all.iter().position(|(_, round)| Some(round.subject()) == on_desk);
-    let (before, after) = all.split_at(here.unwrap_or(0));
+    let answered = scene.overlays.answered.as_ref().and_then(|id| scene.cx.room()?.action(id));
+    let after_answered = answered.and_then(|answered| {
+        all.iter().position(|(open, round)| {
+            Some(open.index) != rooms.current || round.work.action.created_at > answered.created_at
+        })
+    });
+    let (before, after) = all.split_at(here.or(after_answered).unwrap_or(0));
     let (open, round) = after.iter().skip(usize::from(here.is_some())).chain(before).next()?;
     let mut label = text::visible(&open.room.round_label(round)).to_string();
     if Some(open.index) != rooms.current {

@@ -76,8 +76,10 @@ impl Entry<'_> {
 
     /// Its first words, on one line.
     pub fn gist(&self) -> String {
-        let suggested =
-            self.thread.suggestion.iter().flat_map(|it| ["suggests:", it.replacement.as_str()]);
+        let suggested = self.thread.suggestion.iter().flat_map(|it| match it.replacement.trim() {
+            "" => ["suggests", "deleting it"],
+            replacement => ["suggests:", replacement],
+        });
         let parts = [self.thread.text.as_str()].into_iter().chain(suggested);
         parts.flat_map(str::split_whitespace).take(60).collect::<Vec<_>>().join(" ")
     }

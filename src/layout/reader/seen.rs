@@ -130,6 +130,20 @@ impl Reader {
         if self.owes_text { version.line_count() - whole_lines(self.read(), version) } else { 0 }
     }
 
+    /// The same, without the lines of the changes that are counted as unseen.
+    pub fn unread_lines_besides_changes(&self) -> usize {
+        if !self.owes_text {
+            return 0;
+        }
+        let mut counted = self.read().clone();
+        let unseen = self.comparison.changes().iter().filter(|change| !self.has_seen(change));
+        for block in unseen.flat_map(Range::clone) {
+            counted.add(self.comparison.bytes(block, Side::New));
+        }
+        let version = self.comparison.version(Side::New);
+        version.line_count() - whole_lines(&counted, version)
+    }
+
     /// The places where only wrapping or padding changed, and the old text was never shown.
     pub fn folded_places(&self) -> usize {
         let is_shown = |block: usize| {

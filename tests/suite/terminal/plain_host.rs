@@ -25,7 +25,7 @@ fn watch_speak_and_approve(mode: &str, link: &str) {
     app.sees_row(&["docs-agent", "approved"]).sees_row(&["security-agent", "missing 15m"]);
     app.sees_row(&["you", "missing 15m"]).sees("A revert leaves the new keys in place.");
     app.sees_row(&["▶ docs-agent", "left"]).sees("does not publish the rest of the queue");
-    app.sees("v1 → v2").sees("{+and rotate the signing keys+}");
+    app.sees("v1 → v2").sees("and rotate the signing keys");
     app.press("7").sees("security-agent is holding up the review");
     app.press("8").sees("┏ 8 Timeline").sees("docs-agent held the floor").press("1");
 

@@ -88,6 +88,8 @@ async fn the_confirmation_names_the_bytes_and_counts_what_was_not_seen() {
         user.sees(words);
     }
     user.press(&format!("n{}a", "]".repeat(15))).await;
+    user.sees("lines have never been on screen, in any round");
+    user.press(&format!("n{}a", "]".repeat(30))).await;
     user.sees("Every change against v2 has been on screen");
 }
 
@@ -106,6 +108,10 @@ async fn what_follows_is_kept_true_while_the_confirmation_is_open() {
         user.press("a").await;
         user.sees("The round then still waits for ci");
         stage.ci.review(stage.action(), objection).await.ok();
+        if objection.is_some() {
+            user.see("someone has just written on this version").await;
+            user.press("na").await;
+        }
         user.see(follows).await;
         user.press("<ctrl-y>").await;
         user.sees(status);

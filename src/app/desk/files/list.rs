@@ -40,6 +40,16 @@ fn shortened(path: &str, width: usize) -> String {
     format!("…{}", ends.find(|end| text::width(end) < width).unwrap_or_default())
 }
 
+fn in_a_word(fact: &str) -> &str {
+    match fact.split([' ', ',']).next().unwrap_or_default() {
+        "no" => "undone",
+        "not" => "see note",
+        "was" => "renamed",
+        "symbolic" => "link",
+        word => word,
+    }
+}
+
 impl FileView {
     fn open_comments(&self) -> usize {
         self.reader().map_or(0, |reader| reader.open_remarks().count())
@@ -68,8 +78,7 @@ impl FileView {
         };
         let mut right = comments.join(counts(self.file.lines));
         if self.file.lines == Lines::default() {
-            let fact = self.file.facts.last().and_then(|fact| fact.split([' ', ',']).next());
-            right.push(fact.unwrap_or_default(), Tone::Muted);
+            right.push(self.file.facts.last().map_or("", |fact| in_a_word(fact)), Tone::Muted);
         }
         let name = shortened(&self.name, width.saturating_sub(right.width() + 5));
         let left = Line::of(if is_current { "▶" } else { " " }, Tone::Accent)
@@ -81,6 +90,12 @@ impl FileView {
 }
 
 impl Files {
+    /// How many files differ from the earlier version's.
+    pub fn revised_count(&self) -> usize {
+        let revised = self.views.iter().filter(|it| matches!(it.showing, Showing::Revision { .. }));
+        revised.filter(|view| view.file.path.is_some()).count()
+    }
+
     pub fn unseen_count(&self) -> usize {
         let unseen = self.views.iter().filter(|view| !view.is_seen());
         unseen.map(|view| &view.name).collect::<std::collections::BTreeSet<_>>().len()

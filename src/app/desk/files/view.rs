@@ -43,7 +43,7 @@ pub enum Showing {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Left {
     pub changes: usize,
-    /// Of a text that is to be read whole.
+    /// Of a text that is to be read whole, besides those of the changes.
     pub lines: usize,
 }
 
@@ -137,7 +137,7 @@ impl FileView {
         let facts = usize::from(!self.file.facts.is_empty() && !self.seen.facts);
         self.left = self.reader().map(|reader| Left {
             changes: reader.unseen_changes().max(facts),
-            lines: reader.unread_lines(),
+            lines: reader.unread_lines_besides_changes(),
         });
     }
 
