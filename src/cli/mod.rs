@@ -222,7 +222,7 @@ async fn carry_out(Cli { rooms, read_only, command }: Cli) -> ExitCode {
 }
 
 fn parse() -> Result<Cli, clap::Error> {
-    let mut command = typed::with_dashed_values(Cli::command());
+    let mut command = typed::lenient(Cli::command());
     let given = command.try_get_matches_from_mut(std::env::args_os())?;
     typed::refuse_flags_as_values(&command, &given)?;
     Cli::from_arg_matches(&given)

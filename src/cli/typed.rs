@@ -1,7 +1,15 @@
 //! Values as people really type them: lengths of time, moments, and text that starts with a dash.
 
-use clap::{ArgMatches, Command, error::ErrorKind};
+use std::{any::TypeId, path::PathBuf};
+
+use clap::{
+    ArgMatches, Command,
+    builder::{PathBufValueParser, TypedValueParser},
+    error::ErrorKind,
+};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ToSpan, civil, tz::TimeZone};
+
+use crate::store;
 
 const TIMES_OF_DAY: [&str; 5] = ["%H:%M:%S", "%H:%M", "%I:%M:%S%p", "%I:%M%p", "%I%p"];
 
@@ -80,14 +88,20 @@ impl Since {
     }
 }
 
-/// Lets the value of any flag start with a dash, and any argument be a negative number.
-pub fn with_dashed_values(command: Command) -> Command {
+/// Lets a flag's value start with a dash, an argument be a negative number, and a path be dropped.
+pub fn lenient(command: Command) -> Command {
+    let command = command.mut_args(|arg| match arg.get_value_parser().type_id() {
+        kind if kind == TypeId::of::<PathBuf>() => {
+            arg.value_parser(PathBufValueParser::new().map(|path| store::typed_path(&path)))
+        }
+        _ => arg,
+    });
     let command = command.mut_args(|arg| match arg.get_action().takes_values() {
         true if arg.is_positional() => arg.allow_negative_numbers(true),
         true => arg.allow_hyphen_values(true),
         false => arg,
     });
-    command.mut_subcommands(with_dashed_values)
+    command.mut_subcommands(lenient)
 }
 
 /// In `--about --json`, the value has been forgotten: one of the command's own flags is never one.

@@ -12,6 +12,7 @@ mod lines;
 mod marks;
 mod memory;
 mod organization;
+mod paths;
 mod programs;
 mod progress;
 mod recording;
@@ -37,6 +38,7 @@ pub use self::{
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
     memory::{Keep, Memory, Recalled},
     organization::read_organization,
+    paths::{in_home, typed_path},
     programs::{
         Cause, Conversation, DutyKey, Hold, LocalSeatWatch, Order, OrderFile, OutputLog,
         ProgramFiles, ProgramRecord,
@@ -88,12 +90,6 @@ impl Store {
         let [config, data, state] = ["config", "data", "state"].map(|name| root.join(name));
         Self { config, own_data: data.clone(), data, state, window: Arc::default() }
     }
-}
-
-/// A path that a person wrote where no shell expands `~`.
-pub fn in_home(path: &Path) -> PathBuf {
-    let below = path.strip_prefix("~").ok().zip(etcetera::home_dir().ok());
-    below.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
 }
 
 /// Names from outside never become part of a path.

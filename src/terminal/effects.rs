@@ -58,7 +58,7 @@ impl Session {
             Effect::ReadFile(path) => {
                 let news = self.news.clone();
                 tokio::task::spawn_blocking(move || {
-                    let text = store::read_text(&store::in_home(&path), limit::CONTENT_BYTES);
+                    let text = store::read_text(&store::typed_path(&path), limit::CONTENT_BYTES);
                     news.send(News::App(Msg::Text(text.map_err(|error| format!("{error:#}")))))
                         .ok();
                 });

@@ -22,6 +22,7 @@ mod sizes;
 mod speaking;
 mod starting;
 mod tmux;
+mod tutorial;
 mod typing;
 mod unsent;
 mod untrusted;

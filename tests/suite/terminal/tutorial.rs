@@ -53,7 +53,10 @@ async fn it_leads_from_install_to_a_gated_merge_and_a_cleared_stall() {
     assert_eq!(fs::read_to_string(user.path("project/hello.txt")).unwrap(), "Hello, world\n");
 
     let why = shell(&user, stall).await;
-    assert!(why.out.contains("coder is stopped") && why.out.contains("an answer to you"), "{why:?}");
+    assert!(
+        why.out.contains("coder is stopped") && why.out.contains("an answer to you"),
+        "{why:?}"
+    );
     shell(&user, restart).await.ok();
     app.press("1").sees("Nothing is left.");
     assert_eq!(app.press(CTRL_C).status(), 0);
