@@ -65,7 +65,8 @@ impl App {
             self.effects.push(Effect::Title(title.clone()));
             self.last_frame.title = title;
         }
-        self.status.notice = self.status.notice.take().and_then(|it| it.as_of(self.scene()));
+        self.status.notice =
+            self.status.notice.take().and_then(|it| it.brought_up_to_date(self.scene()));
         let now = self.context.clock.now;
         for open in self.context.rooms.iter_mut() {
             open.update_recap(now, self.panes.in_inbox(), &mut self.background);

@@ -110,7 +110,7 @@ impl App {
     }
 
     pub(super) fn tell(&mut self, notice: Notice) {
-        let notice = notice.as_of(self.scene());
+        let notice = notice.brought_up_to_date(self.scene());
         self.status.show(notice, self.context.clock.now);
     }
 

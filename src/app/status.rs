@@ -49,7 +49,7 @@ impl Notice {
     }
 
     /// With its words as they are now, if it is still so.
-    pub fn as_of(mut self, scene: Scene) -> Option<Self> {
+    pub fn brought_up_to_date(mut self, scene: Scene) -> Option<Self> {
         if let Some(wording) = &self.wording {
             self.text = wording(scene)?;
         }

@@ -100,7 +100,7 @@ impl Field {
 }
 
 pub enum Value {
-    Typed(Editor),
+    Typed(Box<Editor>),
     Exact(String),
     /// The options picked, in the order that they were.
     Picked {
@@ -125,9 +125,9 @@ impl Value {
                 }
                 Self::Picked { cursor: picked.first().copied().unwrap_or(0), picked }
             }
-            Kind::Text(_) => Self::Typed(Editor::new(&text.replace("\r\n", "\n"))),
+            Kind::Text(_) => Self::Typed(Editor::new(&text.replace("\r\n", "\n")).into()),
             Kind::Line(_) | Kind::File => {
-                Self::Typed(Editor::new(&text.lines().collect::<Vec<_>>().join(" ")))
+                Self::Typed(Editor::new(&text.lines().collect::<Vec<_>>().join(" ")).into())
             }
         }
     }

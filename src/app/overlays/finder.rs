@@ -293,7 +293,7 @@ impl Overlay for Finder {
                 (KeyCode::PageUp, _) => self.step(-10),
                 _ => self.change(|typed| _ = typed.press(*key, usize::MAX)),
             },
-            Edit::Text(text) => self.change(|typed| _ = typed.insert(text, false)),
+            Edit::Text(text) => self.change(|typed| typed.insert(text, false)),
         }
         Some(Intent::Nothing)
     }

@@ -124,8 +124,7 @@ impl Gathered {
             self.files.insert(path.clone(), text);
             path
         });
-        let person =
-            |id: &ParticipantId| Person { id: id.clone(), name: room.people.name(id).into() };
+        let person = |id: &ParticipantId| Person { id: id.clone(), name: room.people.name(id) };
         self.record.approved.push(Approved {
             artifact_id: id.clone(),
             name,

@@ -23,7 +23,9 @@ const BYTES_KEPT: usize = 32 << 20;
 
 /// By a key that cannot be guessed, newest last.
 #[derive(Clone, Default)]
-pub struct LongAnswers(Arc<Mutex<VecDeque<(String, Arc<str>)>>>);
+pub struct LongAnswers(Arc<Mutex<VecDeque<Keyed>>>);
+
+type Keyed = (String, Arc<str>);
 
 impl LongAnswers {
     /// The texts of a result: the answer itself, or a heading and the answer's first part.

@@ -300,7 +300,7 @@ proptest! {
     fn one_key_leads_through_all_that_was_never_seen((old, new) in versions(), view in views(), read in 0..400usize, height in 3..20u16) {
         let mut reader = open(&old, &new);
         reader.set_view(view);
-        reader.owe_text(&Pair { old: Vec::from_iter([0..read]).into(), new: ByteSet::default() });
+        reader.owe_text(&Pair { old: Vec::from_iter(std::iter::once(0..read)).into(), new: ByteSet::default() });
         for _ in 0..=old.len() + new.len() {
             reader.lay_out(60, height, true);
             if !reader.go_on() {
