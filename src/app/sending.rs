@@ -66,7 +66,7 @@ impl App {
             self.show_arrivals();
             let lines = text::count(count, "line");
             return self.tell(Notice::warning(format!(
-                "Not sent yet: {lines} of the conversation came in unseen. Read on, then press enter."
+                "Not sent yet: you have not seen {lines} of the conversation. Read on, then press enter."
             )));
         }
         let Ok(mut outgoing) = clear(self.scene(), &proposal) else {

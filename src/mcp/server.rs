@@ -277,7 +277,7 @@ impl Server {
         let debts = owed::debts(room, &self.given);
         let debts: Vec<_> = debts.into_iter().map(|debt| debt.what).collect();
         match debts.is_empty() {
-            true => page.line("You owe nothing."),
+            true => page.line("You owe no review, vote or work."),
             false => page.line(format!("You owe {}.", first_few(debts))),
         }
         if !std::mem::replace(&mut self.is_introduced, true) {

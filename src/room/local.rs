@@ -22,6 +22,8 @@ pub struct Program {
     pub since: Timestamp,
     /// The status of its last run, if that ended by itself.
     pub exit: Option<i32>,
+    /// It is running, and will not be started again after that.
+    pub pauses_next: bool,
     /// The end of its output, with the runner's own lines among it.
     pub last_lines: Vec<String>,
 }
@@ -96,7 +98,8 @@ impl Program {
             }
             _ => {
                 let age = text::age(now.duration_since(self.since).as_secs());
-                format!("{} for {age}", self.word())
+                let then = if self.pauses_next { ", then paused" } else { "" };
+                format!("{} for {age}{then}", self.word())
             }
         }
     }

@@ -112,6 +112,9 @@ impl Room {
                 format!("invited a new process to the seat of {}", text("name"))
             }
             EntryKind::InviteCreated => return format!("{} was invited", text("name")),
+            other if other.as_str() == "invite_revoked" && !text("name").is_empty() => {
+                return format!("an invite for {} was withdrawn", text("name"));
+            }
             EntryKind::RoomConcluded => {
                 return format!("the room concluded. {}", text("closing_statement"));
             }

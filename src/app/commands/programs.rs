@@ -73,7 +73,10 @@ fn selected(scene: Scene<'_>) -> Result<(&OpenRoom, ParticipantId), Denied> {
 /// Why this order would do nothing to a program, if it would.
 fn objection(program: &Program, order: Order) -> Option<&'static str> {
     match (&program.state, order) {
-        (ProgramState::Exited, _) => Some("has no `roomwatch run` to start or stop it"),
+        (ProgramState::Exited, _) => {
+            Some("has no runner, since that has ended. `roomwatch run` in a shell starts it again")
+        }
+        (_, Order::Pause) if program.pauses_next => Some("will be paused when this run ends"),
         (ProgramState::Paused(Pause::Stopped), Order::Stop | Order::Pause) => Some("is stopped"),
         (ProgramState::Paused(_), Order::Stop | Order::Pause) => Some("is paused"),
         _ => None,
@@ -85,7 +88,7 @@ fn check(open: &OpenRoom, id: &ParticipantId, order: Order) -> Result<(), Denied
         Some(program) => objection(program, order),
         None => Some("is not run from this machine, where `roomwatch run` would run it"),
     };
-    why.map_or(Ok(()), |why| Err(format!("{} {why}", open.room.people.name(id)).into()))
+    why.map_or(Ok(()), |why| Err(format!("the agent {} {why}", open.room.people.name(id)).into()))
 }
 
 fn of_agent(scene: Scene, order: Order) -> Planned {

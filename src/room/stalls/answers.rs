@@ -69,7 +69,7 @@ fn request_to_member(
     let debts: Vec<_> = q.debts(waiter).iter().map(|it| q.room.describe_task(it)).collect();
     let meanwhile = match debts.is_empty() || q.room.people.is_me(waiter) {
         true => String::new(),
-        false => format!(" Meanwhile the room waits for it: {}.", text::list(&debts)),
+        false => format!(" Meanwhile {} owes {}.", q.called(waiter), text::list(&debts)),
     };
     let answer =
         q.say("answer it".into(), Some(format!("@{} ", request.author().unwrap_or_default())));

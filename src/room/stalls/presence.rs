@@ -159,7 +159,10 @@ fn raise_not_listening(
     let last_call = q.room.calls.log().and_then(|log| log.last(id, |_| true));
     evidence.push(match (q.program(id), last_call) {
         (Some(program), _) => {
-            format!("Its program ended {}, and nothing will start it again.", q.ago(program.since))
+            format!(
+                "Its program ended {}, and nothing will start it until you use `roomwatch run`.",
+                q.ago(program.since)
+            )
         }
         (None, Some(call)) => format!(
             "Its last call ({}) was {}, and it is not waiting for messages.",

@@ -261,7 +261,7 @@ fn each_agent_is_shown_doing_what_the_host_saw() {
     ];
     assert_eq!(
         doing(scene.logged(100, json!(seats))),
-        ["reading", "waiting in a long poll", "silent for 1m", "refused 2 times"]
+        ["reading", "waiting for news", "silent for 1m", "refused 2 times"]
     );
     let agents = scene.room.agents(at(100));
     assert_eq!((agents[1].talk, agents[1].answers_in.map(|it| it.as_secs())), (Some(67), Some(40)));

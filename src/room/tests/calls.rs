@@ -47,7 +47,8 @@ impl Scene {
     /// Says how the one program that this machine runs has stood since `seconds`.
     pub fn running(&mut self, who: &str, state: ProgramState, seconds: i64) -> &mut Self {
         let last_lines = vec!["out of credit".to_owned()];
-        let program = Some(Program { state, since: at(seconds), exit: None, last_lines });
+        let program =
+            Some(Program { state, pauses_next: false, since: at(seconds), exit: None, last_lines });
         let seat = LocalSeat { id: ParticipantId::new(who), program, calls: None, listening: None };
         self.apply(Update::Local(vec![seat]))
     }

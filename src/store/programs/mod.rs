@@ -107,7 +107,8 @@ impl ProgramFiles {
             Some(hold) => ProgramState::Paused(hold.reason().map_or(Pause::ByUser, Pause::Runner)),
         };
         let last_lines = output::last_lines(&self.output_path(), LINES_SHOWN);
-        Some(Program { state, since: record.since, exit: record.exit, last_lines })
+        let pauses_next = state == ProgramState::Running && record.hold.is_some();
+        Some(Program { state, pauses_next, since: record.since, exit: record.exit, last_lines })
     }
 
     pub fn leave_order(&self, order: Order) -> anyhow::Result<OrderFile> {

@@ -102,3 +102,16 @@ async fn a_condition_in_a_line_comment_with_no_place_is_quoted_at_the_confirmati
     user.press("a").await;
     user.sees("But not before Friday.");
 }
+
+#[tokio::test]
+async fn a_comment_cannot_erase_an_objection() {
+    let ([me, ..], plan) = first_round().await;
+    me.review(&plan, None).await.ok();
+    let mut user = at_the_desk(&me).await;
+    user.see("S withdraws that").await;
+    user.press("SIt wipes the cache<tab>3<enter><ctrl-y>").await;
+    user.see("Done").await;
+    user.press("SAny news?<tab>1<enter>").await;
+    user.see("would erase your request for changes").await;
+    assert!(!user.is_confirming() && user.has_draft("Any news?"));
+}

@@ -179,8 +179,13 @@ impl Worker {
             State::Working { .. } => ProgramState::Running,
             State::Gone => ProgramState::Exited,
         };
-        let program =
-            Some(Program { state, since: at(self.since), exit: None, last_lines: Vec::new() });
+        let program = Some(Program {
+            state,
+            pauses_next: false,
+            since: at(self.since),
+            exit: None,
+            last_lines: Vec::new(),
+        });
         LocalSeat { id: self.agent.id.clone(), program, calls: None, listening: None }
     }
 }

@@ -97,7 +97,11 @@ async fn one_question_cancels_an_action_that_an_agent_began() {
 #[tokio::test(flavor = "multi_thread")]
 async fn delegated_work_is_done_only_when_reviewed_and_a_stopped_agent_is_said_not_to_read() {
     let (team, mut window) = Team::at_work(&[]).await;
-    window.press("D").sees("I have reviewed it").press("Write the notes").sees("the notes");
+    window
+        .press("D")
+        .sees("I and the others have reviewed it")
+        .press("Write the notes")
+        .sees("the notes");
     window.press(ENTER).sees("Give this work to docs?").press(YES).sees("Done: gave");
     let action = team.seat(None).get("").await["actions"][0].take();
     assert_eq!(action["holder_id"], json!(team.seat(Some("docs")).id));

@@ -83,7 +83,10 @@ async fn two_rounds_a_vote_and_an_amendment() {
         );
         security.call("review", approval).await;
         approve_as_lead().await;
-        has(&docs.read().await, &["You owe nothing.", "\"Plan\" v2 is approved by everyone"]);
+        has(
+            &docs.read().await,
+            &["You owe no review, vote or work.", "\"Plan\" v2 is approved by everyone"],
+        );
 
         docs.call("ask", json!({ "question": "When?", "options": "[\"Monday\", \"Friday\"]" }))
             .await;

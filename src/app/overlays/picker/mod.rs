@@ -106,7 +106,8 @@ impl Picker {
         Self { wants: Box::new(wants), ..self }
     }
 
-    /// A choice's very name comes first, then the best match, and among equals what can be done now.
+    /// A choice's very name comes first, then the best match, and among equals one that says those
+    /// words itself, and then one that can be done now.
     fn narrow(&mut self) {
         let query = self.query.text();
         if let Some((choice, has_made)) = &mut self.typed {
@@ -120,7 +121,10 @@ impl Picker {
         for (at, Choice { label, name, also, unavailable, .. }) in self.choices.iter().enumerate() {
             let exact = [name, label].iter().any(|it| it.eq_ignore_ascii_case(query.trim()));
             let score = words.score(&format!("{label} {name} {also}"));
-            let rank = |score| Reverse((exact && !query.is_empty(), score, unavailable.is_none()));
+            let is_in_label = words.score(label).is_some();
+            let rank = |score| {
+                Reverse((exact && !query.is_empty(), score, is_in_label, unavailable.is_none()))
+            };
             scored.extend(score.map(|score| (rank(score), at)));
         }
         scored.sort();

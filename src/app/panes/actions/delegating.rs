@@ -20,7 +20,7 @@ pub fn to(scene: &RoomScene, chosen: Option<&ParticipantId>) -> Planned {
     let first = chosen.map(|id| room.people.called(id)).unwrap_or_default();
     let reviewed = match room.is_hands_off() {
         true => "the others have reviewed it",
-        false => "I have reviewed it",
+        false => "I and the others have reviewed it",
     };
     let fields = vec![
         Field::new(Label::What, Kind::Text(limit::DESCRIPTION)),
