@@ -209,5 +209,5 @@ pub fn is_not_latin(key: Key) -> bool {
 }
 
 fn not_latin(key: Key) -> String {
-    format!("`{key}` is no command, since the keys are Latin letters. Switch your keyboard layout.")
+    format!("`{key}` is not a Latin letter, so it is no command. Switch your keyboard layout.")
 }

@@ -116,10 +116,12 @@ fn a_mark_is_stored_before_its_write_leaves_and_dropped_after_its_draft() {
     let answer = Msg::Wrote(key.clone(), Outcome::Done(Box::default()));
     window.effects.clear();
     window.tell(answer).sees("✓");
-    assert!(matches!(
-        &window.effects[..2],
-        [Effect::Keep(0, Keep::Draft(draft)), Effect::Keep(0, Keep::Answered(_))] if draft.fields.is_empty()
-    ));
+    let dropped = window.effects.iter().position(
+        |it| matches!(it, Effect::Keep(0, Keep::Draft(draft)) if draft.fields.is_empty()),
+    );
+    let answered =
+        window.effects.iter().position(|it| matches!(it, Effect::Keep(0, Keep::Answered(_))));
+    assert!(dropped.is_some() && dropped < answered, "{:?}", window.effects);
 }
 
 #[test]

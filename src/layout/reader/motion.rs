@@ -79,10 +79,14 @@ impl Reader {
         let changes = if self.view == View::Rendered { &[] } else { comparison.changes() };
         let unseen_in = |change: &Range<usize>| change.clone().find_map(|it| self.unseen_in(it));
         let rest = changes.iter().find(|change| change.contains(&block)).and_then(unseen_in);
+        // Or each stretch of unread text would cost another lap of the changes.
+        let is_reading_the_rest = !changes.iter().any(|change| change.contains(&block))
+            && changes.iter().all(|change| self.has_seen(change))
+            && self.next_unread().is_some();
 
         if let Some(rest) = rest.filter(|rest| self.is_below_screen(*rest)) {
             self.go_to_unseen(rest);
-        } else if self.go_to_next_change() {
+        } else if !is_reading_the_rest && self.go_to_next_change() {
             return true;
         } else if let Some(change) = changes.iter().find(|change| !self.has_seen(change)) {
             match change.clone().find_map(|block| self.unseen_in(block)) {

@@ -63,7 +63,7 @@ fn the_fleet_is_sorted_by_need_and_the_cause_of_a_stall_is_one_key_away() {
     let screen = app.sees_row(&["▲", "security-advisory"]).screen();
     assert!(screen.find("◆ release-4-2") < screen.find("▲ docs-search"), "{screen}");
 
-    app.press("/").press("security-advisory").press(ENTER).press(ENTER);
+    app.press("/").press("security-advisory").sees("the room").press(ENTER).sees("┏ 1").press(".");
     app.sees("┏ 7 Stalls").sees("security-agent is holding up").sees("evidence").sees("way out");
 }
 

@@ -18,13 +18,13 @@ impl PlainHost {
 fn watch_speak_and_approve(mode: &str, link: &str) {
     let (mut host, url) = PlainHost::start(mode);
     let mut app = User::new().with("GRP_TOKEN", &host.token).run(&[&url], WIDE);
-    app.sees(link).sees("supervisor (participant)").sees("You owe a review: Release plan v2");
+    app.sees(link).sees("supervisor · GRP_TOKEN").sees("You owe a review: Release plan v2");
     app.sees("Note 40:").sees_no("earlier messages").press("g").sees("Note 1:").press("G");
     app.sees_row(&["in review", "Write the release plan"]);
     app.sees_row(&["in progress", "Check the download links"]).sees("lease ended 20m ago");
     app.sees_row(&["docs-agent", "approved"]).sees_row(&["security-agent", "missing 15m"]);
     app.sees_row(&["you", "missing 15m"]).sees("A revert leaves the new keys in place.");
-    app.sees_row(&["▶ docs-agent", "left"]).sees("does not publish the rest of the queue");
+    app.sees_row(&["▶ docs-agent", "left"]).sees("does not say who else is in the queue");
     app.sees("v1 → v2").sees("and rotate the signing keys");
     app.press("7").sees("security-agent is holding up the review");
     app.press("8").sees("┏ 8 Timeline").sees("docs-agent held the floor").press("1");
@@ -39,7 +39,9 @@ fn watch_speak_and_approve(mode: &str, link: &str) {
     host.run("room.respond(plan, 'security-agent', 'approve')");
     app.sees_row(&["✓ security-agent", "approved"]).press("3").press(ENTER).sees("a approve");
     app.press("a").sees("Approve Release plan v2?").sees("This completes the action");
-    app.press(YES).sees_row(&["completed", "Write the release plan"]).sees("v2 is authoritative");
+    app.press(YES)
+        .sees_row(&["completed", "Write the release plan"])
+        .sees("v2 is the agreed version");
     host.run("assert plan['status'] == 'completed'");
     app.press("7").sees("No rule finds this room stuck");
 }

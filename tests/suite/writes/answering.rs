@@ -184,7 +184,7 @@ async fn a_standalone_review_can_be_changed_and_can_be_of_an_earlier_version() {
         "SA remark<enter><ctrl-y>",
         "S<tab>2<enter><ctrl-y>",
         "Bv1<enter>",
-        "SLooking back<enter><ctrl-y>",
+        "SLooking back<tab>3<enter><ctrl-y>",
     ] {
         user.press(keys).await;
         assert_eq!(
@@ -206,7 +206,7 @@ async fn a_standalone_review_follows_one_given_in_a_round_or_in_another_window()
     user.press("<enter>").await;
     for window in [&mut user, &mut other] {
         window.catch_up(&stage.me).await;
-        window.press("SOne more thing<enter><ctrl-y>").await;
+        window.press("SOne more thing<tab>3<enter><ctrl-y>").await;
         window.sees("✓ Done");
     }
 }

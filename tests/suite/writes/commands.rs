@@ -135,7 +135,10 @@ impl Case {
 
 #[tokio::test]
 async fn each_sends_one_write_which_the_host_takes() {
-    join_all(CASES.iter().map(Case::succeeds)).await;
+    // All at once, on a busy machine, they would outlast one another's patience.
+    for cases in CASES.chunks(8) {
+        join_all(cases.iter().map(Case::succeeds)).await;
+    }
 }
 
 #[test]
