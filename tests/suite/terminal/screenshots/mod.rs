@@ -36,7 +36,7 @@ fn shoot(name: &str, theme: &str, scene: &str, size: (u16, u16), stage: impl Fn(
     save(name, picture::png(&settled(&window), &theme));
 }
 
-/// A document is read and approved, and then a code change is read.
+/// A code change is read and approved, and then a document is read.
 fn animate() {
     let (mut window, theme) = start("dark", "release", ANIMATED);
     let mut screens = vec![(settled(window.sees("You owe a review")), 30)];
