@@ -11,7 +11,7 @@ use crate::{
     demo::{self, Scene},
     room::Focus,
     store,
-    terminal::{self, Ending, Launch},
+    terminal::{self, Exit, Launch},
 };
 
 /// A wait shorter than this needs no word.
@@ -66,7 +66,7 @@ pub async fn rooms(rooms: &[String], read_only: bool) -> anyhow::Result<ExitCode
         .map(|room| context.seat(room, rooms.len() == 1))
         .collect::<anyhow::Result<Vec<_>>>()?;
     match terminal::run(launch_on(&context, named, read_only).await?).await? {
-        (Ending::Demo, _) => demo(Scene::default(), read_only).await,
+        (Exit::Demo, _) => demo(Scene::default(), read_only).await,
         ending => Ok(finish(ending)),
     }
 }
@@ -136,7 +136,7 @@ pub async fn replay(file: &Path) -> anyhow::Result<ExitCode> {
     Ok(finish(terminal::run(launch).await?))
 }
 
-pub fn finish((_, farewell): (Ending, Vec<String>)) -> ExitCode {
+pub fn finish((_, farewell): (Exit, Vec<String>)) -> ExitCode {
     farewell.into_iter().for_each(output::note);
     ExitCode::SUCCESS
 }

@@ -9,7 +9,7 @@ use super::{
     Failure, Remote, Reply, Seat, VersionCache,
     budget::Budgets,
     remote::Request,
-    throttle::{Place, Urgency},
+    throttle::{Permit, Urgency},
 };
 use crate::protocol::*;
 
@@ -82,7 +82,7 @@ impl RoomClient {
     }
 
     /// Waits for this seat's turn among the host's rooms.
-    pub(super) async fn place_at_the_host(&self) -> Place<'_> {
+    pub(super) async fn place_at_the_host(&self) -> Permit<'_> {
         let is_alone = self.remote.followed() <= 1;
         let urgency = if is_alone { self.urgency.min(Urgency::Alone) } else { self.urgency };
         self.remote.throttle.place(urgency).await

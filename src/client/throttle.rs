@@ -70,17 +70,17 @@ enum Wait {
 }
 
 /// A place in the queue, and then among the reads in flight, until it is dropped.
-pub(super) struct Place<'a> {
+pub(super) struct Permit<'a> {
     throttle: &'a Throttle,
     ticket: Ticket,
 }
 
 impl Throttle {
     /// Waits until a read may leave.
-    pub async fn place(&self, urgency: Urgency) -> Place<'_> {
+    pub async fn place(&self, urgency: Urgency) -> Permit<'_> {
         let bell = Arc::new(Notify::new());
         let ticket = lock(&self.0).join(urgency, bell.clone());
-        let place = Place { throttle: self, ticket };
+        let place = Permit { throttle: self, ticket };
         loop {
             let wait = lock(&self.0).try_to_leave(ticket);
             match wait {
@@ -171,7 +171,7 @@ impl State {
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         let mut state = lock(&self.throttle.0);
         if state.waiting.remove(&self.ticket).is_none() {

@@ -1,7 +1,7 @@
 //! The one way in which a write reaches a host.
 
 use super::{Failure, RoomClient, room_client::header_value};
-use crate::{protocol::*, writes::Fate};
+use crate::{protocol::*, writes::Delivery};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
@@ -21,7 +21,7 @@ impl Outcome {
     }
 }
 
-impl From<Outcome> for Fate {
+impl From<Outcome> for Delivery {
     fn from(outcome: Outcome) -> Self {
         match outcome {
             Outcome::Done(answer) => Self::Done(answer),

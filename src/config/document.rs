@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
 
-use super::{Mistake, Place, unknown};
+use super::{FileLine, Mistake, unknown};
 
 const SIZE_LIMIT: usize = 1024 * 1024;
 
@@ -25,7 +25,7 @@ impl Document {
 
     /// `None` if there is no such file.
     pub fn read(file: &Path) -> Result<Option<Document>, Mistake> {
-        let mistake = |message| Place { file: file.into(), line: None }.mistake(message);
+        let mistake = |message| FileLine { file: file.into(), line: None }.mistake(message);
         let mut bytes = Vec::new();
         match File::open(file)
             .and_then(|file| file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes))
@@ -52,8 +52,8 @@ impl Document {
         }
     }
 
-    fn place(&self, offset: usize) -> Place {
-        Place {
+    fn place(&self, offset: usize) -> FileLine {
+        FileLine {
             file: self.file.clone(),
             line: Some(self.line_ends.partition_point(|&end| end < offset) + 1),
         }
@@ -92,7 +92,7 @@ pub(super) struct Entry<'a> {
     pub written: &'a str,
     /// In lower case, with `_` between words.
     pub name: String,
-    pub place: Place,
+    pub place: FileLine,
     value: &'a DeValue<'a>,
     document: &'a Document,
 }

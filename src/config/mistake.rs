@@ -11,18 +11,18 @@ const LONGEST_WORD: usize = 64;
 
 /// A file, and a line in it if one is to blame.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct FileLine {
     pub file: Arc<Path>,
     pub line: Option<usize>,
 }
 
-impl Place {
+impl FileLine {
     pub fn mistake(&self, message: String) -> Mistake {
         Mistake { place: self.clone(), message }
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for FileLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", visible(&self.file.to_string_lossy()))?;
         self.line.map_or(Ok(()), |line| write!(f, ", line {line}"))
@@ -33,7 +33,7 @@ impl fmt::Display for Place {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{place}: {}", visible(message))]
 pub struct Mistake {
-    pub place: Place,
+    pub place: FileLine,
     pub message: String,
 }
 

@@ -11,6 +11,6 @@ mod theme;
 
 pub use agents::AgentSettings;
 pub use key::Key;
-pub use mistake::{Mistake, Place, nearest, unknown};
+pub use mistake::{FileLine, Mistake, nearest, unknown};
 pub use settings::{Config, Notifications, Rebinding};
 pub use theme::Theme;

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 
 use super::document::{Document, Entry};
-use super::{AgentSettings, Key, Mistake, Place, Theme, agents, theme, unknown};
+use super::{AgentSettings, FileLine, Key, Mistake, Theme, agents, theme, unknown};
 use crate::room::stalls::{Limit, Thresholds};
 
 const SETTINGS: [&str; 11] = [
@@ -64,7 +64,7 @@ pub struct Rebinding {
     /// As written, in lower case.
     pub command: String,
     pub keys: Vec<Key>,
-    pub place: Place,
+    pub place: FileLine,
 }
 
 impl Config {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use ratatui::style::{Color, Modifier, Style};
 
 use super::document::{Document, Entry};
-use super::{Mistake, Place, unknown};
+use super::{FileLine, Mistake, unknown};
 use crate::text::{Tone, Wash};
 
 const BUILT_IN: [(&str, &str); 5] = [
@@ -214,7 +214,7 @@ fn theme_files(dir: &Path) -> Result<Vec<PathBuf>, Mistake> {
     let mut files: Vec<PathBuf> = match listing {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         other => other.map_err(|error| {
-            Place { file: dir.into(), line: None }.mistake(format!("cannot be read: {error}"))
+            FileLine { file: dir.into(), line: None }.mistake(format!("cannot be read: {error}"))
         })?,
     };
     // Editors and file managers leave dot files beside the real ones.

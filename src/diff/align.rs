@@ -35,7 +35,7 @@ enum Claim {
     None,
     InOrder,
     /// It has a link that is out of order, and may turn out to have moved.
-    Astray,
+    OutOfOrder,
     Moved,
 }
 
@@ -57,16 +57,16 @@ pub(super) fn align(
     let ids = sequence::numbered(Pair::from_fn(inks));
     let links = links::find(units, &ids);
     let places: Vec<_> = links.iter().map(|link| (link.units.new, link.weight)).collect();
-    let (in_order, astray): (Vec<_>, Vec<_>) =
+    let (in_order, out_of_order): (Vec<_>, Vec<_>) =
         links.into_iter().zip(sequence::heaviest_chain(&places)).partition(|(_, kept)| *kept);
-    let [in_order, astray] =
-        [in_order, astray].map(|links| links.into_iter().map(|(link, _)| link).collect::<Vec<_>>());
+    let [in_order, out_of_order] = [in_order, out_of_order]
+        .map(|links| links.into_iter().map(|(link, _)| link).collect::<Vec<_>>());
 
     let claims = Pair::from_fn(|side| vec![Claim::None; units[side].len()]);
     let mut aligner = Aligner { versions, units, ids, claims, deadline, coarse_from: None };
     let groups = aligner.groups(&in_order);
     groups.iter().for_each(|group| aligner.claim(group, Claim::InOrder));
-    let moves = aligner.moves(astray);
+    let moves = aligner.moves(out_of_order);
     let related = aligner.pair_up(&Pair::from_fn(|side| 0..units[side].len()), &groups);
     Alignment { related, moves, coarse_from: aligner.coarse_from }
 }
@@ -94,22 +94,22 @@ impl Aligner<'_> {
         groups
     }
 
-    fn moves(&mut self, mut astray: Vec<Link>) -> Vec<Moved> {
-        astray.retain(|link| self.all_are(&alone(link.units), &[Claim::None]));
-        astray.iter().for_each(|link| self.claim(&alone(link.units), Claim::Astray));
+    fn moves(&mut self, mut out_of_order: Vec<Link>) -> Vec<Moved> {
+        out_of_order.retain(|link| self.all_are(&alone(link.units), &[Claim::None]));
+        out_of_order.iter().for_each(|link| self.claim(&alone(link.units), Claim::OutOfOrder));
         let follows = |a: &Link, b: &Link| {
             let between =
                 Pair::from_fn(|side| (a.units[side] + 1).min(b.units[side])..b.units[side]);
             a.units.new <= b.units.new && self.all_are(&between, &[Claim::None])
         };
-        let runs: Vec<&[Link]> = astray.chunk_by(follows).collect();
+        let runs: Vec<&[Link]> = out_of_order.chunk_by(follows).collect();
 
         let mut moves = Vec::new();
         for run in runs {
             let (first, last) = (run[0].units, run[run.len() - 1].units);
             let mut units = Pair::from_fn(|side| first[side]..last[side] + 1);
             let is_exact = run.iter().any(|link| link.is_exact);
-            if !self.all_are(&units, &[Claim::None, Claim::Astray])
+            if !self.all_are(&units, &[Claim::None, Claim::OutOfOrder])
                 || !is_exact && self.likeness(&units) < ALIKE
             {
                 continue;

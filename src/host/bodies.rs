@@ -10,15 +10,15 @@ use rusqlite::{Connection, params};
 use super::{database::Change, lock};
 
 /// A room, a kind and a position.
-type Place = (String, String, usize);
+type BodyKey = (String, String, usize);
 
 pub struct Bodies {
     /// Those that are on their way to the disk.
-    unsaved: Mutex<HashMap<Place, Arc<str>>>,
+    unsaved: Mutex<HashMap<BodyKey, Arc<str>>>,
     reader: Mutex<Option<Connection>>,
 }
 
-fn bodies_in(change: &Change) -> Vec<(Place, Arc<str>)> {
+fn bodies_in(change: &Change) -> Vec<(BodyKey, Arc<str>)> {
     let Change::Save(room, records) = change else { return Vec::new() };
     let long = records.iter().filter_map(|record| Some((record, record.body.clone()?)));
     long.map(|(it, body)| ((room.clone(), it.kind.to_string(), it.position), body)).collect()

@@ -17,12 +17,12 @@ use crate::{
 pub(super) struct News<'a> {
     pub room: &'a Room,
     pub given: &'a Given,
-    pub place: Place,
+    pub place: GivenSoFar,
 }
 
 /// The start of the history that is known to have been given, so that it is not gone through again.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct GivenSoFar {
     entries: usize,
     last: Option<EntryKey>,
     rewrite: Option<Rewrite>,
@@ -56,17 +56,17 @@ impl<'a> News<'a> {
     }
 
     /// The place, moved past all that has been given.
-    pub fn advanced(self) -> Place {
+    pub fn advanced(self) -> GivenSoFar {
         let history = &self.room.history;
         let passed = self.after_place().take_while(|logged| self.entry(logged).is_none()).count();
         let entries = self.start() + passed;
         let last = entries.checked_sub(1).and_then(|at| history.get(at)).map(|logged| logged.key);
-        Place { entries, last, rewrite: history.rewrite }
+        GivenSoFar { entries, last, rewrite: history.rewrite }
     }
 
     /// A repair or a restore may have put something before the place.
     fn start(self) -> usize {
-        let Place { entries, last, rewrite } = self.place;
+        let GivenSoFar { entries, last, rewrite } = self.place;
         let history = &self.room.history;
         let there = entries.checked_sub(1).and_then(|at| history.get(at)).map(|logged| logged.key);
         if there == last && history.rewrite == rewrite { entries } else { 0 }

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 
-use super::{Ending, News, Session, editor, emulator, input::Input, outside, signals};
+use super::{Exit, News, Session, editor, emulator, input::Input, outside, signals};
 use crate::{
     app::{Effect, Msg, Target},
     client::{Failure, Outcome, Seat, SeatSource},
@@ -86,8 +86,8 @@ impl Session {
             Effect::Watch(address) => self.follow(Seat::anonymous(address), true),
             Effect::Redraw => self.tty.forget_frame(),
             Effect::Suspend => self.hand_over(signals::suspend)?,
-            Effect::StartDemo => self.ending = Some(Ending::Demo),
-            Effect::Quit => self.ending = self.ending.take().or(Some(Ending::Quit)),
+            Effect::StartDemo => self.ending = Some(Exit::Demo),
+            Effect::Quit => self.ending = self.ending.take().or(Some(Exit::Quit)),
         }
         Ok(())
     }

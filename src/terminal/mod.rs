@@ -62,7 +62,7 @@ pub struct Launch {
     pub troubles: Option<mpsc::UnboundedReceiver<String>>,
 }
 
-pub enum Ending {
+pub enum Exit {
     Quit,
     Demo,
 }
@@ -92,13 +92,13 @@ struct Session {
     changes: SelectAll<BoxStream<'static, usize>>,
     news: mpsc::UnboundedSender<News>,
     writes: JoinSet<()>,
-    ending: Option<Ending>,
+    ending: Option<Exit>,
 }
 
 /// Returns how it ended, and what there is to say now that the terminal is restored.
 pub async fn run(
     Launch { setup, client, store, first, others, problems, troubles }: Launch,
-) -> anyhow::Result<(Ending, Vec<String>)> {
+) -> anyhow::Result<(Exit, Vec<String>)> {
     let (config, read_only) = (setup.config.clone(), setup.read_only);
     let my_name = store.as_ref().and_then(|store| store.my_name().ok()?).unwrap_or_default();
     let notifier = store.clone().map(|store| Notifier::new(&config.notifications.command, store));
@@ -152,7 +152,7 @@ pub async fn run(
 }
 
 impl Session {
-    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<News>) -> (Ending, Vec<String>) {
+    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<News>) -> (Exit, Vec<String>) {
         let mut next_tick = tokio::time::Instant::now();
         let ending = loop {
             // Before the frame, so that a write does not wait for one.
@@ -198,7 +198,7 @@ impl Session {
                 Some(_) = self.writes.join_next() => {}
             }
         };
-        if matches!(ending, Ending::Demo) {
+        if matches!(ending, Exit::Demo) {
             // The next session reads the same terminal.
             self.input.stop();
         }

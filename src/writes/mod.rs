@@ -23,7 +23,7 @@ use std::ops::RangeInclusive;
 pub use self::{
     floor::place,
     lost::{DraftId, Mark},
-    outbox::{Cleared, Dispatch, Ending, Fate, Outbox, Outgoing, Report},
+    outbox::{Cleared, Delivery, Dispatch, Ending, Outbox, Outgoing, Report},
     proposal::{Built, Preview, Proposal},
 };
 use crate::room::{Denied, require};

@@ -72,7 +72,7 @@ pub struct Dispatch {
 
 /// What became of a call.
 #[derive(Clone, Debug)]
-pub enum Fate {
+pub enum Delivery {
     Done(Box<Answered>),
     /// With the status if it was the host that refused.
     Refused(Option<http::StatusCode>, String),
@@ -313,9 +313,9 @@ impl Outbox {
         &mut self,
         room: Option<&Room>,
         key: &IdempotencyKey,
-        fate: Fate,
+        delivery: Delivery,
     ) -> Option<Report> {
-        let mut report = Report::of(fate);
+        let mut report = Report::of(delivery);
         if self.renewal.take_if(|sent| sent == key).is_some() {
             report.what = "Renew your turn".to_owned();
             return Some(report).filter(|report| report.ending != Ending::Done);
@@ -404,17 +404,20 @@ impl Outbox {
 }
 
 impl Report {
-    fn of(fate: Fate) -> Self {
-        let stale = matches!(fate, Fate::Refused(Some(http::StatusCode::PRECONDITION_FAILED), _));
-        let (ending, verdict, why, answer) = match fate {
-            Fate::Done(answer) if answer.accepted == Some(false) => {
+    fn of(delivery: Delivery) -> Self {
+        let stale =
+            matches!(delivery, Delivery::Refused(Some(http::StatusCode::PRECONDITION_FAILED), _));
+        let (ending, verdict, why, answer) = match delivery {
+            Delivery::Done(answer) if answer.accepted == Some(false) => {
                 let why = answer.reason.as_deref().unwrap_or("it gave no reason");
                 (Ending::Refused, "Refused", Some(format!("the host did not take it: {why}")), None)
             }
-            Fate::Done(answer) => (Ending::Done, "Done", None, Some(answer)),
-            Fate::Refused(Some(_), why) => (Ending::Refused, "Refused", Some(why), None),
-            Fate::Refused(None, why) => (Ending::Refused, "Refused, and not sent", Some(why), None),
-            Fate::Unknown(why) => (Ending::Unknown, "Outcome unknown", Some(why), None),
+            Delivery::Done(answer) => (Ending::Done, "Done", None, Some(answer)),
+            Delivery::Refused(Some(_), why) => (Ending::Refused, "Refused", Some(why), None),
+            Delivery::Refused(None, why) => {
+                (Ending::Refused, "Refused, and not sent", Some(why), None)
+            }
+            Delivery::Unknown(why) => (Ending::Unknown, "Outcome unknown", Some(why), None),
         };
         let (what, detail) = (String::new(), why.as_deref().map(sentence).unwrap_or_default());
         Self {

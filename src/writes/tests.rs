@@ -19,13 +19,17 @@ fn send(outbox: &mut Outbox, room: &Room, built: Built) -> (Dispatch, Proposal) 
 
 fn lose(outbox: &mut Outbox, room: &Room, built: Built) -> Dispatch {
     let (sent, _) = send(outbox, room, built);
-    let report = outbox.finish(Some(room), &sent.key, Fate::Unknown("it failed".into())).unwrap();
+    let report =
+        outbox.finish(Some(room), &sent.key, Delivery::Unknown("it failed".into())).unwrap();
     assert_eq!((report.ending, report.lost), (Ending::Unknown, Some(sent.key.clone())));
     sent
 }
 
-fn done(revision: u64) -> Fate {
-    Fate::Done(Box::new(Answered { state_revision: Some(revision.into()), ..Answered::default() }))
+fn done(revision: u64) -> Delivery {
+    Delivery::Done(Box::new(Answered {
+        state_revision: Some(revision.into()),
+        ..Answered::default()
+    }))
 }
 
 fn say(room: &Room, text: &str) -> Built {

@@ -76,10 +76,10 @@ impl Keymap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Place;
+    use crate::config::FileLine;
 
     fn rebind(bindings: &[(&str, &str)]) -> Result<Keymap, String> {
-        let place = Place { file: std::path::Path::new("config.toml").into(), line: Some(3) };
+        let place = FileLine { file: std::path::Path::new("config.toml").into(), line: Some(3) };
         let rebinding = |(command, key): &(&str, &str)| Rebinding {
             command: (*command).to_owned(),
             keys: vec![key.parse().unwrap()],

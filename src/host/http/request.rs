@@ -23,7 +23,7 @@ const BODY_BYTES: usize = 4 << 20;
 const BODY_TIME: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize)]
-struct Place {
+struct RoomPath {
     slug: String,
     #[serde(default)]
     below: String,
@@ -43,8 +43,8 @@ impl<S: Send + Sync> FromRequest<S> for Call {
     async fn from_request(request: Request, state: &S) -> Ruling<Self> {
         let (mut parts, body) = request.into_parts();
         let body = read_body(body).await?;
-        let place = Path::<Place>::from_request_parts(&mut parts, state).await;
-        let Path(Place { slug, below }) =
+        let place = Path::<RoomPath>::from_request_parts(&mut parts, state).await;
+        let Path(RoomPath { slug, below }) =
             place.map_err(|error| Refusal::invalid(error.body_text()))?;
         let path = below.split('/').filter(|part| !part.is_empty()).map(String::from).collect();
         let query = query_of(&parts.uri)?;

@@ -18,7 +18,7 @@ pub struct Move {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub enum Finish {
     Done,
     Failed,
 }
@@ -156,7 +156,7 @@ impl Room {
         &mut self,
         who: &Member,
         mut action: StoredAction,
-        ending: Ending,
+        ending: Finish,
         step: Move,
         fence: &Fence,
     ) -> Ruling {
@@ -169,7 +169,7 @@ impl Room {
         if step.claim_epoch.is_some() {
             check_epoch(&action, step.claim_epoch.as_ref())?;
         }
-        if ending == Ending::Failed {
+        if ending == Finish::Failed {
             action.finish(ActionStatus::Failed, step.result, self.now);
             return self.commit_action(action, "action.failed", who, json!({}));
         }
@@ -206,7 +206,7 @@ impl Room {
         &mut self,
         who: &Member,
         mut action: StoredAction,
-        ending: Ending,
+        ending: Finish,
         step: Move,
     ) -> Ruling {
         action.check_open()?;
@@ -222,7 +222,7 @@ impl Room {
             Refusal::conflict("action.already_reported", "you have reported on this action")
         );
         (part.completed_at, part.result) = (Some(self.now), step.result.clone());
-        if ending == Ending::Failed {
+        if ending == Finish::Failed {
             part.status = PartStatus::Failed;
             action.finish(ActionStatus::Failed, step.result, self.now);
             return self.commit_action(action, "action.failed", who, json!({}));

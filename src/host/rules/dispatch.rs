@@ -3,7 +3,7 @@
 
 use http::Method;
 
-use super::{action_steps::Ending, *};
+use super::{action_steps::Finish, *};
 
 #[derive(Clone)]
 pub struct WriteCall<'a> {
@@ -136,10 +136,10 @@ impl Room {
                     ("POST", "handoff") => self.hand_off(who, action, parse(body)?),
                     ("POST", "takeover") => self.take_over(who, action, parse(body)?),
                     ("POST", "complete") => {
-                        self.report(who, action, Ending::Done, parse(body)?, fence)
+                        self.report(who, action, Finish::Done, parse(body)?, fence)
                     }
                     ("POST", "fail") => {
-                        self.report(who, action, Ending::Failed, parse(body)?, fence)
+                        self.report(who, action, Finish::Failed, parse(body)?, fence)
                     }
                     ("POST", "cancel") => self.cancel_action(who, action, parse(body)?),
                     ("POST", "resume") => self.resume(who, action, parse(body)?, fence),

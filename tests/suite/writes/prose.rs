@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 use roomwatch::{
     app::{App, Effect, Msg, Setup},
     client::{Outcome, Seat},
-    config::{Config, Place, Rebinding},
+    config::{Config, FileLine, Rebinding},
     protocol::*,
     room::Room,
     store::{Keep, Recalled},
@@ -266,7 +266,7 @@ async fn a_plain_y_confirms_only_for_someone_who_has_asked_for_that() {
     user.sees("`y` does not confirm. Press ctrl-y for yes");
     assert_eq!(user.asked, []);
 
-    let place = Place { file: std::path::Path::new("config.toml").into(), line: None };
+    let place = FileLine { file: std::path::Path::new("config.toml").into(), line: None };
     let yes = Rebinding { command: "yes".into(), keys: vec!["y".parse().unwrap()], place };
     let setup =
         Setup { config: Config { keys: vec![yes], ..Config::default() }, ..Setup::default() };
