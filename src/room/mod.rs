@@ -115,6 +115,7 @@ pub struct Room {
     leads: leads::Leads,
     order: Arc<order::Order>,
     requests: requests::RecentRequests,
+    repeats: stalls::Repeats,
     /// What the last read said besides its lists, if it was complete.
     last_frame: Option<Arc<RoomRead>>,
     /// Nothing is let go to bound memory.
@@ -174,6 +175,7 @@ impl Room {
             leads: leads::Leads::default(),
             order: Arc::default(),
             requests: Default::default(),
+            repeats: Default::default(),
             last_frame: None,
             keeps_all: false,
         }

@@ -232,6 +232,10 @@ impl Paragraph<'_> {
 
     /// It takes two signs, since a command can show any one of them.
     fn reads_as_language(&self) -> bool {
+        // Most paragraphs show these two, and the others take a look at every word.
+        if self.starts_as_sentence() && self.ends_as_sentence {
+            return true;
+        }
         let words = self.count(|kind| kind == Kind::Plain);
         let grammar = self.words().filter(|it| word::is_grammar(it) || !it.is_ascii()).count();
         let stops = self.words().filter(|it| word::ends_sentence(it)).count();

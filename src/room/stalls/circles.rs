@@ -1,6 +1,9 @@
 //! The rule about talk that repeats itself. It counts messages, so their pace makes no difference.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -28,6 +31,17 @@ const ENDS: usize = 300;
 const ALIKE: usize = 55;
 /// A message with fewer words than this is about its number, if it has one.
 const FEW_WORDS: usize = 10;
+
+/// The rules are asked every second, and the messages are compared only once for each state of a room.
+#[derive(Clone, Debug, Default)]
+pub(in crate::room) struct Repeats(Arc<OnceLock<(usize, Vec<usize>)>>);
+
+impl Repeats {
+    fn among(&self, compared: usize, find: impl Fn() -> Vec<usize>) -> Vec<usize> {
+        let (among, places) = self.0.get_or_init(|| (compared, find()));
+        if *among == compared { places.clone() } else { find() }
+    }
+}
 
 /// A message, as far as it takes to tell whether it has been said before.
 struct Gist {
@@ -72,18 +86,7 @@ pub(super) fn going_in_circles(q: &mut Inquiry) {
     if !q.is_too_many(talk.len(), REPEATS) || !goes_on(q, &talk) {
         return;
     }
-    let is_at_work = |entry: &Entry| {
-        let id = entry.who.as_deref().and_then(|name| room.people.id_of(name));
-        let debts = id.map(|id| q.debts(id)).unwrap_or_default();
-        debts.iter().any(|it| matches!(it, Task::Finish(_) | Task::Report(_)))
-    };
-    let gists: Vec<_> = talk.iter().map(|entry| Gist::of(entry)).collect();
-    let is_repeat = |place: &usize| {
-        let is_at_work = is_at_work(talk[*place]);
-        let mut earlier = gists[place + 1..].iter().take(compared);
-        earlier.any(|earlier| gists[*place].repeats(earlier, is_at_work))
-    };
-    let places: Vec<_> = (0..compared.min(talk.len())).filter(is_repeat).collect();
+    let places = room.repeats.among(compared, || repeats_in(q, &talk, compared));
     let Some(&first) = places.last().filter(|_| q.is_too_many(places.len(), REPEATS)) else {
         return;
     };
@@ -118,6 +121,22 @@ pub(super) fn going_in_circles(q: &mut Inquiry) {
         ways: ways([nudge, q.start_work()]),
     };
     q.raise_lasting(stall, moved);
+}
+
+/// Which of the first `compared` of `talk` say again what one before them said.
+fn repeats_in(q: &Inquiry, talk: &[&Entry], compared: usize) -> Vec<usize> {
+    let is_at_work = |entry: &Entry| {
+        let id = entry.who.as_deref().and_then(|name| q.room.people.id_of(name));
+        let debts = id.map(|id| q.debts(id)).unwrap_or_default();
+        debts.iter().any(|it| matches!(it, Task::Finish(_) | Task::Report(_)))
+    };
+    let gists: Vec<_> = talk.iter().map(|entry| Gist::of(entry)).collect();
+    let is_repeat = |place: &usize| {
+        let is_at_work = is_at_work(talk[*place]);
+        let mut earlier = gists[place + 1..].iter().take(compared);
+        earlier.any(|earlier| gists[*place].repeats(earlier, is_at_work))
+    };
+    (0..compared.min(talk.len())).filter(is_repeat).collect()
 }
 
 /// Talk has stopped when it has paused for twice as long as it lately did. `talk` is newest first.

@@ -23,6 +23,7 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 
+pub(super) use self::circles::Repeats;
 use self::inquiry::{Inquiry, Raised};
 pub use self::{
     quotes::{Quote, Quoted},
