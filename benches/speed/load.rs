@@ -18,7 +18,7 @@ use crate::{
 const MINUTE: Duration = Duration::from_secs(60);
 
 pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
-    for (room, size, target) in [(&sizes.usual, "500", 16.0), (&sizes.huge, "50,000", 60.0)] {
+    for (room, size, target) in [(&sizes.usual, "500", 20.0), (&sizes.huge, "50,000", 60.0)] {
         let app = Watcher::on(room, WIDE);
         app.whole();
         sleep(Duration::from_secs(2)).await;
