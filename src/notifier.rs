@@ -196,7 +196,8 @@ impl Delivery {
 /// Files, not pipes: a command that reads nothing, or that leaves a child behind, blocks nothing.
 async fn run(words: &[String], json: &str) -> Result<(), String> {
     let start = || {
-        let (mut input, complaints) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut input = tempfile::tempfile()?;
+        let complaints = tempfile::tempfile()?;
         input.write_all(json.as_bytes())?;
         input.rewind()?;
         let mut command = Command::from(child::command(store::in_home(words[0].as_ref())));

@@ -21,14 +21,16 @@ const SLICES: usize = 12;
 
 /// Five agents in each of ten rooms.
 async fn agents(host: &Running) -> Result<Vec<RoomClient>> {
-    let (client, origin) = (Client::default(), Origin::parse(&host.origin())?);
+    let client = Client::default();
+    let origin = Origin::parse(&host.origin())?;
     let seated = async |address: Address, write| {
         let answer = send(&client.room(Seat::anonymous(address.clone()))?, write).await?;
         anyhow::Ok(client.room(Seat::granted(address, &answer, SeatSource::Demo))?)
     };
     let mut agents = Vec::new();
     for _ in 0..10 {
-        let (about, display_name) = ("Load".into(), "operator".into());
+        let about = "Load".into();
+        let display_name = "operator".into();
         let create = Write::CreateRoom { about, display_name, password: None, config: json!({}) };
         let operator =
             seated(Address { origin: origin.clone(), slug: "new".into() }, create).await?;
@@ -41,7 +43,8 @@ async fn agents(host: &Running) -> Result<Vec<RoomClient>> {
 }
 
 async fn rate(agents: &[RoomClient]) -> Result<f64> {
-    let (started, message) = (Instant::now(), prose(0, 300));
+    let started = Instant::now();
+    let message = prose(0, 300);
     let load = async |agent| {
         let mut count = 0_u32;
         while started.elapsed() < SLICE {
@@ -70,7 +73,8 @@ pub async fn measure() -> Result<()> {
             *mean += rate(agents).await? / SLICES as f64;
         }
     }
-    let (with, without) = (hosts[0].1, hosts[1].1);
+    let with = hosts[0].1;
+    let without = hosts[1].1;
     let cost = (1.0 - with / without) * 100.0;
     let result = format!("{with:.0} a second with it, {without:.0} without: {cost:.1}%");
     figure("the call log's cost in durable writes", result, "at most 5%", cost <= 5.0);

@@ -25,7 +25,8 @@ pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
     }
     let mut rooms = Vec::new();
     for bytes in [25_600, 256_000] {
-        let (room, (old, new)) = (host.room().await?, edited_pair(1, bytes));
+        let room = host.room().await?;
+        let (old, new) = edited_pair(1, bytes);
         host.owe_review(&room, &old, &new).await?;
         rooms.push(room);
     }
@@ -53,7 +54,8 @@ fn linear(measure: &str, small: f64, large: f64) {
 
 /// Records a step for each message, which following a room live would fold together.
 async fn seek(host: &Served, steps: u64) -> Result<f64> {
-    let (room, file) = (host.room().await?, host.data.path().join(format!("{steps}.jsonl")));
+    let room = host.room().await?;
+    let file = host.data.path().join(format!("{steps}.jsonl"));
     let (mut recorder, _) = Recorder::open(&file, &room.seat.address, None, Vec::new())?;
     let first = room.snapshot().await?;
     let mut cursor = first.current_through.unwrap_or_default();

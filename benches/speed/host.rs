@@ -28,7 +28,8 @@ pub async fn write_load(host: &Served, time: Duration) -> Result<Times> {
             agents.push(host.join(&room).await?);
         }
     }
-    let (started, message) = (Instant::now(), prose(0, 300));
+    let started = Instant::now();
+    let message = prose(0, 300);
     let load = async |agent| {
         let mut times = Vec::new();
         while started.elapsed() < time {
@@ -75,7 +76,8 @@ async fn delta_reads(host: &Served) -> Result<()> {
 
 async fn verify(host: &Served) -> Result<()> {
     let room = host.room().await?;
-    let (mut decided, mut medians) = (0, Vec::new());
+    let mut decided = 0;
+    let mut medians = Vec::new();
     for receipts in [200, 2000] {
         while decided < receipts {
             decided += 1;
@@ -88,12 +90,14 @@ async fn verify(host: &Served) -> Result<()> {
                 voting_window: None,
             };
             send(&room, ask).await?;
-            let (decision, choice) = (DecisionNumber(decided), Ballot::One("yes".into()));
+            let decision = DecisionNumber(decided);
+            let choice = Ballot::One("yes".into());
             send(&room, Write::Choose { decision, choice, rationale: None }).await?;
         }
         medians.push(Times::of(7, || host.time(&room, &["verify"])).median());
     }
-    let (few, many) = (medians[0], medians[1]);
+    let few = medians[0];
+    let many = medians[1];
     let result = format!("{few:.0} ms for 200 receipts, {many:.0} ms for 2,000");
     figure("roomwatch verify", result, "linear, within a quarter", many <= few * 12.5);
     Ok(())

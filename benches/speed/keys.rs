@@ -16,9 +16,11 @@ const KINDS: [&str; 7] =
     ["scroll", "switch pane", "type", "resize", "search", "scroll the diff", "search the diff"];
 
 pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
-    let (usual, huge) = (presses(host, &sizes.usual).await?, presses(host, &sizes.huge).await?);
+    let usual = presses(host, &sizes.usual).await?;
+    let huge = presses(host, &sizes.huge).await?;
     for ((kind, usual), huge) in KINDS.iter().zip(usual).zip(huge) {
-        let (small, large) = (usual.percentile(99), huge.percentile(99));
+        let small = usual.percentile(99);
+        let large = huge.percentile(99);
         let result = format!("p99 {large:.1} ms at 50,000 messages, {small:.1} ms at 500");
         figure(
             &format!("key to frame: {kind}"),

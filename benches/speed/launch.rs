@@ -25,7 +25,8 @@ pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
             std::thread::sleep(Duration::from_millis(200));
             time
         });
-        let (first, (peer, words)) = (first.median(), peers::grp_read(host, room));
+        let first = first.median();
+        let (peer, words) = peers::grp_read(host, room);
         let measure = format!("launch to first frame with room content, {size} messages");
         figure(
             &measure,
@@ -50,7 +51,8 @@ pub async fn measure(host: &Served, sizes: &Sizes) -> Result<()> {
 }
 
 async fn one_change(room: &RoomClient, app: &Watcher) -> Result<Duration> {
-    let (text, sent) = (format!("Change {}.", fastrand::u32(..)), Instant::now());
+    let text = format!("Change {}.", fastrand::u32(..));
+    let sent = Instant::now();
     say(room, &text).await?;
     Ok(app.see(&text) - sent)
 }
@@ -76,7 +78,8 @@ async fn commit_to_screen(host: &Served) -> Result<()> {
 /// Presence has no event. It starts just after a read, which is the worst moment.
 async fn without_an_event(host: &Served) -> Result<()> {
     let room = host.filled(500).await?;
-    let (other, app) = (host.join(&room).await?, Watcher::on(&room, WIDE));
+    let other = host.join(&room).await?;
+    let app = Watcher::on(&room, WIDE);
     app.see("● live");
     tokio::time::sleep(Duration::from_secs(1)).await;
     one_change(&room, &app).await?;
@@ -92,8 +95,8 @@ async fn far_away(host: &Served) -> Result<()> {
     let room = host.filled(500).await?;
     let (old, new) = edited_pair(1, 8_000);
     host.owe_review(&room, &old, &new).await?;
-    let (near, far) =
-        (through(host, &room, Duration::ZERO).await?, through(host, &room, ROUND_TRIP).await?);
+    let near = through(host, &room, Duration::ZERO).await?;
+    let far = through(host, &room, ROUND_TRIP).await?;
     let targets = [("first frame", 1.0), ("a change", 1.5), ("opening a review", 2.0)];
     for ((what, target), (near, far)) in targets.into_iter().zip(near.into_iter().zip(far)) {
         let trips = ((far - near) / (ROUND_TRIP.as_secs_f64() * 1000.0) * 2.0).round() / 2.0;

@@ -44,15 +44,16 @@ impl Link {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let link =
             Self { port: listener.local_addr()?.port(), out: Arc::default(), back: Arc::default() };
-        let (target, out, back) =
-            (origin.authority().to_owned(), link.out.clone(), link.back.clone());
+        let target = origin.authority().to_owned();
+        let out = link.out.clone();
+        let back = link.back.clone();
         tokio::spawn(async move {
             while let (Ok((near, _)), Ok(far)) =
                 (listener.accept().await, TcpStream::connect(&target).await)
             {
                 _ = (near.set_nodelay(true), far.set_nodelay(true));
-                let ((near_in, near_out), (far_in, far_out)) =
-                    (near.into_split(), far.into_split());
+                let (near_in, near_out) = near.into_split();
+                let (far_in, far_out) = far.into_split();
                 tokio::spawn(relay(near_in, far_out, round_trip / 2, out.clone()));
                 tokio::spawn(relay(far_in, near_out, round_trip / 2, back.clone()));
             }

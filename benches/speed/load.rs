@@ -42,7 +42,8 @@ fn memory(with: &str, app: &Watcher, target: f64, peer: &str) {
 async fn flood(host: &Served) -> Result<()> {
     const WRITERS: u64 = 50;
     const MESSAGES: u64 = 30_000;
-    let (room, link) = (host.room().await?, Link::to(host, Duration::ZERO).await?);
+    let room = host.room().await?;
+    let link = Link::to(host, Duration::ZERO).await?;
     let mut app = Watcher::start(&[link.url(&room)], token(&room), WIDE);
     app.see("● live");
     app.key("/");
@@ -59,12 +60,15 @@ async fn flood(host: &Served) -> Result<()> {
         try_join_all((0..WRITERS).map(write)).await.map(|_| started.elapsed().as_secs_f64())
     });
     // Frames come all the time, so a key's own is known by what it types.
-    let (mut keys, mut most_reads, mut typed) = (Times::default(), 0, String::new());
+    let mut keys = Times::default();
+    let mut most_reads = 0;
+    let mut typed = String::new();
     while !flood.is_finished() {
         for letter in ('A'..='J').chain(['\x17']) {
             sleep(Duration::from_millis(1000 / 11 - 3)).await;
             typed = if letter == '\x17' { String::new() } else { format!("{typed}{letter}") };
-            let (sent, prompt) = (Instant::now(), format!("Search {typed}"));
+            let sent = Instant::now();
+            let prompt = format!("Search {typed}");
             app.send(&letter.to_string());
             keys.0.push(
                 app.until(&prompt, |output| {
@@ -101,9 +105,11 @@ async fn quiet(host: &Served, sizes: &Sizes) -> Result<()> {
     let link = Link::to(host, Duration::ZERO).await?;
     let app = Watcher::start(&[link.url(&sizes.usual)], token(&sizes.usual), WIDE);
     sleep(MINUTE).await;
-    let (_, bytes) = (link.take_reads(), app.look(|it| it.bytes.len()));
+    let _ = link.take_reads();
+    let bytes = app.look(|it| it.bytes.len());
     let share = app.share(MINUTE).await;
-    let (bytes, reads) = (app.look(|it| it.bytes.len()) - bytes, link.take_reads());
+    let bytes = app.look(|it| it.bytes.len()) - bytes;
+    let reads = link.take_reads();
     let result = format!(
         "{share:.2}% of a core, {bytes} bytes to the terminal, {reads} requests in a minute"
     );

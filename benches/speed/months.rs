@@ -56,7 +56,8 @@ struct Poll(TcpStream);
 impl Poll {
     async fn open(seat: &RoomClient, purpose: &str) -> Result<Self> {
         let Address { origin, slug } = &seat.seat.address;
-        let (host, token) = (origin.authority(), token(seat));
+        let host = origin.authority();
+        let token = token(seat);
         let mut stream = TcpStream::connect(host).await?;
         let request = format!(
             "GET /api/rooms/{slug}/next-action?wait=50&for={purpose} HTTP/1.1\r\n\
@@ -89,8 +90,10 @@ async fn wakes(speaker: &RoomClient, polls: Vec<Poll>, pause: Duration) -> Resul
 
 async fn waiters() -> Result<()> {
     let host = Served::start()?;
-    let (room, other) = (host.room().await?, host.room().await?);
-    let (agent, elsewhere) = (host.join(&room).await?, host.join(&other).await?);
+    let room = host.room().await?;
+    let other = host.room().await?;
+    let agent = host.join(&room).await?;
+    let elsewhere = host.join(&other).await?;
     let _for_a_vote = Poll::many(&agent, "my_choice", 500).await?;
     let mut crowd = Poll::many(&elsewhere, "activity", 500).await?;
     sleep(SETTLE * 30).await;

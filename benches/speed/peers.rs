@@ -44,14 +44,16 @@ pub fn grp_read(host: &Served, room: &RoomClient) -> (f64, String) {
 
 /// The p95 in milliseconds from sending a message to `grp watch` waking, and the words for it.
 pub async fn grp_wake(host: &Served) -> Result<(f64, String)> {
-    let (me, mut times) = (host.room().await?, Times::default());
+    let me = host.room().await?;
+    let mut times = Times::default();
     let agent = host.join(&me).await?;
     for _ in 0..5 {
         let Some(mut command) = grp(host, "watch", &me) else { break };
         let mut watch =
             command.arg("--timeout=5").stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         tokio::time::sleep(Duration::from_secs(1)).await;
-        let (waiting, started) = (watch.try_wait()?.is_none(), Instant::now());
+        let waiting = watch.try_wait()?.is_none();
+        let started = Instant::now();
         say(&agent, "Wake up").await?;
         watch.stdout.take().map(|out| BufReader::new(out).lines().next());
         let took = started.elapsed();

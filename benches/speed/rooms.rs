@@ -77,7 +77,8 @@ impl Served {
     /// The creator's seat in a new public room.
     pub async fn room(&self) -> Result<RoomClient> {
         let config = json!({ "visibility": "public", "early_close": true, "settle_window": 0 });
-        let (about, display_name) = ("Load".into(), "supervisor".into());
+        let about = "Load".into();
+        let display_name = "supervisor".into();
         self.seat("new", Write::CreateRoom { about, display_name, password: None, config }).await
     }
 

@@ -56,7 +56,8 @@ impl Watcher {
 
     /// From doing something to the last byte of the frame that answers it.
     pub fn frame(&mut self, act: impl FnOnce(&mut Pty)) -> Duration {
-        let (before, started) = (self.look(|output| output.bytes.len()), Instant::now());
+        let before = self.look(|output| output.bytes.len());
+        let started = Instant::now();
         act(&mut self.pty);
         let end_of_update = b"\x1b[?2026l";
         self.until("a frame", |output| output.bytes[before..].ends_with(end_of_update)) - started

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    layout::panes::View,
+    layout::view::View,
     protocol::{Origin, ParticipantId},
     room::{Denied, Instead, Room},
     store::Store,

@@ -7,7 +7,7 @@ use crate::{
     change::Text,
     diff::{Comparison, Format, Pair},
     layout::{
-        panes::{dotted, muted},
+        lines::{dotted, muted},
         reader::{Colours, Reader},
     },
     protocol::Sha256,

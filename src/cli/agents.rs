@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{
     client::Seat,
-    layout::panes::{
-        View,
+    layout::{
         agents::{self, Columns},
+        view::View,
     },
     protocol::LoggedCall,
     room::{Agent, Focus, Pause, Program, ProgramState, Room},
@@ -152,20 +152,24 @@ async fn print_saved(context: &Context, as_json: bool) -> anyhow::Result<ExitCod
 }
 
 fn table(views: &[View], names_rooms: bool) -> Page {
-    let (mut page, columns) = (Page::default(), Columns::fitting(views.iter().copied(), WIDTH));
+    let mut page = Page::default();
+    let columns = Columns::fitting(views.iter().copied(), WIDTH);
     page.line(0, columns.heading().text());
     for &view in views {
         if names_rooms {
             page.heading(view.room.name());
         }
         let rows = view.room.agents(view.now).into_iter().map(|agent| columns.agent(view, &agent));
-        rows.chain(agents::notes(view)).for_each(|line| page.line(0, line.text()));
+        for line in rows.chain(agents::notes(view)) {
+            page.line(0, line.text());
+        }
     }
     page
 }
 
 fn one(view: View, name: &str) -> anyhow::Result<(Page, Value)> {
-    let (people, all) = (&view.room.people, view.room.agents(view.now));
+    let people = &view.room.people;
+    let all = view.room.agents(view.now);
     let name = name.trim();
     let matching = |is_it: &dyn Fn(&str) -> bool| {
         let is_called = |agent: &&Agent| {
@@ -186,8 +190,11 @@ fn one(view: View, name: &str) -> anyhow::Result<(Page, Value)> {
         None => bail!("no member has that name; there are {}", names(all.iter().collect())),
     };
 
-    let (mut page, id) = (Page::default(), &agent.member.id);
-    agents::facts(view, agent).iter().for_each(|line| page.line(0, line.text()));
+    let mut page = Page::default();
+    let id = &agent.member.id;
+    for line in agents::facts(view, agent).iter() {
+        page.line(0, line.text());
+    }
     if let Some(program) = view.room.program(id) {
         page.heading("The end of its output");
         let earlier = program.last_lines.len().saturating_sub(OUTPUT_LINES);
@@ -201,7 +208,9 @@ fn one(view: View, name: &str) -> anyhow::Result<(Page, Value)> {
     } else {
         "Calls, newest first".into()
     });
-    calls.iter().flat_map(|(_, lines)| lines).for_each(|line| page.line(0, line.text()));
+    for line in calls.iter().flat_map(|(_, lines)| lines) {
+        page.line(0, line.text());
+    }
 
     let calls = view.room.calls.log().map(|log| log.calls(id).iter().rev().map(call_json));
     let mut json = about(view);
@@ -222,7 +231,8 @@ fn room_json(view: View) -> Value {
 }
 
 fn agent_json(view: View, agent: &Agent) -> Value {
-    let (room, Agent { member, doing, .. }) = (view.room, agent);
+    let room = view.room;
+    let Agent { member, doing, .. } = agent;
     let owes = agent.owes.iter();
     let owes =
         owes.map(|it| json!({ "subject": it.subject().to_json(), "what": room.describe_task(it) }));

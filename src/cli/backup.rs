@@ -30,7 +30,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         report["file"] = file.into();
         output::print_json(&format!("{report:#}"))?;
     } else {
-        let (mut page, rooms) = (output::Page::default(), text::count(backup.rooms, "room"));
+        let mut page = output::Page::default();
+        let rooms = text::count(backup.rooms, "room");
         page.line(0, format!("Copied {rooms} and the signing key to {file}."));
         for Damaged { room, damage, copied } in &backup.damaged {
             let fate = if *copied { "is copied as it is" } else { "is NOT in the copy" };

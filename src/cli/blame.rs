@@ -36,7 +36,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         stream::iter(1..last.version.head.ordinal.0).map(|number| found.version(Some(number)));
     let mut versions =
         earlier.buffered(found.client.reads_at_once()).chain(stream::iter([Ok(last)]));
-    let (mut blame, mut heads, mut text) = (None, Vec::new(), "".into());
+    let mut blame = None;
+    let mut heads = Vec::new();
+    let mut text = "".into();
     while let Some(known) = versions.try_next().await? {
         text = match found.text_of(&known) {
             Ok(text) => text,
@@ -65,11 +67,13 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let name = |id| text::visible(&room.people.name(id)).into_owned();
     let widest = heads.iter().map(|head| text::width(&name(&head.authored_by))).max().unwrap_or(0);
     let [versions, digits] = [heads.len(), origins.len()].map(|count| count.to_string().len());
-    let (zone, mut page) = (context.config.zone(), String::new());
+    let zone = context.config.zone();
+    let mut page = String::new();
     for ((head, text), line) in lines {
-        let (name, at) =
-            (name(&head.authored_by), zone.to_datetime(head.created_at).strftime("%F %R"));
-        let (gap, text) = (widest - text::width(&name), text::visible_block(text));
+        let name = name(&head.authored_by);
+        let at = zone.to_datetime(head.created_at).strftime("%F %R");
+        let gap = widest - text::width(&name);
+        let text = text::visible_block(text);
         page += &format!(
             "v{:<versions$} {name}{:gap$} {at} {line:>digits$}  {text}\n",
             head.ordinal, ""

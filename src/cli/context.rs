@@ -94,7 +94,8 @@ impl Context {
 
     /// Starts from what is kept of the room, and reads only what is new.
     pub fn follow(&self, seat: Seat, focus: Focus) -> anyhow::Result<Follower> {
-        let (archive, mut client) = (self.archive(&seat), self.client.room(seat)?);
+        let archive = self.archive(&seat);
+        let mut client = self.client.room(seat)?;
         // A command that goes on watching reports trouble as it comes.
         if !focus.on_screen {
             client = client.patient(output::note);
@@ -110,7 +111,8 @@ impl Context {
 
     /// Reads all of a room from the host itself, and lets none of it go.
     pub async fn read_all(&self, room: &str) -> anyhow::Result<(Follower, Arc<Room>)> {
-        let (client, focus) = (self.reader(room)?, Focus { history: true, ..Focus::default() });
+        let client = self.reader(room)?;
+        let focus = Focus { history: true, ..Focus::default() };
         let room = client.unread_room().keeping_all();
         progress::settle(self.reminded(Follower::resume(client, room, focus, None))).await
     }

@@ -75,7 +75,9 @@ impl Followed {
         if before.history.known_rewrite() != self.room.history.known_rewrite() {
             super::progress::tell_upsets(&self.room);
         }
-        let (room, now, cleared) = (&self.room, self.now(), self.inbox.marks.cleared.clone());
+        let room = &self.room;
+        let now = self.now();
+        let cleared = self.inbox.marks.cleared.clone();
         let report = stalls::examine(room, now, &context.config.stalls);
         self.inbox.assess(room, &room.duties(now), &report, now);
         if self.inbox.marks.cleared != cleared {
@@ -202,7 +204,9 @@ fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], calm: &str) 
     if put_off > 0 {
         page.line(0, format!("{put_off} put off until later."));
     }
-    doubts.iter().for_each(|why| page.line(0, format!("✗ Not known: {why}")));
+    for why in doubts.iter() {
+        page.line(0, format!("✗ Not known: {why}"));
+    }
     page
 }
 
@@ -216,7 +220,8 @@ struct Watched {
 async fn watch(context: &Context, as_json: bool) -> anyhow::Result<()> {
     let command = &context.config.notifications.command;
     let mut notifier = Notifier::new(command, context.store.clone());
-    let (mut stop, mut ticks) = (pin!(signal::stop()?), tokio::time::interval(TICK));
+    let mut stop = pin!(signal::stop()?);
+    let mut ticks = tokio::time::interval(TICK);
     ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     let mut changes = Changes::since(context.store.clone(), []);
     let mut agents = LocalSeatWatch::new(context.store.clone());
@@ -254,7 +259,8 @@ async fn watch(context: &Context, as_json: bool) -> anyhow::Result<()> {
         let due = rooms.iter_mut().filter(|(it, _)| only.as_ref().is_none_or(|only| only == *it));
         for (_, Watched { followed, is_in_trouble, .. }) in due {
             followed.assess(context);
-            let (room, now) = (&*followed.room, followed.now());
+            let room = &*followed.room;
+            let now = followed.now();
             report_link(room, now, is_in_trouble);
             let open: HashSet<_> = followed.inbox.open().map(|need| &need.id).collect();
             notifier.withdraw(&room.address, |id| open.contains(id));
@@ -291,16 +297,17 @@ fn take(
     match change {
         Change::Forgotten(address) => _ = rooms.remove(&address),
         Change::Marked(address, marks) => {
-            rooms
-                .get_mut(&address)
-                .into_iter()
-                .for_each(|it| it.followed.inbox.marks.merge(&marks));
+            if let Some(watched) = rooms.get_mut(&address) {
+                watched.followed.inbox.marks.merge(&marks);
+            }
         }
         Change::Seated(seat) => match Followed::start(context, seat.clone(), false) {
             Err(error) => output::note(format!("{}: {error:#}", seat.room_name())),
             Ok(followed) => {
-                let (mut states, mut task) = (followed.follower.room.clone(), JoinSet::new());
-                let (relay, address) = (relay.clone(), seat.address.clone());
+                let mut states = followed.follower.room.clone();
+                let mut task = JoinSet::new();
+                let relay = relay.clone();
+                let address = seat.address.clone();
                 task.spawn(async move {
                     while states.changed().await.is_ok() && relay.send(address.clone()).is_ok() {}
                 });

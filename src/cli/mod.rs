@@ -267,7 +267,8 @@ fn manual_page(page: &mut Vec<u8>) -> std::io::Result<()> {
     whole.render_synopsis_section(page)?;
     whole.render_options_section(page)?;
     for command in cli.get_subcommands() {
-        let (mut part, name) = (Vec::new(), command.get_name());
+        let mut part = Vec::new();
+        let name = command.get_name();
         let man = clap_mangen::Man::new(command.clone().bin_name(format!("roomwatch {name}")));
         man.render_synopsis_section(&mut part)?;
         man.render_description_section(&mut part)?;

@@ -33,7 +33,9 @@ pub async fn join(
     consent: &Consent,
 ) -> anyhow::Result<ExitCode> {
     let organization = store::read_organization(folder)?;
-    let (mut wanted, mut seated, mut status) = (Vec::new(), 0, 0);
+    let mut wanted = Vec::new();
+    let mut seated = 0;
+    let mut status = 0;
     for room in &organization.rooms {
         match room.creator.clone().map_err(|why| anyhow!(why)).and_then(|creator| {
             let is_new = context.store.seat(&creator.address)?.is_none();

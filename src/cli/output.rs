@@ -42,7 +42,8 @@ pub fn print_exact(text: &str) -> io::Result<bool> {
 
 /// Prints JSON text with escapes for what JSON lets through raw, such as C1 and bidi controls.
 pub fn print_json(json: &str) -> io::Result<bool> {
-    let (mut escaped, mut done) = (String::with_capacity(json.len() + 1), 0);
+    let mut escaped = String::with_capacity(json.len() + 1);
+    let mut done = 0;
     for (at, c) in text::hidden(json).filter(|(_, c)| *c != '\n') {
         escaped.push_str(&json[done..at]);
         for unit in c.encode_utf16(&mut [0; 2]) {

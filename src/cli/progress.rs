@@ -61,7 +61,9 @@ pub fn tell_upsets(room: &Room) {
         .map(|it| it.to_string())
         .into_iter()
         .chain(room.link.unkept.as_deref().map(str::to_owned));
-    upsets.for_each(|upset| output::note(format!("{}: {upset}", room.name())));
+    for upset in upsets {
+        output::note(format!("{}: {upset}", room.name()));
+    }
 }
 
 fn how_far(room: &Room) -> String {

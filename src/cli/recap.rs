@@ -102,7 +102,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else if !args.json && since.is_none() && rooms.iter().any(|it| !it.recap.facts.is_empty()) {
         output::note("with --seen, the next recap starts from here");
     }
-    errors.iter().for_each(|error| output::note(format!("{error:#}")));
+    for error in errors.iter() {
+        output::note(format!("{error:#}"));
+    }
     Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
 }
 
@@ -176,10 +178,13 @@ fn page(rooms: &[Recapped], zone: &TimeZone) -> Page {
         for fact in &recap.facts {
             let without = if fact.without_me { " (without you)" } else { "" };
             let detail = if fact.detail.is_empty() { "" } else { " · " }.to_owned() + &fact.detail;
-            let (when, word) = (clock(fact.at), fact.kind.word());
+            let when = clock(fact.at);
+            let word = fact.kind.word();
             page.line(2, format!("{when:>width$}  {word:9}  {}{without}{detail}", fact.what));
         }
-        recap.not_known.iter().for_each(|what| page.line(2, what));
+        for what in recap.not_known.iter() {
+            page.line(2, what);
+        }
     }
     let quiet: Vec<_> = rooms.iter().filter(is_quiet).map(|it| it.room.name()).collect();
     if !quiet.is_empty() {

@@ -75,7 +75,8 @@ pub async fn run(args: Args, disposition: Disposition) -> anyhow::Result<ExitCod
     };
     let pinned = open_round(&room, &artifact).map(|round| Pinned::of(&round));
     if let Ok(Pinned { version, .. }) = &pinned {
-        let (id, pick) = (artifact.clone(), Pick::Id(version.clone()));
+        let id = artifact.clone();
+        let pick = Pick::Id(version.clone());
         let want = crate::room::Want::Version(id.clone(), pick.clone());
         writer
             .follower
@@ -136,7 +137,8 @@ fn answer(
     let version = known.and_then(|known| known.content(&Pick::Id(pinned.version.clone())));
     let version = &clones.read(version.ok_or("the version has not been read")?);
     let reading = Reading { artifact, version, round: Some(pinned), reminders: Vec::new() };
-    let (label, sha256) = (reading.label(room), &version.version.head.sha256);
+    let label = reading.label(room);
+    let sha256 = &version.version.head.sha256;
     require(
         sha256 == named,
         format!("the open round pins {label}, with SHA-256 {sha256}, not {named}"),

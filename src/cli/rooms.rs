@@ -95,7 +95,8 @@ pub fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
     let (seats, errors) = Context::load()?.store.seats();
     if args.json {
         let room = |seat: &Seat| {
-            let (name, address) = (seat.room_name(), &seat.address);
+            let name = seat.room_name();
+            let address = &seat.address;
             json!({ "name": name, "room": address.to_string(), "slug": address.slug })
         };
         output::print_json(&format!("{:#}", seats.iter().map(room).collect::<Value>()))?;
@@ -111,7 +112,9 @@ pub fn list(args: ListArgs) -> anyhow::Result<ExitCode> {
             asking::state([NO_ROOMS.to_owned()])?;
         }
     }
-    errors.iter().for_each(|error| output::note(format!("{error:#}")));
+    for error in errors.iter() {
+        output::note(format!("{error:#}"));
+    }
     Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
 }
 

@@ -116,7 +116,8 @@ fn lines(found: &Found, zone: &TimeZone, marked: Option<&Query>) -> String {
         let excerpt = text::visible(&hit.excerpt);
         let mut done = 0;
         for mark in marked.map(|query| query.marks(&excerpt)).unwrap_or_default() {
-            let (bold, reset) = (Attribute::Bold, Attribute::Reset);
+            let bold = Attribute::Bold;
+            let reset = Attribute::Reset;
             _ = write!(
                 lines,
                 "{}{bold}{}{reset}",

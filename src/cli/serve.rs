@@ -130,7 +130,8 @@ fn capacity() -> Capacity {
     {
         use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
         const OTHER_FILES: u64 = 64;
-        let (limit, needed) = (getrlimit(Nofile), wanted.connections as u64 + OTHER_FILES);
+        let limit = getrlimit(Nofile);
+        let needed = wanted.connections as u64 + OTHER_FILES;
         let files = limit.maximum.map_or(needed, |most| most.min(needed));
         let raised = setrlimit(Nofile, Rlimit { current: Some(files), ..limit }).is_ok();
         let files = if raised { files } else { limit.current.unwrap_or(needed) };

@@ -123,7 +123,8 @@ pub async fn new(args: NewArgs) -> anyhow::Result<ExitCode> {
 
 /// A local host that was started just before this command is given a moment to listen.
 async fn reach(context: &Context, origin: &Origin) -> anyhow::Result<()> {
-    let (remote, began) = (context.client.remote(origin)?, Instant::now());
+    let remote = context.client.remote(origin)?;
+    let began = Instant::now();
     loop {
         match remote.discovery().await {
             Err(failure @ Failure::Unreachable(..)) if origin.is_loopback() => ensure!(
@@ -170,7 +171,8 @@ async fn invite_all(
     let (made, undone) = team::invite_all(client, names, role).await;
     if as_json {
         let invites: Vec<_> = made.iter().map(|it| invite_json(it, welcome, invitee)).collect();
-        let (room, name) = (welcome.address.to_string(), client.seat.room_name());
+        let room = welcome.address.to_string();
+        let name = client.seat.room_name();
         let all = json!({ "room": room, "name": name, "invites": invites });
         output::print_json(&format!("{all:#}"))?;
     } else {

@@ -182,11 +182,14 @@ async fn watch(
 ) -> anyhow::Result<bool> {
     let zone = context.config.zone();
     let mut agents = LocalSeatWatch::new(context.store.clone());
-    let (mut stop, mut rooms) = (pin!(signal::stop()?), follower.room.clone());
-    let (mut before, mut was_stale) = (Standing::new(), false);
+    let mut stop = pin!(signal::stop()?);
+    let mut rooms = follower.room.clone();
+    let mut before = Standing::new();
+    let mut was_stale = false;
     output::note(format!("watching {}; Ctrl-C stops it", follower.client.seat.address));
     loop {
-        let (room, now) = (rooms.borrow_and_update().clone(), follower.client.remote.now());
+        let room = rooms.borrow_and_update().clone();
+        let now = follower.client.remote.now();
         let stale = matches!(room.link_state(now), LinkState::Stale { .. });
         match (std::mem::replace(&mut was_stale, stale), stale) {
             (false, true) => {
@@ -209,7 +212,8 @@ async fn watch(
                     let line = json!({ "event": event, "at": now, "blocker": blocker, "finding": finding });
                     output::print_json(&line.to_string())?
                 } else {
-                    let (mut page, time) = (Page::default(), zone.to_datetime(now).strftime("%T"));
+                    let mut page = Page::default();
+                    let time = zone.to_datetime(now).strftime("%T");
                     page.line(
                         0,
                         format!("{time} {event}: {} [{}]", finding.summary, finding.rule.name()),

@@ -116,11 +116,12 @@ impl Writer {
             )
             .into()));
         }
-        let (mut stop, mut rooms) = (pin!(signal::stop_or_hang_up()?), self.follower.room.clone());
+        let mut stop = pin!(signal::stop_or_hang_up()?);
+        let mut rooms = self.follower.room.clone();
         let mut asked = false;
         loop {
-            let (room, now) =
-                (rooms.borrow_and_update().clone(), self.follower.client.remote.now());
+            let room = rooms.borrow_and_update().clone();
+            let now = self.follower.client.remote.now();
             self.outbox.follow(&room);
             let seen = Fence {
                 revision: after.clone().or(room.fence.revision.clone()),

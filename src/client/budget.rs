@@ -87,7 +87,8 @@ impl Budget {
     pub async fn place(&self) {
         self.rested().await;
         let place = {
-            let (mut state, now) = (lock(&self.0), Instant::now());
+            let mut state = lock(&self.0);
+            let now = Instant::now();
             let place = state.next_place.map_or(now, |next| next.max(now));
             state.next_place = Some(place + state.spacing);
             place

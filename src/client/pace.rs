@@ -64,7 +64,8 @@ mod tests {
     #[test]
     fn after_the_burst_places_are_an_interval_apart() {
         let hour = Duration::from_secs(3600);
-        let (mut pacer, start) = (Pacer::new(hour, 2), Instant::now());
+        let mut pacer = Pacer::new(hour, 2);
+        let start = Instant::now();
         let hours: Vec<_> = (0..5).map(|_| (pacer.reserve() - start).as_secs() / 3600).collect();
         assert_eq!(hours, [0, 0, 1, 2, 3]);
     }

@@ -196,7 +196,8 @@ impl Remote {
         let segments: Vec<_> = path.split('/').skip(1).map(str::to_owned).collect();
         let mut headers = HeaderMap::new();
         headers.insert(header::ACCEPT_PROTOCOL, HeaderValue::from_static(accept));
-        let (method, url) = (Method::GET, self.url(&segments)?);
+        let method = Method::GET;
+        let url = self.url(&segments)?;
         self.send(Request {
             method,
             url,
@@ -283,7 +284,8 @@ impl Remote {
         enough: &[&'static str],
     ) -> Result<Reply, Failure> {
         let mut response = self.head(request, budget, patience).await?;
-        let (status, version) = (response.status(), version_in(response.headers()));
+        let status = response.status();
+        let version = version_in(response.headers());
         let mut members = (!enough.is_empty()).then(|| Members::new(enough));
         if response.content_length() > Some(RESPONSE_LIMIT as u64) && members.is_none() {
             return Err(Failure::TooLarge);
@@ -344,8 +346,8 @@ impl Remote {
             // The header is rounded down, may be a second old, and was written some time during
             // the call. An offset that fits all that is kept, so that countdowns do not jitter.
             let second = SignedDuration::from_secs(1);
-            let (least, most) =
-                (date.duration_since(Timestamp::now()), date.duration_since(sent) + second * 2);
+            let least = date.duration_since(Timestamp::now());
+            let most = date.duration_since(sent) + second * 2;
             if !(least..=most).contains(&state.clock_offset) {
                 state.clock_offset = least + second / 2;
             }

@@ -103,7 +103,8 @@ impl RoomClient {
         let url = self
             .remote
             .url(&[&["api".into(), "rooms".into(), address.slug.clone()], below].concat())?;
-        let (headers, secrets) = (self.headers.clone(), self.seat.secrets());
+        let headers = self.headers.clone();
+        let secrets = self.seat.secrets();
         Ok(Request {
             budget: if method == Method::GET { &self.budgets.read } else { &self.budgets.write },
             enough: &[],

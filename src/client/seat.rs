@@ -44,8 +44,8 @@ impl Seat {
         if let Some(slug) = &answer.slug {
             address.slug.clone_from(slug);
         }
-        let (token, participant) =
-            (answer.participant_token.clone(), answer.participant_id.clone());
+        let token = answer.participant_token.clone();
+        let participant = answer.participant_id.clone();
         Self { token, participant, source, ..Self::anonymous(address) }
     }
 

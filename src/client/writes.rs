@@ -46,8 +46,9 @@ impl RoomClient {
             && let Ok(RoomRead { speaking_turn: Some(turn), .. }) = self.snapshot().await
             && let Some(grant) = turn.own_grant().filter(|grant| grant.request_id == *request_id)
         {
-            let (operation, request_id, epoch) =
-                (*operation, request_id.clone(), Some(grant.epoch.clone()));
+            let operation = *operation;
+            let request_id = request_id.clone();
+            let epoch = Some(grant.epoch.clone());
             return self
                 .write_once(
                     &Write::Turn { operation, request_id, epoch },

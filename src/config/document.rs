@@ -65,7 +65,8 @@ impl Document {
         pairs.sort_by_key(|(key, _)| key.span().start);
         let mut names = std::collections::HashSet::new();
         let entries = pairs.into_iter().map(|(key, value)| {
-            let (written, place) = (key.get_ref().as_ref(), self.place(key.span().start));
+            let written = key.get_ref().as_ref();
+            let place = self.place(key.span().start);
             let name = written.to_lowercase().replace('-', "_").replace("color", "colour");
             if !names.insert(name.clone()) {
                 return Err(place.mistake(format!("`{written}` is set twice")));

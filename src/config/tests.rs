@@ -34,7 +34,8 @@ fn a_file_as_people_save_it_is_read() {
     assert_eq!(config.theme.as_deref(), Some("colour-blind"));
     assert!(!config.mouse && config.time_zone.is_some());
     assert_eq!(config.plain_http_hosts, ["rooms.lan"]);
-    let (review, silence) = (SignedDuration::from_mins(90), SignedDuration::from_hours(48));
+    let review = SignedDuration::from_mins(90);
+    let silence = SignedDuration::from_hours(48);
     assert_eq!(
         ["review", "silence", "rounds", "lease"].map(|name| config.stalls.get(name)),
         [Some(Limit::Time(review)), Some(Limit::Time(silence)), Some(Limit::Count(6)), None]
@@ -95,7 +96,8 @@ fn a_users_theme_overrides_only_what_it_names() {
     let mine = "extends = 'light'\n[background]\nbar = '#102030'";
     let config =
         load(&[("themes/Mine.TOML", mine), ("themes/dark.toml", "text.good = 'blue'")]).unwrap();
-    let (mine, light) = (config.theme_named("mine").unwrap(), config.theme_for(true));
+    let mine = config.theme_named("mine").unwrap();
+    let light = config.theme_for(true);
     assert_eq!(mine.wash(Wash::Bar).bg, Some(Color::Rgb(0x10, 0x20, 0x30)));
     assert_eq!(mine.tone(Tone::Good), light.tone(Tone::Good));
     assert_eq!(config.theme_for(false).tone(Tone::Good).fg, Some(Color::Blue));

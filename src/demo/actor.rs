@@ -80,7 +80,8 @@ impl Actor {
     }
 
     pub async fn vote(&self, decision: u64, option: usize, why: Option<&str>) -> Result<()> {
-        let (decision, choice) = (DecisionNumber(decision), Ballot::One(format!("#{option}")));
+        let decision = DecisionNumber(decision);
+        let choice = Ballot::One(format!("#{option}"));
         self.send(Write::Choose { decision, choice, rationale: why.map(Into::into) })
             .await
             .map(drop)

@@ -94,7 +94,9 @@ impl Agent {
             return Ok(false);
         }
         let from_user = |entry: &&Entry| entry.is_message() && entry.who.as_deref() == Some(USER);
-        room.new.iter().filter(from_user).for_each(|message| self.reply(message));
+        for message in room.new.iter().filter(from_user) {
+            self.reply(message);
+        }
         for action in room.actions.iter().flat_map(|actions| actions.iter()) {
             self.attend_to(action).await?;
         }
@@ -114,7 +116,8 @@ impl Agent {
 
     /// Whoever is named answers, and otherwise they take it in turns.
     fn reply(&self, message: &Entry) {
-        let (said, place) = (message.said.as_deref().unwrap_or_default(), message.seq.0 as usize);
+        let said = message.said.as_deref().unwrap_or_default();
+        let place = message.seq.0 as usize;
         let named = self.colleagues.iter().find(|name| said.contains(**name));
         if named.or_else(|| in_rotation(&self.colleagues, place)) == Some(&self.actor.name)
             && let Some(reply) = in_rotation(&REPLIES, place)
@@ -124,7 +127,9 @@ impl Agent {
     }
 
     async fn attend_to(&mut self, action: &Action) -> Result<()> {
-        let (actor, id, me) = (&self.actor, &action.id, Some(&self.actor.id));
+        let actor = &self.actor;
+        let id = &action.id;
+        let me = Some(&self.actor.id);
         let from_user =
             action.previous_holder_id.as_ref().unwrap_or(&action.created_by) == &self.user;
         let returned = action.review.as_ref().is_some_and(|round| {
@@ -172,7 +177,8 @@ impl Agent {
     }
 
     async fn carry_out(&mut self, action: &Action) -> Result<()> {
-        let (actor, id) = (&self.actor, &action.id);
+        let actor = &self.actor;
+        let id = &action.id;
         if self.begun.replace(id.clone()).as_ref() != Some(id) {
             self.voice
                 .answer(format!("I have \"{}\" and am starting on it now.", action.title).as_str());

@@ -70,6 +70,8 @@ pub async fn start(scene: Scene) -> anyhow::Result<Demo> {
 
     let seats = troupes.iter().map(|troupe| troupe.user.clone()).collect();
     let mut agents = JoinSet::new();
-    troupes.into_iter().for_each(|troupe| troupe.play(&mut agents));
+    for troupe in troupes {
+        troupe.play(&mut agents);
+    }
     Ok(Demo { seats, _agents: agents, _host: host })
 }

@@ -57,7 +57,8 @@ pub fn in_minutes(count: i64) -> Option<jiff::Timestamp> {
 
 impl Stage {
     pub fn new(host: &Running, invites: Reseated) -> Result<Self> {
-        let (origin, clock) = (Origin::parse(&host.origin())?, host.clock().clone());
+        let origin = Origin::parse(&host.origin())?;
+        let clock = host.clock().clone();
         Ok(Self {
             client: Client::default(),
             origin,

@@ -49,14 +49,16 @@ impl Troupe {
 
     pub fn play(self, tasks: &mut JoinSet<()>) {
         let Cast { user, product, docs, security } = self.cast;
-        let (hurry, mut present) = (Hurry::default(), Vec::new());
+        let hurry = Hurry::default();
+        let mut present = Vec::new();
         for actor in [product, docs, security] {
             let temper = self.tempers.iter().find(|(id, _)| *id == actor.id);
             match temper.map(|(_, temper)| temper.clone()).unwrap_or_default() {
                 Temper::Absent => {}
                 Temper::Mute => drop(tasks.spawn(hog_the_floor(actor))),
                 Temper::Dead(invites) => {
-                    let (user, read) = (user.id.clone(), self.laid);
+                    let user = user.id.clone();
+                    let read = self.laid;
                     tasks.spawn(come_back(troubles::replacement(actor, &invites), user, read));
                 }
                 temper => present.push((actor, temper)),
@@ -67,7 +69,8 @@ impl Troupe {
         for (actor, temper) in present {
             let (voice, speaking) = Voice::new(actor.clone(), user.id.clone(), hurry.clone());
             voices.push((actor.id.clone(), voice.clone()));
-            let (user, colleagues) = (user.id.clone(), colleagues.clone());
+            let user = user.id.clone();
+            let colleagues = colleagues.clone();
             let agent =
                 Agent { actor, temper, voice, user, colleagues, read: self.laid, begun: None };
             tasks.spawn(speaking);
@@ -98,7 +101,8 @@ async fn come_back(
     voice.answer(
         "I am a new process in this seat. I have read the room, and will answer what is owed.",
     );
-    let (temper, colleagues) = (Temper::Willing, Vec::new());
+    let temper = Temper::Willing;
+    let colleagues = Vec::new();
     tokio::join!(
         speaking,
         Agent { actor, temper, voice, user, colleagues, read, begun: None }.run()

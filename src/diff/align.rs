@@ -65,7 +65,9 @@ pub(super) fn align(
     let claims = Pair::from_fn(|side| vec![Claim::None; units[side].len()]);
     let mut aligner = Aligner { versions, units, ids, claims, deadline, coarse_from: None };
     let groups = aligner.groups(&in_order);
-    groups.iter().for_each(|group| aligner.claim(group, Claim::InOrder));
+    for group in groups.iter() {
+        aligner.claim(group, Claim::InOrder);
+    }
     let moves = aligner.moves(out_of_order);
     let related = aligner.pair_up(&Pair::from_fn(|side| 0..units[side].len()), &groups);
     Alignment { related, moves, coarse_from: aligner.coarse_from }
@@ -96,7 +98,9 @@ impl Aligner<'_> {
 
     fn moves(&mut self, mut out_of_order: Vec<Link>) -> Vec<Moved> {
         out_of_order.retain(|link| self.all_are(&alone(link.units), &[Claim::None]));
-        out_of_order.iter().for_each(|link| self.claim(&alone(link.units), Claim::OutOfOrder));
+        for link in out_of_order.iter() {
+            self.claim(&alone(link.units), Claim::OutOfOrder);
+        }
         let follows = |a: &Link, b: &Link| {
             let between =
                 Pair::from_fn(|side| (a.units[side] + 1).min(b.units[side])..b.units[side]);
@@ -106,7 +110,8 @@ impl Aligner<'_> {
 
         let mut moves = Vec::new();
         for run in runs {
-            let (first, last) = (run[0].units, run[run.len() - 1].units);
+            let first = run[0].units;
+            let last = run[run.len() - 1].units;
             let mut units = Pair::from_fn(|side| first[side]..last[side] + 1);
             let is_exact = run.iter().any(|link| link.is_exact);
             if !self.all_are(&units, &[Claim::None, Claim::OutOfOrder])
@@ -174,7 +179,8 @@ impl Aligner<'_> {
 
     /// The pieces of `groups`, and of whatever can be paired between them.
     fn pair_up(&mut self, within: &Ranges, groups: &[Ranges]) -> Vec<Ranges> {
-        let (mut related, mut at) = (Vec::new(), Pair::from_fn(|side| within[side].start));
+        let mut related = Vec::new();
+        let mut at = Pair::from_fn(|side| within[side].start);
         for group in groups {
             self.cross_gap(&Pair::from_fn(|side| at[side]..group[side].start), &mut related);
             related.push(self.pieces(group));
@@ -220,7 +226,9 @@ impl Aligner<'_> {
         };
         if pairs == 0 || pairs > FEW_PAIRS {
             if units.old.len() == units.new.len() && Side::BOTH.into_iter().all(are_rows) {
-                (0..units.old.len()).for_each(|at| pair(Pair { old: at, new: at }));
+                for at in 0..units.old.len() {
+                    pair(Pair { old: at, new: at });
+                }
             }
             return;
         }
@@ -260,7 +268,9 @@ impl Aligner<'_> {
     }
 
     fn claim(&mut self, units: &Ranges, claim: Claim) {
-        Side::BOTH.into_iter().for_each(|side| self.claims[side][units[side].clone()].fill(claim));
+        for side in Side::BOTH {
+            self.claims[side][units[side].clone()].fill(claim);
+        }
     }
 
     fn all_are(&self, units: &Ranges, claims: &[Claim]) -> bool {

@@ -31,7 +31,8 @@ impl Blame {
             for same in comparison.same_within(block) {
                 origins[same.new].copy_from_slice(&self.origins[same.old]);
             }
-            let (detail, end) = (comparison.detail(block), comparison.bytes(block, Side::New).end);
+            let detail = comparison.detail(block);
+            let end = comparison.bytes(block, Side::New).end;
             let (margins, edits): (Vec<_>, Vec<_>) =
                 detail.edits.iter().flatten().partition(|edit| comparison.only_rewraps_quote(edit));
             for gap in detail.spacing.iter().chain(margins) {

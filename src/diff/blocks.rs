@@ -240,7 +240,9 @@ impl Builder<'_> {
             self.blocks.last().is_some_and(|last| self.read_as_one(last, &block, is_related));
         match self.blocks.last_mut().filter(|_| joins) {
             Some(last) => {
-                Side::BOTH.into_iter().for_each(|side| last.pieces[side].end = end[side]);
+                for side in Side::BOTH {
+                    last.pieces[side].end = end[side];
+                }
                 self.last_is_related |= is_related;
             }
             None => {

@@ -10,7 +10,8 @@ const QUOTED_CHARACTERS: usize = 32;
 impl Comparison {
     /// `None` where the marked words say it all.
     pub fn caption(&self, block: usize) -> Option<String> {
-        let (whole, detail) = (&self.blocks()[block], self.detail(block));
+        let whole = &self.blocks()[block];
+        let detail = self.detail(block);
         let wraps =
             |gap: &Ranges| Side::BOTH.iter().any(|&side| self.texts(gap)[side].contains('\n'));
         let spacing = match &detail.spacing[..] {
@@ -129,7 +130,8 @@ impl Comparison {
 
     fn is_rewrapped_quote(&self, block: usize) -> bool {
         let words = |side: Side| {
-            let (version, mut words) = (self.version(side), Vec::new());
+            let version = self.version(side);
+            let mut words = Vec::new();
             for piece in self.blocks()[block].pieces[side].clone() {
                 let line =
                     Some(version.piece(piece)).filter(|_| version.role(piece) == Role::Quote)?;
@@ -147,7 +149,8 @@ impl Comparison {
     /// Whether an edit only moves the `>` that starts each line of a quote.
     pub(super) fn only_rewraps_quote(&self, edit: &Ranges) -> bool {
         let is_margin = |side: Side| {
-            let (version, text) = (self.version(side), self.texts(edit)[side]);
+            let version = self.version(side);
+            let text = self.texts(edit)[side];
             let starts_line = |at: usize| version.text()[..edit[side].start + at].ends_with('\n');
             let marks = text.match_indices(|c: char| !c.is_ascii_whitespace());
             marks.into_iter().all(|(at, mark)| mark == ">" && starts_line(at))

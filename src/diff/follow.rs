@@ -46,7 +46,8 @@ impl Comparison {
                     .map(|block| Pair::from_fn(|side| self.bytes(block, side))),
             );
             for same in self.same_within(block) {
-                let (from, to) = (same.old.start.max(passage.start), same.old.end.min(passage.end));
+                let from = same.old.start.max(passage.start);
+                let to = same.old.end.min(passage.end);
                 let shifted = |at: usize| at - same.old.start + same.new.start;
                 if from < to
                     && (passage.len() == to - from || !old.text()[from..to].trim().is_empty())
@@ -94,7 +95,8 @@ impl Comparison {
 
     /// The stretches of a block that have the same bytes on both sides.
     pub fn same_within(&self, block: usize) -> Vec<Ranges> {
-        let (detail, bytes) = (self.detail(block), Pair::from_fn(|side| self.bytes(block, side)));
+        let detail = self.detail(block);
+        let bytes = Pair::from_fn(|side| self.bytes(block, side));
         if detail.edits.is_none() || !self.has_old() {
             return Vec::new();
         }

@@ -23,7 +23,9 @@ pub(super) fn find(units: &Pair<Units>, ids: &Pair<Vec<u32>>) -> Vec<Link> {
     let kinds = ids.old.iter().chain(&ids.new).max().map_or(0, |&id| id as usize + 1);
     let mut seen = vec![Pair::<Sighting>::default(); kinds];
     for side in Side::BOTH {
-        ids[side].iter().zip(0..).for_each(|(&id, unit)| seen[id as usize][side].add(unit));
+        for (&id, unit) in ids[side].iter().zip(0..) {
+            seen[id as usize][side].add(unit);
+        }
     }
     let exact = |seen: &Pair<Sighting>| {
         let pair = Pair { old: seen.old.only()?, new: seen.new.only()? };
@@ -93,7 +95,9 @@ fn by_phrases(units: &Pair<Units>, edited: &Pair<Vec<usize>>) -> Vec<Link> {
     let mut shared: HashMap<(usize, usize), usize> = HashMap::default();
     for seen in phrases.values() {
         for side in Side::BOTH {
-            seen[side].only().into_iter().for_each(|unit| telling[side][unit] += 1);
+            if let Some(unit) = seen[side].only() {
+                telling[side][unit] += 1;
+            }
         }
         if let Some(pair) = seen.old.only().zip(seen.new.only()) {
             *shared.entry(pair).or_default() += 1;

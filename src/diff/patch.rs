@@ -67,11 +67,13 @@ pub fn file_name(name: &str) -> String {
 }
 
 fn as_ops(kept: &[Pair<usize>], end: Pair<usize>) -> Vec<DiffOp> {
-    let (mut ops, mut at) = (Vec::new(), Pair::default());
+    let mut ops = Vec::new();
+    let mut at = Pair::default();
     let runs = kept.chunk_by(|a, b| (a.old + 1, a.new + 1) == (b.old, b.new));
     for (start, len) in runs.map(|run| (run[0], run.len())).chain([(end, 0)]) {
         if start != at {
-            let (old_len, new_len) = (start.old - at.old, start.new - at.new);
+            let old_len = start.old - at.old;
+            let new_len = start.new - at.new;
             ops.push(DiffOp::Replace { old_index: at.old, old_len, new_index: at.new, new_len });
         }
         ops.extend((len > 0).then_some(DiffOp::Equal {

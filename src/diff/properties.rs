@@ -101,7 +101,8 @@ fn re_wrapping_alone_leaves_no_stop_however_long_the_paragraph() {
 
 /// What a Markdown parser makes of a text, with a run of white space in prose as one space.
 fn meaning(text: &str) -> String {
-    let (mut meaning, mut in_code) = (String::new(), false);
+    let mut meaning = String::new();
+    let mut in_code = false;
     for event in Parser::new_ext(text, Options::ENABLE_TABLES) {
         match event {
             Event::Text(text) if !in_code => meaning += &text,
@@ -123,7 +124,8 @@ fn meaning(text: &str) -> String {
 
 #[test]
 fn what_is_called_cosmetic_means_the_same_to_a_markdown_parser() {
-    let (mut random, mut cosmetic) = (fastrand::Rng::with_seed(3), 0);
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut cosmetic = 0;
     for paragraph in pages().iter().flat_map(|page| paragraphs(page)).filter(|it| it.len() < 900) {
         let gaps: Vec<_> = paragraph.match_indices([' ', '\n']).map(|(at, _)| at).collect();
         for gap in ["", " ", "  ", "\n", "  \n", "\n\n", "\n    ", "\t"] {

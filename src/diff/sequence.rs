@@ -61,7 +61,9 @@ fn search_shared(ids: Pair<&[u32]>, deadline: Option<Instant>) -> (Vec<Pair<usiz
     let highest = ids.old.iter().chain(ids.new).max().map_or(0, |&id| id as usize);
     let mut sides = vec![Pair::default(); highest + 1];
     for side in Side::BOTH {
-        ids[side].iter().for_each(|&id| sides[id as usize][side] = true);
+        for &id in ids[side].iter() {
+            sides[id as usize][side] = true;
+        }
     }
     let (mut places, mut shared): (Pair<Vec<usize>>, Pair<Vec<u32>>) = Default::default();
     for side in Side::BOTH {
@@ -92,9 +94,11 @@ pub(super) fn heaviest_chain(items: &[(usize, usize)]) -> Vec<bool> {
     // A Fenwick tree: the weight and the last item of the best chain that ends by each place.
     let places = items.iter().map(|item| item.0 + 1).max().unwrap_or(0);
     let mut tree: Vec<(usize, Option<usize>)> = vec![(0, None); places + 1];
-    let (mut before, mut best) = (Vec::with_capacity(items.len()), (0, None));
+    let mut before = Vec::with_capacity(items.len());
+    let mut best = (0, None);
     for (index, &(place, weight)) in items.iter().enumerate() {
-        let (mut node, mut prior) = (place + 1, (0, None));
+        let mut node = place + 1;
+        let mut prior = (0, None);
         while node > 0 {
             prior = prior.max(tree[node]);
             node &= node - 1;
@@ -109,6 +113,8 @@ pub(super) fn heaviest_chain(items: &[(usize, usize)]) -> Vec<bool> {
         }
     }
     let mut kept = vec![false; items.len()];
-    std::iter::successors(best.1, |&index| before[index]).for_each(|index| kept[index] = true);
+    for index in std::iter::successors(best.1, |&index| before[index]) {
+        kept[index] = true;
+    }
     kept
 }

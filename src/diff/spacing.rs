@@ -8,7 +8,8 @@ use crate::text::marker_length;
 /// The gaps in which two stretches of text differ, if they differ in nothing that has a meaning.
 pub(super) fn only(versions: &Pair<Version>, bytes: &Ranges) -> Option<Vec<Ranges>> {
     let texts = Pair::from_fn(|side| &versions[side].text().as_bytes()[..bytes[side].end]);
-    let (mut at, mut gaps) = (Pair::from_fn(|side| bytes[side].start), Vec::new());
+    let mut at = Pair::from_fn(|side| bytes[side].start);
+    let mut gaps = Vec::new();
     loop {
         let pairs = texts.old[at.old..].iter().zip(&texts.new[at.new..]);
         let same = pairs.take_while(|(old, new)| old == new).count();
@@ -31,7 +32,8 @@ pub(super) fn only(versions: &Pair<Version>, bytes: &Ranges) -> Option<Vec<Range
 /// Takes from both ends of an edit the white space that is the same, or as good as the same.
 /// Gives what is left, and the gaps that were taken though they differ.
 pub(super) fn trimmed(versions: &Pair<Version>, edit: &Ranges) -> (Ranges, Vec<Ranges>) {
-    let (mut edit, mut gaps) = (edit.clone(), Vec::new());
+    let mut edit = edit.clone();
+    let mut gaps = Vec::new();
     let text = |side: Side, bytes: &Range<usize>| &versions[side].text().as_bytes()[bytes.clone()];
     let mut take = |gap: Ranges, from_end: bool| {
         let texts = Pair::from_fn(|side| text(side, &gap[side]));
@@ -100,7 +102,8 @@ fn are_alike(versions: &Pair<Version>, gap: &Ranges) -> bool {
 /// Whether a gap only parts two words of a paragraph, or pads a cell.
 fn is_soft(version: &Version, gap: &Range<usize>) -> bool {
     let text = version.text();
-    let (before, after) = (&text[..gap.start], &text[gap.end..]);
+    let before = &text[..gap.start];
+    let after = &text[gap.end..];
     if before.is_empty() || after.is_empty() || before.ends_with('\\') {
         return false;
     }

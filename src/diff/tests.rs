@@ -27,10 +27,12 @@ pub(crate) fn prose(seed: u64, words: usize) -> String {
 
 /// The text with each paragraph and list item filled to a width.
 pub(crate) fn wrapped(text: &str, width: usize) -> String {
-    let (version, mut out) = (Version::new(text.into(), Format::Prose), String::new());
+    let version = Version::new(text.into(), Format::Prose);
+    let mut out = String::new();
     let mut indent = 0;
     for piece in 0..version.piece_count() {
-        let (line, role) = (version.piece(piece), version.role(piece));
+        let line = version.piece(piece);
+        let role = version.role(piece);
         if !matches!(role, Role::Opening | Role::Wrapped) {
             out += line;
             continue;
@@ -151,7 +153,8 @@ fn a_change_inside_one_endless_word_is_marked() {
 
 #[test]
 fn an_edited_paragraph_is_paired_with_what_it_became() {
-    let (edited, inserted) = (prose(1, 150), prose(2, 150));
+    let edited = prose(1, 150);
+    let inserted = prose(2, 150);
     let comparison =
         compare(&format!("top\n\n{edited} one\n"), &format!("top\n\n{inserted}\n\n{edited} two\n"));
     assert_eq!(marked(&comparison), [("one", "two")]);
@@ -291,7 +294,9 @@ fn blame_credits_words_and_not_wrapping() {
     let second = first.replace("two", "TWO");
     let third = wrapped(&second.replace(" eleven", ""), 24);
     let mut blame = Blame::new(Format::Prose);
-    [first, &second, &third].into_iter().for_each(|text| blame.add(text.into()));
+    for text in [first, &second, &third] {
+        blame.add(text.into());
+    }
     assert_eq!((third.lines().count(), blame.lines()), (3, vec![1, 2, 0]));
 }
 

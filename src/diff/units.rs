@@ -18,8 +18,10 @@ pub(super) struct Units {
 
 impl Units {
     pub fn of(version: &Version) -> Units {
-        let (text, count) = (version.text().as_bytes(), version.piece_count());
-        let (mut ink, mut starts) = (vec![0; text.len()], Vec::with_capacity(count + 1));
+        let text = version.text().as_bytes();
+        let count = version.piece_count();
+        let mut ink = vec![0; text.len()];
+        let mut starts = Vec::with_capacity(count + 1);
         let mut length = 0;
         for piece in 0..count {
             starts.push(length as u32);
@@ -31,7 +33,8 @@ impl Units {
         starts.push(length as u32);
         ink.truncate(length);
 
-        let (mut pieces, mut first) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut first = 0;
         for end in (1..=count).filter(|&piece| !version.carries_on(piece)) {
             let is_inked = |run: &Range<u32>| starts[run.start as usize] < starts[run.end as usize];
             let whole = first as u32..end as u32;

@@ -15,8 +15,10 @@ const CONTEXT: usize = 3;
 
 /// The changes that the desk stops at, in its order and with its captions.
 pub fn word_diff(comparison: &Comparison) -> String {
-    let (mut out, new) = (String::new(), comparison.version(Side::New));
-    let (changes, blocks) = (comparison.changes(), comparison.blocks());
+    let mut out = String::new();
+    let new = comparison.version(Side::New);
+    let changes = comparison.changes();
+    let blocks = comparison.blocks();
     for (index, change) in changes.iter().enumerate() {
         let pieces = blocks[change.start].pieces.new.start..blocks[change.end - 1].pieces.new.end;
         let line = new.line(pieces.start.min(new.piece_count().saturating_sub(1)));
@@ -30,7 +32,8 @@ pub fn word_diff(comparison: &Comparison) -> String {
         let after = (pieces.end..new.piece_count())
             .take(CONTEXT)
             .take_while(|&piece| new.carries_on(piece) && is_quiet(piece));
-        let (before, mut after) = (before.count(), after.count());
+        let before = before.count();
+        let mut after = after.count();
         if let (Kind::Marker(_), Some(moved)) =
             (blocks[change.start].kind, blocks[change.start].moved)
         {
@@ -39,7 +42,9 @@ pub fn word_diff(comparison: &Comparison) -> String {
             after = rest.take(CONTEXT).take_while(|&piece| is_quiet(piece)).count();
         }
         out += new.slice(&(pieces.start - before..pieces.start));
-        change.clone().for_each(|block| write_block(&mut out, comparison, block));
+        for block in change.clone() {
+            write_block(&mut out, comparison, block);
+        }
         out += new.slice(&(pieces.end..pieces.end + after));
         end_line(&mut out);
         for block in change.clone().filter(|&block| blocks[block].kind == Kind::Changed) {

@@ -43,8 +43,8 @@ fn by_words(texts: Pair<&str>) -> Option<Vec<Pair<Range<usize>>>> {
             texts[side].split_word_bound_indices().filter(|(_, word)| !word.trim().is_empty());
         words.unzip::<_, _, Vec<usize>, Vec<&str>>()
     });
-    let (starts, words) =
-        (Pair::from_fn(|side| &words[side].0), Pair::from_fn(|side| &words[side].1));
+    let starts = Pair::from_fn(|side| &words[side].0);
+    let words = Pair::from_fn(|side| &words[side].1);
 
     let ids = sequence::numbered(Pair::from_fn(|side| words[side].iter()));
     if ids.old.len().max(ids.new.len()) >= MANY_WORDS && !share_phrases(&ids) {
@@ -94,7 +94,8 @@ fn size<'a>(words: impl IntoIterator<Item = &'a &'a str>) -> usize {
 
 /// How much of their words two texts share, as a percentage.
 pub(super) fn likeness(words: Pair<&[&str]>) -> usize {
-    let (mut new, mut shared) = (words.new.iter().peekable(), 0);
+    let mut new = words.new.iter().peekable();
+    let mut shared = 0;
     for word in words.old {
         while new.next_if(|other| *other < word).is_some() {}
         shared += new.next_if_eq(&word).map_or(0, |word| word.len());

@@ -32,7 +32,8 @@ pub struct Damaged {
 /// Copies the database in `data` to the folder `target`, as it is at one moment, whether or not a
 /// host is using it.
 pub fn back_up(data: &Path, target: &Path) -> anyhow::Result<Backup> {
-    let (source, copy) = (std::path::absolute(data.join(FILE))?, target.join(FILE));
+    let source = std::path::absolute(data.join(FILE))?;
+    let copy = target.join(FILE);
     ensure!(source.is_file(), "there is no host's data in {}", data.display());
     ensure!(!copy.exists(), "{} exists already, and a backup replaces nothing", copy.display());
     stamp::check(data)?;
@@ -63,8 +64,8 @@ fn copy_all(from: &Connection, mut to: Connection) -> anyhow::Result<Backup> {
         }
     }
 
-    let (mut backup, charter) =
-        (Backup::default(), Arc::new(offline::charter(Box::new(|_, _, _| None))));
+    let mut backup = Backup::default();
+    let charter = Arc::new(offline::charter(Box::new(|_, _, _| None)));
     for room in slugs(from)? {
         let part = to.savepoint()?;
         let read = copy_rows(from, &part, "records", "WHERE room = ?1", [&room])?;

@@ -36,7 +36,9 @@ impl Bodies {
     pub fn release(&self, saved: &[Change]) {
         let places: Vec<_> = saved.iter().flat_map(bodies_in).collect();
         let mut unsaved = lock(&self.unsaved);
-        places.iter().for_each(|(place, _)| _ = unsaved.remove(place));
+        for (place, _) in places.iter() {
+            _ = unsaved.remove(place);
+        }
     }
 
     pub fn fetch(&self, room: &str, kind: &str, position: usize) -> Option<Arc<str>> {

@@ -76,7 +76,8 @@ impl Host {
         let ms = began.elapsed().as_millis() as u64;
         match &answer {
             Err(refusal) => {
-                let (status, code) = (refusal.status.as_u16(), &refusal.error.code);
+                let status = refusal.status.as_u16();
+                let code = &refusal.error.code;
                 tracing::info!(%room, status, %code, ms, "{}", call.route());
             }
             Ok(_) if call.is_read() => tracing::debug!(%room, status = 200, ms, "{}", call.route()),

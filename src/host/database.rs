@@ -210,7 +210,8 @@ pub fn records(connection: &Connection, slug: &str) -> rusqlite::Result<Vec<Reco
     let sql = "SELECT kind, position, json FROM records WHERE room = ?1 ORDER BY kind, position";
     let record = |row: &rusqlite::Row| {
         let (kind, position): (String, u32) = (row.get(0)?, row.get(1)?);
-        let (kind, position) = (kind.into(), position as usize);
+        let kind = kind.into();
+        let position = position as usize;
         Ok(Record { kind, position, json: row.get(2)?, body: None })
     };
     connection.prepare_cached(sql)?.query_map([slug], record)?.collect()

@@ -57,7 +57,8 @@ fn decision(row: &mut Value) -> Option<()> {
 fn version(row: &mut Value) -> Option<Option<String>> {
     let row = row.as_object_mut()?;
     let content = row.get_mut("version")?.get_mut("content")?.take();
-    let (blocks, change) = (row.remove("blocks")?, row.remove("change")?);
+    let blocks = row.remove("blocks")?;
+    let change = row.remove("change")?;
     Some(Some(json!({ "content": content, "blocks": blocks, "change": change }).to_string()))
 }
 

@@ -61,7 +61,9 @@ impl Offline {
         let stored = bodies.clone();
         let charter =
             charter(Box::new(move |_, kind, at| lock(&stored).get(&(kind.into(), at)).cloned()));
-        let (slug, salt, entropy) = ("offline".into(), String::new(), Secret::new("creator"));
+        let slug = "offline".into();
+        let salt = String::new();
+        let entropy = Secret::new("creator");
         let given = Founding { slug, now, salt, entropy, password_hash: None };
         let (room, answer) = told(Room::found(charter.into(), told(typed(body))?, given))?;
         let token = Secret::new(answer["creator_token"].as_str().unwrap_or_default());
@@ -80,7 +82,9 @@ impl Offline {
     ) -> Result<T, Box<WireError>> {
         let open = self.room.begin_call(caller, kind, self.now);
         let answer = act(&mut self.room);
-        open.into_iter().for_each(|open| self.room.end_call(open, (&answer).into(), self.now));
+        if let Some(open) = open {
+            self.room.end_call(open, (&answer).into(), self.now);
+        }
         let rows = self.room.drain_unsaved().into_iter();
         lock(&self.bodies)
             .extend(rows.filter_map(|it| Some(((it.kind.into(), it.position), it.body?))));
@@ -94,7 +98,8 @@ impl Offline {
         path: &[&str],
         query: Value,
     ) -> Result<Value, Box<WireError>> {
-        let (caller, query) = (bearer(Some(token)), told(typed::<Query>(query))?);
+        let caller = bearer(Some(token));
+        let query = told(typed::<Query>(query))?;
         self.logged((&caller, operation("GET", path)), |room| room.read(&caller, path, &query))
     }
 
@@ -105,7 +110,8 @@ impl Offline {
         write: &Write,
         fence: Fence,
     ) -> Result<String, Box<WireError>> {
-        let ((method, path), body) = (write.route(), write.body().to_string());
+        let (method, path) = write.route();
+        let body = write.body().to_string();
         let path: Vec<_> = path.iter().map(String::as_str).collect();
         self.secrets_made += 1;
         let call = WriteCall {
@@ -140,6 +146,8 @@ impl Offline {
     }
 
     pub fn hang_up(&mut self, poll: LongPoll) {
-        poll.logged.into_iter().for_each(|open| self.room.end_call(open, Ended::HungUp, self.now));
+        if let Some(open) = poll.logged {
+            self.room.end_call(open, Ended::HungUp, self.now);
+        }
     }
 }

@@ -95,7 +95,8 @@ impl Host {
             turns: options.turns,
             bodies: Box::new(move |room, kind, position| stored.fetch(room, kind, position)),
         });
-        let (mut by_slug, mut set_aside) = (HashMap::new(), HashSet::new());
+        let mut by_slug = HashMap::new();
+        let mut set_aside = HashSet::new();
         for slug in slugs(&reader)? {
             let records = records(&reader, &slug).map_err(anyhow::Error::from);
             match records.and_then(|records| Room::restore(charter.clone(), &slug, &records)) {
@@ -110,7 +111,8 @@ impl Host {
             }
         }
         tracing::info!(rooms = by_slug.len(), set_aside = set_aside.len(), "started");
-        let (chosen_slugs, creations) = (options.slugs.into(), VecDeque::new());
+        let chosen_slugs = options.slugs.into();
+        let creations = VecDeque::new();
         Ok(Self {
             charter,
             clock: options.clock,
@@ -166,7 +168,8 @@ impl Host {
             return (result, *ticket);
         }
         *ticket = self.writer.submit(Change::Save(slot.slug.clone(), records));
-        let (ticket, only_talk) = (*ticket, room.has_only_talked_since(before));
+        let ticket = *ticket;
+        let only_talk = room.has_only_talked_since(before);
         drop(state);
         slot.bell.send_replace(());
         if !only_talk {

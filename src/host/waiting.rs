@@ -60,7 +60,9 @@ impl Host {
         let mut wait = self.enter(slot, |room| Ok(room.begin_wait(query))).0?;
         let bell = if wait.hears_talk() { &slot.bell } else { &slot.business_bell };
         // It takes a place only once there is something to wait for.
-        let (bell, mut listener, mut over) = (bell.subscribe(), None, seconds == 0.0);
+        let bell = bell.subscribe();
+        let mut listener = None;
+        let mut over = seconds == 0.0;
         loop {
             let look =
                 |room: &mut Room| Ok((room.wake(credentials, &mut wait, over)?, room.next_wake()));

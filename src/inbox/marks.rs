@@ -150,7 +150,9 @@ impl Read {
         let is_news = self.past < Some(rewrite.at);
         if is_news {
             (self.generation, self.past) = (self.generation.saturating_add(1), Some(rewrite.at));
-            self.spans.iter_mut().for_each(|span| span.end = span.end.min(rewrite.shared));
+            for span in self.spans.iter_mut() {
+                span.end = span.end.min(rewrite.shared);
+            }
             self.spans.retain(|span| !span.is_empty());
         }
         is_news
@@ -171,7 +173,9 @@ impl Read {
         if other.generation > self.generation {
             self.clone_from(other);
         } else if other.generation == self.generation {
-            other.spans.iter().for_each(|span| self.add(span.clone()));
+            for span in other.spans.iter() {
+                self.add(span.clone());
+            }
         }
     }
 }

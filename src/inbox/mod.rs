@@ -122,7 +122,8 @@ impl Inbox {
 
     /// What the reader wrote is no news to them, wherever they wrote it.
     pub fn pass_over_my_own(&mut self, room: &Room) {
-        let (people, history) = (&room.people, &room.history);
+        let people = &room.people;
+        let history = &room.history;
         let mine = people.me().and_then(|me| people.given_name(me));
         let Some(read) = &mut self.marks.read else { return };
         let first = read.first_unread(history.message_count());

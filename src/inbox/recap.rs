@@ -98,7 +98,8 @@ impl Happened {
 
 impl Fact {
     fn new(kind: Happened, at: Timestamp, subject: Subject, what: &str, detail: &str) -> Self {
-        let (what, detail) = (one_line(what), one_line(detail));
+        let what = one_line(what);
+        let detail = one_line(detail);
         Self { kind, at, subject, what, detail, without_me: false, version: None, size: None }
     }
 }
@@ -189,7 +190,8 @@ impl Recap {
             if head.created_at <= since {
                 break;
             }
-            let (is_last, size) = (listed > VERSIONS_LISTED, sizes.get(&head.id).copied());
+            let is_last = listed > VERSIONS_LISTED;
+            let size = sizes.get(&head.id).copied();
             if size.is_none() && !is_last && head.source == Source::Native {
                 let old = if number == 1 { Some(Some("".into())) } else { text_of(number - 1) };
                 if let (Some(Some(old)), Some(Some(new))) = (old, text_of(number)) {
@@ -203,7 +205,8 @@ impl Recap {
             };
             let rest = if is_last && number > 1 { "; those before it are not listed" } else { "" };
             let detail = format!("by {}{remark}{rest}", room.people.called(&head.authored_by));
-            let (subject, what) = (Subject::Artifact(id.clone()), known.label(&head.id));
+            let subject = Subject::Artifact(id.clone());
+            let what = known.label(&head.id);
             let fact = Fact::new(Happened::Version, head.created_at, subject, &what, &detail);
             self.facts.push(Fact { version: Some(head.ordinal), size, ..fact });
         }
@@ -288,7 +291,8 @@ impl Recap {
 
 /// A time of day, with as much of the date as it needs.
 pub fn moment(at: Timestamp, now: Timestamp, zone: &TimeZone) -> String {
-    let (then, today) = (zone.to_datetime(at), zone.to_datetime(now).date());
+    let then = zone.to_datetime(at);
+    let today = zone.to_datetime(now).date();
     let format = match now.duration_since(at).as_hours() {
         _ if then.date() == today => "%H:%M",
         0..144 => "%a %H:%M",
@@ -302,14 +306,16 @@ fn ended_at(action: &Action) -> Timestamp {
 }
 
 fn ending(room: &Room, known: &KnownAction) -> Option<Fact> {
-    let (action, people) = (&known.action, &room.people);
+    let action = &known.action;
+    let people = &room.people;
     let kind = match action.status {
         ActionStatus::Completed => Happened::Completed,
         ActionStatus::Failed => Happened::Failed,
         ActionStatus::Cancelled => Happened::Cancelled,
         _ => return None,
     };
-    let (at, review) = (ended_at(action), action.review.as_ref());
+    let at = ended_at(action);
+    let review = action.review.as_ref();
     if let Some(round) = known.rounds().pop().filter(|_| kind == Happened::Completed)
         && let Some(state) = review.filter(|state| state.state == RoundState::Approved)
     {
@@ -334,13 +340,15 @@ fn ending(room: &Room, known: &KnownAction) -> Option<Fact> {
 }
 
 fn resolution(room: &Room, known: &KnownDecision) -> Option<Fact> {
-    let (decision, outcome) = (&known.decision, known.outcome()?);
+    let decision = &known.decision;
+    let outcome = known.outcome()?;
     let kind = match (decision.resolved_outcome.as_deref(), &decision.resolved_winner) {
         (Some("canceled"), _) => Happened::Cancelled,
         (_, Some(_)) => Happened::Decided,
         (_, None) => Happened::Undecided,
     };
-    let (at, subject) = (decision.resolved_at?, Subject::Decision(decision.seq));
+    let at = decision.resolved_at?;
+    let subject = Subject::Decision(decision.seq);
     Some(Fact {
         without_me: kind != Happened::Cancelled && closed_without_me(room, decision) == Some(true),
         ..Fact::new(kind, at, subject, &decision.question, &outcome)
@@ -350,7 +358,8 @@ fn resolution(room: &Room, known: &KnownDecision) -> Option<Fact> {
 /// A resolved decision does not say who answered, so this rests on the entries of its time. It
 /// is claimed only where they account for its ballots, and none can be the reader's.
 fn closed_without_me(room: &Room, decision: &Decision) -> Option<bool> {
-    let (people, end) = (&room.people, decision.resolved_at?);
+    let people = &room.people;
+    let end = decision.resolved_at?;
     let me = people.member(people.me()?)?;
     let is_creator = people.members.first() == Some(me);
     let excused = is_creator && room.config.as_ref()?.creator_votes == Some(false);

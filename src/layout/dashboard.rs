@@ -43,7 +43,8 @@ pub fn arrange(
         &mut left,
         area.width - (area.width / 5 * 2 + 4).min(WIDEST_LEFT).min(area.width),
     );
-    let (mut work, artifacts) = (wishes(&WORK, left), wish(PaneId::Artifacts, left));
+    let mut work = wishes(&WORK, left);
+    let artifacts = wish(PaneId::Artifacts, left);
     let work_height = work.iter().map(|(_, height)| usize::from(*height)).sum::<usize>();
     let all_height = work_height + artifacts.map_or(0, |(_, height)| height.into());
     // The conversation grows, so it asks for all that it can get and the others do not move with it.
@@ -89,7 +90,9 @@ fn stack(mut column: Rect, mut wishes: Vec<Wish>, focus: PaneId) -> Vec<(PaneId,
             (*height, spare) = (*height + more, spare - more);
         }
     }
-    heights.last_mut().into_iter().for_each(|last| *last += spare);
+    if let Some(last) = heights.last_mut() {
+        *last += spare;
+    }
     wishes
         .iter()
         .zip(heights)

@@ -84,7 +84,8 @@ impl Room {
             }
         }
         for action in listed {
-            let (id, known) = (action.id.clone(), self.action(&action.id));
+            let id = action.id.clone();
+            let known = self.action(&action.id);
             let moved = known.is_none_or(|known| known.revision != action.revision);
             self.keep_action(action, Listing::Listed);
             if moved {

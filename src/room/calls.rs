@@ -212,7 +212,8 @@ impl CallLog {
 
     /// The runs of refusals that are still going on, the latest first.
     pub fn streaks(&self, id: &ParticipantId) -> Vec<Streak<'_>> {
-        let (mut streaks, mut succeeded) = (Vec::<(Streak, bool)>::new(), Vec::new());
+        let mut streaks = Vec::<(Streak, bool)>::new();
+        let mut succeeded = Vec::new();
         // A join begins a new process, which does not answer for the last one.
         let is_join = |call: &LoggedCall| call.operation == CallKind::Join && !call.is_refused();
         for call in self.own_calls(id).rev().take_while(|call| !is_join(call)) {
@@ -221,7 +222,9 @@ impl CallLog {
                 streak.last.code == call.code && streak.last.is_behind() == call.is_behind()
             };
             if call.operation.is_read() && !call.is_refused() {
-                streaks.iter_mut().for_each(|(_, has_read)| *has_read = true);
+                for (_, has_read) in streaks.iter_mut() {
+                    *has_read = true;
+                }
             }
             if succeeded.contains(&aim) {
                 continue;

@@ -219,7 +219,8 @@ impl Room {
                 ("The floor is yours".to_owned(), left, Vec::new())
             }
             Task::Review(round) => {
-                let (state, label) = (round.state?, self.round_label(&round));
+                let state = round.state?;
+                let label = self.round_label(&round);
                 let number = round.number().map(|it| format!(", round {it}")).unwrap_or_default();
                 let asked = format!("asked {} ago", age(state.requested_at));
                 (format!("You owe a review: {label}{number}"), asked, vec![&state.requested_by_id])

@@ -71,7 +71,9 @@ impl Leads {
     }
 
     pub fn void_count(&mut self) {
-        self.counted.iter_mut().for_each(|(revision, _)| *revision = None);
+        for (revision, _) in self.counted.iter_mut() {
+            *revision = None;
+        }
     }
 
     /// The open decision is not the one known, though no entry said so.
@@ -126,8 +128,10 @@ impl Room {
     /// What came after the first read is news. What came before only leads to things not yet known.
     pub(super) fn follow_entries(&mut self, entries: &[Entry]) {
         for entry in entries {
-            let (action, artifact) = (entry.action_id(), entry.artifact_id());
-            let (kind, is_news) = (&entry.kind, entry.seq > self.history.opened_at);
+            let action = entry.action_id();
+            let artifact = entry.artifact_id();
+            let kind = &entry.kind;
+            let is_news = entry.seq > self.history.opened_at;
             self.leads.missed_action |= *kind == EntryKind::ActionCreated && action.is_none();
             if is_news && kind.is_about_work() && action.is_none() && artifact.is_none() {
                 self.leads.unplaced = Some(self.leads.now.clone());
@@ -156,19 +160,24 @@ impl Room {
             open.next().is_some_and(|it| it.decision.response_state.is_some())
                 && open.next().is_none()
         };
-        let (members, decisions) = (kind.is_about_members(), kind.is_about_decisions());
+        let members = kind.is_about_members();
+        let decisions = kind.is_about_decisions();
         let wants = [
             (Want::Snapshot, members || decisions || *kind == EntryKind::DiscussionPosted),
             (Want::Full, members),
             (Want::Decisions, decisions && !is_known),
         ];
-        wants.into_iter().filter(|(_, due)| *due).for_each(|(want, _)| self.leads.raise(want));
+        for (want, _) in wants.into_iter().filter(|(_, due)| *due) {
+            self.leads.raise(want);
+        }
     }
 
     /// One read tells of an action: that of its rounds if it has any, since that holds the action too.
     pub(super) fn suspect_action(&mut self, id: ActionId, reviewed: bool, stamp: Stamp) {
-        let (known, due) = (self.actions.get(&id), &mut self.leads.due);
-        let (alone, rounds) = (Want::Action(id.clone()), Want::Rounds(id));
+        let known = self.actions.get(&id);
+        let due = &mut self.leads.due;
+        let alone = Want::Action(id.clone());
+        let rounds = Want::Rounds(id);
         let reviewed = known.map_or(reviewed, |known| known.action.review.is_some());
         if reviewed || due.contains_key(&rounds) {
             due.remove(&alone);
@@ -188,7 +197,9 @@ impl Room {
     }
 
     pub(super) fn follow_action(&mut self, action: &Action) {
-        action.supersedes_action_id.iter().for_each(|id| self.hear_of(id, false));
+        if let Some(id) = &action.supersedes_action_id {
+            self.hear_of(id, false);
+        }
         if let Some(id) =
             action.target_artifact_id.as_ref().filter(|id| !self.artifacts.contains_key(*id))
         {
@@ -221,7 +232,9 @@ impl Room {
             *last != change && at.duration_since(*when).abs() >= rest
         };
         if self.leads.swept.as_ref().is_none_or(is_due) {
-            unlisted.into_iter().for_each(|id| self.suspect_action(id, false, change.clone()));
+            for id in unlisted {
+                self.suspect_action(id, false, change.clone());
+            }
             self.leads.swept = Some((change, at));
         }
     }

@@ -144,7 +144,9 @@ impl People {
             self.me = Some(you.participant_id.clone());
         }
         self.my_role = role_in(read).cloned();
-        names_in(read).for_each(|(id, name)| self.learn(id, Some(name)));
+        for (id, name) in names_in(read) {
+            self.learn(id, Some(name));
+        }
     }
 
     pub(super) fn learn_from_full(&mut self, members: Vec<Participant>, invites: Vec<Invite>) {

@@ -76,7 +76,8 @@ impl Replay {
             same_work: false,
         });
         records.splice(..0, start);
-        let (mut steps, mut checkpoints) = (Vec::<Step>::new(), Vec::new());
+        let mut steps = Vec::<Step>::new();
+        let mut checkpoints = Vec::new();
         for (index, record) in records.iter().enumerate() {
             record.clone().apply_to(&mut room);
             if record.begins_a_step() && room.is_loaded() {
@@ -87,7 +88,7 @@ impl Replay {
             step.end = index + 1;
             step.watched &= !matches!(record.update, Update::Interrupted(_));
             let last_of_step = records.get(index + 1).is_none_or(Recorded::begins_a_step);
-            if last_of_step && (steps.len() - 1) % CHECKPOINT_EVERY == 0 {
+            if last_of_step && (steps.len() - 1).is_multiple_of(CHECKPOINT_EVERY) {
                 checkpoints.push(room.clone());
             }
         }
@@ -95,7 +96,9 @@ impl Replay {
     }
 
     pub fn named(mut self, name: Option<super::RoomName>) -> Self {
-        self.checkpoints.iter_mut().for_each(|room| room.name.clone_from(&name));
+        for room in self.checkpoints.iter_mut() {
+            room.name.clone_from(&name);
+        }
         self
     }
 
@@ -107,7 +110,8 @@ impl Replay {
     /// A step past the end is the last one, here and in [`Self::time_at`].
     pub fn room_at(&self, step: usize) -> Arc<Room> {
         let index = step.min(self.len() - 1);
-        let (kept, step) = (index / CHECKPOINT_EVERY, self.steps[index]);
+        let kept = index / CHECKPOINT_EVERY;
+        let step = self.steps[index];
         let mut room = self.checkpoints[kept].clone();
         for record in &self.records[self.steps[kept * CHECKPOINT_EVERY].end..step.end] {
             record.clone().apply_to(&mut room);

@@ -183,13 +183,16 @@ impl Room {
         self.history.open(&read);
         self.leads.now = Stamp(self.history.cursor, read.state_revision.clone());
         self.leads.recounted(read.state_revision.clone(), at);
-        [Want::Full, Want::Decisions].into_iter().for_each(|want| self.leads.raise(want));
+        for want in [Want::Full, Want::Decisions] {
+            self.leads.raise(want);
+        }
         self.take_snapshot(&read);
         self.take_working_set(read, at, true);
     }
 
     fn take_delta(&mut self, mut read: RoomRead, at: Timestamp, complete: bool) {
-        let (mut entries, cursor) = (std::mem::take(&mut read.new), self.history.cursor);
+        let mut entries = std::mem::take(&mut read.new);
+        let cursor = self.history.cursor;
         let newest = entries.iter().map(|entry| entry.seq).max();
         let through = read.current_through.or(newest).unwrap_or_default();
         self.leads.now = Stamp(through.max(cursor), read.state_revision.clone());
@@ -269,8 +272,8 @@ impl Room {
         self.concluded = read.status == "concluded";
         self.phased = read.foreground.is_some();
         self.lists_work = read.actions.is_some();
-        let (actions, artifacts) =
-            (read.actions.unwrap_or_default(), read.artifacts.unwrap_or_default());
+        let actions = read.actions.unwrap_or_default();
+        let artifacts = read.artifacts.unwrap_or_default();
         self.unreadable_actions = actions.unreadable;
         self.unreadable_artifacts = artifacts.unreadable + read.authoritative_results.unreadable;
         let changes = read.since_last_read;
@@ -306,7 +309,9 @@ impl Room {
 
     /// Without `left`, `listed` is the whole list.
     fn list_results(&mut self, listed: Vec<AuthoritativeResult>, left: Option<Vec<ArtifactId>>) {
-        listed.iter().for_each(|result| self.hear_of(&result.action_id, true));
+        for result in listed.iter() {
+            self.hear_of(&result.action_id, true);
+        }
         match left {
             None if *self.results != listed => self.results = Arc::new(listed),
             Some(left) if !(left.is_empty() && listed.is_empty()) => {
@@ -322,7 +327,9 @@ impl Room {
 
     fn take_decisions(&mut self, decisions: Vec<Decision>) {
         for decision in decisions {
-            decision.action_completion.iter().for_each(|it| self.hear_of(&it.action_id, false));
+            if let Some(it) = &decision.action_completion {
+                self.hear_of(&it.action_id, false);
+            }
             self.keep_decision(decision, Options::Whole);
         }
         // What the next delta says of a choice that is owed may now be about another decision.
@@ -330,7 +337,9 @@ impl Room {
     }
 
     fn take_action(&mut self, ActionRead { action, superseded_by }: ActionRead) {
-        superseded_by.iter().for_each(|next| self.hear_of(&next.action_id, false));
+        if let Some(next) = &superseded_by {
+            self.hear_of(&next.action_id, false);
+        }
         let Some(known) = self.find_action(action) else { return };
         known.successor = superseded_by;
         let read_at = known.reviews.as_ref().map(|history| &history.action.revision);
@@ -349,7 +358,8 @@ impl Room {
 
     fn take_rounds(&mut self, mut history: ReviewHistory) {
         for reviewer in history.review_presentation.iter().flat_map(|shown| &shown.roster) {
-            let (id, name) = (&reviewer.participant_id, Some(&*reviewer.display_name));
+            let id = &reviewer.participant_id;
+            let name = Some(&*reviewer.display_name);
             if self.people.given_name(id) != name {
                 Arc::make_mut(&mut self.people).learn(id, name);
             }
@@ -357,7 +367,8 @@ impl Room {
         for round in &history.rounds {
             self.find_artifact(round.artifact.clone()).learn(&round.revision);
         }
-        let (id, before) = (history.action.id.clone(), history.rounds_before.take().unwrap_or(0));
+        let id = history.action.id.clone();
+        let before = history.rounds_before.take().unwrap_or(0);
         // Where events name no action, only this one's own read leads to its successor.
         if self.leads.missed_action && !self.actions.contains_key(&id) {
             self.leads.raise(Want::Action(id));

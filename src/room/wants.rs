@@ -187,7 +187,8 @@ impl Room {
         // The history may yet say more of an action, such as that it has rounds to read with it.
         let is_ripe =
             |stamp: &Stamp| self.history.backfilled.is_none() || stamp.0 > self.history.opened_at;
-        let (mut wants, mut seeking) = (Vec::new(), false);
+        let mut wants = Vec::new();
+        let mut seeking = false;
         for (want, stamp) in &self.leads.due {
             let wanted = match (want, want.action()) {
                 (_, Some(id)) => match self.actions.get(id) {
@@ -209,7 +210,8 @@ impl Room {
         // Only a read tells that a lease has run out, and the room's own leaves these out.
         let now = self.link.last_read;
         for known in self.actions.values().filter(|_| self.actions_at_cap && focus.on_screen) {
-            let (action, want) = (&known.action, || Want::Action(known.action.id.clone()));
+            let action = &known.action;
+            let want = || Want::Action(known.action.id.clone());
             let lapsed = action.lease_expires_at.is_some() && action.lease_expires_at < now;
             if lapsed
                 && !action.recoverable

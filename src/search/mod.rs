@@ -70,7 +70,8 @@ pub fn search(
         let (sender, results) = mpsc::sync_channel(threads);
         for _ in 0..threads.min(seats.len()) {
             let sender = sender.clone();
-            let (seats, next) = (&seats, &next);
+            let seats = &seats;
+            let next = &next;
             scope.spawn(move || {
                 // Threads that share a pattern take turns at its scratch space.
                 let query = query.clone();

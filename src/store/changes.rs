@@ -45,7 +45,8 @@ impl Changes {
 
     /// While nothing changes, this only asks for the times of files.
     pub fn poll(&mut self) -> Vec<Change> {
-        let (store, mut changes) = (&self.store, Vec::new());
+        let store = &self.store;
+        let mut changes = Vec::new();
         if self.folder.has_moved(&store.seats_folder()) {
             let gone = self.seats.extract_if(.., |address, _| !store.seat_path(address).exists());
             changes.extend(gone.map(|(address, _)| Change::Forgotten(address)));

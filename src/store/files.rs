@@ -78,7 +78,8 @@ pub(super) fn load_format<T: DeserializeOwned>(
 
 /// Returns the folder that `path` is in.
 pub(super) fn make_folder_for(path: &Path) -> io::Result<&Path> {
-    let (folder, mut builder) = (path.parent().unwrap_or(path), fs::DirBuilder::new());
+    let folder = path.parent().unwrap_or(path);
+    let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder).map(|()| folder)

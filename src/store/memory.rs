@@ -41,7 +41,8 @@ impl Store {
     }
 
     pub fn recall(&self, address: &Address) -> Recalled {
-        let (folder, mut recalled) = (self.room_folder(address), Recalled::default());
+        let folder = self.room_folder(address);
+        let mut recalled = Recalled::default();
         match files::load(&folder.join("memory.json")) {
             Ok(memory) => recalled.memory = memory.unwrap_or_default(),
             Err(error) => recalled.problems.push(format!("{error:#}")),

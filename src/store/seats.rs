@@ -55,7 +55,8 @@ impl Store {
 
     /// Every saved seat by name, and what is wrong with each file that could not be read.
     pub fn seats(&self) -> (Vec<Seat>, Vec<anyhow::Error>) {
-        let (mut seats, mut errors) = (Vec::new(), Vec::new());
+        let mut seats = Vec::new();
+        let mut errors = Vec::new();
         for path in files::list(&self.seats_folder()) {
             match files::load::<SavedSeat>(&path) {
                 Ok(saved) => seats.extend(saved.map(Seat::from)),

@@ -32,7 +32,9 @@ impl Session {
             }
             Effect::Order { room, agents, order } => self.give_order(room, agents, order),
             Effect::Focus(room, focus) => {
-                self.followers.get(room).into_iter().for_each(|it| it.focus(focus.clone()))
+                if let Some(follower) = self.followers.get(room) {
+                    follower.focus(focus);
+                }
             }
             Effect::Keep(room, keep) => {
                 if let Some(follower) = self.followers.get(room) {
@@ -80,7 +82,11 @@ impl Session {
                 }
             }
             Effect::Follow(seat) => self.follow(*seat, false),
-            Effect::Unfollow(room) => self.followers.get(room).into_iter().for_each(|it| it.stop()),
+            Effect::Unfollow(room) => {
+                if let Some(follower) = self.followers.get(room) {
+                    follower.stop();
+                }
+            }
             Effect::Title(title) => self.tty.set_title(title)?,
             Effect::UseTheme(theme) => self.tty.use_theme(*theme),
             Effect::Watch(address) => self.follow(Seat::anonymous(address), true),

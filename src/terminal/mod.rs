@@ -99,7 +99,8 @@ struct Session {
 pub async fn run(
     Launch { setup, client, store, first, others, problems, troubles }: Launch,
 ) -> anyhow::Result<(Exit, Vec<String>)> {
-    let (config, read_only) = (setup.config.clone(), setup.read_only);
+    let config = setup.config.clone();
+    let read_only = setup.read_only;
     let my_name = store.as_ref().and_then(|store| store.my_name().ok()?).unwrap_or_default();
     let notifier = store.clone().map(|store| Notifier::new(&config.notifications.command, store));
     let local_host = client.local_origin();
@@ -133,9 +134,15 @@ pub async fn run(
         writes: JoinSet::new(),
         ending: None,
     };
-    first.into_iter().for_each(|follower| session.add(follower, true));
-    others.into_iter().for_each(|seat| session.follow(seat, false));
-    problems.into_iter().for_each(|problem| session.tell(Msg::Trouble(problem)));
+    if let Some(follower) = first {
+        session.add(follower, true);
+    }
+    for seat in others {
+        session.follow(seat, false);
+    }
+    for problem in problems {
+        session.tell(Msg::Trouble(problem));
+    }
     if let Some(mut troubles) = troubles {
         let news = session.news.clone();
         tokio::spawn(async move {

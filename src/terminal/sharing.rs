@@ -25,7 +25,9 @@ pub(super) fn watch<'a>(
     std::thread::spawn(move || {
         while !news.is_closed() {
             std::thread::sleep(PERIOD);
-            changes.poll().into_iter().for_each(|it| _ = news.send(News::App(Msg::Changed(it))));
+            for it in changes.poll() {
+                _ = news.send(News::App(Msg::Changed(it)));
+            }
             for (address, seats) in agents.poll() {
                 news.send(News::LocalSeats(address, seats)).ok();
             }

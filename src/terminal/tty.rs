@@ -146,7 +146,8 @@ impl Tty {
         if self.drawn.as_ref().is_some_and(|(drawn, _)| *drawn == screen) {
             return Ok(());
         }
-        let (mut output, mut new) = (Vec::new(), Buffer::empty(area));
+        let mut output = Vec::new();
+        let mut new = Buffer::empty(area);
         draw(&screen, &self.painter, &mut new);
         // The terminal shows the frame whole, however many writes it takes.
         queue!(output, terminal::BeginSynchronizedUpdate)?;

@@ -12,7 +12,8 @@ pub fn find(text: &str) -> impl Iterator<Item = Range<usize>> {
             let colon = at + text[at..].find("://")?;
             let before =
                 text[at..colon].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '+');
-            let (start, rest) = (at + before.len(), colon + "://".len());
+            let start = at + before.len();
+            let rest = colon + "://".len();
             at = rest + length(&text[rest..], before.ends_with("**"));
             if start < colon && at > rest {
                 return Some(start..at);

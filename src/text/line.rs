@@ -31,7 +31,8 @@ pub(super) struct Passage {
 impl Passage {
     /// Makes some lines one passage, and returns its text.
     pub(super) fn of<'a>(lines: impl Iterator<Item = &'a mut Line>) -> Arc<str> {
-        let (mut text, mut spans) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut spans = Vec::new();
         for line in lines {
             for span in &mut line.spans {
                 let at = text.len();
@@ -175,7 +176,8 @@ impl Line {
     /// At most `width` cells, ending in `…` if anything was cut.
     #[must_use]
     pub fn truncated(&self, width: usize) -> Line {
-        let (mut used, mut kept) = (0, 0);
+        let mut used = 0;
+        let mut kept = 0;
         for (grapheme, cells) in self.cells() {
             used += cells;
             if used > width {
@@ -291,12 +293,14 @@ impl Line {
 
     /// Cuts out ascending byte ranges of [`Line::text`], in one pass.
     fn slices(&self, ranges: impl Iterator<Item = Range<usize>>) -> impl Iterator<Item = Line> {
-        let (mut index, mut start) = (0, 0);
+        let mut index = 0;
+        let mut start = 0;
         ranges.map(move |range| {
             let mut row = Line::new().washed(self.wash);
             while let Some(span) = self.spans.get(index) {
                 let end = start + span.text.len();
-                let (from, to) = (range.start.max(start), range.end.min(end));
+                let from = range.start.max(start);
+                let to = range.end.min(end);
                 if from < to {
                     row.spans.push(span.part(from - start..to - start));
                 }

@@ -17,7 +17,8 @@ pub fn hits(rows: &[Line], needle: &Needle) -> Vec<String> {
 }
 
 pub fn seeded() -> ProptestConfig {
-    let (rng_seed, failure_persistence) = (RngSeed::Fixed(1), None);
+    let rng_seed = RngSeed::Fixed(1);
+    let failure_persistence = None;
     ProptestConfig { rng_seed, failure_persistence, cases: 1000, ..ProptestConfig::default() }
 }
 

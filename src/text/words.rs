@@ -2,7 +2,8 @@
 
 /// A length of time to two units at most: `12s`, `15m`, `2h 5m`, `3d`. Negative is `0s`.
 pub fn age(seconds: i64) -> String {
-    let (minutes, hours) = (seconds / 60, seconds / 3600);
+    let minutes = seconds / 60;
+    let hours = seconds / 3600;
     match seconds {
         ..60 => format!("{}s", seconds.max(0)),
         60..3600 => format!("{minutes}m"),

@@ -41,7 +41,10 @@ pub(super) fn break_rows<'a>(
     others: usize,
 ) -> Vec<Range<usize>> {
     let mut rows = Vec::new();
-    let (mut start, mut at, mut used, mut room) = (0, 0, 0, first);
+    let mut start = 0;
+    let mut at = 0;
+    let mut used = 0;
+    let mut room = first;
     // The last place to break in this row: its offset, and the cells before it.
     let mut chance = None;
     let mut has_word = false;

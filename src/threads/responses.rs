@@ -32,7 +32,8 @@ impl Response {
 
 /// Of every round of every action, and of reviews outside rounds as far as they have been read.
 pub fn responses(room: &Room, artifact: &ArtifactId) -> Vec<Response> {
-    let (mut all, mut in_rounds) = (Vec::new(), BTreeSet::new());
+    let mut all = Vec::new();
+    let mut in_rounds = BTreeSet::new();
     for history in room.actions.values().flat_map(|work| &work.reviews) {
         for (round, number) in
             history.rounds.iter().zip(1..).filter(|(it, _)| it.artifact.id == *artifact)

@@ -130,7 +130,8 @@ fn clear_overhang(buf: &mut Buffer, area: Rect) {
 /// The nearest of the 256 colours. A clear hue is kept even where a grey is nearer.
 fn indexed(colour: Color) -> Color {
     let Color::Rgb(r, g, b) = colour else { return colour };
-    let (least, most) = (r.min(g).min(b), r.max(g).max(b));
+    let least = r.min(g).min(b);
+    let most = r.max(g).max(b);
     if most - least < 44 {
         return Color::Indexed(232 + (least.midpoint(most).saturating_sub(3) / 10).min(23));
     }

@@ -12,13 +12,15 @@ use crate::{
 };
 
 fn step(seen: &Action, verb: &str, step: Step) -> Proposal {
-    let (action, expected_revision) = (seen.id.clone(), seen.revision.clone());
+    let action = seen.id.clone();
+    let expected_revision = seen.revision.clone();
     let write = Write::Step { action, expected_revision, step };
     while_unchanged(seen, Proposal::new(format!("{verb} \"{}\"", seen.title), write))
 }
 
 fn while_unchanged(seen: &Action, proposal: Proposal) -> Proposal {
-    let (id, revision) = (seen.id.clone(), seen.revision.clone());
+    let id = seen.id.clone();
+    let revision = seen.revision.clone();
     let why = "the action has changed since you chose this; leave and look at it again";
     proposal.guarded(move |room| {
         require(room.action(&id).is_some_and(|now| now.revision == revision), why)

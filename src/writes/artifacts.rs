@@ -10,7 +10,8 @@ use crate::{
 };
 
 pub fn native(content: String) -> Result<Payload, Denied> {
-    let (length, most) = (content.len(), limit::CONTENT_BYTES);
+    let length = content.len();
+    let most = limit::CONTENT_BYTES;
     require(length <= most, format!("the text has {length} bytes, and the limit is {most}"))?;
     Ok(Payload::Native { content: content.into() })
 }
@@ -35,7 +36,8 @@ pub fn external(
         matches!(hex::decode(&provider_revision).map(|bytes| bytes.len()), Ok(20 | 32)),
         "the commit should be 40 hexadecimal digits, or 64",
     )?;
-    let (provider, verification) = ("git".to_owned(), "asserted".to_owned());
+    let provider = "git".to_owned();
+    let verification = "asserted".to_owned();
     let external = ExternalReference { provider, uri, path, provider_revision, verification };
     Ok(Payload::External { external, sha256: sha256.parse()? })
 }
@@ -108,7 +110,8 @@ pub fn publish(room: &Room, seen: &Artifact, begun: &VersionId, payload: Payload
         Proposal::new(format!("Publish a version of {} after v{number}", seen.name), write);
     if *begun != base.head.id {
         let start = &checked(known, begun)?.version;
-        let (from, old) = (start.head.ordinal, &start.content);
+        let from = start.head.ordinal;
+        let old = &start.content;
         let moved = format!(
             "▲ The base has moved: you began from v{from}, and the newest is v{number}. Publishing undoes any of their changes that your text lacks; go back to merge them."
         );
@@ -123,7 +126,8 @@ pub fn publish(room: &Room, seen: &Artifact, begun: &VersionId, payload: Payload
                 .previewing(format!("Your change: v{from} → your text"), old.clone(), mine.clone());
         }
     }
-    let (id, version) = (seen.id.clone(), base.head.id.clone());
+    let id = seen.id.clone();
+    let version = base.head.id.clone();
     let title = format!("What publishing does: v{number} → your text");
     Ok(showing(proposal, &payload, title, base.content.clone()).guarded(move |room| {
         require(

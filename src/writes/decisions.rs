@@ -52,7 +52,8 @@ pub fn ask(room: &Room, asked: Question) -> Built {
     for (option, number) in options.iter().zip(1..) {
         within(&format!("option {number}"), option, 1..=limit::OPTION)?;
     }
-    let (count, listed) = (text::count(options.len(), "option"), numbered(&options));
+    let count = text::count(options.len(), "option");
+    let listed = numbered(&options);
     let write = Write::Ask {
         question: question.clone(),
         context,
@@ -93,7 +94,8 @@ pub fn propose(room: &Room, seen: &Decision, option: String) -> Built {
 pub fn start_choosing(room: &Room, seen: &KnownDecision) -> Built {
     let decision = &seen.decision;
     room.may(Act::StartChoosing(decision))?;
-    let (number, options) = (decision.seq, whole_options(seen)?.to_vec());
+    let number = decision.seq;
+    let options = whole_options(seen)?.to_vec();
     let decision_id = decision.id.clone().ok_or("the list of decisions is still being read")?;
     Ok(on(decision, "Start the vote on", Write::StartChoosing { decision_id })
         .saying("No more options can then be added.", Tone::Plain)
@@ -214,10 +216,13 @@ pub fn choose_as_read(
     rationale: Option<String>,
     reminder: &dyn Fn(&Sha256) -> Option<Line>,
 ) -> Built {
-    let (shape, options) = (shape(room, seen)?, whole_options(seen)?);
-    let (mut named, mut notes) = (Vec::new(), Vec::new());
+    let shape = shape(room, seen)?;
+    let options = whole_options(seen)?;
+    let mut named = Vec::new();
+    let mut notes = Vec::new();
     for Marked { option: at, weight } in marks {
-        let (option, number) = (options.get(*at).ok_or("there is no such option")?, at + 1);
+        let option = options.get(*at).ok_or("there is no such option")?;
+        let number = at + 1;
         require(!named.contains(option), format!("option {number} is named twice"))?;
         named.push(option.clone());
         let weight = weight.as_ref().map(|it| format!("{} for ", it.trim())).unwrap_or_default();
@@ -228,7 +233,8 @@ pub fn choose_as_read(
                 .hanging(2),
         );
         if opening != *option {
-            let (hash, lines) = (Sha256::of(option), text::count(option.lines().count(), "line"));
+            let hash = Sha256::of(option);
+            let lines = text::count(option.lines().count(), "line");
             notes.push(Line::of(
                 format!("  option {number}, {lines}, sha256 {}", hash.short()),
                 Tone::Muted,
@@ -250,7 +256,8 @@ pub fn choose_as_read(
         _ => Ballot::Several(named),
     };
     let write = Write::Choose { decision: seen.decision.seq, choice, rationale };
-    let (number, read) = (seen.decision.seq, options.to_vec());
+    let number = seen.decision.seq;
+    let read = options.to_vec();
     // A ballot may name its option by a number, which must still stand for the text that was read.
     Ok(on(&seen.decision, "Cast your vote on", write).noting(notes).guarded(move |room| {
         let now = still_open(room, number)?;

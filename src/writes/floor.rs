@@ -117,7 +117,8 @@ impl Floor {
 
     /// Never past the grant's longest tenure.
     pub fn renewal(&mut self, room: &Room, now: Timestamp) -> Option<Write> {
-        let (own, grant) = (room.turn.as_ref()?.own.as_ref()?, room.my_grant());
+        let own = room.turn.as_ref()?.own.as_ref()?;
+        let grant = room.my_grant();
         let extendable = grant.is_none_or(|it| it.expires_at < it.max_until && now < it.max_until);
         let ending = extendable && own.expires_at.duration_since(now) < RENEW_WITHIN;
         (ending && is_due(&mut self.renewed, RENEW_AT_MOST_EVERY, now)).then(|| Write::Turn {

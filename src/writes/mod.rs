@@ -30,7 +30,8 @@ use crate::room::{Denied, require};
 
 /// Checks a text against the contract's limits, in characters.
 fn within(what: &str, text: &str, limits: RangeInclusive<usize>) -> Result<(), Denied> {
-    let (length, (least, most)) = (text.chars().count(), limits.into_inner());
+    let length = text.chars().count();
+    let (least, most) = limits.into_inner();
     require(least == 0 || !text.trim().is_empty(), format!("{what} cannot be left empty"))?;
     require(length >= least, format!("{what} needs at least {least} characters"))?;
     require(length <= most, format!("{what} has {length} characters, and the limit is {most}"))

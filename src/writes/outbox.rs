@@ -201,7 +201,8 @@ impl Outbox {
     }
 
     fn warned(&self, room: Option<&Room>, mut outgoing: Outgoing) -> Outgoing {
-        let (mark, proposal) = (Mark::of(&outgoing.proposal), &mut outgoing.proposal);
+        let mark = Mark::of(&outgoing.proposal);
+        let proposal = &mut outgoing.proposal;
         let Some(lost) = self.lost.iter().rfind(|lost| lost.mark.is_like(&mark)) else {
             return outgoing;
         };
@@ -419,7 +420,8 @@ impl Report {
             }
             Delivery::Unknown(why) => (Ending::Unknown, "Outcome unknown", Some(why), None),
         };
-        let (what, detail) = (String::new(), why.as_deref().map(sentence).unwrap_or_default());
+        let what = String::new();
+        let detail = why.as_deref().map(sentence).unwrap_or_default();
         Self {
             ending,
             verdict,

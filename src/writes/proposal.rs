@@ -115,7 +115,9 @@ impl Proposal {
     pub fn warn_first(&mut self, text: &str) {
         self.asks = true;
         self.notes.insert(0, Line::of(text, Tone::Warn));
-        self.forecast.iter_mut().for_each(|(at, _)| *at += 1);
+        for (at, _) in self.forecast.iter_mut() {
+            *at += 1;
+        }
     }
 
     /// Whether what it rests on is still so.

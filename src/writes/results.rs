@@ -8,7 +8,8 @@ pub(super) fn describe(room: &Room, write: &Write, answer: &Answered) -> String 
     if let (Write::Publish { payload, .. } | Write::CreateArtifact { payload, .. }, Some(version)) =
         (write, &answer.revision)
     {
-        let (ordinal, sha256) = (version.head.ordinal, version.head.sha256.short());
+        let ordinal = version.head.ordinal;
+        let sha256 = version.head.sha256.short();
         return match version.head.sha256 == payload.sha256() {
             true => format!("It is v{ordinal}, sha256 {sha256}."),
             false => {

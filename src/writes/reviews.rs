@@ -177,7 +177,8 @@ pub fn answer(
         expected_review_revision: replaces,
     };
     let proposal = Proposal::new(format!("{verb} {}", reading.label(room)), write);
-    let (watched, guarded) = (pinned.clone(), pinned.clone());
+    let watched = pinned.clone();
+    let guarded = pinned.clone();
     Ok(reading
         .describe(room, proposal, round.number())
         .foretelling(move |room| Some(what_follows(room, &watched.open(room).ok()?, approves)))

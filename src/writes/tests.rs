@@ -55,7 +55,8 @@ fn refusal(built: Built) -> String {
 
 #[test]
 fn a_lost_write_asks_and_goes_again_under_its_key_even_after_a_restart() {
-    let (room, mut outbox) = (Scene::new().room, Outbox::default());
+    let room = Scene::new().room;
+    let mut outbox = Outbox::default();
     let first = lose(&mut outbox, &room, say(&room, "Hello"));
     assert_eq!(outbox.take_spent(), []);
     let mut restarted = Outbox::default();
@@ -85,7 +86,8 @@ fn a_lost_vote_outlasts_a_vote_on_another_decision_but_not_on_its_own() {
 
 #[test]
 fn one_write_goes_at_a_time_and_the_next_post_is_fenced_by_it() {
-    let (room, mut outbox) = (Scene::new().room, Outbox::default());
+    let room = Scene::new().room;
+    let mut outbox = Outbox::default();
     let (first, _) = send(&mut outbox, &room, say(&room, "One"));
     assert_eq!(first.fence.revision, Some(1.into()));
     let early = outbox.clear(Some(&room), say(&room, "Two").unwrap(), &room.fence, at(0));
@@ -109,7 +111,8 @@ fn a_write_that_takes_the_rooms_fence_never_goes_without_one() {
 
 #[test]
 fn speech_asks_for_the_turn_first_and_leaving_gives_it_up() {
-    let (room, mut outbox) = (Scene::new().floor(1, Some(DOCS)).room.clone(), Outbox::default());
+    let room = Scene::new().floor(1, Some(DOCS)).room.clone();
+    let mut outbox = Outbox::default();
     assert!(outbox.leave(&room).is_none());
     let Write::Turn { request_id, .. } = lose(&mut outbox, &room, say(&room, "Hello")).write else {
         panic!("it spoke out of turn")
@@ -120,7 +123,8 @@ fn speech_asks_for_the_turn_first_and_leaving_gives_it_up() {
 
 #[test]
 fn a_step_is_not_sent_once_its_action_has_changed() {
-    let (mut scene, mut outbox) = (Scene::new(), Outbox::default());
+    let mut scene = Scene::new();
+    let mut outbox = Outbox::default();
     let room = scene.work(1, json!({ "holder_id": ME })).room.clone();
     let built = actions::cancel(&room, room.open_actions().next().unwrap()).unwrap();
     let Ok(Cleared::Ready(outgoing)) = outbox.clear(Some(&room), built, &room.fence, at(1)) else {
@@ -153,7 +157,8 @@ fn a_question_and_its_options_have_the_contracts_limits() {
     for (question, option, fits) in
         [(2, 1, false), (3, 500_000, true), (500, 1, true), (501, 1, false), (3, 500_001, false)]
     {
-        let (question, options) = ("é".repeat(question), vec!["é".repeat(option)]);
+        let question = "é".repeat(question);
+        let options = vec!["é".repeat(option)];
         let asked = decisions::Question { question, options, ..Default::default() };
         assert_eq!(decisions::ask(&room, asked).is_ok(), fits);
     }

@@ -17,7 +17,8 @@ pub fn raise_cap(room: &Room, cap: Cap) -> Built {
 
 pub fn reseat(room: &Room, participant: ParticipantId) -> Built {
     room.may(Act::Reseat(&participant))?;
-    let (name, seat) = (room.people.name(&participant), participant.clone());
+    let name = room.people.name(&participant);
+    let seat = participant.clone();
     let signs = move |room: &Room| {
         let log = room.calls.log()?;
         let age = |at| text::age(log.as_of.duration_since(at).as_secs());
@@ -87,7 +88,8 @@ impl Reassignment {
 
     /// Each step in words, and whether the room shows it done.
     pub fn steps(&self, room: &Room) -> Vec<(String, bool)> {
-        let (away, to) = (room.people.name(&self.away), room.people.called(&self.to));
+        let away = room.people.name(&self.away);
+        let to = room.people.called(&self.to);
         let words = |step| match step {
             Move::TakeOver => format!("Take it over from {away}"),
             Move::HandOff => format!("Hand it to {to}"),
@@ -118,7 +120,8 @@ impl Reassignment {
         let done = self.done(room);
         let step = self.moves.get(done).ok_or("every step is done")?;
         let known = room.actions.get(&self.action).ok_or("the action is no longer known")?;
-        let (action, away) = (&known.action, room.people.name(&self.away));
+        let action = &known.action;
+        let away = room.people.name(&self.away);
         let still_waits = room.awaited_on(known).contains(&&self.away);
         require(done > 0 || still_waits, format!("it no longer waits for {away}"))?;
         let why =

@@ -74,7 +74,8 @@ async fn take_the_floor(user: &Follower) {
 #[tokio::test]
 async fn it_opens_in_mid_story_with_something_in_every_pane() {
     let (_demo, user) = release().await;
-    let (room, now) = (user.current(), user.client.remote.now());
+    let room = user.current();
+    let now = user.client.remote.now();
     let duty = &room.duties(now)[0];
     assert_eq!(duty.what, "You owe a review: Release plan v2, round 2");
     assert_eq!(duty.when, "asked 15m ago");

@@ -105,7 +105,8 @@ pub fn assert_holds(now: &Value, then: &Value, path: &str) {
 
 #[tokio::test]
 async fn the_hosts_database_gives_every_answer_that_it_gave() {
-    let (folder, answers) = (copied(), answers());
+    let folder = copied();
+    let answers = answers();
     let site = host(folder.path()).await;
     assert_eq!(site.get(DISCOVERY_PATH).await["keys"], answers["keys"]);
     for room in answers["rooms"].as_array().unwrap() {
@@ -120,7 +121,8 @@ async fn the_hosts_database_gives_every_answer_that_it_gave() {
 #[tokio::test]
 async fn the_seat_the_memory_and_every_draft_come_back() {
     let folder = copied();
-    let (store, site) = (Store::in_folder(folder.path()), host(folder.path()).await);
+    let store = Store::in_folder(folder.path());
+    let site = host(folder.path()).await;
     let (mut seats, errors) = store.seats();
     assert_eq!((seats.len(), errors.len()), (1, 0));
     let seat = seats.remove(0);
@@ -131,7 +133,8 @@ async fn the_seat_the_memory_and_every_draft_come_back() {
         (6, Some(2))
     );
 
-    let (token, id) = (seat.token.unwrap(), seat.participant.unwrap());
+    let token = seat.token.unwrap();
+    let id = seat.participant.unwrap();
     let me = seated(&site, &seat.address.slug, token.expose(), id.as_str());
     let proxy = Proxy::before(&me.origin).await;
     let mut user = User::start(seat_of(&me, &proxy.origin), proxy, recalled);
@@ -191,8 +194,10 @@ fn a_recording_of_version_one_can_be_recorded_to() {
 fn a_recording_and_a_saved_room_of_version_two_open_whole() {
     let recorded =
         store::read_recording(&fixture("../v2/recording.jsonl")).unwrap().room_at(usize::MAX);
-    let (address, me) = (recorded.address.clone(), recorded.people.me().cloned());
-    let (folder, name) = (tempfile::tempdir().unwrap(), Sha256::of(address.to_string()));
+    let address = recorded.address.clone();
+    let me = recorded.people.me().cloned();
+    let folder = tempfile::tempdir().unwrap();
+    let name = Sha256::of(address.to_string());
     copy(&fixture("../v2/room"), &folder.path().join("state/rooms").join(&name.as_str()[..24]));
     let seat = Seat {
         participant: me.clone(),

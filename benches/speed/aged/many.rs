@@ -27,7 +27,9 @@ pub async fn needs(host: &Served) -> Result<()> {
             talk(&agent, 3).await?;
             machine.save(&me).map(|()| (me, agent))
         });
-        let (rooms, app, mut times) = (rooms.await?, machine.app(&[]), Times::default());
+        let rooms = rooms.await?;
+        let app = machine.app(&[]);
+        let mut times = Times::default();
         machine.link.take_kilobytes().await;
         for (number, (me, agent)) in rooms.iter().step_by(count / NEEDS).take(NEEDS).enumerate() {
             let name = format!("Needle {number}.");
@@ -53,7 +55,8 @@ pub async fn needs(host: &Served) -> Result<()> {
 pub async fn quiet(host: &Served) -> Result<()> {
     /// A whole number of rounds of every timer.
     const WHILE: Duration = Duration::from_secs(45);
-    let (machine, mut first) = (Machine::new(host, Duration::ZERO).await?, None);
+    let machine = Machine::new(host, Duration::ZERO).await?;
+    let mut first = None;
     for _ in 0..50 {
         let room = host.room().await?;
         talk(&room, 100).await?;
@@ -64,8 +67,8 @@ pub async fn quiet(host: &Served) -> Result<()> {
     let app = machine.open(&first.expect("there are rooms"));
     machine.link.take_kilobytes().await;
     machine.link.take_reads();
-    let (share, reads) =
-        (app.share(WHILE).await, machine.link.take_reads() * 60 / WHILE.as_secs() as usize);
+    let share = app.share(WHILE).await;
+    let reads = machine.link.take_reads() * 60 / WHILE.as_secs() as usize;
     let (_, peak) = app.megabytes();
     figure(
         "fifty quiet rooms of 100 long messages, one of them on screen",

@@ -24,7 +24,8 @@ pub async fn day(host: &Served) -> Result<()> {
     let me = host.room().await?;
     let agent = host.join(&me).await?;
     reviewed(&me, &agent, 100).await?;
-    let (machine, file) = (Machine::seated(host, &me).await?, host.data.path().join("day.jsonl"));
+    let machine = Machine::seated(host, &me).await?;
+    let file = host.data.path().join("day.jsonl");
     let (mut recorder, room) = Recorder::open(&file, &me.seat.address, None, Vec::new())?;
     let (tap, mut updates) = tokio::sync::mpsc::unbounded_channel();
     let follower =
@@ -49,8 +50,8 @@ pub async fn day(host: &Served) -> Result<()> {
     let measure = "recording 7,200 changes with 100 reviewed actions";
     figure(measure, format!("{megabytes:.1} MB"), "15 MB", megabytes <= 15.0);
     let app = machine.app(&["replay".to_owned(), file.display().to_string()]);
-    let (seconds, (_, peak)) =
-        ((app.see("step 1 of") - app.launched).as_secs_f64(), app.megabytes());
+    let seconds = (app.see("step 1 of") - app.launched).as_secs_f64();
+    let (_, peak) = app.megabytes();
     let result = format!("{seconds:.2} s and {peak:.0} MB");
     figure("opening that recording", result, "0.3 s and 80 MB", seconds <= 0.3 && peak <= 80.0);
     Ok(())

@@ -10,9 +10,11 @@ pub const MESSAGE: usize = 8_000;
 
 /// A seeded report of prose, paths, hashes and tables.
 pub fn report(seed: u64, bytes: usize) -> String {
-    let (mut random, mut text) = (fastrand::Rng::with_seed(seed), String::new());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut text = String::new();
     while text.len() < bytes {
-        let (line, commit) = (random.u32(..4_000), random.u32(..));
+        let line = random.u32(..4_000);
+        let commit = random.u32(..);
         text += &format!(
             "{} See `src/release/step_{line}.rs:{line}` at {commit:08x}.\n\n",
             prose(random.u64(..), 400)

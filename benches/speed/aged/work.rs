@@ -22,7 +22,8 @@ pub async fn reviewed(host: &Served) -> Result<()> {
     let machine = Machine::seated(host, &me).await?;
     let mut app = machine.open(&me);
     machine.link.take_kilobytes().await;
-    let (seconds, reads) = (app.busy().as_secs_f64(), machine.link.take_reads());
+    let seconds = app.busy().as_secs_f64();
+    let reads = machine.link.take_reads();
     let result = format!("{seconds:.2} s of processor time, {reads} requests");
     figure("2,000 reviewed actions: first open", result, "1 s", seconds <= 1.0);
     let presses = ["2", "G", "k", "g", "3", "G", "k", "g", "5", "G", "g", "8", "1"];
@@ -112,6 +113,7 @@ async fn decide(me: &RoomClient, number: u64) -> Result<()> {
         voting_window: None,
     };
     send(me, ask).await?;
-    let (decision, choice) = (DecisionNumber(number + 1), Ballot::One("yes".into()));
+    let decision = DecisionNumber(number + 1);
+    let choice = Ballot::One("yes".into());
     send(me, Write::Choose { decision, choice, rationale: None }).await.map(drop)
 }

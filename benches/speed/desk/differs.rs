@@ -50,7 +50,9 @@ pub fn first_screen_in(folder: &Path, differ: Differ, arguments: &[&str]) -> Res
         let output = children.last_mut().and_then(|last| last.stdout.as_mut());
         let shown = output.map(|out| BufReader::new(out).lines().take(SMALL.1.into()).count());
         let elapsed = started.elapsed();
-        children.iter_mut().for_each(|child| _ = (child.kill(), child.wait()));
+        for child in children.iter_mut() {
+            _ = (child.kill(), child.wait());
+        }
         anyhow::ensure!(shown > Some(0), "the peer printed nothing");
         Ok(elapsed)
     };

@@ -67,7 +67,8 @@ pub async fn measure(host: &Served) -> Result<()> {
     let in_line = [1_000, 130_000, 262_000]
         .iter()
         .fold(line.clone(), |text, at| format!("{}{EDIT}{}", &text[..*at], &text[at + 6..]));
-    let (page, mut reordered) = (wrapped(&paragraphs(), 80), edited(paragraphs(), 1));
+    let page = wrapped(&paragraphs(), 80);
+    let mut reordered = edited(paragraphs(), 1);
     let mut sections: Vec<_> = reordered[11..].chunks(11).map(<[String]>::to_vec).collect();
     fastrand::Rng::with_seed(6).shuffle(&mut sections);
     reordered.splice(11.., sections.concat());
@@ -85,10 +86,8 @@ pub async fn measure(host: &Served) -> Result<()> {
         host.owe_second_review(&room, &rounds).await?;
         let (ours, screen) = first_screen(|| Watcher::on(&room, SMALL), "round 2", awaited);
         let ahead = compared_ahead(host, &old, &new, awaited).await?;
-        let (delta, git) = (
-            differs::first_screen(host, Differ::Delta, &old, &new)?,
-            differs::first_screen(host, Differ::Words, &old, &new)?,
-        );
+        let delta = differs::first_screen(host, Differ::Delta, &old, &new)?;
+        let git = differs::first_screen(host, Differ::Words, &old, &new)?;
         let words = |name, peer: Option<f64>| {
             peer.map_or(format!("{name} not run"), |peer| format!("{name} {peer:.1} ms"))
         };
@@ -164,7 +163,8 @@ fn first_screen(start: impl Fn() -> Watcher, round: &str, awaited: &str) -> (f64
 }
 
 async fn thirteen_rounds(host: &Served) -> Result<()> {
-    let (mut text, mut rounds) = (paragraphs(), Vec::new());
+    let mut text = paragraphs();
+    let mut rounds = Vec::new();
     for round in 1..=13 {
         text = edited(text, round);
         let page = wrapped(&text, 66 + round % 3 * 7);

@@ -10,7 +10,7 @@ use crate::{
         overlays::{Choice, Picker},
         scene::{RoomScene, Scene},
     },
-    layout::panes::muted,
+    layout::lines::muted,
     room::{Room, Subject},
     text::{self, Line},
 };

@@ -9,7 +9,7 @@ use crate::{
         rooms::OpenRoom,
         scene::Scene,
     },
-    layout::panes::muted,
+    layout::lines::muted,
     text::{Line, Tone},
 };
 

@@ -9,7 +9,7 @@ use crate::{
         scene::Scene,
     },
     layout::{
-        panes::dotted,
+        lines::dotted,
         reader::{Heading, Motion, Reader},
     },
     room::Denied,

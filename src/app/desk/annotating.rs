@@ -6,7 +6,7 @@ use super::{
     files::{FileView, Showing},
     keys,
 };
-use crate::{app::rooms::Writing, layout::panes::View};
+use crate::{app::rooms::Writing, layout::view::View};
 
 impl Desk {
     pub(super) fn annotate(&mut self, view: View, writing: &Writing, supply: &mut Supply) {

@@ -6,7 +6,7 @@ use super::shelf::{Shelf, Supply};
 use crate::{
     app::background::Later,
     diff::{Blame, Format},
-    layout::{panes::View, reader::Origins},
+    layout::{reader::Origins, view::View},
     protocol::*,
     text::{Line, Tone},
 };
@@ -68,7 +68,8 @@ impl Authors {
     }
 
     pub fn origins(&self, view: View) -> Option<Origins> {
-        let (heads, lines) = (&self.heads, self.job.as_ref()?);
+        let heads = &self.heads;
+        let lines = self.job.as_ref()?;
         let label = |(at, head): (usize, &VersionHead)| match head.ordinal {
             number if at == 0 && number.0 > 1 => {
                 Line::of(format!("v{number} or before"), Tone::Faint)

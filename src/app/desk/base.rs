@@ -63,7 +63,8 @@ impl Desk {
 
 /// The latest version before `target` that the reader reviewed, in any round or on its own.
 fn last_reviewed(room: &Room, target: &VersionHead, artifact: &ArtifactId) -> Option<VersionId> {
-    let (me, document) = (room.people.me()?, room.artifacts.get(artifact)?);
+    let me = room.people.me()?;
+    let document = room.artifacts.get(artifact)?;
     let rounds =
         room.actions.values().flat_map(|work| &work.reviews).flat_map(|history| &history.rounds);
     let rounds = rounds

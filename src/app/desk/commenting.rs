@@ -9,13 +9,13 @@ use super::{
 };
 use crate::{
     app::{
+        desk::wording::Standing,
         form::{Field, Form, FormSpec, Kind, Label},
         intent::{Intent, Planned},
         overlays::ReaderIntent,
         rooms::Writing,
         scene::{RoomScene, Scene},
     },
-    layout::panes::threads::Standing,
     protocol::limit,
     room::{Denied, require},
     store::{Draft, FieldId, Purpose},

@@ -4,10 +4,12 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use super::shelf::{Shelf, Supply};
 use crate::{
-    app::background::Later,
+    app::{
+        background::Later,
+        desk::wording::{Entry, Standing},
+    },
     change::Change,
     diff::{Comparison, Side},
-    layout::panes::threads::{Entry, Standing},
     protocol::*,
     room::{Edition, KnownVersion},
     store::Clones,

@@ -16,14 +16,15 @@ use crate::{
         frames::Region,
         intent::{Intent, Planned},
         overlays::{Drawn, Overlay, Placement, ReaderIntent, Scroller},
+        panes::reviews,
         scene::Scene,
         viewer::{hidden, position},
     },
     change::Source,
     layout::{
         geometry::{take_bottom, take_left, take_right, take_top},
+        lines::{dotted, fact, muted},
         list::List,
-        panes::{dotted, fact, muted, reviews},
         reader::{Reader, View as ReaderView},
         screen::{Border, Panel, indented, inset, inside},
         source::{Item, ItemKey},
@@ -66,7 +67,7 @@ impl Overlay for Desk {
         let beside = has_room && area.width >= WIDE;
         if let Some(round) = round.filter(|_| beside) {
             let side = take_right(area, ANSWERS_WIDTH);
-            let rows = inset(reviews::with_earlier(view, &round, 1, 12), inside(side).width);
+            let rows = inset(reviews::rows::with_earlier(view, &round, 1, 12), inside(side).width);
             let title = Line::of(cx.key_of(&ANSWERS), Tone::Key).with(" Answers", Tone::Plain);
             frame.screen.panels.push(Panel::framed(
                 side,
@@ -182,8 +183,8 @@ impl Overlay for Desk {
 impl Desk {
     /// Takes the rows that the list of comments needs, up to two fifths of them.
     fn draw_list(&self, cx: &Context, area: &mut Rect, frame: &mut Frame) -> Option<List> {
-        let (mut list, view) =
-            (self.list.as_ref()?.list.clone(), cx.view(usize::from(area.width).saturating_sub(4))?);
+        let mut list = self.list.as_ref()?.list.clone();
+        let view = cx.view(usize::from(area.width).saturating_sub(4))?;
         let entries = self.threads.entries();
         let items: Vec<_> = entries
             .iter()
@@ -194,9 +195,7 @@ impl Desk {
         let dock = take_bottom(area, (needed + 2).min(usize::from(area.height) * 2 / 5));
         let shown = list.lay_out(&items, inside(dock).width, inside(dock).height, true);
         let title = dotted(
-            [Line::of("Comments", Tone::Strong)]
-                .into_iter()
-                .chain(crate::layout::panes::threads::tally(&entries)),
+            [Line::of("Comments", Tone::Strong)].into_iter().chain(super::wording::tally(&entries)),
         );
         let place = self
             .list

@@ -17,6 +17,7 @@ mod reminders;
 mod shelf;
 mod unsent;
 mod versions;
+mod wording;
 
 use std::{rc::Rc, sync::Arc};
 
@@ -198,8 +199,10 @@ impl Desk {
         if self.close_list() {
             return;
         }
-        let (here, entries) = (self.selected_thread(false), self.threads.entries());
-        let (mut list, keys) = (List::new(Kind::Menu), keys(entries.len()));
+        let here = self.selected_thread(false);
+        let entries = self.threads.entries();
+        let mut list = List::new(Kind::Menu);
+        let keys = keys(entries.len());
         let at = entries.iter().position(|entry| Some(entry.thread.id) == here);
         list.select(&*keys, &ItemKey::Line(at.unwrap_or(0)));
         self.list = Some(CommentList { list, keys, followed: None });

@@ -9,13 +9,12 @@ use crate::{
     app::{
         commands::reader::{NEXT_CHANGE, WRAPPING},
         context::Context,
+        desk::wording::{self, Standing},
+        panes::{artifacts, reviews},
         viewer,
     },
     change::Source,
-    layout::panes::{
-        artifacts, dotted, muted, reviews,
-        threads::{self, Standing},
-    },
+    layout::lines::{dotted, muted},
     protocol::Disposition,
     room::{Room, RoundView},
     text::{self, Line, Tone, sentence},
@@ -81,22 +80,28 @@ impl Desk {
             let answers = round.answers().into_iter().map(|(id, answer)| {
                 let glyph = match has_withdrawn && room.people.is_me(id) {
                     true => Line::of("✗ ", Tone::Bad),
-                    false => reviews::verdict(view, round, answer).0,
+                    false => reviews::rows::verdict(view, round, answer).0,
                 };
                 glyph.join(view.person(id))
             });
-            notes.push(dotted(number.into_iter().chain([reviews::standing(round)]).chain(answers)));
+            notes.push(dotted(
+                number.into_iter().chain([reviews::rows::standing(round)]).chain(answers),
+            ));
 
-            notes.extend(round.checkpoint().map(reviews::checkpoint));
+            notes.extend(round.checkpoint().map(reviews::rows::checkpoint));
         } else if let Some((document, target)) = document.filter(|_| round.is_none()) {
-            notes.push(artifacts::reviews_of(view, &document.artifact, &target.version.head.id));
+            notes.push(artifacts::rows::reviews_of(
+                view,
+                &document.artifact,
+                &target.version.head.id,
+            ));
         }
         notes.extend(self.way_to_withdraw(cx));
         notes.extend(self.about_change(cx));
         notes.extend(self.never_read(cx));
         let entries = self.threads.entries();
         if self.list.is_none() {
-            let tally = threads::tally(&entries);
+            let tally = wording::tally(&entries);
             notes.extend(tally.map(|tally| dotted([tally, key(&COMMENTS, "lists them")])));
             let placeless = entries
                 .iter()

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    layout::panes::View,
+    layout::view::View,
     protocol::*,
     room::Room,
     text::{self, Line, Tone},

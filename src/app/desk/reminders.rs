@@ -9,15 +9,13 @@ use super::{
     others::{self, LineComments},
 };
 use crate::{
-    app::{commands::reader::WRAPPING, context::Context},
-    change::Source,
-    layout::{
-        panes::{
-            View, muted,
-            threads::{self, Standing},
-        },
-        reader::Reader,
+    app::{
+        commands::reader::WRAPPING,
+        context::Context,
+        desk::wording::{self, Standing},
     },
+    change::Source,
+    layout::{lines::muted, reader::Reader, view::View},
     text::{self, Line, Tone, count},
     writes::reviews::NEVER_SHOWN,
 };
@@ -111,10 +109,10 @@ impl Desk {
 
     fn of_comments(&self, view: View) -> Vec<Line> {
         let entries = self.threads.entries();
-        let mut lines = threads::reminders(view, &entries);
+        let mut lines = wording::reminders(view, &entries);
         let views = self.files.iter().flat_map(|files| files.views());
         let readers: Vec<&Reader> = views.filter_map(FileView::reader).collect();
-        let is_unseen = |entry: &&threads::Entry| {
+        let is_unseen = |entry: &&wording::Entry| {
             let id = entry.thread.id;
             entry.standing == Standing::Open
                 && readers.iter().any(|reader| reader.has_remark(id))

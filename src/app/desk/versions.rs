@@ -5,10 +5,11 @@ use crate::{
     app::{
         intent::{Intent, Planned},
         overlays::{Choice, Picker},
+        panes::artifacts,
         scene::Scene,
     },
     change::Change,
-    layout::panes::{View, artifacts, muted},
+    layout::{lines::muted, view::View},
     protocol::{ArtifactId, Ordinal, Pick, Version},
     room::Room,
     text::Line,
@@ -61,7 +62,7 @@ fn choices(room: &Room, desk: &Desk, to_read: bool) -> Option<Vec<Choice>> {
         };
         let id = desk.artifact.clone();
         let describe = move |view: View| {
-            Some(artifacts::version(view, view.room.artifacts.get(&id)?, ordinal))
+            Some(artifacts::rows::version(view, view.room.artifacts.get(&id)?, ordinal))
         };
         Choice::new(format!("v{ordinal}{round}"), Line::new(), intent).described(describe)
     };

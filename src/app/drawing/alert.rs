@@ -6,7 +6,7 @@ use crate::{
         needs::{self, NEXT_NEED, Pressing},
         scene::Scene,
     },
-    layout::{geometry::PaneId, panes::muted, screen::inset},
+    layout::{geometry::PaneId, lines::muted, screen::inset},
     room::LinkState,
     text::{Line, Tone, Wash, sentence},
 };

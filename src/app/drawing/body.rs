@@ -12,8 +12,8 @@ use crate::{
     layout::{
         dashboard::arrange,
         geometry::{PaneId, take_right},
+        lines::{dotted, muted},
         list::{LaidOut, List},
-        panes::{dotted, muted},
         screen::{Border, Panel, inset, inside},
     },
     text::{Line, Tone},

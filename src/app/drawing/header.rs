@@ -2,11 +2,11 @@
 
 use super::bars::fitted;
 use crate::{
-    app::{context::Context, rooms::OpenRoom, scene::Scene},
+    app::{context::Context, panes::inbox, rooms::OpenRoom, scene::Scene},
     client::SeatSource,
     layout::{
         geometry::PaneId,
-        panes::{dotted, inbox, muted},
+        lines::{dotted, muted},
     },
     protocol::{Role, Support},
     text::{self, Line, Tone},
@@ -31,7 +31,9 @@ fn of_all_rooms(cx: &Context, width: usize) -> Line {
 }
 
 fn link(cx: &Context, open: &OpenRoom, width: usize) -> Line {
-    let Some(playback) = &cx.clock.playback else { return inbox::link(cx.view_of(open, width)) };
+    let Some(playback) = &cx.clock.playback else {
+        return inbox::rows::link(cx.view_of(open, width));
+    };
     let glyph = if playback.playing { "▶" } else { "■" };
     let when = cx.settings.zone.to_datetime(playback.now).strftime("%-d %b %H:%M:%S");
     let step = format!("step {} of {}", playback.step + 1, playback.replay.len());

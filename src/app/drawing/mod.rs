@@ -20,7 +20,7 @@ use crate::{
     layout::{
         dashboard,
         geometry::{PaneId, take_bottom, take_top},
-        panes::dotted,
+        lines::dotted,
         screen::Panel,
     },
     text::{Line, Tone, Wash},

@@ -16,7 +16,7 @@ use crate::{
     },
     layout::{
         geometry::take_bottom,
-        panes::muted,
+        lines::muted,
         reader::Motion,
         screen::{Border, Panel, indented, inside},
     },

@@ -2,7 +2,7 @@
 
 use super::{Field, Form, Kind, Picking, field::Value};
 use crate::{
-    layout::panes::muted,
+    layout::lines::muted,
     protocol::limit,
     text::{self, Editor, Line, Tone, Wash},
 };

@@ -12,13 +12,11 @@ use crate::{
         scene::Scene,
     },
     layout::{
+        agents::{self, Cells, Columns},
         geometry::PaneId,
-        panes::{
-            View,
-            agents::{self, Cells, Columns},
-            muted,
-        },
+        lines::muted,
         source::{Filter, Item, ItemKey, Source},
+        view::View,
     },
     protocol::ParticipantId,
     room::LinkState,

@@ -2,10 +2,12 @@
 
 use std::{collections::VecDeque, ops::ControlFlow, sync::Arc};
 
-use crossterm::event::{KeyCode, KeyModifiers};
 use ratatui::layout::Rect;
 
-use super::{Drawn, Edit, Overlay, Placement, Topic, cell};
+use super::{
+    Drawn, Edit, Overlay, Placement, Topic,
+    query_box::{QueryBox, Typed, listed},
+};
 use crate::{
     app::{
         Frame,
@@ -13,20 +15,19 @@ use crate::{
         commands::{Scope, TYPING},
         context::Context,
         desk,
-        form::typed_rows,
         intent::{Destination, Intent},
         panes::inbox::is_long_message,
     },
     client::{Seat, SeatSource},
     inbox::recap,
     layout::{
-        panes::muted,
+        lines::muted,
         screen::{Border, Panel, indented, inside},
     },
     room::{Room, Subject},
     search::{self, Found, Hit, Location, Query},
     store::Store,
-    text::{self, Editor, Line, Tone, Wash},
+    text::{self, Line, Tone, Wash},
 };
 
 /// Rooms are searched a few at a time, so that the first hits show at once and a key ends the rest.
@@ -36,7 +37,7 @@ const HINT: &str = "words, or a \"phrase\"";
 
 #[derive(Default)]
 pub struct Finder {
-    typed: Editor,
+    typed: QueryBox,
     /// `None` until the next frame, after a change to what is typed.
     search: Option<Search>,
     /// It may be of an earlier search, and the next waits for it all the same.
@@ -201,15 +202,6 @@ impl Finder {
         self.cursor =
             self.cursor.saturating_add_signed(by).min(self.rows().len().saturating_sub(1));
     }
-
-    fn change(&mut self, edit: impl FnOnce(&mut Editor)) {
-        let before = self.typed.text().to_owned();
-        edit(&mut self.typed);
-        if self.typed.text() != before {
-            self.search = None;
-            self.cursor = 0;
-        }
-    }
 }
 
 impl Overlay for Finder {
@@ -248,20 +240,14 @@ impl Overlay for Finder {
             Rect::new(terminal.x, terminal.y + terminal.height.min(1), terminal.width, height);
         let inner = inside(area);
         let width = usize::from(inner.width).saturating_sub(2);
-        let (typed, (column, _)) = typed_rows(&self.typed, HINT, width.saturating_sub(2), 1);
-        let mut rows: Vec<_> =
-            typed.into_iter().map(|row| Line::of(" / ", Tone::Key).join(row)).collect();
-        rows.push(Line::of("─".repeat(inner.width.into()), Tone::Border));
+        let mut rows = self.typed.draw('/', HINT, inner, frame);
 
         let fit = (usize::from(inner.height).saturating_sub(3) / 2).max(1);
         if let Some(query) = self.search.as_ref().and_then(|search| search.query.as_ref()) {
             let shown = self.rows().iter().enumerate().skip(self.cursor / fit * fit).take(fit);
             for (place, row) in shown {
                 let lines = row.lines(cx, query, width).map(|line| line.truncated(width));
-                rows.extend(lines.map(|line| match place == self.cursor {
-                    true => Line::of("▌", Tone::Accent).join(line).washed(Wash::Selected),
-                    false => indented(" ", line),
-                }));
+                rows.extend(lines.map(|line| listed(line, place == self.cursor)));
             }
         }
         rows.resize(usize::from(inner.height).saturating_sub(1), Line::new());
@@ -277,23 +263,18 @@ impl Overlay for Finder {
             },
             ..Border::default()
         };
-        frame.screen.cursor = cell(inner, column + 3, 0);
         frame.screen.panels.push(Panel { wash: Wash::Panel, ..Panel::framed(area, border, rows) });
         Drawn::default()
     }
 
     fn edit(&mut self, edit: &Edit) -> Option<Intent> {
-        match edit {
-            Edit::InEditor => return None,
-            Edit::NextField { forward } => self.step(if *forward { 1 } else { -1 }),
-            Edit::Key(key) => match (key.code, key.modifiers) {
-                (KeyCode::Down, _) | (KeyCode::Char('n'), KeyModifiers::CONTROL) => self.step(1),
-                (KeyCode::Up, _) | (KeyCode::Char('p'), KeyModifiers::CONTROL) => self.step(-1),
-                (KeyCode::PageDown, _) => self.step(10),
-                (KeyCode::PageUp, _) => self.step(-10),
-                _ => self.change(|typed| _ = typed.press(*key, usize::MAX)),
-            },
-            Edit::Text(text) => self.change(|typed| typed.insert(text, false)),
+        match self.typed.edit(edit)? {
+            Typed::Step(by) => self.step(by),
+            Typed::Changed => {
+                self.search = None;
+                self.cursor = 0;
+            }
+            Typed::Unchanged => {}
         }
         Some(Intent::Nothing)
     }

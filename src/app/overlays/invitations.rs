@@ -18,8 +18,8 @@ use crate::{
         scene::Scene,
     },
     layout::{
+        lines::{muted, under},
         list::{Kind, List},
-        panes::{muted, under},
         screen::{Border, Panel, inset, inside},
         source::{Item, ItemKey},
     },

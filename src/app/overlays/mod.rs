@@ -8,6 +8,7 @@ pub mod options;
 mod page;
 mod picker;
 pub mod prompt;
+mod query_box;
 pub mod question;
 mod scroller;
 mod stack;

@@ -22,7 +22,7 @@ use crate::{
     },
     layout::{
         geometry::take_top,
-        panes::{dotted, muted},
+        lines::{dotted, muted},
         reader::Reader,
         screen::{Border, Panel, inset, inside},
     },

@@ -18,16 +18,17 @@ use crate::{
         frames::Region,
         intent::{Destination, Intent, Planned, propose},
         overlays::options,
-        panes::{actions::ACTIONS, decisions::DECISIONS},
+        panes::{self, actions::ACTIONS, decisions::DECISIONS},
         scene::Scene,
     },
     client::Call,
     layout::{
         geometry::take_top,
+        lines::muted,
         list::{Kind, List},
-        panes::{self, View, muted},
         screen::{Border, Panel, indented, inside},
         source::{Item, ItemKey, Source},
+        view::View,
     },
     protocol::ParticipantId,
     room::Subject,
@@ -100,7 +101,7 @@ impl Topic {
             Self::Help(scopes) => {
                 Some(("Help", commands::help(&cx.settings.keymap, scopes, width)))
             }
-            Self::Call(call) => view.map(|view| ("Call", panes::wire::detail(view, call))),
+            Self::Call(call) => view.map(|view| ("Call", panes::wire::rows::detail(view, call))),
             Self::Subject(subject) => view.and_then(|view| detail(view, subject)),
         };
         let gone = || ("Gone", vec![muted("This is no longer in the room.")]);
@@ -237,15 +238,22 @@ pub fn detail(view: View, subject: &Subject) -> Option<(&'static str, Vec<Line>)
     Some(match subject {
         Subject::Entry(key) => {
             let logged = room.history.get(room.history.position(*key).ok()?)?;
-            ("Message", panes::conversation::detail(view, logged))
+            ("Message", panes::conversation::rows::detail(view, logged))
         }
-        Subject::Action(id) => ("Action", panes::actions::detail(view, room.actions.get(id)?)),
+        Subject::Action(id) => {
+            ("Action", panes::actions::rows::detail(view, room.actions.get(id)?))
+        }
         Subject::Round(id, version) => (
             "Answers",
-            panes::reviews::with_earlier(view, &room.round(id, version)?, usize::MAX, usize::MAX),
+            panes::reviews::rows::with_earlier(
+                view,
+                &room.round(id, version)?,
+                usize::MAX,
+                usize::MAX,
+            ),
         ),
         Subject::Decision(number) => {
-            ("Decision", panes::decisions::lines(view, room.decisions.get(number)?, true))
+            ("Decision", panes::decisions::rows::lines(view, room.decisions.get(number)?, true))
         }
         _ => return None,
     })

@@ -19,8 +19,8 @@ use crate::{
     },
     layout::{
         geometry::{take_bottom, take_top},
+        lines::dotted,
         list::{Kind, List},
-        panes::dotted,
         screen::{Border, Panel, inside},
         source::Item,
     },

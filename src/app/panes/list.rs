@@ -6,8 +6,9 @@ use super::{Canvas, Pane};
 use crate::{
     app::{context::Context, drawing::describe, frames::Region},
     layout::{
+        contents::Contents,
+        lines::muted,
         list::{List, Spot},
-        panes::{Contents, muted},
         screen::inset,
     },
     text::{Line, Tone},

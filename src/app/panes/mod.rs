@@ -30,12 +30,13 @@ use super::{
 use crate::{
     inbox::member_names,
     layout::{
+        contents::Contents,
         filter::Names,
         geometry::PaneId,
         list::{Kind, List},
-        panes::{Contents, View},
         screen::Border,
         source::ItemKey,
+        view::View,
     },
     room::Subject,
     text::{Line, Tone},

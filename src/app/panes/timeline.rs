@@ -11,7 +11,7 @@ use crate::{
         scene::Scene,
     },
     layout::{
-        filter::Names, geometry::PaneId, list::List, panes::Contents, screen::indented,
+        contents::Contents, filter::Names, geometry::PaneId, list::List, screen::indented,
         timeline::Step,
     },
     room::Subject,

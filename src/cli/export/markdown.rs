@@ -43,7 +43,8 @@ impl Markdown {
 /// One line with no markup, and nothing that a renderer would link by itself.
 fn inert(words: &str) -> String {
     let words = text::visible(words);
-    let (words, mut line) = (words.trim(), String::new());
+    let words = words.trim();
+    let mut line = String::new();
     let start = words.len() - words.trim_start_matches(|c: char| c.is_ascii_digit()).len();
     for (at, c) in words.char_indices() {
         let (before, after) = words.as_bytes().split_at(at);
@@ -77,7 +78,8 @@ mod tests {
 
     /// The elements that a renderer opens, and the text in them.
     fn rendered(markdown: &Markdown) -> (Vec<&'static str>, String) {
-        let (mut elements, mut text) = (Vec::new(), String::new());
+        let mut elements = Vec::new();
+        let mut text = String::new();
         for event in Parser::new_ext(
             markdown.as_str(),
             Options::all() - Options::ENABLE_SMART_PUNCTUATION - Options::ENABLE_HEADING_ATTRIBUTES,

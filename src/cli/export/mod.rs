@@ -33,7 +33,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
     args.to.as_deref().map(check_is_free).transpose()?;
     let (follower, room) = context.read_all(&args.room).await?;
-    let (client, mut room) = (follower.client, Arc::unwrap_or_clone(room));
+    let client = follower.client;
+    let mut room = Arc::unwrap_or_clone(room);
     let approved = approvals::pinned(&room);
     let to_check =
         approved.iter().map(|it| (it.artifact_id.clone(), Pick::Id(it.revision_id.clone())));
@@ -104,7 +105,9 @@ impl Account<'_> {
         if items.is_empty() {
             self.out.paragraph(if_empty);
         }
-        items.iter().for_each(|item| self.out.item(item));
+        for item in items.iter() {
+            self.out.item(item);
+        }
     }
 
     fn quoted(&mut self, lead: impl AsRef<str>, body: Option<&str>) {
@@ -143,12 +146,15 @@ impl Account<'_> {
         }
         for work in all {
             self.action(work);
-            work.rounds().iter().for_each(|round| self.round(round));
+            for round in work.rounds().iter() {
+                self.round(round);
+            }
         }
     }
 
     fn action(&mut self, work: &KnownAction) {
-        let (room, action) = (self.room, &work.action);
+        let room = self.room;
+        let action = &work.action;
         let name = |id| room.people.name(id);
         self.out.heading(3, &action.title);
         let ended = action.completed_at.map(|at| format!(" at {}", time(at))).unwrap_or_default();
@@ -168,7 +174,9 @@ impl Account<'_> {
             room.successor_of(&action.id)
                 .map(|id| format!("Followed by: {}", room.action_title(id))),
         ];
-        facts.iter().flatten().for_each(|fact| self.out.item(fact));
+        for fact in facts.iter().flatten() {
+            self.out.item(fact);
+        }
         for part in &action.participants {
             self.out.item(format!("Part of {}: {}", name(&part.participant_id), part.status));
         }
@@ -185,7 +193,8 @@ impl Account<'_> {
     }
 
     fn round(&mut self, round: &RoundView) {
-        let (room, record) = (self.room, round.round());
+        let room = self.room;
+        let record = round.round();
         let number = round.number().map(|number| format!(" {number}")).unwrap_or_default();
         self.out.heading(
             4,

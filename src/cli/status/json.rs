@@ -118,7 +118,8 @@ fn turn(room: &Room, turn: &SpeakingTurn) -> Value {
 }
 
 fn artifact(room: &Room, document: &KnownArtifact) -> Value {
-    let (artifact, result) = (&document.artifact, room.result_of(&document.artifact.id));
+    let artifact = &document.artifact;
+    let result = room.result_of(&document.artifact.id);
     json!({
         "id": artifact.id,
         "name": artifact.name,

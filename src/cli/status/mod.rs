@@ -43,7 +43,8 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let current = versions::current(&room);
     versions::learn(&client, &mut room, current).await?;
 
-    let (seat, now) = (client.seat.describe_credential(), client.remote.now());
+    let seat = client.seat.describe_credential();
+    let now = client.remote.now();
     let mut unknowns = room.unknowns();
     if !args.all && room.may_lack_work() {
         unknowns.push("With --all, the history is searched for finished work.".to_owned());

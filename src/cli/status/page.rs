@@ -35,7 +35,9 @@ pub(super) fn status(
     if !unknowns.is_empty() {
         page.heading("Not known");
     }
-    unknowns.iter().for_each(|unknown| page.line(2, unknown));
+    for unknown in unknowns.iter() {
+        page.line(2, unknown);
+    }
     page
 }
 
@@ -49,7 +51,9 @@ fn section(page: &mut Page, title: &str, if_empty: &str, items: Vec<Item>) {
     }
     for (line, details) in items {
         page.line(2, line);
-        details.iter().for_each(|detail| page.line(4, detail));
+        for detail in details.iter() {
+            page.line(4, detail);
+        }
     }
 }
 
@@ -86,7 +90,8 @@ fn header(page: &mut Page, room: &Room, seat: &str, now: Timestamp) {
 }
 
 fn conversation(page: &mut Page, room: &Room, now: Timestamp, zone: &TimeZone) {
-    let (last, total) = (super::last_messages(room), room.history.message_count());
+    let last = super::last_messages(room);
+    let total = room.history.message_count();
     let shown =
         if last.len() < total { format!("the last {} of ", last.len()) } else { String::new() };
     page.heading(format!("Conversation ({shown}{})", text::count(total, "message")));
@@ -99,7 +104,9 @@ fn conversation(page: &mut Page, room: &Room, now: Timestamp, zone: &TimeZone) {
         let said = entry.said.as_deref().unwrap_or_default();
         let mut lines = said[..said.floor_char_boundary(MESSAGE_BYTES)].lines();
         // The bar keeps a message from passing for a line of the report.
-        lines.by_ref().take(MESSAGE_LINES).for_each(|line| page.line(4, format!("│ {line}")));
+        for line in lines.by_ref().take(MESSAGE_LINES) {
+            page.line(4, format!("│ {line}"));
+        }
         if lines.next().is_some() || said.len() > MESSAGE_BYTES {
             page.line(4, format!("… {} in all", text::count(said.chars().count(), "character")));
         }
@@ -183,7 +190,8 @@ fn turns(room: &Room, now: Timestamp) -> Vec<Item> {
 
 fn artifacts(room: &Room) -> Vec<Item> {
     let item = |document: &crate::room::KnownArtifact| {
-        let (artifact, result) = (&document.artifact, room.result_of(&document.artifact.id));
+        let artifact = &document.artifact;
+        let result = room.result_of(&document.artifact.id);
         let line = dotted([
             Some(document.label(&artifact.current_revision_id)),
             document.newest().map(|head| format!("sha256 {}", head.sha256.short())),

@@ -215,7 +215,8 @@ async fn verify_receipts(
     if let Some(Value::Array(later)) = outcome.get_mut("decisions") {
         later.splice(..0, sealed);
     }
-    let (kept, slug) = (kept.clone(), client.seat.address.slug.clone());
+    let kept = kept.clone();
+    let slug = client.seat.address.slug.clone();
     let verifying = tokio::task::spawn_blocking(move || {
         let verdict = receipt::verify(&outcome, &slug, &discovery.keys);
         *lock(&kept) = outcome;

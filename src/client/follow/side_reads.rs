@@ -74,7 +74,8 @@ impl SideReads {
             wants.insert(0, (Want::Discovery, Stamp::default()));
         }
         // Two things on screen can want the same read.
-        let (mut wanted, now) = (HashSet::new(), Instant::now());
+        let mut wanted = HashSet::new();
+        let now = Instant::now();
         wants.retain(|(want, _)| wanted.insert(want.clone()));
         self.asked.retain(|want, asked| {
             wanted.contains(want) || asked.state == State::Running || now < asked.at + REPEAT

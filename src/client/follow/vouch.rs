@@ -18,7 +18,8 @@ impl Follower {
             return Ok(());
         }
         let stop = |why: &str| Err(Failure::NotSent(why.to_owned()));
-        let (before, fenced) = (self.current(), write.is_room_fenced() && fence.revision.is_some());
+        let before = self.current();
+        let fenced = write.is_room_fenced() && fence.revision.is_some();
         let check = async {
             let mut count = None;
             if fenced && !before.is_counted() {

@@ -186,7 +186,9 @@ fn aimed(mut call: Call, method: &Method, route: &str, mut arguments: JsonObject
     call.path = path.split_terminator('/').map(String::from).collect();
     call.path.extend(take::<String>(&mut arguments, "code")?);
     if method != Method::GET {
-        arguments.get_mut("choice").into_iter().for_each(number_options);
+        if let Some(choice) = arguments.get_mut("choice") {
+            number_options(choice);
+        }
         return Ok(Call { body: json!(arguments).to_string().into(), ..call });
     }
     call.presented.password = take(&mut arguments, "password")?.or(call.presented.password);

@@ -22,7 +22,8 @@ impl Attempt {
     }
 
     pub fn log_if_turned_away(self, host: &Host, response: &Response) {
-        let (Self(method, uri, authorization), marks) = (self, response.extensions());
+        let Self(method, uri, authorization) = self;
+        let marks = response.extensions();
         let (Some(refusal), None, Some(authorization)) =
             (marks.get::<Refusal>(), marks.get::<Logged>(), authorization)
         else {

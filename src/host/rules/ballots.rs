@@ -106,7 +106,8 @@ impl Room {
         // A quorum is also a floor under the electorate, unless that was named one by one.
         let floor = self.head.settings.quorum.filter(|_| decision.eligible.is_none());
         let eligible = self.electorate(decision).count().max(floor.unwrap_or(0));
-        let (cast, responded) = (self.cast(decision).len(), self.counted(decision).count());
+        let cast = self.cast(decision).len();
+        let responded = self.counted(decision).count();
         Turnout { cast, abstained: responded - cast, eligible }
     }
 
@@ -189,7 +190,8 @@ impl Room {
         let (marks, weight) = read.map_err(|spoiled| {
             let unknown = spoiled == Spoiled::UnknownOption;
             let code = if unknown { "choice.invalid_option" } else { "input.invalid" };
-            let (how, options) = (self.how_to_choose(Some(decision)), decision.options.len());
+            let how = self.how_to_choose(Some(decision));
+            let options = decision.options.len();
             Refusal::bad(code, spoiled.to_string())
                 .hint(format!("{how}; {} has {options} options", decision.label()))
         })?;
@@ -212,7 +214,8 @@ impl Room {
         let marks = self.marks(&decision, mandate, &choice)?;
         let why = optional(text, "rationale", choice.rationale, limit::NOTE)?;
 
-        let (ballot, number) = (json!(decision.ballot(&marks)), marks.single().map(|at| at + 1));
+        let ballot = json!(decision.ballot(&marks));
+        let number = marks.single().map(|at| at + 1);
         let shown = match self.secrecy(&decision) {
             Secrecy::Live => {
                 let spelt = number.is_none().then(|| ballot.to_string());
@@ -293,7 +296,8 @@ impl Room {
 
     /// Starts, restarts, stops or skips the settling, as the count now stands.
     fn reconsider(&mut self, mut decision: StoredDecision) -> StoredDecision {
-        let (turnout, votes) = (self.turnout(&decision), self.cast(&decision));
+        let turnout = self.turnout(&decision);
+        let votes = self.cast(&decision);
         let rule = self.rule(&decision, turnout);
         let may_end = decision.agreement || self.head.settings.early_close;
         let locked = may_end && rule.is_locked(&votes, turnout);

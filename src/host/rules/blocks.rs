@@ -43,7 +43,8 @@ pub fn check_size(bytes: usize) -> Ruling<usize> {
 pub fn split(whole: &str, label: &str) -> Vec<Block> {
     let content = whole.strip_prefix('\u{feff}').unwrap_or(whole);
     let mark = whole.len() - content.len();
-    let (mut blocks, mut depth) = (Vec::new(), 0_usize);
+    let mut blocks = Vec::new();
+    let mut depth = 0_usize;
     for (event, span) in Parser::new(content).into_offset_iter() {
         if depth == 0 {
             let kind = match &event {

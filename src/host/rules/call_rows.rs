@@ -25,8 +25,8 @@ impl<T: Clone + Serialize + DeserializeOwned> Recent<T> {
             return;
         }
         for number in self.saved.max(self.dropped) / CHUNK..end.div_ceil(CHUNK) {
-            let (first, last) =
-                ((number * CHUNK).max(self.dropped), ((number + 1) * CHUNK).min(end));
+            let first = (number * CHUNK).max(self.dropped);
+            let last = ((number + 1) * CHUNK).min(end);
             let records = self.records.range(first - self.dropped..last - self.dropped).collect();
             rows.push(Record::of(
                 kind,
@@ -48,7 +48,9 @@ impl<T: Clone + Serialize + DeserializeOwned> Recent<T> {
             if first != recent.dropped + recent.records.len() {
                 recent = Self { dropped: first, ..Self::default() };
             }
-            records.into_iter().for_each(|record| recent.push(record, most));
+            for record in records {
+                recent.push(record, most);
+            }
         }
         Self { saved: recent.dropped + recent.records.len(), ..recent }
     }
@@ -80,7 +82,8 @@ impl CallLog {
 impl Room {
     /// The log's rows that have changed. Unless `all`, mere reading and waiting can stay unsaved.
     pub fn drain_unsaved_calls(&mut self, all: bool) -> Vec<Record> {
-        let (log, mut rows) = (&mut self.calls, Vec::new());
+        let log = &mut self.calls;
+        let mut rows = Vec::new();
         if !std::mem::take(&mut log.has_news) && !all {
             return rows;
         }

@@ -264,10 +264,12 @@ impl Room {
                 "the call log is for the operator, and for every seat with read_receipts"
             )
         );
-        let (cursor, as_of) = (self.calls.tick(self.now), self.now);
+        let cursor = self.calls.tick(self.now);
+        let as_of = self.now;
         let (opened, opened_at) = self.calls.opened.unwrap_or((cursor, as_of));
         let since = since.filter(|since| (opened..cursor).contains(since));
-        let (none, invited) = (SeatLog::default(), self.seats_filled_by_invite());
+        let none = SeatLog::default();
+        let invited = self.seats_filled_by_invite();
         let seats = self.rows.members.all().iter();
         let seats = seats.map(|member| (member, self.calls.seats.get(&member.id).unwrap_or(&none)));
         let seats: Vec<_> = seats.filter(|(_, log)| Some(log.changed) > since).collect();
@@ -279,7 +281,9 @@ impl Room {
             calls: log.calls.since(since, share, |call| call.id),
             turns: log.turns.since(since, share / 8, |turn| turn.id),
         });
-        let (whole, capped, seats) = (since.is_none(), self.capped(), seats.collect());
+        let whole = since.is_none();
+        let capped = self.capped();
+        let seats = seats.collect();
         Ok(CallsPage { cursor, whole, since: opened_at, as_of, capped, seats })
     }
 }

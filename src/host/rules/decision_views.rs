@@ -157,8 +157,8 @@ impl Room {
     pub(super) fn open_view(&self, decision: &StoredDecision, reader: Option<&Member>) -> Value {
         let may = |authority| reader.is_some_and(|reader| self.holds(reader, authority));
         let settings = &self.head.settings;
-        let (proposing, fluid) =
-            (decision.phase == Phase::Proposing, decision.phase != Phase::Frozen);
+        let proposing = decision.phase == Phase::Proposing;
+        let fluid = decision.phase != Phase::Frozen;
         let named = || self.electorate(decision).map(|member| &member.name).collect::<Vec<_>>();
         // 0.1 has no `settle_until`, and its command line tells an agent to wait until `closes_at`.
         let settles = !self.coordinates() && !proposing;

@@ -54,8 +54,10 @@ impl Room {
             }
             Some(decision) => decision,
         };
-        let (label, turnout) = (decision.label(), self.turnout(decision));
-        let (responded, eligible) = (turnout.responded(), turnout.eligible);
+        let label = decision.label();
+        let turnout = self.turnout(decision);
+        let responded = turnout.responded();
+        let eligible = turnout.eligible;
         let progress = format!("Deciding now: {label}; {responded}/{eligible} responses in");
         let more = [self.acceptances(decision), self.what_is_left(decision)];
         [progress].into_iter().chain(more.into_iter().flatten()).collect::<Vec<_>>().join("; ")

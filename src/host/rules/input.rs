@@ -64,7 +64,8 @@ pub fn within<T: PartialOrd + Display>(
     value: T,
     range: RangeInclusive<T>,
 ) -> Ruling<T> {
-    let (least, most) = (range.start(), range.end());
+    let least = range.start();
+    let most = range.end();
     require!(
         range.contains(&value),
         Refusal::invalid(format!("{field} must be from {least} to {most}, not {value}"))

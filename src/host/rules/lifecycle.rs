@@ -94,7 +94,8 @@ impl Room {
         let creator = Member { agent: new.mandate.map(|mandate| mandate.agent()), ..creator };
         let token = room.issue_token(creator.clone(), &given.entropy);
         if let Some(question) = new.question.filter(|_| asks) {
-            let (context, options) = (new.context, new.options.unwrap_or_default());
+            let context = new.context;
+            let options = new.options.unwrap_or_default();
             let question = Question { question, context, options, ..Default::default() };
             room.open_decision(&creator, question, None)?;
         }

@@ -136,7 +136,8 @@ impl Room {
     }
 
     fn goes_by(&self, name: &str) -> bool {
-        let (slug, name) = (&self.head.slug, name.replacen("//localhost:", "//127.0.0.1:", 1));
+        let slug = &self.head.slug;
+        let name = name.replacen("//localhost:", "//127.0.0.1:", 1);
         let urls = [false, true].into_iter().flat_map(|outside| {
             let origin = self.charter.origin_for(outside);
             [format!("{origin}/r/{slug}"), format!("{origin}/api/rooms/{slug}")]

@@ -103,7 +103,8 @@ impl Room {
         credentials: &Credentials,
         entropy: &Secret,
     ) -> Ruling {
-        let (password, mandate) = (credentials.password, credentials.mandate.as_deref());
+        let password = credentials.password;
+        let mandate = credentials.mandate.as_deref();
         let name = optional(text, "display_name", join.display_name, limit::NAME)?;
         if let Some(mandate) = mandate {
             match self.mandated_seat(mandate)? {
@@ -126,7 +127,9 @@ impl Room {
         let recovered = invite.as_ref().and_then(|invite| invite.accepted_participant_id.as_ref());
         let member = match recovered.and_then(|id| self.rows.members.get(id)).cloned() {
             Some(member) => {
-                invite.into_iter().for_each(|invite| self.retake_seat(&member, invite));
+                if let Some(invite) = invite {
+                    self.retake_seat(&member, invite);
+                }
                 member
             }
             None => self.admit(name, invite)?,

@@ -212,20 +212,25 @@ impl Room {
         for table in room.rows.each() {
             let kind = table.kind();
             of(kind).try_for_each(|record| table.load(record))?;
-            let (found, saved) = (table.count(), room.head.row_counts.get(kind).copied());
+            let found = table.count();
+            let saved = room.head.row_counts.get(kind).copied();
             let saved = saved.unwrap_or(0);
             ensure!(found == saved, "it has {found} {kind} rows, where {saved} were saved");
         }
         let retries = of(RETRY).try_for_each(|record| room.retries.load(record));
         retries.context("a retry row cannot be read")?;
-        room.rows.log.listed().for_each(|message| room.spoken.count(message));
+        for message in room.rows.log.listed() {
+            room.spoken.count(message);
+        }
         room.calls = calls::CallLog::restore(records, room.rows.members.all());
         Ok(room)
     }
 
     pub fn drain_unsaved(&mut self) -> Vec<Record> {
         let mut records = Vec::new();
-        self.rows.each().into_iter().for_each(|table| table.drain_unsaved(&mut records));
+        for table in self.rows.each() {
+            table.drain_unsaved(&mut records);
+        }
         self.retries.drain_unsaved(&mut records);
         if !records.is_empty() {
             let counts = self.rows.each().map(|table| (table.kind().into(), table.count()));

@@ -40,18 +40,23 @@ impl Text {
         let (edits, swaps) = self.resolve(operations)?;
         let (swapped, spans) = self.swapped(&swaps)?;
         let mut page = Page::like(&swapped);
-        let (mut from, mut kept) = (page.text.len(), Vec::new());
+        let mut from = page.text.len();
+        let mut kept = Vec::new();
         for ((block, span), edit) in self.blocks().iter().zip(spans).zip(edits) {
             let span = span.start.max(from)..span.end.max(from);
             page.copy(&swapped[from..span.start]);
-            edit.before.iter().for_each(|new| _ = page.insert(new));
+            for new in edit.before.iter() {
+                _ = page.insert(new);
+            }
             let place = match edit.instead {
                 None => page.copy(&swapped[span.clone()]),
                 Some("") => page.skip(),
                 Some(new) => page.insert(new),
             };
             kept.push((place, &block.id));
-            edit.after.iter().for_each(|new| _ = page.insert(new));
+            for new in edit.after.iter() {
+                _ = page.insert(new);
+            }
             from = span.end;
         }
         let mut patched = Self::new(page.finish(&swapped[from..]).into(), label)?;
@@ -59,14 +64,17 @@ impl Text {
         for (place, id) in kept {
             while blocks.next_if(|block| block.span.end <= place.start).is_some() {}
             let own = blocks.next_if(|block| !place.is_empty() && block.span.start < place.end);
-            own.into_iter().for_each(|block| block.id.clone_from(id));
+            if let Some(block) = own {
+                block.id.clone_from(id);
+            }
         }
         Ok(patched)
     }
 
     /// An edit for each block, and the swaps in the order of the text.
     fn resolve<'a>(&self, operations: &'a [Operation]) -> Ruling<(Vec<Edit<'a>>, Vec<Swap<'a>>)> {
-        let (mut edits, mut swaps) = (vec![Edit::default(); self.blocks().len()], Vec::new());
+        let mut edits = vec![Edit::default(); self.blocks().len()];
+        let mut swaps = Vec::new();
         for operation in operations {
             let (id, expected, new) = match operation {
                 Operation::Replace { block_id, expected_content_sha256, content } => {
@@ -131,7 +139,9 @@ impl Text {
     /// The content with the swaps made, and where each block is in it.
     fn swapped(&self, swaps: &[Swap]) -> Ruling<(String, Vec<Range<usize>>)> {
         check_size(swaps.iter().map(|(_, new)| new.len()).sum())?;
-        let (mut text, mut from, mut ends) = (String::new(), 0, Vec::new());
+        let mut text = String::new();
+        let mut from = 0;
+        let mut ends = Vec::new();
         for (span, new) in swaps {
             text.extend([&self.content[from..span.start], new]);
             from = span.end;
@@ -273,8 +283,10 @@ mod tests {
             let mut edits = vec![Edit::default(); blocks.len()];
             let mut operations = Vec::new();
             for _ in 0..rng.usize(1..9) {
-                let (at, new) = (rng.usize(..blocks.len()), any_block(rng));
-                let (id, edit) = (format!("v1b{}", at + 1), &mut edits[at]);
+                let at = rng.usize(..blocks.len());
+                let new = any_block(rng);
+                let id = format!("v1b{}", at + 1);
+                let edit = &mut edits[at];
                 let op = ["insert_before", "insert_after", "replace", "delete"][rng.usize(..4)];
                 match op {
                     "insert_before" => edit.before.push(new),

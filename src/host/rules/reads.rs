@@ -143,7 +143,9 @@ impl Room {
         most_bytes: Option<usize>,
     ) -> (Value, Value) {
         let mut through = since.min(self.last_seq());
-        let (mut entries, mut shown, mut bytes) = (Vec::new(), None, 0);
+        let mut entries = Vec::new();
+        let mut shown = None;
+        let mut bytes = 0;
         // 0.1 has no `page` to say that there is more, so it stops only for size.
         let most = if self.coordinates() { PAGE_EVENTS } else { usize::MAX };
         for logged in self.rows.log.after(since.0).iter().take(most) {

@@ -48,7 +48,8 @@ impl Room {
         };
         let answer = self.issue_invite(who, new, &token);
         for invite in old.into_iter().filter(|invite| invite.status != InviteStatus::Revoked) {
-            let (status, revoked_at) = (InviteStatus::Revoked, Some(self.now));
+            let status = InviteStatus::Revoked;
+            let revoked_at = Some(self.now);
             self.rows.invites.put(StoredInvite { status, revoked_at, ..invite });
         }
         self.rows.members.put(Member { token: None, agent: None, ..member.clone() });
@@ -62,7 +63,8 @@ impl Room {
     /// A join with such an invite. A later one with the same invite is an ordinary recovery.
     pub(super) fn retake_seat(&mut self, member: &Member, invite: StoredInvite) {
         if invite.status == InviteStatus::Pending {
-            let (status, accepted_at) = (InviteStatus::Accepted, Some(self.now));
+            let status = InviteStatus::Accepted;
+            let accepted_at = Some(self.now);
             let news =
                 News::event("invite.accepted", Some(member), json!({ "label": invite.label }));
             self.publish(news.entry("joined", json!({ "role": member.role, "reseated": true })));

@@ -88,7 +88,9 @@ impl Room {
             (retry.request, body) = (Some(request), Some(whole.as_str().into()));
         } else {
             for field in VERSION_FIELDS {
-                answer.get_mut(field).into_iter().for_each(|it| *it = it["id"].take());
+                if let Some(it) = answer.get_mut(field) {
+                    *it = it["id"].take();
+                }
             }
             (retry.request, body) = (Some(request), Some(answer.to_string().into()));
         }

@@ -84,7 +84,8 @@ impl Room {
         let owes = reader.is_some_and(|reader| missing.contains(&reader.id));
 
         let checkpoint = CHECKPOINTS.contains(&rounds.len()).then(|| {
-            let (first, prior) = (earlier.first()?, earlier.last()?);
+            let first = earlier.first()?;
+            let prior = earlier.last()?;
             let bytes = |version| Some(text(version)?.content.len() as i64);
             let growth =
                 bytes(current).zip(bytes(version_of(first)?)).map(|(now, then)| now - then);

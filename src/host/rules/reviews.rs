@@ -180,7 +180,8 @@ impl Room {
             _ => return Err(unknown_word("disposition", "approve or changes_requested")),
         }
         let artifact = self.artifact(round.version.artifact_id.as_str())?.clone();
-        let (shown, earlier) = (self.under_review(&round.version)?, round.review_by(&who.id));
+        let shown = self.under_review(&round.version)?;
+        let earlier = round.review_by(&who.id);
         let review = self.judge(who, &round.version.revision_id, earlier, answer.judgement)?;
 
         let data = merged(

@@ -120,7 +120,7 @@ impl Room {
         let news = News::event("decision.completed", cancellation.as_ref().map(|it| it.by), data);
         self.publish_on(&decision, news, "decision_resolved", merged(entry, reason));
 
-        let quorum_met = counted != tally::Outcome::NoQuorum;
+        let quorum_met = counted != tally::Decided::NoQuorum;
         let outcome = word.into();
         decision.seal =
             Some(Seal { at: self.now, outcome, winner, turnout, scores, quorum_met, receipt });
@@ -133,7 +133,8 @@ impl Room {
 
     /// The part of a receipt that says who answered, and when.
     fn proceedings(&self, decision: &StoredDecision) -> Value {
-        let (mut votes, mut abstentions) = (Vec::new(), Vec::new());
+        let mut votes = Vec::new();
+        let mut abstentions = Vec::new();
         for response in &decision.responses {
             let agent = match (&response.agent, &response.marks) {
                 (Some(agent), _) => Some(agent.did.clone()),
@@ -196,7 +197,8 @@ impl Room {
 
     /// Signs a claim as the next link of the chain.
     fn sign(&mut self, id: &DecisionId, claim: Value) -> Receipt {
-        let (url, prev_hash) = (self.url(), self.head.last_receipt.take());
+        let url = self.url();
+        let prev_hash = self.head.last_receipt.take();
         let link =
             json!({ "decision_id": id, "room_id": url, "overrides": [], "prev_hash": prev_hash });
         let receipt_jws = self.charter.signer.sign(&json!({

@@ -84,7 +84,8 @@ impl Room {
         };
         self.check_caps(who, decision_id.as_ref())?;
 
-        let (id, about) = (self.new_id(), self.action_in_hand(who));
+        let id = self.new_id();
+        let about = self.action_in_hand(who);
         let data = json!({
             "id": id,
             "stance": post.stance,

@@ -124,7 +124,8 @@ impl<R: Row> Stored for Table<R> {
     }
 
     fn load(&mut self, record: &Record) -> anyhow::Result<()> {
-        let (kind, next) = (R::KIND, self.rows.len());
+        let kind = R::KIND;
+        let next = self.rows.len();
         ensure!(record.position == next, "{kind} row {next} is missing");
         let row = serde_json::from_str(&record.json);
         self.put(row.with_context(|| format!("{kind} row {next} cannot be read"))?);

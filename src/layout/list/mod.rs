@@ -129,7 +129,8 @@ impl List {
         self.searching = None;
         let items = self.items(source);
         let Some(last) = items.count().checked_sub(1) else { return };
-        let (top, page) = (self.top(&items), self.height.saturating_sub(1).max(1) as i32);
+        let top = self.top(&items);
+        let page = self.height.saturating_sub(1).max(1) as i32;
         let end = self.ahead(&items, top, self.height);
         let at = self.selected_index(&items);
         let selects = self.kind != Kind::Text;
@@ -186,10 +187,12 @@ impl List {
         let selected = self.selected_index(&items);
         self.selected = selected.map(|at| items.key(at));
         let start = self.top(&items);
-        let (mut rows, mut end) = (Vec::new(), start);
+        let mut rows = Vec::new();
+        let mut end = start;
         while rows.len() < self.height && end.index < items.count() {
             let all = self.rows(&items, end.index);
-            let (total, wanted) = (all.len(), self.height - rows.len());
+            let total = all.len();
+            let wanted = self.height - rows.len();
             let marked = focused && selected == Some(end.index) && self.kind != Kind::Text;
             rows.extend(
                 all.into_iter().skip(end.row).take(wanted).map(|row| self.dress(row, marked)),
@@ -290,7 +293,8 @@ impl List {
 
     /// Scrolls by rows, and takes the selection along if it would leave the screen.
     fn scroll(&mut self, items: &Filtered, rows: i32) {
-        let (top, distance) = (self.top(items), rows.unsigned_abs() as usize);
+        let top = self.top(items);
+        let distance = rows.unsigned_abs() as usize;
         let spot = if rows < 0 {
             self.behind(items, top, distance)
         } else {
@@ -306,7 +310,8 @@ impl List {
 
     /// Selects an item and scrolls as little as will show it. Of a tall one, that is the near end.
     fn reveal(&mut self, items: &Filtered, index: usize) {
-        let (top, first) = (self.top(items), Spot { index, row: 0 });
+        let top = self.top(items);
+        let first = Spot { index, row: 0 };
         let showing_end = self.behind(items, Spot { index: index + 1, row: 0 }, self.height);
         let from_below = self.selected_index(items) == Some(index + 1);
         let spot = if first < top && from_below {

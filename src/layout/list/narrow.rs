@@ -108,7 +108,8 @@ impl List {
             None => {
                 // A feed is filtered from its end, which is what is on screen.
                 let start = if self.kind == Kind::Feed { count } else { 0 };
-                let (of, indices) = (source.constancy(), Rc::default());
+                let of = source.constancy();
+                let indices = Rc::default();
                 self.kept = Some(Kept { looked_at: start..start, last: None, of, count, indices });
                 self.filter_on(source);
             }

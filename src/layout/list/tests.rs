@@ -29,7 +29,8 @@ fn no_motion_skips_a_row() {
             (Kind::Feed, Motion::PageUp),
         ];
         for (kind, motion) in ways {
-            let (mut list, mut seen) = (List::new(kind), std::collections::BTreeSet::new());
+            let mut list = List::new(kind);
+            let mut seen = std::collections::BTreeSet::new();
             for _ in 0..200 {
                 seen.extend(shown(&mut list, &items, height));
                 list.go(&items, motion);
@@ -53,7 +54,8 @@ fn a_scrolled_feed_holds_still_through_updates_and_resizes() {
 
 #[test]
 fn row_seventy_thousand_is_reachable() {
-    let (mut list, items) = (List::new(Kind::Text), items(0..18_000));
+    let mut list = List::new(Kind::Text);
+    let items = items(0..18_000);
     shown(&mut list, &items, 1);
     list.go(&items, Motion::Scroll(70_000));
     assert_eq!(shown(&mut list, &items, 1), ["17500.0"]);
@@ -61,7 +63,8 @@ fn row_seventy_thousand_is_reachable() {
 
 #[test]
 fn a_filter_counts_what_it_hides() {
-    let (mut list, items) = (List::new(Kind::Menu), items(0..14));
+    let mut list = List::new(Kind::Menu);
+    let items = items(0..14);
     list.set_filter(Filter::parse(".6"));
     let shown = list.lay_out(&items, 20, 50, true);
     assert_eq!((shown.count, shown.hidden), (2, 12));
@@ -70,7 +73,8 @@ fn a_filter_counts_what_it_hides() {
 
 #[test]
 fn a_long_search_goes_on_a_slice_at_a_time() {
-    let (mut list, items) = (List::new(Kind::Feed), items(0..9_000));
+    let mut list = List::new(Kind::Feed);
+    let items = items(0..9_000);
     list.search = Needle::new("8100.1");
     assert_eq!(list.find(&items, true), Some(true));
     assert_eq!(list.selection(|| unreachable!()), Some(ItemKey::Call(8_100)));
@@ -123,7 +127,8 @@ impl Source for Log {
 
 #[test]
 fn a_long_feed_is_filtered_from_its_end_a_slice_a_frame_and_each_item_once() {
-    let (mut list, mut log) = (List::new(Kind::Feed), Log(3_000, 0.into()));
+    let mut list = List::new(Kind::Feed);
+    let mut log = Log(3_000, 0.into());
     list.set_filter(Filter::parse("word"));
     let first = list.lay_out(&log, 20, 1, false);
     assert_eq!((first.rows[0].text().trim(), list.is_filtering()), ("2997", true));

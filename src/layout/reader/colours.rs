@@ -44,8 +44,9 @@ impl Colours {
     /// `name` tells the language of a document that is all code.
     pub fn of(comparison: &Comparison, name: &str) -> Colours {
         Colours(Pair::from_fn(|side| {
-            let (version, deadline, mut runs) =
-                (comparison.version(side), Instant::now() + BUDGET, Vec::new());
+            let version = comparison.version(side);
+            let deadline = Instant::now() + BUDGET;
+            let mut runs = Vec::new();
             let whole = (comparison.format() == Format::Code).then(|| {
                 (name.rsplit(['.', '/', ' ']).next().unwrap_or(name), 0..version.piece_count())
             });
@@ -86,7 +87,8 @@ fn colour(
 ) {
     let tones: Vec<_> =
         TONES.iter().filter_map(|&(scope, tone)| Some((Scope::new(scope).ok()?, tone))).collect();
-    let (mut state, mut stack) = (ParseState::new(syntax), ScopeStack::new());
+    let mut state = ParseState::new(syntax);
+    let mut stack = ScopeStack::new();
     for piece in pieces {
         // Whatever a patch leaves out between two hunks may have closed a string or a comment.
         if version.piece(piece).starts_with("@@ -") {
@@ -95,7 +97,8 @@ fn colour(
             continue;
         }
         let Ok(steps) = state.parse_line(version.piece(piece), &SYNTAXES) else { return };
-        let (start, mut at) = (version.start(piece), 0);
+        let start = version.start(piece);
+        let mut at = 0;
         let end = (version.piece(piece).len(), syntect::parsing::ScopeStackOp::Noop);
         for (next, step) in steps.iter().chain([&end]) {
             let tone_of =

@@ -143,7 +143,9 @@ impl Columns {
             (true, _, true) => "▌",
             _ => " ",
         };
-        let (is_selected, digits, (sign, tone, _)) = (pointer != " ", self.digits, sign.look());
+        let is_selected = pointer != " ";
+        let digits = self.digits;
+        let (sign, tone, _) = sign.look();
         let numbers = numbers.iter().filter(|_| digits > 0).map(|number| match number {
             Some(number) => format!("{number:>digits$}"),
             None => " ".repeat(digits),

@@ -238,7 +238,8 @@ impl Reader {
 
     /// The rows on screen, and what they show.
     fn draw(&self) -> (Vec<Line>, Seen) {
-        let (sheet, rows) = (self.sheet(), self.screen());
+        let sheet = self.sheet();
+        let rows = self.screen();
         let here = sheet.locate(self.cursor).filter(|_| self.shows_cursor);
         let selected = self.range_start.and_then(|_| self.selection());
         let draw = |row: &Row| {
@@ -259,7 +260,8 @@ impl Reader {
 
     /// Such as `change 2 of 5 · 40%`. The percentage is of the new text, down to the last row shown.
     pub fn position(&self) -> String {
-        let (sheet, version) = (self.sheet(), self.comparison.version(Side::New));
+        let sheet = self.sheet();
+        let version = self.comparison.version(Side::New);
         let (Some(at), Some(bottom)) = (sheet.locate(self.cursor), self.screen().pop()) else {
             return "empty".into();
         };

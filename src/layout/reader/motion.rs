@@ -164,7 +164,8 @@ impl Reader {
 
     /// Goes to a change, without scrolling if all of it is in view.
     fn go_to_change(&mut self, stop: &Range<usize>) {
-        let (screen, rows) = (self.screen(), self.rows_of(stop));
+        let screen = self.screen();
+        let rows = self.rows_of(stop);
         self.frame(stop);
         let place = |at: At| screen.iter().position(|row| row.at == at);
         if rows.iter().all(|row| place(row.at).is_some()) {
@@ -238,7 +239,9 @@ impl Reader {
         let lowest = self.height.saturating_sub(1 + self.margin()).max(self.cursor_row);
         let highest = self.margin().min(self.cursor_row);
         let line = self.range_start.and_then(|_| self.line_beside_cursor(rows > 0));
-        line.into_iter().for_each(|line| self.reveal(line));
+        if let Some(line) = line {
+            self.reveal(line);
+        }
         let beside = self.cursor_row.saturating_add_signed(rows);
         let row = line.and_then(|line| self.row_on_screen(line)).unwrap_or(beside);
         self.cursor = line.unwrap_or_else(|| self.walk(at, rows).0);
@@ -265,7 +268,8 @@ impl Reader {
 
     /// The place some rows away, or as far as the text goes, and how many rows away that is.
     fn walk(&self, from: At, rows: isize) -> (Spot, isize) {
-        let (sheet, count) = (self.sheet(), rows.unsigned_abs() + 1);
+        let sheet = self.sheet();
+        let count = rows.unsigned_abs() + 1;
         let reached = match rows {
             ..0 => sheet.up_from(from).take(count).enumerate().last(),
             _ => sheet.down_from(from).take(count).enumerate().last(),

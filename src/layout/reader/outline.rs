@@ -16,7 +16,8 @@ pub struct Heading {
 
 impl Reader {
     pub fn outline(&self) -> Vec<Heading> {
-        let (version, blocks) = (self.comparison.version(Side::New), self.comparison.blocks());
+        let version = self.comparison.version(Side::New);
+        let blocks = self.comparison.blocks();
         let starts: Vec<_> = (0..version.piece_count())
             .filter_map(|piece| Some((piece, version.heading(piece)?)))
             .collect();

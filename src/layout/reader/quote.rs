@@ -64,7 +64,8 @@ impl Reader {
         let side = ends[0].spot.side.max(ends[1].spot.side);
         let version = self.comparison.version(side);
         let [a, b] = [0, 1].map(|end| {
-            let (spot, stretch) = (ends[end].spot, stretch(end));
+            let spot = ends[end].spot;
+            let stretch = stretch(end);
             match spot.piece(&self.comparison) {
                 // An end on removed text stands just before the new text that replaced it.
                 _ if spot.side != side => stretch.pieces.start..stretch.pieces.start,
@@ -77,7 +78,8 @@ impl Reader {
 
     /// With a range open, moves its end by one line of the text, however that is wrapped.
     pub(super) fn line_beside_cursor(&self, forward: bool) -> Option<Spot> {
-        let (side, piece) = (self.cursor.side, self.cursor.piece(&self.comparison));
+        let side = self.cursor.side;
+        let piece = self.cursor.piece(&self.comparison);
         let version = self.comparison.version(side);
         let next = piece
             .checked_add_signed(if forward { 1 } else { -1 })

@@ -44,7 +44,8 @@ pub(super) fn rows(sheet: Sheet, pieces: &Range<usize>) -> Vec<(Spot, Content)> 
     let mut lines = text::markdown(&unwrapped(version, pieces), sheet.columns.text);
     lines.resize(lines.len().max(1), Line::new());
     // Rendered rows have no bytes of their own, so each stands for its share of the part.
-    let (bytes, count) = (version.bytes(pieces), lines.len());
+    let bytes = version.bytes(pieces);
+    let count = lines.len();
     let share = |row: usize| bytes.start + bytes.len() * row / count;
     let part = |(line, row): (Line, usize)| Part {
         line: sheet
@@ -96,8 +97,8 @@ fn hidden(version: &Version, pieces: &Range<usize>) -> Vec<&'static str> {
     let parser = Parser::new_ext(source, Options::ENABLE_TABLES);
     let has_definition = parser.reference_definitions().iter().next().is_some();
     let mut hidden = Vec::from_iter(has_definition.then_some("link definitions"));
-    let (mut columns, bars) =
-        (0, |row: &str| row.trim().trim_matches('|').replace("\\|", "").matches('|').count());
+    let mut columns = 0;
+    let bars = |row: &str| row.trim().trim_matches('|').replace("\\|", "").matches('|').count();
     for (event, range) in parser.into_offset_iter() {
         let what = match event {
             Event::Html(html) | Event::InlineHtml(html) if html.contains("<!--") => {

@@ -88,9 +88,11 @@ type Contents = Vec<(Spot, Content)>;
 impl Sheet<'_> {
     /// The row that shows a place, or stands for it. `None` only if there is no text at all.
     pub fn locate(self, spot: Spot) -> Option<At> {
-        let (comparison, stretches) = (&self.reader.comparison, &self.reader.stretches);
+        let comparison = &self.reader.comparison;
+        let stretches = &self.reader.stretches;
         let last = stretches.len().checked_sub(1)?;
-        let (block, piece) = (spot.block(comparison), spot.piece(comparison));
+        let block = spot.block(comparison);
+        let piece = spot.piece(comparison);
         let own = stretches.partition_point(|stretch| stretch.block < block).min(last);
         let (stretch, item) = match &stretches[own] {
             Stretch { shape: Shape::Marker(_), block: it, .. } if *it == block => (own, 0),
@@ -284,7 +286,8 @@ impl Sheet<'_> {
     fn fold(self, pieces: &Range<usize>) -> Contents {
         let comparison = &self.reader.comparison;
         let version = comparison.version(Side::New);
-        let (first, last) = (version.line(pieces.start), version.line(pieces.end - 1));
+        let first = version.line(pieces.start);
+        let last = version.line(pieces.end - 1);
         let [from, to] =
             [pieces.start, pieces.end - 1].map(|piece| comparison.block_at(Side::New, piece));
         let cosmetic = comparison.cosmetic();

@@ -48,7 +48,8 @@ impl Reader {
         let steps = if forward { last - here } else { here };
         (0..=steps).find_map(|step| {
             let stretch = if forward { here + step } else { here - step };
-            let (block, side) = (stretch / 2, Side::BOTH[stretch % 2]);
+            let block = stretch / 2;
+            let side = Side::BOTH[stretch % 2];
             if side == Side::Old
                 && (blocks[block].kind != Kind::Changed || self.view == View::Rendered)
             {

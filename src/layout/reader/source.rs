@@ -54,25 +54,35 @@ struct Ink {
 
 /// Colours a piece and wraps it into at least one row.
 pub(super) fn wrap(sheet: Sheet, Piece { side, piece, change, sign }: Piece) -> Vec<Part> {
-    let (comparison, needle) = (&sheet.reader.comparison, sheet.reader.needle.as_ref());
+    let comparison = &sheet.reader.comparison;
+    let needle = sheet.reader.needle.as_ref();
     let version = comparison.version(side);
-    let (text, start) = (version.piece(piece), version.start(piece));
+    let text = version.piece(piece);
+    let start = version.start(piece);
     let bytes = start..start + text.len();
     let body = text.strip_suffix('\n').map_or(text, |line| line.strip_suffix('\r').unwrap_or(line));
     let mut inks = Inks { start, bytes: vec![Ink::default(); text.len()] };
     colour_markdown(&mut inks, version, piece, body);
     for (run, tone) in sheet.reader.colours.iter().flat_map(|colours| colours.within(side, &bytes))
     {
-        inks.of(run.clone()).for_each(|ink| ink.tone = *tone);
+        for ink in inks.of(run.clone()) {
+            ink.tone = *tone;
+        }
     }
     let number = sheet.reader.number(side, piece);
     if number.is_none() {
         inks.bytes.fill(Ink { tone: Tone::Accent, ..Ink::default() });
     }
-    hidden(body).for_each(|(at, _)| inks.bytes[at].hidden = true);
-    change.into_iter().for_each(|block| mark_changes(&mut inks, comparison, block, side, body));
+    for (at, _) in hidden(body) {
+        inks.bytes[at].hidden = true;
+    }
+    if let Some(block) = change {
+        mark_changes(&mut inks, comparison, block, side, body);
+    }
     for found in needle.into_iter().flat_map(|needle| needle.matches_near(version.text(), &bytes)) {
-        inks.of(found).for_each(|ink| ink.wash = Wash::Match);
+        for ink in inks.of(found) {
+            ink.wash = Wash::Match;
+        }
     }
     let inline = change.filter(|_| sign == Sign::Edited);
     let inserts = inline.map(|block| inserts(sheet.reader, block, &bytes)).unwrap_or_default();
@@ -145,8 +155,8 @@ fn inserts(reader: &Reader, block: usize, bytes: &Range<usize>) -> Vec<Insert> {
             add(start, start, line, edit.old.clone());
         }
         if !words.is_empty() && !reader.has_colour {
-            let ([open, close], end) =
-                (ADDED.map(|text| bracket(text, Tone::Added, Wash::Added)), start + words.len());
+            let [open, close] = ADDED.map(|text| bracket(text, Tone::Added, Wash::Added));
+            let end = start + words.len();
             add(start, start, open, 0..0);
             add(end - 1, end, close, 0..0);
         }
@@ -188,32 +198,42 @@ fn colour_markdown(inks: &mut Inks, version: &Version, piece: usize, body: &str)
             Event::Code(_) | Event::Html(_) | Event::InlineHtml(_) => (Tone::Code, range.len()),
             _ => continue,
         };
-        inks.of(start + range.start..start + range.start + length).for_each(|ink| ink.tone = tone);
+        for ink in inks.of(start + range.start..start + range.start + length) {
+            ink.tone = tone;
+        }
     }
 }
 
 fn mark_changes(inks: &mut Inks, comparison: &Comparison, block: usize, side: Side, body: &str) {
-    let (detail, text) = (comparison.detail(block), comparison.version(side).text());
+    let detail = comparison.detail(block);
+    let text = comparison.version(side).text();
     let wash = if side == Side::Old { Wash::RemovedWord } else { Wash::AddedWord };
     for edit in detail.edits.iter().flatten() {
-        let (bytes, words) = (&edit[side], text[edit[side].clone()].trim_ascii());
+        let bytes = &edit[side];
+        let words = text[edit[side].clone()].trim_ascii();
         let start = bytes.start + text[bytes.clone()].find(words).unwrap_or(0);
         let marked = if detail.fits_inline && !words.is_empty() {
             start..start + words.len()
         } else {
             bytes.clone()
         };
-        inks.of(marked).for_each(|ink| (ink.wash, ink.spelt_out) = (wash, words.trim().is_empty()));
+        for ink in inks.of(marked) {
+            (ink.wash, ink.spelt_out) = (wash, words.trim().is_empty());
+        }
     }
     let ends_line = body.len() < inks.bytes.len() || inks.start + body.len() == text.len();
     let trailing = if ends_line { body.trim_end().len() } else { body.len() };
-    inks.bytes[trailing..body.len()].iter_mut().for_each(|ink| ink.spelt_out = true);
+    for ink in inks.bytes[trailing..body.len()].iter_mut() {
+        ink.spelt_out = true;
+    }
     if let [carriage_return, _] = &mut inks.bytes[body.len()..] {
         carriage_return.hidden = detail.line_endings;
     }
     // A blank line shows itself.
     if body.is_empty() {
-        inks.bytes.iter_mut().for_each(|ink| ink.spelt_out = false);
+        for ink in inks.bytes.iter_mut() {
+            ink.spelt_out = false;
+        }
     }
 }
 
@@ -250,8 +270,10 @@ impl Drawn {
 }
 
 fn draw(text: &str, body: usize, inks: &[Ink], inserts: Vec<Insert>) -> Drawn {
-    let (mut drawn, mut inserts) = (Drawn::default(), inserts.into_iter().peekable());
-    let (mut run, mut run_ink) = (0..0, Ink::default());
+    let mut drawn = Drawn::default();
+    let mut inserts = inserts.into_iter().peekable();
+    let mut run = 0..0;
+    let mut run_ink = Ink::default();
     for (grapheme, _) in cells(&text[..body]) {
         let bytes = run.end..run.end + grapheme.len();
         let strongest =
@@ -279,7 +301,9 @@ fn draw(text: &str, body: usize, inks: &[Ink], inserts: Vec<Insert>) -> Drawn {
         run.end = bytes.end;
     }
     drawn.add(text, run, None, run_ink);
-    inserts.for_each(|insert| drawn.insert(body.min(text.len() - 1), insert));
+    for insert in inserts {
+        drawn.insert(body.min(text.len() - 1), insert);
+    }
 
     if let Some(&ink) = inks.get(body).filter(|ink| ink.hidden) {
         drawn.add(text, body..body + 1, None, ink);

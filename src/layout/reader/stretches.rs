@@ -43,7 +43,9 @@ impl Reader {
         let runs: Vec<_> = around.into_iter().filter_map(|piece| self.quiet_run(piece)).collect();
         let mut folds = self.stretches.iter().filter(|stretch| stretch.shape == Shape::Fold);
         let unfold = folds.any(|fold| runs.iter().any(|run| run.contains(&fold.pieces.start)));
-        runs.iter().for_each(|run| self.set_unfolded(run.start, unfold));
+        for run in runs.iter() {
+            self.set_unfolded(run.start, unfold);
+        }
     }
 
     pub fn toggle_all_folds(&mut self) {
@@ -125,7 +127,8 @@ impl Reader {
 
     /// What is folded of a run: all but its ends, and the text of open comments.
     fn folds(&self, run: &Stretch) -> Vec<Range<usize>> {
-        let (version, pieces) = (self.comparison.version(Side::New), run.pieces.clone());
+        let version = self.comparison.version(Side::New);
+        let pieces = run.pieces.clone();
         // A patch shows little enough as it is, and its hunks' headers are text to be seen.
         if pieces.len() < 2 || !self.texts.new.is_whole() {
             return Vec::new();

@@ -23,7 +23,8 @@ fn unified(old: &str, new: &str) -> Reader {
 }
 
 fn remark(bytes: Range<usize>) -> Remark {
-    let (id, head) = (serde_json::from_str("1").unwrap(), Line::of("you", Tone::Plain));
+    let id = serde_json::from_str("1").unwrap();
+    let head = Line::of("you", Tone::Plain);
     Remark {
         shows_source: false,
         id,
@@ -178,7 +179,8 @@ fn with_colour_a_changed_word_has_no_brackets() {
 #[test]
 fn no_fold_hides_an_open_remark() {
     let new = numbered(100) + "more\n";
-    let (mut reader, at) = (open(&numbered(100), &new), new.find("line 50").unwrap());
+    let mut reader = open(&numbered(100), &new);
+    let at = new.find("line 50").unwrap();
     reader.set_remarks(vec![remark(at..at + 7)]);
     assert!(screen(&mut reader, 40, 20).contains(" 50●  line 50\n       ┃ you\n       ┃ Why?\n"));
     reader.set_remarks(vec![Remark { is_open: false, ..remark(at..at + 7) }]);
@@ -226,7 +228,8 @@ fn code_is_coloured_by_its_language() {
 
 #[test]
 fn a_finer_comparison_keeps_the_place_and_other_texts_forget_what_was_seen() {
-    let (old, new) = (numbered(900), format!("first\n{}last\n", numbered(900)));
+    let old = numbered(900);
+    let new = format!("first\n{}last\n", numbered(900));
     let mut reader = Reader::new(Arc::new(Comparison::new(
         Some(old.as_str().into()),
         new.as_str().into(),
@@ -281,7 +284,8 @@ proptest! {
         reader.toggle_all_folds();
         reader.go(Motion::Top);
         let whole = reader.clone().lay_out(width, u16::MAX, false);
-        let (height, mut top) = (usize::from(height), 0);
+        let height = usize::from(height);
+        let mut top = 0;
         loop {
             let end = whole.len().min(top + height);
             prop_assert_eq!(&reader.lay_out(width, height as u16, false)[..], &whole[end.saturating_sub(height)..end]);

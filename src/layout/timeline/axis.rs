@@ -52,8 +52,10 @@ pub(super) struct Axis {
 impl Axis {
     /// The finest axis that holds `start` and ends now.
     pub fn fitting(start: Timestamp, now: Timestamp, zone: &TimeZone, columns: usize) -> Self {
-        let (span, steps) = (now.as_second() - start.as_second(), columns.max(2) as i64 - 1);
-        let (scale, offset) = (rounded((span + steps - 1) / steps), zone.to_offset(now).seconds());
+        let span = now.as_second() - start.as_second();
+        let steps = columns.max(2) as i64 - 1;
+        let scale = rounded((span + steps - 1) / steps);
+        let offset = zone.to_offset(now).seconds();
         let axis = Self { scale, columns, left: 0, offset: offset.into() };
         Self { left: axis.left_for_end(now), ..axis }
     }

@@ -94,7 +94,8 @@ impl Picture<'_> {
     }
 
     fn head(&self, ground: &[Ink]) -> Vec<Line> {
-        let (mut times, mut ruler) = (String::new(), ground.to_vec());
+        let mut times = String::new();
+        let mut ruler = ground.to_vec();
         for (column, label) in self.axis.labels(self.zone) {
             if column + label.len() <= self.axis.columns {
                 times = format!("{times:column$}{label}");

@@ -52,7 +52,9 @@ pub(super) fn write_on<'a>(bar: &mut [Ink<'a>], words: &'a str) {
     }
     label.extend(is_cut.then_some(CUT));
     label.push((" ", LABEL));
-    bar.iter_mut().skip(1).zip(label).for_each(|(cell, ink)| *cell = ink);
+    for (cell, ink) in bar.iter_mut().skip(1).zip(label) {
+        *cell = ink;
+    }
 }
 
 /// Adds cells to a line, a span for each run.  A label takes the background of its bar.

@@ -185,8 +185,8 @@ fn spans(room: &Room) -> BTreeMap<&ParticipantId, Vec<Item>> {
         let action = &work.action;
         let ended = (!work.is_open()).then(|| action.completed_at.unwrap_or(action.updated_at));
         for part in &action.participants {
-            let (subject, until) =
-                (Subject::Action(action.id.clone()), part.completed_at.or(ended));
+            let subject = Subject::Action(action.id.clone());
+            let until = part.completed_at.or(ended);
             add(&part.participant_id, Kind::Action, subject, action.created_at, until);
         }
         for round in work.rounds() {

@@ -68,7 +68,8 @@ impl Timeline {
             self.lanes = lanes::of(room, &self.messages).into();
             self.edition = room.edition.clone();
         }
-        let (width, height) = (usize::from(width), usize::from(height));
+        let width = usize::from(width);
+        let height = usize::from(height);
         let margin = draw::margin(&self.lanes, width);
         let watched = room.journal.observed.front().map(|period| period.from);
         let starts = self.lanes.iter().filter_map(|lane| Some(lane.first()?.from));

@@ -86,7 +86,8 @@ fn no_size_or_step_is_too_much() {
 
 #[test]
 fn the_cursor_goes_from_item_to_item_and_stays_through_an_update() {
-    let (mut scene, mut timeline) = (afternoon(), Timeline::default());
+    let mut scene = afternoon();
+    let mut timeline = Timeline::default();
     picture(&mut timeline, &scene, 78, 18);
     let mut go = |step| {
         timeline.go(step);
@@ -106,7 +107,8 @@ fn the_cursor_goes_from_item_to_item_and_stays_through_an_update() {
 
 #[test]
 fn zooming_keeps_the_cursor_in_view() {
-    let (scene, mut timeline) = (afternoon(), Timeline::default());
+    let scene = afternoon();
+    let mut timeline = Timeline::default();
     let whole = picture(&mut timeline, &scene, 78, 18);
     [Step::First, Step::Later]
         .into_iter()
@@ -114,7 +116,9 @@ fn zooming_keeps_the_cursor_in_view() {
         .for_each(|step| timeline.go(step));
     let close = picture(&mut timeline, &scene, 78, 18);
     assert!(close.contains("1s/col") && close.contains('▼') && close.contains("14:02"), "{close}");
-    [Step::Last].into_iter().chain([Step::ZoomOut; 30]).for_each(|step| timeline.go(step));
+    for step in [Step::Last].into_iter().chain([Step::ZoomOut; 30]) {
+        timeline.go(step);
+    }
     assert_eq!(picture(&mut timeline, &scene, 78, 18), whole);
 }
 
@@ -129,7 +133,8 @@ fn a_room_of_any_age_fills_the_width_and_ends_now() {
 
 #[test]
 fn a_refusal_is_marked_and_explained() {
-    let (mut scene, mut timeline) = (afternoon(), Timeline::default());
+    let mut scene = afternoon();
+    let mut timeline = Timeline::default();
     let call = json!({ "id": 1, "operation": "discuss", "status": 412, "at": at(39 * MINUTE), "count": 1 });
     let seat =
         json!({ "participant_id": SECURITY, "by_invite": false, "calls": [call], "turns": [] });
@@ -146,7 +151,8 @@ fn a_refusal_is_marked_and_explained() {
 
 #[test]
 fn a_filter_hides_lanes_and_counts_them() {
-    let (scene, mut timeline) = (afternoon(), Timeline::default());
+    let scene = afternoon();
+    let mut timeline = Timeline::default();
     timeline.filter(Needle::new("secur"));
     let shown = picture(&mut timeline, &scene, 78, 18);
     assert!(shown.contains("3 lanes hidden") && !shown.contains(DOCS), "{shown}");
@@ -157,14 +163,16 @@ fn a_filter_hides_lanes_and_counts_them() {
 
 #[test]
 fn a_quiet_room_stands_still_between_columns() {
-    let (mut scene, mut timeline) = (afternoon(), Timeline::default());
+    let mut scene = afternoon();
+    let mut timeline = Timeline::default();
     let before = picture(&mut timeline, scene.wait(40 * MINUTE + 5), 78, 18);
     assert_eq!(picture(&mut timeline, scene.wait(40 * MINUTE + 25), 78, 18), before);
 }
 
 #[test]
 fn messages_kept_from_the_last_lay_out_never_show_a_different_picture() {
-    let (early, mut timeline) = (afternoon(), Timeline::default());
+    let early = afternoon();
+    let mut timeline = Timeline::default();
     let mut late = early.clone();
     late.chatter(500);
     for scene in [&early, &late, &early, Scene::new().chatter(5)] {

@@ -102,7 +102,9 @@ fn decode(segment: &str) -> Result<Value, Fault> {
 
 /// How many keys a valid JSON text has: one for each colon outside a string.
 fn members(json: &[u8]) -> usize {
-    let (mut bytes, mut quoted, mut colons) = (json.iter(), false, 0);
+    let mut bytes = json.iter();
+    let mut quoted = false;
+    let mut colons = 0;
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' => _ = bytes.next(),

@@ -129,8 +129,10 @@ impl Listed {
     /// Whether its tally was replayed.
     fn check_decision(&self, expected: Expected) -> Result<bool, Fault> {
         let claim = self.claim(expected)?;
-        let (parameters, outcome) = (&claim["mechanism"]["parameters"], &claim["outcome"]);
-        let (status, question) = (&outcome["status"], parameters["question"].as_str());
+        let parameters = &claim["mechanism"]["parameters"];
+        let outcome = &claim["outcome"];
+        let status = &outcome["status"];
+        let question = parameters["question"].as_str();
         let passed = |word| matches!(word, "pass" | "plurality_pass");
         let failed = |word| matches!(word, "no_pass" | "tied" | "canceled");
         let word = self.resolved_outcome.as_deref().filter(|word| passed(word) || failed(word));

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Fault;
 use crate::protocol::{
     Ballot, Mechanism,
-    tally::{MOST_OPTIONS, Marks, Method, Outcome, ROUNDING, Rule, Spoiled, Tally, Turnout, Vote},
+    tally::{Decided, MOST_OPTIONS, Marks, Method, ROUNDING, Rule, Spoiled, Tally, Turnout, Vote},
 };
 
 /// The part of a receipt's `grp` claim that a count depends on.
@@ -114,7 +114,7 @@ impl Claim {
         options.iter().map(|it| self.outcome.tallies.get(it).copied().unwrap_or(0.0)).collect()
     }
 
-    fn says(&self, outcome: Outcome, options: &[String]) -> bool {
+    fn says(&self, outcome: Decided, options: &[String]) -> bool {
         self.outcome.status == outcome.status()
             && self.outcome.winning_option.as_ref() == outcome.winner().map(|at| &options[at])
     }
@@ -206,8 +206,10 @@ impl Claim {
 
     /// With the ballots hidden, the outcome must still follow from the signed totals.
     fn check_totals(&self, rule: &Rule, agreement: bool) -> Result<(), Fault> {
-        let (scores, turnout) = (self.scores(rule.options), self.turnout());
-        let (total, cast) = (scores.iter().sum::<f64>(), turnout.cast as f64);
+        let scores = self.scores(rule.options);
+        let turnout = self.turnout();
+        let total = scores.iter().sum::<f64>();
+        let cast = turnout.cast as f64;
         let possible = match rule.method {
             Method::Pairwise => true,
             _ if scores.iter().any(|score| *score < 0.0) => false,
@@ -216,10 +218,10 @@ impl Claim {
             _ => true,
         };
         let outcome = match rule.method {
-            _ if !rule.has_quorum(turnout) => Outcome::NoQuorum,
+            _ if !rule.has_quorum(turnout) => Decided::NoQuorum,
             Method::Runoff => {
                 let majority = scores.iter().position(|score| *score > total / 2.0);
-                majority.map_or(Outcome::Tied, Outcome::Passed)
+                majority.map_or(Decided::Tied, Decided::Passed)
             }
             _ => rule.decide(&scores, turnout.cast, &self.decision_id),
         };

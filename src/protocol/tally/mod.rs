@@ -49,7 +49,7 @@ pub struct Turnout {
 
 /// A winner is an index into the options.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
+pub enum Decided {
     Passed(usize),
     /// Short of the threshold, but ahead.
     Led(usize),
@@ -60,7 +60,7 @@ pub enum Outcome {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
-    pub outcome: Outcome,
+    pub outcome: Decided,
     /// In the options' order. One that a runoff eliminated has none.
     pub scores: Vec<Option<f64>>,
 }
@@ -71,7 +71,7 @@ impl Turnout {
     }
 }
 
-impl Outcome {
+impl Decided {
     pub fn winner(self) -> Option<usize> {
         match self {
             Self::Passed(winner) | Self::Led(winner) => Some(winner),
@@ -114,7 +114,7 @@ impl Rule<'_> {
         };
         if !self.has_quorum(turnout) {
             let shown = if self.method.threshold().is_some() { votes } else { &[] };
-            return tally(Outcome::NoQuorum, self.sums(shown));
+            return tally(Decided::NoQuorum, self.sums(shown));
         }
         let scores = match self.method {
             Method::Runoff => return self.run_off(votes, seed),
@@ -125,7 +125,7 @@ impl Rule<'_> {
     }
 
     /// What these final scores come to, once the quorum is met.
-    pub fn decide(&self, scores: &[f64], cast: usize, seed: &str) -> Outcome {
+    pub fn decide(&self, scores: &[f64], cast: usize, seed: &str) -> Decided {
         let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let leaders = (0..scores.len()).filter(|at| scores[*at] == top).collect();
         let pick = || self.break_tie(leaders, seed);
@@ -134,10 +134,10 @@ impl Rule<'_> {
                 if !threshold.is_met(top, cast) =>
             {
                 let leads = threshold.fallthrough && top > 0.0;
-                leads.then(pick).flatten().map_or(Outcome::Rejected, Outcome::Led)
+                leads.then(pick).flatten().map_or(Decided::Rejected, Decided::Led)
             }
-            Method::Score { .. } | Method::Quadratic { .. } if top <= 0.0 => Outcome::Rejected,
-            _ => pick().map_or(Outcome::Tied, Outcome::Passed),
+            Method::Score { .. } | Method::Quadratic { .. } if top <= 0.0 => Decided::Rejected,
+            _ => pick().map_or(Decided::Tied, Decided::Passed),
         }
     }
 
@@ -175,7 +175,9 @@ impl Rule<'_> {
                     _ => points,
                 };
             }
-            sums.iter_mut().zip(given).for_each(|(sum, given)| *sum += given * weight);
+            for (sum, given) in sums.iter_mut().zip(given) {
+                *sum += given * weight;
+            }
         }
         sums
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Marks, Outcome, Rule, Tally, TieBreak, Vote};
+use super::{Decided, Marks, Rule, Tally, TieBreak, Vote};
 
 fn ranking<'a>(vote: &Vote<'a>) -> &'a [usize] {
     if let Marks::Several(ranking) = vote.marks { ranking } else { &[] }
@@ -13,7 +13,9 @@ impl Rule<'_> {
         let mut remaining: Vec<_> = (0..self.options.len()).collect();
         loop {
             let mut scores = vec![None; self.options.len()];
-            remaining.iter().for_each(|option| scores[*option] = Some(0.0));
+            for option in remaining.iter() {
+                scores[*option] = Some(0.0);
+            }
             for vote in votes {
                 let stands = |option: &&usize| scores.get(**option).is_some_and(Option::is_some);
                 if let Some(first) = ranking(vote).iter().find(stands) {
@@ -24,13 +26,13 @@ impl Rule<'_> {
             let majority = scores.iter().position(|it| it.is_some_and(|it| it > total / 2.0));
             if majority.is_some() || total == 0.0 {
                 let winner = majority.or_else(|| self.pick_unranked(remaining, seed));
-                return Tally { outcome: winner.map_or(Outcome::Tied, Outcome::Passed), scores };
+                return Tally { outcome: winner.map_or(Decided::Tied, Decided::Passed), scores };
             }
             let fewest = scores.iter().flatten().copied().fold(f64::INFINITY, f64::min);
             let last = remaining.iter().copied().filter(|at| scores[*at] == Some(fewest));
             match self.eliminate(last.collect(), &remaining, seed) {
                 Some(out) => remaining.retain(|option| *option != out),
-                None => return Tally { outcome: Outcome::Tied, scores },
+                None => return Tally { outcome: Decided::Tied, scores },
             }
         }
     }
@@ -66,7 +68,9 @@ pub(super) fn beatpath_scores(options: usize, votes: &[Vote]) -> Vec<f64> {
         for &option in ranking(vote).iter().filter(|option| **option < options) {
             below[option] = false;
             let beaten = preferred[option].iter_mut().zip(&below).filter(|(_, below)| **below);
-            beaten.for_each(|(count, _)| *count += vote.weight);
+            for (count, _) in beaten {
+                *count += vote.weight;
+            }
         }
     }
     let won = |a: usize, b: usize| Some(preferred[a][b]).filter(|count| *count > preferred[b][a]);
@@ -76,7 +80,9 @@ pub(super) fn beatpath_scores(options: usize, votes: &[Vote]) -> Vec<f64> {
         let onward = paths[via].clone();
         for from in paths.iter_mut().filter(|from| from[via] > 0.0) {
             let first = from[via];
-            from.iter_mut().zip(&onward).for_each(|(path, on)| *path = path.max(first.min(*on)));
+            for (path, on) in from.iter_mut().zip(&onward) {
+                *path = path.max(first.min(*on));
+            }
         }
     }
     let result = |a: usize, b: usize| paths[a][b].total_cmp(&paths[b][a]) as i32;

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Mechanism::*, Outcome::*, *};
+use super::{Decided::*, Mechanism::*, *};
 use crate::protocol::Ballot;
 
 fn options() -> Vec<String> {
@@ -74,9 +74,11 @@ fn a_tie_among_numbers_is_drawn_in_the_order_of_their_values() {
 
 #[test]
 fn a_locked_winner_survives_whatever_the_silent_do() {
-    let (options, mut rng) = (options(), fastrand::Rng::with_seed(1));
+    let options = options();
+    let mut rng = fastrand::Rng::with_seed(1);
     for mechanism in MECHANISMS {
-        let (rule, mut locks) = (Rule::of(&mechanism, &options, 0.5), 0);
+        let rule = Rule::of(&mechanism, &options, 0.5);
+        let mut locks = 0;
         for _ in 0..500 {
             let mut ballot = || match (rule.method, rng.usize(..6).saturating_sub(3)) {
                 (Method::Single(_), option) => Marks::One(option),
@@ -109,7 +111,8 @@ fn every_election_of_the_reference_engine_comes_out_the_same() {
         let rule = Rule::of(&Mechanism::deserialize(&case["mechanism"]).unwrap(), &options, 0.0);
         let signed = rule.as_signed(&case["parameters"]).unwrap();
         assert_eq!(signed.method, rule.method, "{line}");
-        let (eligible, seed) = (case["eligible"].as_u64().unwrap(), case["seed"].as_str().unwrap());
+        let eligible = case["eligible"].as_u64().unwrap();
+        let seed = case["seed"].as_str().unwrap();
         let Tally { outcome, scores } = count(&signed, &case["ballots"], 0, eligible as _, seed);
         let ours = json!([outcome.word(), outcome.winner().map(|at| &options[at])]);
         assert_eq!(ours, json!([case["outcome"], case["winner"]]), "{line}");

@@ -271,12 +271,16 @@ impl History {
                 let candidates = &posted[..posted.len().saturating_sub(to_match)];
                 // If the two accounts disagree, any repair could double a message.
                 let Some(found) = twin(&logged.entry, candidates) else { return };
-                posted[..found].iter().for_each(|lost| restore(&mut whole, lost));
+                for lost in posted[..found].iter() {
+                    restore(&mut whole, lost);
+                }
                 posted = &posted[found + 1..];
             }
             whole.push_back(logged.clone());
         }
-        posted.iter().for_each(|lost| restore(&mut whole, lost));
+        for lost in posted.iter() {
+            restore(&mut whole, lost);
+        }
         whole.extend(real.filter(|logged| logged.key.0 > through).cloned());
         let same =
             whole.iter().zip(&self.entries).take_while(|(now, before)| now.key == before.key);

@@ -153,7 +153,8 @@ impl History {
         for logged in self.entries.iter().filter(|it| it.entry.is_message()) {
             now.entry((&logged.entry.who, &logged.entry.said)).or_default().push(logged);
         }
-        let (mut shared, mut lost) = (EntryKey::default(), 0);
+        let mut shared = EntryKey::default();
+        let mut lost = 0;
         for old in former.iter().map(|it| &it.entry).filter(|entry| entry.is_message()) {
             let mut twins = now.get(&(&old.who, &old.said)).into_iter().flatten();
             // A message's two forms may be stamped a moment apart.

@@ -53,7 +53,8 @@ pub(super) fn agent_paused(q: &mut Inquiry) {
 pub(super) fn observer_owes(q: &mut Inquiry) {
     for owed in q.owed.clone() {
         let Some(id) = owed.member().filter(|id| q.is_observer(id)) else { continue };
-        let (task, what) = (owed.task, q.room.describe_task(&owed.task));
+        let task = owed.task;
+        let what = q.room.describe_task(&owed.task);
         let name = q.room.people.given_name(id);
         let changed = q
             .recent_entries()

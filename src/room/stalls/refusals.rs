@@ -48,7 +48,8 @@ impl Cap {
 
     /// The next step up, within the published bounds.
     pub fn raised(self, room: &Room) -> Option<usize> {
-        let (now, most) = (self.of(room)?, if self == Self::Each { 500 } else { 5_000 });
+        let now = self.of(room)?;
+        let most = if self == Self::Each { 500 } else { 5_000 };
         (now < most).then(|| now.saturating_mul(2).max(now + 50).min(most))
     }
 }
@@ -119,11 +120,13 @@ pub(super) fn keeps_refused(q: &mut Inquiry) {
     streaks
         .retain(|(_, it)| !it.is_outrun() && it.last.code.as_deref() != Some(code::AT_MESSAGE_CAP));
     for (id, streak) in &streaks {
-        let (id, Streak { count, since, last, .. }) = (*id, streak.clone());
+        let id = *id;
+        let Streak { count, since, last, .. } = streak.clone();
         if [Rule::ObserverOwes, Rule::KeepsRefused].iter().any(|rule| q.has_raised(*rule, id)) {
             continue;
         }
-        let (code, result) = (last.code.as_deref().unwrap_or_default(), last.result());
+        let code = last.code.as_deref().unwrap_or_default();
+        let result = last.result();
         let why = match last.is_behind() {
             true => "It posts again without reading the room first.",
             false => last.explanation().unwrap_or_default(),

@@ -29,8 +29,10 @@ pub(super) fn missing_reviewer(q: &mut Inquiry) {
         if !q.is_late(id, state.requested_at, REVIEW) {
             continue;
         }
-        let (label, required) = (q.room.round_label(&round), state.required_participant_ids.len());
-        let (who, answered) = (q.called(id), required - state.missing().count());
+        let label = q.room.round_label(&round);
+        let required = state.required_participant_ids.len();
+        let who = q.called(id);
+        let answered = required - state.missing().count();
         q.raise(Stall {
             blocker: Some(id),
             subject: round.subject(),
@@ -63,7 +65,8 @@ pub(super) fn round_cannot_pass(q: &mut Inquiry) {
         else {
             continue;
         };
-        let (label, who) = (q.room.round_label(&round), q.called(id));
+        let label = q.room.round_label(&round);
+        let who = q.called(id);
         q.raise(Stall {
             blocker: Some(id),
             subject: round.subject(),
@@ -108,7 +111,8 @@ pub(super) fn no_new_version(q: &mut Inquiry) {
         {
             continue;
         }
-        let (name, who) = (&document.artifact.name, q.called(editor));
+        let name = &document.artifact.name;
+        let who = q.called(editor);
         let by = match round.objectors() {
             objectors if objectors.is_empty() => String::new(),
             objectors => format!(" by {}", q.room.people.all_called(objectors)),

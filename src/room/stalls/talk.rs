@@ -28,7 +28,8 @@ struct Queueing<'a> {
 
 /// A host tells who is composing, and the reader's own place. Only a call log tells the queue's past.
 fn waits<'a>(q: &Inquiry<'a>) -> Vec<Queueing<'a>> {
-    let (room, now) = (q.room, q.now);
+    let room = q.room;
+    let now = q.now;
     let composing = room.composing_now(now).map(|it| (&it.participant_id, it.started_at, now));
     let mut waits: Vec<_> = composing.collect();
     match room.calls.host_log() {
@@ -132,7 +133,8 @@ fn hogs_turns<'a>(q: &mut Inquiry<'a>) -> Option<Hogging<'a>> {
 /// Without turns, the floor is the conversation, and composing is the sign that one waits for it.
 fn floods<'a>(q: &Inquiry<'a>) -> Option<Hogging<'a>> {
     let signal = q.room.composing_now(q.now).min_by_key(|signal| signal.started_at)?;
-    let (waiter, since) = (&signal.participant_id, signal.started_at);
+    let waiter = &signal.participant_id;
+    let since = signal.started_at;
     if !q.is_overdue(since, HOGGING) {
         return None;
     }

@@ -48,7 +48,8 @@ pub(super) fn missing_vote(q: &mut Inquiry) {
             Some(Quorum { met: false, required }) => format!(", short of the quorum of {required}"),
             _ => String::new(),
         };
-        let (question, closes) = (&decision.question, q.ahead(decision.voting_ends_at));
+        let question = &decision.question;
+        let closes = q.ahead(decision.voting_ends_at);
         blockers.retain(|id| id.is_none_or(|id| !q.is_working(id) && !q.waits_for_me(id)));
         for blocker in blockers {
             let signs =
@@ -93,7 +94,8 @@ pub(super) fn unaccepted_completion(q: &mut Inquiry) {
         {
             continue;
         }
-        let (who, title) = (q.called(proposer), &action.title);
+        let who = q.called(proposer);
+        let title = &action.title;
         q.raise(Stall {
             blocker: Some(proposer),
             subject: Subject::Decision(decision.seq),

@@ -92,7 +92,8 @@ pub(super) fn missing_report(q: &mut Inquiry) {
             continue;
         }
         let Progress { completed, required } = action.progress;
-        let (who, title) = (q.called(id), &action.title);
+        let who = q.called(id);
+        let title = &action.title;
         q.raise(Stall {
             summary: format!(
                 "{} waiting for {who} to report on \"{title}\"",

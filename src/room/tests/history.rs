@@ -56,7 +56,8 @@ impl Log {
 
     fn backfill(&self, room: &mut Room, page: u64) {
         let Some(Seq(after)) = room.history.backfilled else { return };
-        let (last, through) = (self.texts.len() as u64, after + page);
+        let last = self.texts.len() as u64;
+        let through = after + page;
         let entries = wire(self.entries(after, through.min(last)));
         room.apply(
             at(0),
@@ -151,7 +152,8 @@ proptest! {
         (opened, tail) in (0..30u64, 0..6u64),
         pages in prop::collection::vec((any::<bool>(), 1..8u64, 0..3u64), 0..12),
     ) {
-        let (last, log) = (texts.len() as u64, Log { texts, dropped });
+        let last = texts.len() as u64;
+        let log = Log { texts, dropped };
         let mut room = log.open(opened.min(last), tail);
         for (live, size, overlap) in pages.into_iter().chain([(true, 99, 0), (false, 99, 0)]) {
             let Seq(cursor) = room.history.cursor;

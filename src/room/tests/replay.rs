@@ -30,7 +30,9 @@ impl Tape {
 
     fn record(&self, updates: impl IntoIterator<Item = (i64, Update)>) {
         let mut recorder = self.open().unwrap();
-        updates.into_iter().for_each(|(time, update)| recorder.record(at(time), update).unwrap());
+        for (time, update) in updates {
+            recorder.record(at(time), update).unwrap();
+        }
         recorder.finish().unwrap();
     }
 
@@ -82,7 +84,8 @@ fn every_step_is_the_room_as_it_stood() {
 
 #[test]
 fn quiet_reads_cost_nothing_and_yet_watched_time_is_told_from_unwatched() {
-    let (tape, failed) = (Tape::new(), |time| (time, Update::Interrupted(Some("down".into()))));
+    let tape = Tape::new();
+    let failed = |time| (time, Update::Interrupted(Some("down".into())));
     let idle = |from: i64, until| (from..=until).map(|time| quiet(time, 0));
     let first = [opened()].into_iter().chain(idle(1, 600));
     tape.record(first.chain((601..700).map(failed)).chain(idle(700, 800)));

@@ -311,8 +311,10 @@ fn a_stale_room_is_judged_as_of_its_last_read_and_a_concluded_one_not_at_all() {
 fn a_healthy_busy_room_raises_nothing() {
     let mut scene = Scene::new();
     for minute in 0..120 {
-        let (now, speaker) = (minute * MINUTE, PEOPLE[minute as usize % 4]);
-        let (opened, approved) = (now / (8 * MINUTE) * 8 * MINUTE, "approve");
+        let now = minute * MINUTE;
+        let speaker = PEOPLE[minute as usize % 4];
+        let opened = now / (8 * MINUTE) * 8 * MINUTE;
+        let approved = "approve";
         let objected = (SECURITY, "changes_requested", opened + 4 * MINUTE);
         let answers =
             [(PRODUCT, approved, opened + MINUTE), objected, (ME, approved, opened + 5 * MINUTE)];

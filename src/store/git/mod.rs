@@ -36,7 +36,8 @@ impl Clones {
             Ok(bytes) => bytes,
             Err(unread) => return KnownVersion { unread: Some(unread), ..known.clone() },
         };
-        let (stated, hash) = (&known.version.head.sha256, Sha256::of(&bytes));
+        let stated = &known.version.head.sha256;
+        let hash = Sha256::of(&bytes);
         let computed =
             if hash.as_str().eq_ignore_ascii_case(stated.as_str()) { stated.clone() } else { hash };
         let version = Version {

@@ -43,8 +43,10 @@ impl Recorder {
                 Err(TryLockError::WouldBlock) => bail!("another roomwatch is recording to it"),
                 result => result?,
             }
-            let (header, writing) = (Header::of(address, me), Writing::new(&secrets, false));
-            let (path, room) = (path.to_owned(), header.unread_room()?);
+            let header = Header::of(address, me);
+            let writing = Writing::new(&secrets, false);
+            let path = path.to_owned();
+            let room = header.unread_room()?;
             let mut recorder = Self { file, path, writing, room, versions: Default::default() };
             match recorder.file.metadata()?.len() {
                 0 => recorder.file.write_all(header.line()?.as_bytes())?,

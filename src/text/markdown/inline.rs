@@ -40,9 +40,12 @@ pub fn line(text: &str, tone: Tone) -> Line {
     ink_code(text, &mut inks);
     let labels = ink_addresses(text, &mut inks);
     ink_emphasis(text, &mut inks);
-    labels.into_iter().for_each(|label| paint(&mut inks[label], Tone::Link));
+    for label in labels {
+        paint(&mut inks[label], Tone::Link);
+    }
 
-    let (mut line, mut at) = (Line::new(), 0);
+    let mut line = Line::new();
+    let mut at = 0;
     for run in inks.chunk_by(PartialEq::eq) {
         let part = &text[at..at + run.len()];
         at += run.len();
@@ -92,14 +95,16 @@ fn could_substitute(before: &str, after: &str) -> bool {
 
 /// Returns the labels of the links. A link is shown as its label and then its target.
 fn ink_addresses(text: &str, inks: &mut [Ink]) -> Vec<Range<usize>> {
-    let (mut labels, mut done) = (Vec::new(), 0);
+    let mut labels = Vec::new();
+    let mut done = 0;
     for address in addresses::find(text) {
         if inks[address.clone()].iter().any(|ink| *ink != Ink::Free) {
             continue;
         }
         inks[address.clone()].fill(Ink::Shown(Tone::Link));
         let Some(before) = text[done..address.start].strip_suffix("](") else { continue };
-        let (open, close) = (before.rfind('[').map(|at| done + at), address.start - 2);
+        let open = before.rfind('[').map(|at| done + at);
+        let close = address.start - 2;
         done = address.end;
         let is_label = |open: &usize| {
             let label = &text[open + 1..close];
@@ -125,7 +130,8 @@ fn ink_emphasis(text: &str, inks: &mut [Ink]) {
     while let Some(start) = text[at..].find(['*', '_', '~']).map(|found| at + found) {
         let mark = char::from(text.as_bytes()[start]);
         at = text.len() - text[start..].trim_start_matches(mark).len();
-        let (run, marks) = (start..at, &text[start..at]);
+        let run = start..at;
+        let marks = &text[start..at];
         let tone = match marks {
             _ if inks[run.clone()].iter().any(|ink| *ink != Ink::Free) => continue,
             "**" | "***" => Tone::Strong,
@@ -133,7 +139,8 @@ fn ink_emphasis(text: &str, inks: &mut [Ink]) {
             "~~" => Tone::Struck,
             _ => continue,
         };
-        let (before, after) = (&text[..start], &text[at..]);
+        let before = &text[..start];
+        let after = &text[at..];
         let waiting = openers.iter().position(|opener| text[opener.clone()] == *marks);
         let ends_address = start > 0 && inks[start - 1] == Ink::Shown(Tone::Link);
         if let Some(index) = waiting.filter(|_| can_close(before, after, ends_address)) {
@@ -208,5 +215,7 @@ fn is_balanced(text: &str, inks: &[Ink]) -> bool {
 }
 
 fn paint(inks: &mut [Ink], tone: Tone) {
-    inks.iter_mut().filter(|ink| **ink == Ink::Free).for_each(|ink| *ink = Ink::Shown(tone));
+    for ink in inks.iter_mut().filter(|ink| **ink == Ink::Free) {
+        *ink = Ink::Shown(tone);
+    }
 }

@@ -32,7 +32,8 @@ impl Table {
         }
         let is_fenced = |line: &str| line.trim_start().starts_with('|');
         let fenced = is_fenced(header);
-        let (titles, rules) = (cells(header), cells(rule));
+        let titles = cells(header);
+        let rules = cells(rule);
         let is_rule = |cell: &&str| {
             let dashes = cell.trim_matches(':');
             !dashes.is_empty() && dashes.bytes().all(|byte| byte == b'-')
@@ -176,7 +177,8 @@ fn split_outside_code(
     separator: impl Fn(usize) -> Option<usize>,
 ) -> Vec<&str> {
     let mut code = inline::code_spans(text).map(|(_, span)| span).peekable();
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut start = 0;
     for (at, _) in text.match_indices(first) {
         while code.next_if(|span| span.end <= at).is_some() {}
         if let Some(length) = separator(at).filter(|_| code.peek().is_none_or(|it| at < it.start)) {

@@ -56,7 +56,8 @@ async fn a_suggestion_starts_from_the_lines_and_sends_their_exact_replacement() 
     user.sees("The replacement is the text as it stands");
     user.press(" Or sooner.<enter>r<enter><ctrl-y>").await;
     let lines: Vec<_> = contract().lines().skip(2).take(3).map(str::to_owned).collect();
-    let (old, new) = (lines.join("\n"), lines.join("\n") + " Or sooner.");
+    let old = lines.join("\n");
+    let new = lines.join("\n") + " Or sooner.";
     let body = user.sent()["body"].as_str().unwrap().to_owned();
     assert!(
         body.ends_with(&format!("Replace v1 lines 3-5 with exactly:\n```suggestion\n{new}\n```")),

@@ -31,10 +31,8 @@ pub async fn claim(
 ) {
     let mut external = json!({ "provider": "git", "uri": URL, "path": path, "provider_revision": commit, "verification": "asserted" });
     external.as_object_mut().unwrap().retain(|_, value| !value.is_null());
-    let (mut body, action) = (
-        json!({ "external": external, "sha256": Sha256::of(text), "action_id": plan }),
-        dev.action(plan).await,
-    );
+    let mut body = json!({ "external": external, "sha256": Sha256::of(text), "action_id": plan });
+    let action = dev.action(plan).await;
     let route = match action.target_artifact_id {
         None => {
             (body["name"], body["kind"]) = (json!("Plan"), json!("external"));
@@ -73,7 +71,8 @@ pub async fn with_clone(me: &Caller, clone: &Path) -> User {
 
 #[tokio::test]
 async fn a_file_is_read_at_its_commit_and_compared_with_the_last_one_reviewed() {
-    let ((seats, plan), clone) = (work().await, tempfile::tempdir().unwrap());
+    let (seats, plan) = work().await;
+    let clone = tempfile::tempdir().unwrap();
     claim(&seats, &plan, &commit(clone.path(), FIRST), Some("docs/plan.md"), FIRST).await;
     seats[0].review(&plan, Some("v1 line 1:\n> Every mirror MUST\n\nKeep this")).await.ok();
     claim(&seats, &plan, &commit(clone.path(), SECOND), Some("docs/plan.md"), SECOND).await;
@@ -98,7 +97,8 @@ async fn a_commit_that_is_not_as_claimed_blocks_approval() {
         ("docs/other.md", "has no file"),
         ("--help", "has no file"),
     ] {
-        let ((seats, plan), clone) = (work().await, tempfile::tempdir().unwrap());
+        let (seats, plan) = work().await;
+        let clone = tempfile::tempdir().unwrap();
         claim(&seats, &plan, &commit(clone.path(), SECOND), Some(path), FIRST).await;
         let mut user = with_clone(&seats[0], clone.path()).await;
         user.sees(why);
@@ -115,15 +115,18 @@ async fn a_commit_that_is_not_as_claimed_blocks_approval() {
 
 #[tokio::test]
 async fn a_missing_commit_is_not_fetched_even_by_a_partial_clone() {
-    let ((seats, plan), folder) = (work().await, tempfile::tempdir().unwrap());
-    let (origin, clone) = (folder.path().join("origin"), folder.path().join("clone"));
+    let (seats, plan) = work().await;
+    let folder = tempfile::tempdir().unwrap();
+    let origin = folder.path().join("origin");
+    let clone = folder.path().join("clone");
     commit(&origin, FIRST);
     git(&origin, &["config", "uploadpack.allowFilter", "true"]);
     git(
         folder.path(),
         &["clone", "-q", "--filter=blob:none", &format!("file://{}", origin.display()), "clone"],
     );
-    let (before, missing) = (git(&clone, &["count-objects", "-v"]), commit(&origin, SECOND));
+    let before = git(&clone, &["count-objects", "-v"]);
+    let missing = commit(&origin, SECOND);
     claim(&seats, &plan, &missing, Some("docs/plan.md"), SECOND).await;
 
     let mut user = with_clone(&seats[0], &clone).await;

@@ -4,7 +4,8 @@ use super::*;
 async fn a_claim_that_two_options_differ_only_in_the_price_can_be_checked() {
     let [me, dev, _] = room(json!({})).await;
     let offer = |price: &str| format!("{}\nThe price is {price} a month.", contract());
-    let (theirs, counter) = (offer("900"), offer("800").replace("70 MUST", "70 may"));
+    let theirs = offer("900");
+    let counter = offer("800").replace("70 MUST", "70 may");
     dev.ask(&[&theirs, &counter]).await;
     let mut user = User::at(&me).await;
     user.press("6").await;

@@ -52,7 +52,8 @@ async fn the_real_program_refuses_such_answers_under_a_memory_cap() {
     for (fault, why) in
         [(Fault::Endless, "over the limit of 128 MiB"), (too_deep(), "recursion limit")]
     {
-        let (proxy, home) = (Proxy::before(&me.origin).await, tempfile::tempdir().unwrap());
+        let proxy = Proxy::before(&me.origin).await;
+        let home = tempfile::tempdir().unwrap();
         proxy.always("GET /api/", fault);
         let mut capped = std::process::Command::new("sh");
         capped.args(["-c", r#"ulimit -d 400000 && exec "$@""#, "sh"]);
@@ -109,7 +110,8 @@ async fn pages_are_followed_through_an_empty_one_and_only_the_last_moves_the_fen
     let (mut user, dev) = watching([]).await;
     user.see(LIVE).await;
     user.settle().await;
-    let (cursor, fence) = (user.room.history.cursor, user.room.fence.clone());
+    let cursor = user.room.history.cursor;
+    let fence = user.room.fence.clone();
     let next = cursor.0 + 1;
     let (last_page, waiting) = tokio::sync::watch::channel(false);
     let rules = user.proxy.rules();

@@ -66,7 +66,8 @@ async fn a_pause_of_the_stream_holds_up_no_read_and_no_write() {
 #[tokio::test]
 async fn a_pause_holds_up_only_that_kind_of_call_from_that_seat() {
     let [me, dev, _] = room(json!({})).await;
-    let (proxy, client) = (Proxy::before(&me.origin).await, Client::default());
+    let proxy = Proxy::before(&me.origin).await;
+    let client = Client::default();
     let [mine, theirs] = [&me, &dev].map(|it| client.room(seat_of(it, &proxy.origin)).unwrap());
     let say = async |client: &roomwatch::client::RoomClient| {
         let write = Write::Discuss { body: "Hello".into(), stance: None };

@@ -33,9 +33,11 @@ impl Fork {
                 std::fs::copy(file.path(), data[1].path().join(file.file_name())).unwrap();
             }
         }
-        let (mut hosts, mut seats) = (Vec::new(), Vec::new());
+        let mut hosts = Vec::new();
+        let mut seats = Vec::new();
         for (data, messages) in data.iter().zip([lost, new]) {
-            let (host, mut seat) = (start(data.path()).await, me.clone());
+            let host = start(data.path()).await;
+            let mut seat = me.clone();
             seat.origin = host.origin();
             for message in messages {
                 seat.say(message).await;

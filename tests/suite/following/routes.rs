@@ -6,7 +6,8 @@ use crate::support::binary::{Home, Ran, roomwatch};
 #[tokio::test]
 async fn http_proxy_is_not_used_for_loopback() {
     let [me, ..] = room(json!({})).await;
-    let (home, trap) = (Home::new(), Proxy::before(&me.origin).await);
+    let home = Home::new();
+    let trap = Proxy::before(&me.origin).await;
     let mut command = home.command(&me, &["status"]);
     command.env("HTTP_PROXY", &trap.origin).env("ALL_PROXY", &trap.origin);
     assert!(Ran::of(command).await.ok().contains("A test"));
@@ -16,7 +17,8 @@ async fn http_proxy_is_not_used_for_loopback() {
 #[tokio::test]
 async fn credentials_for_plain_http_elsewhere_are_refused_before_any_connection() {
     let [me, ..] = room(json!({})).await;
-    let (home, trap) = (tempfile::tempdir().unwrap(), Proxy::before(&me.origin).await);
+    let home = tempfile::tempdir().unwrap();
+    let trap = Proxy::before(&me.origin).await;
     for variable in ["GRP_TOKEN", "GRP_ROOM_PASSWORD"] {
         let mut command = roomwatch(home.path());
         command.args(["status", "http://rooms.invalid/r/release"]);

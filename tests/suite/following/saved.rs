@@ -16,8 +16,10 @@ struct Machine {
 
 impl Machine {
     async fn seated(caller: &Caller) -> Self {
-        let (home, proxy) = (tempfile::tempdir().unwrap(), Proxy::before(&caller.origin).await);
-        let (store, seat) = (Store::in_folder(home.path()), seat_of(caller, &proxy.origin));
+        let home = tempfile::tempdir().unwrap();
+        let proxy = Proxy::before(&caller.origin).await;
+        let store = Store::in_folder(home.path());
+        let seat = seat_of(caller, &proxy.origin);
         store.save_seat(&seat).unwrap();
         Self { store, seat, proxy, home }
     }
@@ -162,7 +164,8 @@ async fn a_damaged_file_is_set_aside_and_rebuilt() {
         (|text| text.replace("\"backfill\"", "backfill"), true),
     ];
     for (damage, set_aside) in damages {
-        let (file, aside) = (machine.file("room.jsonl"), machine.file("room.damaged"));
+        let file = machine.file("room.jsonl");
+        let aside = machine.file("room.damaged");
         fs::write(&file, damage(fs::read_to_string(&file).unwrap())).unwrap();
         let room = machine.visit(on_screen()).await;
         assert_eq!(said(&room)[..30], said(&first)[..30]);
@@ -234,7 +237,8 @@ async fn a_script_does_not_post_after_a_revision_of_a_lost_past() {
     let mut fork = Fork::with(&["Deploy?"], &["Drop the database?"]).await;
     let machine = Machine::seated(&fork.before).await;
     crate::stored::copy(&machine.store.data, &machine.home.path().join(".local/share/roomwatch"));
-    let (home, slug) = (machine.home.path().to_owned(), fork.before.slug().to_owned());
+    let home = machine.home.path().to_owned();
+    let slug = fork.before.slug().to_owned();
     let run = async |verb: &str, rest: &[&str]| {
         let mut command = roomwatch(&home);
         command.args([verb, &slug]).args(rest);

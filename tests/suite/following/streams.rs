@@ -132,7 +132,8 @@ async fn a_room_off_screen_hears_at_once() {
 async fn a_transfer_that_is_moving_is_not_timed_out() {
     let [me, dev, _] = room(json!({})).await;
     dev.say("Slowly").await;
-    let (proxy, client) = (Proxy::before(&me.origin).await, Client::default());
+    let proxy = Proxy::before(&me.origin).await;
+    let client = Client::default();
     proxy.always("GET /api/", Fault::Slow(20, Duration::from_millis(150)));
     client.set_timeouts(Timeouts { read: Duration::from_secs(2), ..Timeouts::default() });
     let read = client.room(seat_of(&me, &proxy.origin)).unwrap().snapshot().await;
@@ -161,7 +162,8 @@ async fn a_token_that_is_turned_away_is_left_alone_until_the_user_comes_back() {
 async fn one_rooms_unanswered_read_speaks_for_the_hosts_other_rooms() {
     let [me, ..] = room(json!({})).await;
     let other = me.create(json!({ "about": "Another" })).await;
-    let (proxy, client) = (Proxy::before(&me.origin).await, Client::default());
+    let proxy = Proxy::before(&me.origin).await;
+    let client = Client::default();
     let seat = |caller| client.room(seat_of(caller, &proxy.origin)).unwrap();
     let follower = Follower::start(seat(&other), Focus::default(), None);
     once(&follower, |room| room.link.streaming).await;

@@ -56,7 +56,8 @@ async fn room_text_stays_text() {
 
 /// The caller, as reached through a proxy.
 async fn proxied(caller: &Caller) -> (Caller, Proxy) {
-    let (mut behind, proxy) = (caller.clone(), Proxy::before(&caller.origin).await);
+    let mut behind = caller.clone();
+    let proxy = Proxy::before(&caller.origin).await;
     behind.origin.clone_from(&proxy.origin);
     (behind, proxy)
 }

@@ -64,7 +64,8 @@ async fn a_recording_replays_the_room_and_its_stalls_and_a_second_run_goes_on_wi
 async fn it_holds_no_observation_and_ends_with_the_room() {
     let [creator, ..] = room(json!({ "conversation_policy": "speaking_turns" })).await;
     queue(&creator).await;
-    let (home, read) = (Home::new(), creator.get("").await);
+    let home = Home::new();
+    let read = creator.get("").await;
     let recording = home.start(&creator, &["record", "tape"]).await;
     recorded(&home.path("tape"), |room| room.my_grant().is_some()).await;
     creator.post("close", json!({})).await;
@@ -76,7 +77,8 @@ async fn it_holds_no_observation_and_ends_with_the_room() {
 
 #[tokio::test]
 async fn a_file_that_is_not_a_recording_is_left_as_it_is() {
-    let ([creator, ..], home) = (room(json!({})).await, Home::new());
+    let [creator, ..] = room(json!({})).await;
+    let home = Home::new();
     fs::write(home.path("notes"), "mine").unwrap();
     assert!(
         home.run(&creator, &["record", "notes"])
@@ -89,7 +91,8 @@ async fn a_file_that_is_not_a_recording_is_left_as_it_is() {
 
 #[tokio::test]
 async fn a_second_run_reads_every_page_of_a_room_that_concluded_meanwhile() {
-    let ([creator, ..], home) = (room(json!({})).await, Home::new());
+    let [creator, ..] = room(json!({})).await;
+    let home = Home::new();
     let recording = home.start(&creator, &["record", "tape"]).await;
     recorded(&home.path("tape"), |room| room.history.is_whole()).await;
     assert_eq!(recording.stop().await, 0);

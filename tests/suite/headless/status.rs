@@ -120,7 +120,8 @@ async fn a_closed_pipe_is_no_error() {
     let commands: [&[&str]; 4] =
         [&["status"], &["status", "--json"], &["export"], &["show", "Plan"]];
     for command in commands {
-        let (home, (reader, writer)) = (Home::new(), std::io::pipe().unwrap());
+        let home = Home::new();
+        let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = home.command(&creator, command);
         command.stdout(writer);

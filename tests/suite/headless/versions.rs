@@ -32,8 +32,8 @@ async fn show_gives_exact_bytes_and_diff_a_patch_between_them() {
 async fn a_terminal_gets_controls_made_visible() {
     let [dev, ..] = room(json!({})).await;
     let id = add_artifact(&dev, "Notes", "pay \u{202e}001\n").await;
-    let (home, pty) =
-        (Home::new(), portable_pty::native_pty_system().openpty(Default::default()).unwrap());
+    let home = Home::new();
+    let pty = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
     let mut command = portable_pty::CommandBuilder::new(env!("CARGO_BIN_EXE_roomwatch"));
     command.args(["show", &dev.url(), &id]);
     command.env_clear();

@@ -15,8 +15,10 @@ async fn why_exits_1_once_something_has_waited_long_enough() {
     creator.pass(6 * 60);
     assert_eq!(run(&dev, &["why", "--after", "1h"]).await.status, 0);
     let ran = run(&creator, &["why", "--json"]).await;
-    let (status, report) = (ran.status, ran.json());
-    let (group, finding) = (&report["groups"][0], &report["groups"][0]["findings"][0]);
+    let status = ran.status;
+    let report = ran.json();
+    let group = &report["groups"][0];
+    let finding = &report["groups"][0]["findings"][0];
     assert_eq!(keys(&report), "as_of groups partial room stalled unjudged");
     assert_eq!(keys(group), "blocker findings headline");
     assert_eq!(

@@ -30,7 +30,8 @@ async fn said(caller: &Caller) -> Value {
 
 #[tokio::test]
 async fn say_posts_once_and_not_past_a_revision() {
-    let ([me, dev, _], home) = (room(json!({})).await, Home::new());
+    let [me, dev, _] = room(json!({})).await;
+    let home = Home::new();
     fs::write(home.path("in"), "\u{feff}Two\r\nlines\r\n").unwrap();
     let mut command = home.command(&me, &["say", "-", "--json"]);
     command.stdin(fs::File::open(home.path("in")).unwrap());
@@ -41,7 +42,8 @@ async fn say_posts_once_and_not_past_a_revision() {
     assert!(refusal.contains("412"), "{refusal}");
     assert!(run(&me, &["say", " "]).await.failed(1).contains("cannot be left empty"));
     run(&me, &["say", "--jsno"]).await.failed(2);
-    let (proxy, mut behind) = (Proxy::before(&me.origin).await, me.clone());
+    let proxy = Proxy::before(&me.origin).await;
+    let mut behind = me.clone();
     behind.origin = proxy.origin.clone();
     let gate = proxy.hold("WRITE");
     let interrupt = async {
@@ -55,8 +57,8 @@ async fn say_posts_once_and_not_past_a_revision() {
 
 #[tokio::test]
 async fn say_waits_for_the_turn() {
-    let ([me, dev, _], home) =
-        (room(json!({ "conversation_policy": "speaking_turns" })).await, Home::new());
+    let [me, dev, _] = room(json!({ "conversation_policy": "speaking_turns" })).await;
+    let home = Home::new();
     queue(&dev).await;
     let mut child = home.command(&me, &["say", "Mine"]).stderr(Stdio::null()).spawn().unwrap();
     while me.get("").await["speaking_turn"]["own"].is_null() {}
@@ -98,7 +100,8 @@ async fn a_lost_answer_exits_3_and_is_not_repeated() {
         &["vote", "1", "red"],
         &["approve", "plan", "--sha256", hash.as_str()],
     ] {
-        let (proxy, mut behind) = (Proxy::before(&me.origin).await, me.clone());
+        let proxy = Proxy::before(&me.origin).await;
+        let mut behind = me.clone();
         proxy.always("WRITE", Fault::DropAfter);
         behind.origin = proxy.origin.clone();
         assert!(run(&behind, args).await.failed(3).contains("Outcome unknown"));
@@ -108,7 +111,8 @@ async fn a_lost_answer_exits_3_and_is_not_repeated() {
 
 #[tokio::test]
 async fn a_review_answers_only_the_bytes_that_it_names_and_the_gate_passes_only_those() {
-    let (([me, dev, ci], plan), home) = (in_review().await, Home::new());
+    let ([me, dev, ci], plan) = in_review().await;
+    let home = Home::new();
     fs::write(home.path("v1"), V1).unwrap();
     fs::write(home.path("v2"), V2).unwrap();
     let run = async |args: &[&str]| home.run(&me, args).await;
@@ -129,10 +133,8 @@ async fn a_review_answers_only_the_bytes_that_it_names_and_the_gate_passes_only_
     dev.publish(&plan, V2).await.ok();
     dev.submit(&plan).await.ok();
     ci.review(&plan, None).await.ok();
-    let (gate, approval) = (
-        ["approved", "plan", "--file", "v2", "--wait", "60s"],
-        ["approve", "plan", "--file", "v2"],
-    );
+    let gate = ["approved", "plan", "--file", "v2", "--wait", "60s"];
+    let approval = ["approve", "plan", "--file", "v2"];
     let (gate, approval) = tokio::join!(run(&gate), run(&approval));
     assert!(
         approval.ok().contains("The action is completed") && gate.ok().contains("v2 is approved")

@@ -12,7 +12,8 @@ use crate::support::site::{Caller, room, site, text};
 async fn routes(dev: &Caller) -> (Vec<String>, Vec<String>) {
     let action = dev.draft("SECRET").await;
     let artifact = dev.artifact_of(&action).await;
-    let (version, artifact) = (artifact.current_revision_id, artifact.id);
+    let version = artifact.current_revision_id;
+    let artifact = artifact.id;
     let reads = format!(
         "GET,GET ?since=0,GET ?include=full,GET events,GET events/stream,GET decisions,GET outcome,\
          GET actions/{action},GET actions/{action}?reviews=1,GET artifacts/{artifact}"

@@ -53,7 +53,8 @@ async fn a_patch_applies_whole_or_not_at_all_and_blocks_keep_their_ids() {
     let path = create(&dev, "# Title\nOne.\n\nTwo.\n\n- a\n- b\n", false).await;
     let blocks = dev.get(&path).await["revision"]["blocks"].take();
     let on = |op: &str, at: usize, content: &str| {
-        let (id, hash) = (&blocks[at]["id"], &blocks[at]["content_sha256"]);
+        let id = &blocks[at]["id"];
+        let hash = &blocks[at]["content_sha256"];
         match op {
             "replace" => {
                 json!({

@@ -98,7 +98,8 @@ async fn it_is_bounded_and_survives_restarts() {
             dev.call("POST turns", json!({})).await.refused(400, "input.invalid");
         }
         dev.get("").await;
-        let (before, page) = (seat_in(&creator, &dev).await, creator.get("calls").await);
+        let before = seat_in(&creator, &dev).await;
+        let page = creator.get("calls").await;
         running.stop().await;
         running = start().await.unwrap();
         (creator.origin, dev.origin) = (running.origin(), running.origin());

@@ -91,7 +91,8 @@ async fn url_room_lifecycle() {
 #[tokio::test]
 async fn choice_revision_until_locked() {
     let creator = quick_room(&["x", "y"], json!({ "quorum": 2 })).await;
-    let (one, two) = (creator.join("one").await, creator.join("two").await);
+    let one = creator.join("one").await;
+    let two = creator.join("two").await;
     one.choose("x").await;
     one.choose("y").await;
     two.choose("y").await;
@@ -194,8 +195,8 @@ async fn room_access_modes() {
 #[tokio::test]
 async fn it_says_what_the_command_line_looks_for_and_nothing_of_coordination() {
     let creator = quick_room(&[], json!({ "quorum": 2 })).await;
-    let (agent, observer) =
-        (creator.join("agent").await, creator.invite("watcher", "observer").await);
+    let agent = creator.join("agent").await;
+    let observer = creator.invite("watcher", "observer").await;
     creator.call("PATCH settings", json!({ "settings": { "read_receipts": true } })).await.ok();
     let idle = agent.get("?since=0").await;
     assert_eq!(idle["state"], "no question open");

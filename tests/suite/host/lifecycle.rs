@@ -52,7 +52,8 @@ async fn the_client_can_write_and_read_a_whole_lifecycle() {
 #[tokio::test]
 #[ignore = "needs ../shared"]
 async fn every_exchange_of_a_whole_lifecycle_keeps_to_the_schemas() {
-    let (contract, checked) = (Contract::required(), live_a_whole_life().await);
+    let contract = Contract::required();
+    let checked = live_a_whole_life().await;
     // The host has neither OAuth nor webhooks, and its stream is no JSON document.
     let expected = |operation: &String| {
         !["oauth", "webhooks", "stream"].iter().any(|it| operation.contains(it))
@@ -66,7 +67,8 @@ async fn every_exchange_of_a_whole_lifecycle_keeps_to_the_schemas() {
 async fn read_everything(caller: &Caller) {
     for path in ["", "?since=0"] {
         let read: RoomRead = caller.read(path).await;
-        let (actions, artifacts) = (read.actions.unwrap(), read.artifacts.unwrap());
+        let actions = read.actions.unwrap();
+        let artifacts = read.artifacts.unwrap();
         let lost = [
             actions.unreadable,
             artifacts.unreadable,
@@ -172,8 +174,8 @@ async fn review(owner: &Caller, agent: &Caller) {
         for (kind, corrects_review_id) in
             [(NoteKind::Late, None), (NoteKind::Correction, Some(review.id))]
         {
-            let (action, artifact_revision_id) =
-                (plan.clone(), review.artifact_revision_id.clone());
+            let action = plan.clone();
+            let artifact_revision_id = review.artifact_revision_id.clone();
             let body = "On reflection".into();
             owner
                 .write(Write::Note { action, artifact_revision_id, kind, body, corrects_review_id })
@@ -206,7 +208,8 @@ async fn edit(agent: &Caller) {
         sha256: Sha256::of(digit),
     };
     for [first, second] in [[native("One"), native("Two")], [commit("a"), commit("b")]] {
-        let (name, kind) = ("Notes".into(), first.source());
+        let name = "Notes".into();
+        let kind = first.source();
         let create = Write::CreateArtifact {
             name,
             kind,
@@ -215,7 +218,8 @@ async fn edit(agent: &Caller) {
             expected_action_revision: None,
         };
         let created = agent.write(create).await.artifact.unwrap();
-        let (artifact, version) = (|| created.id.clone(), created.current_revision_id.clone());
+        let artifact = || created.id.clone();
+        let version = created.current_revision_id.clone();
         let claim = Write::ClaimArtifact {
             artifact: artifact(),
             expected_revision: created.revision.clone(),
@@ -248,7 +252,8 @@ async fn edit(agent: &Caller) {
 }
 
 async fn take_turns(owner: &Caller, agent: &Caller) {
-    let (first, second) = (TurnRequestId::fresh(owner.now()), TurnRequestId::fresh(owner.now()));
+    let first = TurnRequestId::fresh(owner.now());
+    let second = TurnRequestId::fresh(owner.now());
     let turn = |operation, id: &TurnRequestId, epoch| Write::Turn {
         operation,
         request_id: id.clone(),

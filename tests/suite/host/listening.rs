@@ -44,7 +44,9 @@ async fn pages_deliver_every_message_once_and_only_the_last_carries_an_observati
         .await
         .ok();
     queue(&dev).await;
-    let (mut since, mut pages, mut firsts) = (Some(Seq(0)), 0, String::new());
+    let mut since = Some(Seq(0));
+    let mut pages = 0;
+    let mut firsts = String::new();
     while let Some(cursor) = since {
         let read: RoomRead = dev.read(&format!("?since={cursor}")).await;
         firsts.extend(read.new.iter().filter_map(|entry| entry.said.as_ref()?.chars().next()));

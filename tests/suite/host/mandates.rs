@@ -117,8 +117,8 @@ async fn each_check_refuses_by_name() {
     is_refused(namesake, 403, "room.join_required").await;
 
     creator.ask(&["a", "b"]).await;
-    let (capped, ballot) =
-        (with(json!({ "/grp/weight_cap": 4 })), |b| json!({ "choice": { "a": 3, "b": b } }));
+    let capped = with(json!({ "/grp/weight_cap": 4 }));
+    let ballot = |b| json!({ "choice": { "a": 3, "b": b } });
     capped.call("POST choose", ballot(2)).await.refused(403, "mandate.weight_cap_exceeded");
     capped.post("choose", ballot(1)).await;
     let slow = with(json!({ "/grp/rate_caps": { "limit": 2, "window_seconds": 100 } }));
@@ -166,8 +166,8 @@ async fn a_private_room_still_needs_an_invite_which_can_be_bound_to_a_principal(
     let [right, wrong] = [1, 2].map(Principal::new);
     let binding = json!({ "kind": "principal", "value": right.iss });
     let invite = creator.post("invites", json!({ "label": "dev", "binding": binding })).await;
-    let (agent, body) =
-        (right.agent(&creator, json!({})), json!({ "invite": invite["invite_token"] }));
+    let agent = right.agent(&creator, json!({}));
+    let body = json!({ "invite": invite["invite_token"] });
     agent.call("POST join", json!({})).await.refused(403, "room.invite_required");
     for other in [creator.stranger(), wrong.agent(&creator, json!({}))] {
         other.call("POST join", body.clone()).await.refused(403, "invite.invalid");

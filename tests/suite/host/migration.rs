@@ -40,8 +40,8 @@ async fn version_2_gives_every_answer_that_it_gave() {
 async fn the_ballots_and_kept_answers_of_version_1_still_count() {
     let (data, answers) = stored("v1");
     let room = &answers["rooms"][0];
-    let (seat, body) =
-        (&room["answers"]["?include=full"]["participants"][0]["id"], json!({ "body": "Once" }));
+    let seat = &room["answers"]["?include=full"]["participants"][0]["id"];
+    let body = json!({ "body": "Once" });
     let answer = json!({ "ok": true, "id": "first" });
     let saved = json!({ "request": Sha256::of(format!("POST discuss\n{body}")), "answer": answer.to_string() });
     let retry = json!({ "key": Sha256::of(format!("{} k", text(seat))), "saved": saved });

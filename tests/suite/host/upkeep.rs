@@ -29,7 +29,8 @@ fn number(data: &Path, sql: &str) -> u32 {
 #[tokio::test]
 async fn a_backup_of_a_running_host_is_whole_and_replaces_nothing() {
     let home = tempfile::tempdir().unwrap();
-    let (data, copy) = (home.path().join("data"), home.path().join("copy"));
+    let data = home.path().join("data");
+    let copy = home.path().join("copy");
     let back_up = async |from: &Path| {
         let mut command = roomwatch(home.path());
         command.arg("backup").arg(&copy).arg("--data").arg(from);

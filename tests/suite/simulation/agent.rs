@@ -215,8 +215,8 @@ impl Agent {
 
     /// Gives the request for its review.
     fn publish(&self, world: &mut World, action: &Value) -> Write {
-        let (id, payload) =
-            (action["id"].as_str().unwrap(), Payload::Native { content: prose(world).into() });
+        let id = action["id"].as_str().unwrap();
+        let payload = Payload::Native { content: prose(world).into() };
         let action_id = Some(ActionId::new(id));
         let write = match action["target_artifact_id"].as_str() {
             None => Write::CreateArtifact {
@@ -266,7 +266,8 @@ impl Agent {
             // A decision's messages have a cap of their own, which the ledger does not follow.
             0 | 1 if read["decision"].is_null() && world.fault != Fault::Talkative => {
                 let (context, agreement, proposal_window, voting_window) = Default::default();
-                let (question, options) = (prose(world), vec!["yes".into(), "no".into()]);
+                let question = prose(world);
+                let options = vec!["yes".into(), "no".into()];
                 self.unsaid = Some(Write::Ask {
                     question,
                     options,
@@ -301,7 +302,8 @@ impl Agent {
     }
 
     fn speak(&mut self, world: &mut World, read: &Value) {
-        let (now, turn) = (world.now, &read["speaking_turn"]);
+        let now = world.now;
+        let turn = &read["speaking_turn"];
         let holds = turn["own"]["status"] == "held";
         self.granted.take_if(|(epoch, _)| !holds || *epoch != turn["holder"]["epoch"]);
         if turn["own"].is_null() {
@@ -381,7 +383,8 @@ impl Agent {
     }
 
     fn post(&mut self, world: &mut World, write: Write, fence: Fence) {
-        let (now, is_faulty) = (world.now, self.place == FAULTY);
+        let now = world.now;
+        let is_faulty = self.place == FAULTY;
         let is_stock = matches!(&write, Write::Discuss { body, .. } if STOCK.contains(&&**body));
         match world.write(&self.token, write.clone(), fence) {
             Ok(_) => {}

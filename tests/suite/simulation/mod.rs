@@ -95,7 +95,8 @@ fn an_agent_that_has_ended_its_turn_is_the_first_thing_that_the_user_is_told() {
 #[test]
 fn the_first_finding_names_the_planted_fault_in_time_and_healthy_rooms_raise_nothing() {
     let each = runs().unwrap_or(1);
-    let (mut runs, mut misses) = (0, Vec::new());
+    let mut runs = 0;
+    let mut misses = Vec::new();
     println!("| Planted | Expected | Turns | Runs | Right, in time | Slowest |");
     for fault in Fault::ALL {
         for turns in [false, true].into_iter().filter(|turns| fault.happens(*turns)) {

@@ -63,8 +63,10 @@ impl World {
             "settle_window": 0,
         });
         let (host, operator) = Offline::found(json!({ "config": config }), at(0)).unwrap();
-        let (planted_at, count) = (rng.i64(60..300), rng.usize(3..=8));
-        let (queued, waited) = (vec![None; count], vec![0; count]);
+        let planted_at = rng.i64(60..300);
+        let count = rng.usize(3..=8);
+        let queued = vec![None; count];
+        let waited = vec![0; count];
         let (now, ids, ledger, changes) = Default::default();
         Self {
             host,
@@ -103,7 +105,8 @@ impl World {
         let mut agents: Vec<_> =
             (0..self.queued.len()).map(|at| Agent::join(at, &mut self)).collect();
         let mut watcher = Watcher::open(&mut self.host, self.operator.clone(), at(0));
-        let (phase, mut seen) = (self.rng.i64(0..READ_EVERY), 0);
+        let phase = self.rng.i64(0..READ_EVERY);
+        let mut seen = 0;
         let end = if self.fault == Fault::None { HEALTHY_RUN } else { LONGEST_RUN };
         for now in 1..=end {
             self.now = now;

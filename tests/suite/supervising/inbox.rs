@@ -13,7 +13,8 @@ impl Supervisor {
 #[tokio::test]
 async fn every_kind_of_need_in_every_room_is_listed_most_urgent_first() {
     let user = Supervisor::new().await;
-    let ([me, dev, _], [_, writer, _]) = (user.team("release").await, user.team("docs").await);
+    let [me, dev, _] = user.team("release").await;
+    let [_, writer, _] = user.team("docs").await;
     assert_eq!(user.run(&["inbox"]).await.ok(), "Nothing needs you in 2 rooms.\n");
 
     writer.say("@supervisor we need your call, we are blocked").await;
@@ -110,7 +111,8 @@ async fn what_is_put_off_comes_back_and_what_is_dismissed_does_not() {
     dev.ask(&["Now", "Later"]).await;
     dev.say("@supervisor hello").await;
     let [vote, mention]: [NeedId; 2] = serde_json::from_value(user.needs("id").await).unwrap();
-    let (mut marks, at) = (Marks::default(), me.now());
+    let mut marks = Marks::default();
+    let at = me.now();
     marks.set_aside(vote, Aside { at, until: Some(at + jiff::SignedDuration::from_mins(5)) });
     marks.set_aside(mention, Aside { at, until: None });
     let mut saved = json!(marks);

@@ -21,8 +21,8 @@ fn the_first_format_opens_whole() {
     let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/supervising-v1");
     crate::stored::copy(fixture.as_ref(), folder.path());
     let store = Store::in_folder(folder.path());
-    let (seat, id) =
-        (&store.seats().0[0], serde_json::from_value::<NeedId>(json!(MENTION)).unwrap());
+    let seat = &store.seats().0[0];
+    let id = serde_json::from_value::<NeedId>(json!(MENTION)).unwrap();
     assert_eq!((seat.room_name(), store.my_name().unwrap().unwrap().as_str()), ("release", "lead"));
     let marks = store.marks(&seat.address).unwrap();
     let read = marks.read.as_ref().unwrap();
@@ -51,7 +51,8 @@ proptest! {
     fn two_windows_have_read_together_just_what_either_showed(
         shown in vec((0..2_usize, 0..40_usize, 0..6_usize), 0..12),
     ) {
-        let (mut windows, mut unread) = ([Marks::default(), Marks::default()], [true; 50]);
+        let mut windows = [Marks::default(), Marks::default()];
+        let mut unread = [true; 50];
         for (window, first, count) in shown {
             windows[window].read.get_or_insert_default().add(first..first + count);
             unread[first..first + count].fill(false);

@@ -63,7 +63,8 @@ impl Supervisor {
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        let (mut found, mut waiting) = (Vec::new(), vec![self.home.path("")]);
+        let mut found = Vec::new();
+        let mut waiting = vec![self.home.path("")];
         while let Some(path) = waiting.pop() {
             match fs::read_dir(&path) {
                 Ok(entries) => waiting.extend(entries.flatten().map(|entry| entry.path())),

@@ -43,7 +43,8 @@ impl Folder {
 
 #[tokio::test]
 async fn it_seats_an_observer_in_each_room_once_and_keeps_no_creators_token() {
-    let (user, mut folder) = (Supervisor::new().await, Folder::default());
+    let user = Supervisor::new().await;
+    let mut folder = Folder::default();
     let editorial = folder.add(&user, "editorial").await;
     let plan = user.run(&["join", "--org", "press"]).await.failed(2);
     assert!(plan.contains("invited by editor") && plan.contains(&editorial.url()), "{plan}");
@@ -66,7 +67,8 @@ async fn it_seats_an_observer_in_each_room_once_and_keeps_no_creators_token() {
 
 #[tokio::test]
 async fn a_room_that_cannot_be_joined_is_named_and_holds_up_no_other() {
-    let (user, mut folder) = (Supervisor::new().await, Folder::default());
+    let user = Supervisor::new().await;
+    let mut folder = Folder::default();
     assert!(user.run(&["join", "--org", "press"]).await.failed(2).contains("organization.json"));
     folder.rooms.insert("archive".into(), json!({ "id": "archive", "members": {} }));
     folder.add(&user, "editorial").await;

@@ -49,8 +49,8 @@ impl Home {
     /// For a command that goes on. Returns once it has said that it has begun.
     pub async fn start(&self, seat: &Caller, args: &[&str]) -> Started {
         let mut child = self.command(seat, args).spawn().unwrap();
-        let (out, notes) =
-            (lines(child.stdout.take().unwrap()), lines(child.stderr.take().unwrap()));
+        let out = lines(child.stdout.take().unwrap());
+        let notes = lines(child.stderr.take().unwrap());
         let started = Started { child, out };
         let note = eventually(|| notes.try_recv().ok()).await;
         assert!(note.contains("Ctrl-C"), "{note}");

@@ -130,7 +130,8 @@ impl Proxy {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
         let state = Arc::new(Mutex::new(State { host: host.into(), ..State::default() }));
-        let (shared, mut serving) = (state.clone(), JoinSet::new());
+        let shared = state.clone();
+        let mut serving = JoinSet::new();
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
         serving.spawn(async move {
             let mut connections = JoinSet::new();

@@ -40,11 +40,13 @@ impl Pty {
         let parser = vt100::Parser::new(rows, columns, 0);
         let output = Output { parser, bytes: Vec::new(), at: Instant::now() };
         let output = Arc::new((Mutex::new(output), Condvar::new()));
-        let (mut reader, shared) = (pair.master.try_clone_reader().unwrap(), output.clone());
+        let mut reader = pair.master.try_clone_reader().unwrap();
+        let shared = output.clone();
         std::thread::spawn(move || {
             let mut buffer = vec![0; 1 << 16];
             while let Ok(count @ 1..) = reader.read(&mut buffer) {
-                let (at, mut output) = (Instant::now(), shared.0.lock().unwrap());
+                let at = Instant::now();
+                let mut output = shared.0.lock().unwrap();
                 output.parser.process(&buffer[..count]);
                 output.bytes.extend_from_slice(&buffer[..count]);
                 output.at = at;

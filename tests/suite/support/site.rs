@@ -76,7 +76,8 @@ pub async fn site(options: Options) -> Caller {
 pub async fn room(config: Value) -> [Caller; 3] {
     let site = site(Options::default()).await;
     let creator = site.create(json!({ "about": "A test", "config": config })).await;
-    let (dev, ci) = (creator.join("dev").await, creator.join("ci").await);
+    let dev = creator.join("dev").await;
+    let ci = creator.join("ci").await;
     [creator, dev, ci]
 }
 
@@ -149,11 +150,15 @@ impl Caller {
         let sent = Some(&body).filter(|body| !body.is_null());
         let request = self.request(route).body(sent.map(Value::to_string).unwrap_or_default());
         let request = request.build()?;
-        let (method, url) = (request.method().clone(), request.url().clone());
+        let method = request.method().clone();
+        let url = request.url().clone();
         let response = self.http.execute(request).await?;
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         let received = &serde_json::from_slice(&response.bytes().await?).unwrap();
-        let (legacy, method, path) = (self.legacy, method.as_str(), url.path());
+        let legacy = self.legacy;
+        let method = method.as_str();
+        let path = url.path();
         let exchange = Exchange { legacy, method, path, sent, status, received };
         let operation = CONTRACT.as_ref().and_then(|contract| contract.check(&exchange));
         self.checked.lock().unwrap().extend(operation);

@@ -85,7 +85,8 @@ pub fn words_of(screen: &Screen) -> String {
 /// The caller's seat, reached at `origin`.
 pub fn seat_of(caller: &Caller, origin: &str) -> Seat {
     let address = Address { origin: Origin::parse(origin).unwrap(), slug: caller.slug().into() };
-    let (token, participant) = (Some(Secret::new(&*caller.token)), Some(caller.id.clone()));
+    let token = Some(Secret::new(&*caller.token));
+    let participant = Some(caller.id.clone());
     Seat { token, participant, source: SeatSource::Saved, ..Seat::anonymous(address) }
 }
 
@@ -106,10 +107,11 @@ impl User {
     }
 
     pub fn with(setup: Setup, seat: Seat, proxy: Proxy, recalled: Recalled) -> Self {
-        let (client, focus) =
-            (Client::default(), Focus { on_screen: true, history: true, ..Focus::default() });
+        let client = Client::default();
+        let focus = Focus { on_screen: true, history: true, ..Focus::default() };
         let follower = Follower::start(client.room(seat).unwrap(), focus.clone(), None);
-        let (seat, room) = (follower.client.seat.clone(), follower.current());
+        let seat = follower.client.seat.clone();
+        let room = follower.current();
         let mut user = Self {
             app: App::new(setup, Timestamp::now()).unwrap(),
             client,
@@ -159,7 +161,8 @@ impl User {
 
     /// What the next run would find on disk.
     pub fn left_behind(&self) -> Recalled {
-        let (drafts, marks) = (self.drafts.values().cloned().collect(), self.marks.clone());
+        let drafts = self.drafts.values().cloned().collect();
+        let marks = self.marks.clone();
         let progress = self.progress.values().cloned().collect();
         Recalled { unsent: Unsent { drafts, marks }, progress, ..Recalled::default() }
     }
@@ -189,7 +192,8 @@ impl User {
             Effect::Write { target, write, fence, key } => {
                 self.asked.push((*write).clone());
                 self.sending += 1;
-                let (follower, client) = (self.follower.clone(), self.client.clone());
+                let follower = self.follower.clone();
+                let client = self.client.clone();
                 tokio::spawn(async move {
                     let outcome = match target {
                         Target::Room(_) => follower.write(&write, &fence, &key).await,
@@ -265,7 +269,8 @@ impl User {
     /// Waits until no write, read or comparison is outstanding.
     pub async fn settle(&mut self) {
         self.until("everything read", |user| {
-            let (room, link) = (&user.room, &user.room.link);
+            let room = &user.room;
+            let link = &user.room.link;
             let unread = |(want, _): &(Want, _)| {
                 matches!(want, Want::Version(..)) && !room.failures.contains_key(want)
             };

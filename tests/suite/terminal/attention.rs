@@ -69,7 +69,8 @@ fn the_fleet_is_sorted_by_need_and_the_cause_of_a_stall_is_one_key_away() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_window_rings_and_one_sends_the_desktop_notification() {
-    let (user, host) = (User::new(), site(Default::default()).await);
+    let user = User::new();
+    let host = site(Default::default()).await;
     let [_, dev] = user.founds(&host, "release").await;
     let mut windows = [user.run(&[], SMALL), user.run(&[], SMALL)];
     for app in &mut windows {

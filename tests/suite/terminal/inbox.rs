@@ -42,9 +42,10 @@ impl Window {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn enter_goes_to_the_very_item_and_an_answer_clears_a_mention() {
-    let (user, host) = (User::new(), site(Default::default()).await);
-    let ([_, dev], [_, writer]) =
-        (user.founds(&host, "release").await, user.founds(&host, "docs").await);
+    let user = User::new();
+    let host = site(Default::default()).await;
+    let [_, dev] = user.founds(&host, "release").await;
+    let [_, writer] = user.founds(&host, "docs").await;
     writer.say("@supervisor we need your call, we are blocked").await;
     take_notes(&writer, 1..=40).await;
     dev.submit(&dev.draft(FIRST_PLAN).await).await.ok();
@@ -62,9 +63,10 @@ async fn enter_goes_to_the_very_item_and_an_answer_clears_a_mention() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_key_for_the_next_need_goes_where_its_label_says() {
-    let (user, host) = (User::new(), site(Default::default()).await);
-    let ([_, dev], [_, writer]) =
-        (user.founds(&host, "alpha").await, user.founds(&host, "docs").await);
+    let user = User::new();
+    let host = site(Default::default()).await;
+    let [_, dev] = user.founds(&host, "alpha").await;
+    let [_, writer] = user.founds(&host, "docs").await;
     user.founds(&host, "calm").await;
     dev.say("@supervisor a word").await;
     writer.ask(&["Now", "Later"]).await;
@@ -78,7 +80,8 @@ async fn the_key_for_the_next_need_goes_where_its_label_says() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn what_is_set_aside_in_one_window_is_so_in_all_and_in_the_next_run() {
-    let (user, host) = (User::new(), site(Default::default()).await);
+    let user = User::new();
+    let host = site(Default::default()).await;
     let [_, dev] = user.founds(&host, "release").await;
     dev.ask(&["Now", "Later"]).await;
     dev.say("@supervisor a word").await;
@@ -96,7 +99,8 @@ async fn what_is_set_aside_in_one_window_is_so_in_all_and_in_the_next_run() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn two_hundred_messages_and_five_versions_fit_a_screen_and_each_line_leads_to_its_fact() {
-    let (user, host) = (User::new(), site(Default::default()).await);
+    let user = User::new();
+    let host = site(Default::default()).await;
     let [me, dev] = user.founds(&host, "release").await;
     take_notes(&dev, 1..=120).await;
     take_notes(&me.invite("ci", "participant").await, 1..=80).await;
@@ -117,7 +121,8 @@ async fn two_hundred_messages_and_five_versions_fit_a_screen_and_each_line_leads
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_room_opens_at_its_first_unread_and_what_was_not_on_screen_stays_unread() {
-    let (user, host) = (User::new(), site(Default::default()).await);
+    let user = User::new();
+    let host = site(Default::default()).await;
     let [_, dev] = user.founds(&host, "release").await;
     take_notes(&dev, 1..=60).await;
     let mut app = user.run(&["release"], SMALL);
@@ -138,7 +143,8 @@ async fn a_room_opens_at_its_first_unread_and_what_was_not_on_screen_stays_unrea
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_question_makes_a_room_and_all_its_invites() {
-    let (user, host) = (User::new(), site(Default::default()).await);
+    let user = User::new();
+    let host = site(Default::default()).await;
     let mut app = user.run(&[], USUAL);
     app.sees("Try the demo").press("s").sees("Create a room");
     app.press("release\tShip it\tdev, ci\t").press(&"\x7f".repeat(10)).press("lead\t");
@@ -184,7 +190,8 @@ async fn the_operator_sees_and_changes_the_settings_and_others_only_see_them() {
 async fn an_open_window_follows_new_renamed_and_forgotten_rooms_and_runs_the_command() {
     let settings =
         "[notifications]\ncommand = ['sh', '-c', 'cat >> told; echo offline >&2; exit 1']";
-    let (user, host) = (User::new().configured(settings), site(Default::default()).await);
+    let user = User::new().configured(settings);
+    let host = site(Default::default()).await;
     let mut app = user.run(&[], USUAL);
     app.sees("Try the demo");
     let [_, dev] = user.founds(&host, "release").await;
@@ -209,7 +216,8 @@ async fn an_open_window_follows_new_renamed_and_forgotten_rooms_and_runs_the_com
 
 #[tokio::test(flavor = "multi_thread")]
 async fn coming_back_to_a_room_left_on_screen_keeps_its_recap_and_its_unread() {
-    let (user, host) = (User::new(), site(Default::default()).await);
+    let user = User::new();
+    let host = site(Default::default()).await;
     let [_, dev] = user.founds(&host, "release").await;
     let mut app = user.run(&[], SMALL);
     app.sees("● live").press(ENTER).sees("┏ 1 Conversation").press(LOOK_AWAY).press("?");
@@ -221,7 +229,8 @@ async fn coming_back_to_a_room_left_on_screen_keeps_its_recap_and_its_unread() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn going_to_a_need_keeps_the_recap_and_mentions_are_cleared_in_a_run() {
-    let (user, host) = (User::new(), site(Default::default()).await);
+    let user = User::new();
+    let host = site(Default::default()).await;
     let [me, dev] = user.founds(&host, "release").await;
     for number in 1..=6 {
         dev.say(&format!("@supervisor point {number}")).await;

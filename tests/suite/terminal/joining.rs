@@ -23,7 +23,8 @@ async fn confide(join: &mut Window, prompt: &str, secret: &str) {
 #[tokio::test(flavor = "multi_thread")]
 async fn it_says_what_a_seat_means_and_declining_sends_nothing() {
     let [creator, ..] = room(json!({})).await;
-    let (user, before) = (User::new(), members(&creator).await);
+    let user = User::new();
+    let before = members(&creator).await;
     for answer in ["n", ""] {
         let mut join = user.run(&["join", &creator.url()], WIDE);
         join.sees("Your name")
@@ -91,7 +92,8 @@ async fn interrupting_a_secret_prompt_gives_the_echo_back() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_grp_clis_seat_is_shared_only_after_a_warning() {
     let [creator, dev, _] = room(json!({})).await;
-    let (user, before) = (User::new(), members(&creator).await);
+    let user = User::new();
+    let before = members(&creator).await;
     let held = json!({ "slug": dev.slug(), "baseUrl": dev.origin, "token": dev.token });
     user.save(".config/grp/config.json", &json!({ "currentRoom": held }).to_string());
     user.run(&[], WIDE).sees("remembered by the grp CLI").sees(dev.slug());

@@ -40,7 +40,8 @@ async fn it_is_shown_before_the_host_answers_and_replays_with_no_recording_made(
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_changed_past_is_told() {
-    let ([me, dev, _], user) = (room(json!({})).await, User::new());
+    let [me, dev, _] = room(json!({})).await;
+    let user = User::new();
     let proxy = seated(&user, &me).await;
     let mut app = user.run(&[me.slug()], WIDE);
     app.sees("● live");
@@ -56,8 +57,8 @@ async fn a_changed_past_is_told() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn nothing_of_the_talk_is_kept_when_that_is_turned_off() {
-    let ([me, dev, _], user) =
-        (room(json!({})).await, User::new().configured("keep_rooms = false"));
+    let [me, dev, _] = room(json!({})).await;
+    let user = User::new().configured("keep_rooms = false");
     dev.say("Off the record").await;
     let _proxy = seated(&user, &me).await;
     user.run(&[me.slug()], WIDE).sees("● live").sees("Off the record");
@@ -66,7 +67,8 @@ async fn nothing_of_the_talk_is_kept_when_that_is_turned_off() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_changed_past_that_a_command_noticed_is_told_and_leaves_its_messages_unread() {
-    let ([me, dev, _], user) = (room(json!({})).await, User::new());
+    let [me, dev, _] = room(json!({})).await;
+    let user = User::new();
     dev.say("Ship it").await;
     let proxy = seated(&user, &me).await;
     let mut app = user.run(&[me.slug()], WIDE);
@@ -81,7 +83,8 @@ async fn a_changed_past_that_a_command_noticed_is_told_and_leaves_its_messages_u
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_search_does_not_speak_for_a_history_that_could_not_be_read() {
-    let ([me, dev, _], user) = (room(json!({})).await, User::new());
+    let [me, dev, _] = room(json!({})).await;
+    let user = User::new();
     for number in 0..25 {
         dev.say(&format!("Message {number}.")).await;
     }

@@ -29,7 +29,8 @@ pub async fn answering(status: u16, media_type: &str, body: &str) -> String {
 pub async fn rewriting(seat: &Caller, old: &'static str, new: &str) -> Caller {
     let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
     let in_json = serde_json::to_string(new).unwrap();
-    let (origin, new) = (seat.origin.clone(), in_json[1..in_json.len() - 1].to_owned());
+    let origin = seat.origin.clone();
+    let new = in_json[1..in_json.len() - 1].to_owned();
     let relay = move |request: Request| async move {
         let (mut head, body) = request.into_parts();
         head.headers.remove("host");

@@ -124,8 +124,10 @@ async fn after_a_panic() {
     if std::env::var_os("IN_THE_PTY").is_some() {
         let mut cue = signal(SignalKind::user_defined1()).unwrap();
         tokio::spawn(async move { cue.recv().await.map(|()| panic!("a task fell over")) });
-        let (setup, client) = (Setup::default(), Client::new(&[]));
-        let (others, problems) = (Vec::new(), Vec::new());
+        let setup = Setup::default();
+        let client = Client::new(&[]);
+        let others = Vec::new();
+        let problems = Vec::new();
         let launch = terminal::Launch {
             setup,
             client,
@@ -138,7 +140,8 @@ async fn after_a_panic() {
         terminal::run(launch).await.unwrap();
         return;
     }
-    let (user, tests) = (User::new().with("IN_THE_PTY", "1"), std::env::current_exe().unwrap());
+    let user = User::new().with("IN_THE_PTY", "1");
+    let tests = std::env::current_exe().unwrap();
     let args = ["terminal::modes::after_a_panic", "--exact", "--nocapture"];
     let mut app = user.start(user.command(tests.to_str().unwrap(), &args), SMALL);
     assert_eq!(app.sees("Try the demo").is_taken().signal(Signal::USR1).status(), 2);
@@ -155,7 +158,8 @@ async fn the_app_ends_when_its_terminal_goes_away() {
         command.set_controlling_tty(sends_sighup);
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         let mut child = pty.slave.spawn_command(command).unwrap();
-        let (mut reader, mut seen) = (pty.master.try_clone_reader().unwrap(), Vec::new());
+        let mut reader = pty.master.try_clone_reader().unwrap();
+        let mut seen = Vec::new();
         drop(pty);
         while !String::from_utf8_lossy(&seen).contains("approved") {
             reader.by_ref().take(1).read_to_end(&mut seen).ok().filter(|count| *count > 0).unwrap();

@@ -6,7 +6,8 @@ use crate::support::plain_host::PlainHost;
 impl PlainHost {
     /// With a user whose seat is saved.
     fn joined() -> (Self, User) {
-        let ((host, url), user) = (Self::start("stream"), User::new());
+        let (host, url) = Self::start("stream");
+        let user = User::new();
         let (origin, slug) = url.split_once("/r/").unwrap();
         let seat = json!({ "slug": slug, "baseUrl": origin, "token": host.token });
         user.save(".config/grp/config.json", &json!({ "rooms": { slug: seat } }).to_string());

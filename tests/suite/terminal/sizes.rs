@@ -101,7 +101,8 @@ async fn borders_stay_straight_and_clusters_whole_at_every_width() {
     let seat = Seat { token: Some(Secret::new(&me.token)), ..Seat::anonymous(address) };
     let focus = Focus { history: true, ..Focus::default() };
     let follower = Follower::start(Client::new(&[]).room(seat.clone()).unwrap(), focus, None);
-    let (seat, room) = (Arc::new(seat), follower.settled().await.unwrap());
+    let seat = Arc::new(seat);
+    let room = follower.settled().await.unwrap();
     let mut app = App::new(Setup::default(), me.now()).unwrap();
     app.update(me.now(), Msg::Added { seat, room, recalled: Default::default(), show: true });
 

@@ -27,7 +27,8 @@ impl Drop for Tmux {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs tmux 3.2 or later"]
 async fn a_hidden_window_rings_and_reads_nothing_and_a_copy_gets_out() {
-    let (user, host) = (User::new().with("LANG", "C.UTF-8"), site(Default::default()).await);
+    let user = User::new().with("LANG", "C.UTF-8");
+    let host = site(Default::default()).await;
     let [_, dev] = user.founds(&host, "release").await;
     let tmux = Tmux(user.path("tmux"));
     let mut outside = tmux.watch(&user);
@@ -49,7 +50,8 @@ async fn a_hidden_window_rings_and_reads_nothing_and_a_copy_gets_out() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs tmux 3.2 or later"]
 async fn a_letter_whose_width_is_disputed_leaves_nothing_behind() {
-    let (user, host) = (User::new().with("LANG", "C.UTF-8"), site(Default::default()).await);
+    let user = User::new().with("LANG", "C.UTF-8");
+    let host = site(Default::default()).await;
     user.founds(&host, "release").await;
     let tmux = Tmux(user.path("tmux"));
     let mut outside = tmux.watch(&user);

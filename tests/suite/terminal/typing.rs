@@ -44,7 +44,9 @@ async fn the_editors_setting_is_the_start_of_a_shell_command() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_notice_goes_when_it_stops_being_true() {
     let [me, dev, ci] = room(in_turns()).await;
-    let (held, next, _) = (queue(&dev).await, queue(&ci).await, queue(&me).await);
+    let held = queue(&dev).await;
+    let next = queue(&ci).await;
+    let _ = queue(&me).await;
     let mut app = User::new().watch(&me, WIDE);
     app.press("i").sees("Message").press(ENTER).sees("cannot be left empty");
     app.press("Ready").sees_no("cannot be left empty");

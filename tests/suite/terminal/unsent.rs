@@ -49,7 +49,9 @@ async fn two_windows_keep_their_own_drafts_and_share_their_comments() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_post_is_marked_on_disk_before_it_leaves() {
     let [me, ..] = room(json!({})).await;
-    let (user, proxy, mut behind) = (User::new(), Proxy::before(&me.origin).await, me.clone());
+    let user = User::new();
+    let proxy = Proxy::before(&me.origin).await;
+    let mut behind = me.clone();
     behind.origin = proxy.origin.clone();
     let _gate = proxy.hold("WRITE");
     let mut app = user.watch(&behind, SMALL);

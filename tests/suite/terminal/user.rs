@@ -19,7 +19,8 @@ pub struct User {
 impl User {
     pub fn new() -> Self {
         let user = Self { home: Rc::new(Home::new()), variables: Vec::new() };
-        let (home, path) = (user.path(""), std::env::var("PATH").unwrap());
+        let home = user.path("");
+        let path = std::env::var("PATH").unwrap();
         user.with("HOME", home.to_str().unwrap())
             .with("TMPDIR", home.to_str().unwrap())
             .with("PATH", &path)
@@ -49,7 +50,8 @@ impl User {
 
     /// Every file in the user's folders that holds `text`.
     pub fn files_with(&self, text: &str) -> Vec<PathBuf> {
-        let (mut found, mut waiting) = (Vec::new(), vec![self.path("")]);
+        let mut found = Vec::new();
+        let mut waiting = vec![self.path("")];
         while let Some(path) = waiting.pop() {
             match fs::read_dir(&path) {
                 Ok(entries) => waiting.extend(entries.flatten().map(|entry| entry.path())),

@@ -200,7 +200,8 @@ async fn a_standalone_review_can_be_changed_and_can_be_of_an_earlier_version() {
 #[tokio::test]
 async fn a_standalone_review_follows_one_given_in_a_round_or_in_another_window() {
     let stage = Scene::InReview.set().await;
-    let (mut user, mut other) = (at_the_desk(&stage).await, at_the_desk(&stage).await);
+    let mut user = at_the_desk(&stage).await;
+    let mut other = at_the_desk(&stage).await;
     stage.ci.review(stage.action(), None).await.ok();
     user.press("rNot yet<enter><ctrl-y>").await;
     user.press("<enter>").await;

@@ -41,7 +41,8 @@ async fn each_mechanism_gets_its_own_shape_of_ballot() {
         user.sees("✓ Done");
         let sent = user.sent();
         assert_eq!(sent, json!({ "decision": 1, "choice": choice }), "{mechanism}");
-        let (method, path) = ("POST", &*format!("{}/choose", stage.me.room));
+        let method = "POST";
+        let path = &*format!("{}/choose", stage.me.room);
         let exchange =
             Exchange { legacy: false, method, path, sent: Some(&sent), status: 200, received };
         CONTRACT.as_ref().map(|contract| contract.check(&exchange));

@@ -36,9 +36,11 @@ fn faults(proxy: &str) -> [(Fault, &'static str, &'static str); 10] {
 
 async fn meets_every_fault(case: &Case) {
     let (mut user, _stage) = case.lead_up().await;
-    let (name, mut lost) = (case.command, None);
+    let name = case.command;
+    let mut lost = None;
     for (earlier, (fault, verdict, cause)) in faults(&user.proxy.origin).into_iter().enumerate() {
-        let (lands, mut timeouts) = (matches!(fault, Fault::DropAfter), Timeouts::default());
+        let lands = matches!(fault, Fault::DropAfter);
+        let mut timeouts = Timeouts::default();
         if matches!(fault, Fault::Stall(_)) {
             timeouts.write = Duration::from_millis(1500);
         }
@@ -222,7 +224,8 @@ async fn an_option_that_the_host_does_not_take_is_not_done() {
 async fn the_real_program_reports_a_lost_answer_and_names_it_on_quitting() {
     use crate::support::{proxy::Proxy, pty::Pty};
 
-    let (stage, home) = (Scene::Empty.set().await, tempfile::tempdir().unwrap());
+    let stage = Scene::Empty.set().await;
+    let home = tempfile::tempdir().unwrap();
     let proxy = Proxy::before(&stage.me.origin).await;
     proxy.always("WRITE", Fault::DropAfter);
     let mut command = portable_pty::CommandBuilder::new(env!("CARGO_BIN_EXE_roomwatch"));

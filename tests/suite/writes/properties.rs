@@ -213,7 +213,8 @@ async fn rooms() -> (Vec<Arc<Room>>, Arc<Seat>) {
 
 /// Gives the kinds of write that came about.
 async fn run(read_only: bool, cases: u32) -> BTreeSet<String> {
-    let ((rooms, seat), kinds) = (rooms().await, RefCell::new(BTreeSet::new()));
+    let (rooms, seat) = rooms().await;
+    let kinds = RefCell::new(BTreeSet::new());
     let config = Config {
         cases,
         rng_seed: RngSeed::Fixed(4),
@@ -223,7 +224,8 @@ async fn run(read_only: bool, cases: u32) -> BTreeSet<String> {
     };
     let plays = (0..SCENES.len(), prop::collection::vec(step(), 40..80));
     let result = TestRunner::new(config).run(&plays, |(first, steps)| {
-        let (clock, size) = (Timestamp::now(), Rect::new(0, 0, 80, 24));
+        let clock = Timestamp::now();
+        let size = Rect::new(0, 0, 80, 24);
         let app = App::new(Setup { read_only, ..Setup::default() }, clock).unwrap();
         let mut monkey = Monkey {
             app,
@@ -235,7 +237,8 @@ async fn run(read_only: bool, cases: u32) -> BTreeSet<String> {
             sent: vec![],
             answered: false,
         };
-        let (seat, room) = (seat.clone(), rooms[first].clone());
+        let seat = seat.clone();
+        let room = rooms[first].clone();
         monkey.tell(Msg::Added { seat, room, recalled: Recalled::default(), show: true });
         steps.into_iter().for_each(|step| monkey.take(step, &rooms));
         kinds.borrow_mut().extend(monkey.sent.iter().filter_map(|write| write.route().1.pop()));

@@ -85,7 +85,9 @@ impl Typist {
             kept,
             screen,
         };
-        let (seat, room, recalled) = (seat.clone(), room.clone(), Recalled::default());
+        let seat = seat.clone();
+        let room = room.clone();
+        let recalled = Recalled::default();
         typist.tell(Msg::Added { seat, room, recalled, show: true });
         keys_in(lead).into_iter().for_each(|key| typist.press(1000, key));
         typist

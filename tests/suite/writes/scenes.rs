@@ -127,7 +127,8 @@ impl Scene {
 
 /// An artifact that anyone may publish to.
 pub async fn open_artifact(by: &Caller, content: &str) -> Artifact {
-    let (name, payload) = ("Notes".into(), native(content));
+    let name = "Notes".into();
+    let payload = native(content);
     let create = Write::CreateArtifact {
         name,
         kind: Source::Native,

@@ -44,8 +44,8 @@ async fn read_only_writes_nothing_even_past_the_app() {
     queue(&stage.me).await;
     let (proxy, seat) = through_a_proxy(&stage.me).await;
     let seat = Seat { read_only: true, ..seat };
-    let (client, write) =
-        (Client::default().room(seat.clone()).unwrap(), Write::Close { statement: None });
+    let client = Client::default().room(seat.clone()).unwrap();
+    let write = Write::Close { statement: None };
     let outcome = client.write(&write, &Fence::default(), &IdempotencyKey::fresh()).await;
     assert!(matches!(outcome, Outcome::Refused(_)) && proxy.writes().is_empty());
     writes_nothing(proxy, seat, "started with --read-only").await;

@@ -11,7 +11,7 @@ use crate::{
     },
     change::Lines,
     layout::{
-        panes::{dotted, muted},
+        lines::{dotted, muted},
         screen::{Border, Panel, inside},
     },
     protocol::Ordinal,

@@ -4,31 +4,33 @@ mod matching;
 
 use std::cmp::Reverse;
 
-use crossterm::event::{KeyCode, KeyModifiers};
 use ratatui::layout::Rect;
 
 use self::matching::Query;
-use super::{Drawn, Edit, Overlay, Placement, cell};
+use super::{
+    Drawn, Edit, Overlay, Placement,
+    query_box::{QueryBox, Typed, listed},
+};
 use crate::{
     app::{
         Frame,
         commands::{Scope, TYPING},
         context::Context,
-        form::typed_rows,
         intent::Intent,
     },
     layout::{
-        panes::{View, muted},
-        screen::{Border, Panel, indented, inset, inside},
+        lines::muted,
+        screen::{Border, Panel, inset, inside},
+        view::View,
     },
     protocol::{ArtifactId, Pick},
     room::Room,
-    text::{Editor, Line, Tone, Wash},
+    text::{Line, Tone, Wash},
 };
 
 pub struct Picker {
     title: String,
-    query: Editor,
+    query: QueryBox,
     choices: Vec<Choice>,
     /// The choices that match the query, best first, and the place of the selected one among them.
     matches: Vec<usize>,
@@ -78,7 +80,7 @@ impl Picker {
     pub fn new(title: impl Into<String>, choices: Vec<Choice>) -> Self {
         let mut picker = Self {
             title: title.into(),
-            query: Editor::default(),
+            query: QueryBox::default(),
             choices,
             matches: Vec::new(),
             cursor: 0,
@@ -132,9 +134,13 @@ impl Picker {
         self.cursor = 0;
     }
 
-    fn step(&mut self, forward: bool) {
+    /// A single step goes round the ends, and a page stops at them.
+    fn step(&mut self, by: isize) {
         let count = self.matches.len().max(1);
-        self.cursor = (self.cursor + if forward { 1 } else { count - 1 }) % count;
+        self.cursor = match by.abs() {
+            1 => (self.cursor + count).saturating_add_signed(by) % count,
+            _ => self.cursor.saturating_add_signed(by).min(count - 1),
+        };
     }
 
     fn selected(&self) -> Option<&Choice> {
@@ -162,11 +168,7 @@ impl Overlay for Picker {
             Rect::new((terminal.width - width) / 2, (terminal.height - height) / 3, width, height);
         let inner = inside(area);
         let room = usize::from(width).saturating_sub(4);
-        let (query, (column, _)) =
-            typed_rows(&self.query, "type to narrow the list", room.saturating_sub(2), 1);
-        let mut rows: Vec<_> =
-            query.into_iter().map(|row| Line::of(" › ", Tone::Key).join(row)).collect();
-        rows.push(Line::of("─".repeat(inner.width.into()), Tone::Border));
+        let mut rows = self.query.draw('›', "type to narrow the list", inner, frame);
 
         let foot = match self.selected().map(|choice| &choice.unavailable) {
             Some(Some(why)) => {
@@ -186,10 +188,7 @@ impl Overlay for Picker {
                 described.unwrap_or_else(|| choice.detail.clone()),
                 room,
             );
-            rows.push(match place == self.cursor {
-                true => Line::of("▌", Tone::Accent).join(row).washed(Wash::Selected),
-                false => indented(" ", row),
-            });
+            rows.push(listed(row, place == self.cursor));
         }
         rows.resize(fit + 2, Line::new());
         rows.extend(foot);
@@ -199,32 +198,15 @@ impl Overlay for Picker {
             top_right: muted(format!("{} of {}", self.matches.len(), self.choices.len())),
             ..Border::default()
         };
-        frame.screen.cursor = cell(inner, column + 3, 0);
         frame.screen.panels.push(Panel { wash: Wash::Panel, ..Panel::framed(area, border, rows) });
         Drawn::default()
     }
 
     fn edit(&mut self, edit: &Edit) -> Option<Intent> {
-        match edit {
-            Edit::InEditor => return None,
-            Edit::NextField { forward } => self.step(*forward),
-            Edit::Key(key) if matches!(key.code, KeyCode::Up | KeyCode::Down) => {
-                self.step(key.code == KeyCode::Down)
-            }
-            Edit::Key(key)
-                if key.modifiers == KeyModifiers::CONTROL
-                    && matches!(key.code, KeyCode::Char('p' | 'n')) =>
-            {
-                self.step(key.code == KeyCode::Char('n'))
-            }
-            Edit::Key(key) => {
-                self.query.press(*key, usize::MAX);
-                self.narrow();
-            }
-            Edit::Text(text) => {
-                self.query.insert(text, false);
-                self.narrow();
-            }
+        match self.query.edit(edit)? {
+            Typed::Step(by) => self.step(by),
+            Typed::Changed => self.narrow(),
+            Typed::Unchanged => {}
         }
         Some(Intent::Nothing)
     }

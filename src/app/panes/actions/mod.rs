@@ -1,6 +1,7 @@
 //! The actions: the room's work, who holds each piece, and the commands that move one on.
 
 pub mod delegating;
+pub mod rows;
 mod starting;
 mod steps;
 
@@ -13,12 +14,7 @@ use crate::{
         rooms::OpenRoom,
         scene::RoomScene,
     },
-    layout::{
-        filter::Names,
-        geometry::PaneId,
-        list::List,
-        panes::{self, Contents},
-    },
+    layout::{contents::Contents, filter::Names, geometry::PaneId, list::List},
     protocol::Action,
     room::Room,
     text::Tone,
@@ -154,7 +150,7 @@ impl Pane for Actions {
     }
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
-        once_read(cx, width, |open, view| panes::actions::contents(view, &open.duties))
+        once_read(cx, width, |open, view| rows::contents(view, &open.duties))
     }
 
     /// Even with none, since this is where work is given out.

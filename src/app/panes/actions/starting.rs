@@ -8,9 +8,9 @@ use crate::{
     app::{
         form::{Field, Form, FormSpec, Kind, Label, Picking},
         intent::{self, Planned},
+        panes::actions::rows::done_by,
         scene::RoomScene,
     },
-    layout::panes::actions::done_by,
     protocol::*,
     room::{Act, Denied},
     store::Purpose,

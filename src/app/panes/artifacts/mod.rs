@@ -2,6 +2,7 @@
 
 pub mod preview;
 pub mod publishing;
+pub mod rows;
 
 use super::{Badge, Canvas, Pane, PaneState, list, names_in_room, once_read};
 use crate::{
@@ -13,10 +14,10 @@ use crate::{
         scene::RoomScene,
     },
     layout::{
+        contents::Contents,
         filter::Names,
         geometry::{PaneId, take_top},
         list::List,
-        panes::{self, Contents},
     },
     protocol::Artifact,
     room::Room,
@@ -87,7 +88,7 @@ impl Pane for Artifacts {
     }
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
-        once_read(cx, width, |_, view| panes::artifacts::contents(view))
+        once_read(cx, width, |_, view| rows::contents(view))
     }
 
     fn has_tab(&self, open: &OpenRoom) -> bool {

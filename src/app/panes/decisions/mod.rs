@@ -2,6 +2,7 @@
 
 mod asking;
 pub mod ballots;
+pub mod rows;
 
 use super::{Badge, Pane, names_in_room, once_read};
 use crate::{
@@ -12,12 +13,7 @@ use crate::{
         overlays::options,
         rooms::OpenRoom,
     },
-    layout::{
-        filter::Names,
-        geometry::PaneId,
-        list::List,
-        panes::{Contents, decisions},
-    },
+    layout::{contents::Contents, filter::Names, geometry::PaneId, list::List},
     writes::decisions::start_choosing,
 };
 
@@ -78,7 +74,7 @@ impl Pane for Decisions {
     }
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
-        once_read(cx, width, |_, view| decisions::contents(view))
+        once_read(cx, width, |_, view| rows::contents(view))
     }
 
     fn has_tab(&self, open: &OpenRoom) -> bool {

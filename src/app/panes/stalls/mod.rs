@@ -1,5 +1,6 @@
 //! Why nothing is happening, and who is in the way.
 
+pub mod rows;
 mod ways_out;
 
 use ratatui::layout::Rect;
@@ -14,11 +15,7 @@ use crate::{
         rooms::OpenRoom,
     },
     layout::{
-        filter::Names,
-        geometry::PaneId,
-        list::List,
-        panes::{Contents, agents, stalls},
-        source::ItemKey,
+        agents, contents::Contents, filter::Names, geometry::PaneId, list::List, source::ItemKey,
     },
     room::stalls::Rule,
     text::{Line, Tone},
@@ -55,7 +52,7 @@ impl Pane for Stalls {
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
         once_read(cx, width, |open, view| {
             let key = cx.may_write(Some(open.index)).ok().map(|()| cx.key_of(&WAY_OUT));
-            stalls::contents(view, &open.stalls, key.as_deref())
+            rows::contents(view, &open.stalls, key.as_deref())
         })
     }
 

@@ -12,14 +12,13 @@ use crate::{
         panes::{actions, decisions},
         scene::{RoomScene, Scene},
     },
-    layout::{geometry::PaneId, panes::muted, source::ItemKey},
+    layout::{geometry::PaneId, lines::muted, source::ItemKey},
     protocol::*,
     room::{
         Denied, Subject,
         stalls::{self, Cap, Fix, Way},
     },
-    store::Order,
-    store::Purpose,
+    store::{Order, Purpose},
     text::{self, Line},
     writes::{
         self,

@@ -140,7 +140,8 @@ impl Listening {
             self.stop_stream();
         } else if self.stream.is_empty() {
             let from = if on_screen { self.began } else { self.began + LINGER };
-            let (cursor, bell) = (self.cursor.subscribe(), self.bell.clone());
+            let cursor = self.cursor.subscribe();
+            let bell = self.bell.clone();
             let urgency = if on_screen { Urgency::Watched } else { Urgency::Stream };
             let listen = stream::listen(self.client.with_urgency(urgency), self.lane, cursor, bell);
             self.stream.spawn(wait_until(from).then(|()| listen));
@@ -151,8 +152,9 @@ impl Listening {
             self.long_poll = None;
         }
         if let Some(own) = queued.filter(|_| self.long_poll.is_none() && at_rest) {
-            let (client, request, since) =
-                (self.client.clone(), own.request_id.clone(), room.history.cursor);
+            let client = self.client.clone();
+            let request = own.request_id.clone();
+            let since = room.history.cursor;
             let wait = async move {
                 let earliest = Instant::now() + LONG_POLL_INTERVAL;
                 client.wait_for_turn(&request, since).await.ok();

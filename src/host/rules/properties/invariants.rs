@@ -35,7 +35,8 @@ impl Witness {
     }
 
     pub fn judge(&mut self, room: &mut Room, attempt: &Attempt, done: bool, stale: bool) {
-        let (seed, name) = (self.seed, attempt.name);
+        let seed = self.seed;
+        let name = attempt.name;
         assert!(!(done && stale), "seed {seed}: a stale {name} passed");
         // This is also why a refused write uses up no turn.
         assert!(!self.save(room) || done, "seed {seed}: a refused {name} changed the room");
@@ -44,7 +45,9 @@ impl Witness {
     pub fn observe(&mut self, room: &mut Room, players: &[Player]) {
         self.save(room);
         self.check_floor(room, players);
-        room.rows.actions.all().iter().for_each(|action| self.check_action(room, action));
+        for action in room.rows.actions.all().iter() {
+            self.check_action(room, action);
+        }
         let amending = room.rows.actions.listed().any(|action| action.amends.is_some());
         let unfinished = amending || room.active_decision().is_some();
         assert!(!(room.is_concluded() && unfinished), "seed {}: closed too soon", self.seed);
@@ -64,7 +67,8 @@ impl Witness {
     }
 
     fn check_action(&mut self, room: &Room, stored: &actions::StoredAction) {
-        let (seed, action) = (self.seed, &stored.wire);
+        let seed = self.seed;
+        let action = &stored.wire;
         if let Some(holder) = &action.holder_id {
             let epoch = (action.id.clone(), action.holder_epoch.clone());
             assert_eq!(self.holders.entry(epoch).or_insert(holder.clone()), holder, "seed {seed}");

@@ -80,7 +80,9 @@ fn play(seed: u64, succeeded: &mut BTreeMap<&'static str, usize>) {
 #[test]
 fn the_invariants_hold_under_any_interleaving() {
     let mut succeeded = BTreeMap::new();
-    (0..SEEDS).for_each(|seed| play(seed, &mut succeeded));
+    for seed in 0..SEEDS {
+        play(seed, &mut succeeded);
+    }
     // Invariants prove nothing about an operation that was only ever refused.
     assert!(succeeded.values().all(|count| *count > 0), "{succeeded:#?}");
 }

@@ -66,7 +66,8 @@ impl Player {
 
     fn conversation(&self, rng: &mut Rng, now: Timestamp) -> (&'static str, String, Value) {
         let decision = pick(rng, &self.view["decisions"], |it| it["status"] != "resolved");
-        let (number, turn) = (&decision["seq"], &self.view["speaking_turn"]);
+        let number = &decision["seq"];
+        let turn = &self.view["speaking_turn"];
         let own = |operation: &str| {
             json!({
                 "operation": operation,

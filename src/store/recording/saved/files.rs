@@ -85,7 +85,8 @@ impl Files {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             file => file?,
         };
-        let (length, mut lines) = (file.metadata()?.len(), Lines::new(file));
+        let length = file.metadata()?.len();
+        let mut lines = Lines::new(file);
         let header = lines.header()?;
         let Some(saved) = header.saved.clone() else { bail!("it is not a saved room") };
         if (header.roomwatch_recording, &header.room, &header.me)
@@ -166,8 +167,8 @@ impl Files {
 
     /// The disk is not waited for: all of this can be read again, and damage is noticed.
     fn replace(&self, name: &str, saved: Saved, rest: &str) -> anyhow::Result<()> {
-        let (path, header) =
-            (self.folder.join(name), Header { saved: Some(saved), ..self.header.clone() });
+        let path = self.folder.join(name);
+        let header = Header { saved: Some(saved), ..self.header.clone() };
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(header.line()?.as_bytes())?;
         file.write_all(rest.as_bytes())?;

@@ -191,7 +191,8 @@ impl SavedRoom {
             self.files.append(&std::mem::take(&mut self.writing.ready))?;
         }
         let end = self.files.end().context("it has gone")?;
-        let (brief, written_at) = ((briefed, 0), Timestamp::now());
+        let brief = (briefed, 0);
+        let written_at = Timestamp::now();
         self.pen = Some(Pen { saved, end, brief, brief_is_spent: false, written_at });
         Ok(Some(room))
     }

@@ -75,14 +75,19 @@ fn has_text(group: &usvg::Group) -> bool {
 }
 
 fn svg(screen: &vt100::Screen, theme: &Theme) -> String {
-    let (rows, columns) = (screen.size().0.get(), screen.size().1.get());
-    let (paper, ink) = (theme.backdrop(), theme.tone(Tone::Plain).fg.unwrap());
-    let (mut behind, mut before) = (String::new(), String::new());
+    let rows = screen.size().0.get();
+    let columns = screen.size().1.get();
+    let paper = theme.backdrop();
+    let ink = theme.tone(Tone::Plain).fg.unwrap();
+    let mut behind = String::new();
+    let mut before = String::new();
     for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
         let cell = screen.cell(row, column).unwrap();
-        let (fg, bg) = (colour(cell.fgcolor(), ink), colour(cell.bgcolor(), paper));
+        let fg = colour(cell.fgcolor(), ink);
+        let bg = colour(cell.bgcolor(), paper);
         let (fg, bg) = if cell.inverse() { (bg, fg) } else { (fg, bg) };
-        let (x, y) = (PADDING + u32::from(column) * WIDTH, PADDING + u32::from(row) * HEIGHT);
+        let x = PADDING + u32::from(column) * WIDTH;
+        let y = PADDING + u32::from(row) * HEIGHT;
         let placed = |fill: Color, shape: String| {
             format!(r#"<g transform="translate({x} {y})" color="{fill}" fill="{fill}">{shape}</g>"#)
         };
@@ -134,7 +139,8 @@ fn letter(cell: &vt100::Cell) -> String {
 
 /// Lines and blocks fill their cell exactly, which a font's own do not.
 fn shape(glyph: &str) -> Option<String> {
-    let (x, y) = (WIDTH / 2, HEIGHT / 2);
+    let x = WIDTH / 2;
+    let y = HEIGHT / 2;
     if let Some((_, [up, right, down, left])) = LINES.into_iter().find(|(it, _)| *it == glyph) {
         let arms = [
             rect(x, 0, up, y + up),

@@ -1,8 +1,12 @@
-//! Pane 7: why nothing is happening, grouped by who is in the way.
+//! The rows: why nothing is happening, grouped by who is in the way.
 
-use super::{Contents, View, muted, under};
 use crate::{
-    layout::source::{Item, ItemKey},
+    layout::{
+        contents::Contents,
+        lines::{muted, under},
+        source::{Item, ItemKey},
+        view::View,
+    },
     room::stalls::{Finding, Group, Report, Way},
     text::{Line, Tone},
 };

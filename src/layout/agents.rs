@@ -1,7 +1,10 @@
 //! The agents view: a row for each member, and a page of one member's calls.
 
-use super::{View, dotted, fact, muted, under};
 use crate::{
+    layout::{
+        lines::{dotted, fact, muted, under},
+        view::{View, tone_of},
+    },
     protocol::*,
     room::{Agent, Doing, Pause, Program, ProgramState, Task, Want},
     text::{self, Line, Tone},
@@ -95,7 +98,7 @@ impl Words {
 impl Name {
     fn of(view: View, member: &Participant) -> Self {
         let people = &view.room.people;
-        let tone = super::tone_of(view.room, people.given_name(&member.id).unwrap_or_default());
+        let tone = tone_of(view.room, people.given_name(&member.id).unwrap_or_default());
         Self { words: Words(people.name(&member.id), tone), is_me: people.is_me(&member.id) }
     }
 

@@ -1,5 +1,7 @@
 //! The conversation, and the commands for what is unread in it.
 
+pub mod rows;
+
 use super::{Badge, Canvas, Pane, PaneState, list, names_in_room, once_read};
 use crate::{
     app::{
@@ -9,10 +11,11 @@ use crate::{
         scene::Scene,
     },
     layout::{
+        contents::Contents,
         filter::Names,
         geometry::PaneId,
+        lines::dotted,
         list::{Kind, List},
-        panes::{Contents, conversation, dotted},
         source::ItemKey,
     },
     room::require,
@@ -50,12 +53,7 @@ impl Pane for Conversation {
 
     fn contents(&self, cx: &Context, list: &List, width: usize) -> Contents {
         once_read(cx, width, |open, view| {
-            conversation::contents(
-                view,
-                list.search.clone(),
-                open.room.clone(),
-                open.reading.unread_after,
-            )
+            rows::contents(view, list.search.clone(), open.room.clone(), open.reading.unread_after)
         })
     }
 

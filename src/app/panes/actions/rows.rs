@@ -1,8 +1,12 @@
-//! Pane 2: actions, and the detail of one.
+//! The rows: actions, and the detail of one.
 
-use super::{Contents, View, dotted, fact, flowed, meter, muted, quoted, section};
 use crate::{
-    layout::source::{Item, ItemKey},
+    layout::{
+        contents::{AT_CAP, Contents},
+        lines::{dotted, fact, flowed, meter, muted, quoted, section},
+        source::{Item, ItemKey},
+        view::View,
+    },
     protocol::*,
     room::{Duty, KnownAction, Subject, Want, time_left},
     text::{Line, Tone},
@@ -17,7 +21,7 @@ pub fn contents(view: View, duties: &[Duty]) -> Contents {
     };
     Contents::listing(view, room.listed_actions(), view.no_work("No action is under way."), make)
         .lacking(room.unreadable_actions)
-        .noting(room.may_lack_open_work(), super::AT_CAP)
+        .noting(room.may_lack_open_work(), AT_CAP)
         .noting(
             room.may_lack_work(),
             "Older finished work may be missing, since the host does not list it.",

@@ -1,8 +1,13 @@
-//! Pane 5: artifacts, their versions, and which of them counts.
+//! The rows: artifacts, their versions, and which of them counts.
 
-use super::{Contents, View, dotted, muted, reviews, under};
 use crate::{
-    layout::source::{Item, ItemKey},
+    app::panes::reviews,
+    layout::{
+        contents::{AT_CAP, Contents},
+        lines::{dotted, muted, under},
+        source::{Item, ItemKey},
+        view::View,
+    },
     protocol::*,
     room::{KnownArtifact, Subject, time_left},
     text::{self, Line, Tone},
@@ -20,7 +25,7 @@ pub fn contents(view: View) -> Contents {
         make,
     )
     .lacking(view.room.unreadable_artifacts)
-    .noting(view.room.artifacts_at_cap && view.room.may_lack_work(), super::AT_CAP)
+    .noting(view.room.artifacts_at_cap && view.room.may_lack_work(), AT_CAP)
 }
 
 fn item(view: View, document: &KnownArtifact) -> Item {
@@ -91,7 +96,7 @@ pub fn version(view: View, document: &KnownArtifact, ordinal: Ordinal) -> Line {
 pub fn reviews_of(view: View, artifact: &Artifact, version: &VersionId) -> Line {
     let all = artifact.review_status.current.iter().chain(&artifact.review_status.superseded);
     dotted(all.filter(|review| review.revision_id == *version).map(|review| {
-        let (glyph, words, tone) = reviews::disposition(&review.disposition);
+        let (glyph, words, tone) = reviews::rows::disposition(&review.disposition);
         Line::of(format!("{glyph} "), tone)
             .join(view.person(&review.reviewer_id))
             .with(format!(" {words}"), tone)

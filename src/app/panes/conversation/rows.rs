@@ -1,12 +1,16 @@
-//! Pane 1: messages, with work events as quiet lines between them.
+//! The rows: messages, with work events as quiet lines between them.
 
 use std::{rc::Rc, sync::Arc};
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Contents, View, clock, dotted, muted, tone_of};
 use crate::{
-    layout::source::{Constancy, Filter, ItemKey, Source},
+    layout::{
+        contents::Contents,
+        lines::{dotted, fact, muted},
+        source::{Constancy, Filter, ItemKey, Source},
+        view::{View, clock, tone_of},
+    },
     protocol::*,
     room::{EntryKey, Logged, Room, Subject, Want},
     text::{self, Line, Needle, Tone},
@@ -228,10 +232,7 @@ pub fn detail(view: View, Logged { entry, .. }: &Logged) -> Vec<Line> {
         ],
     };
     lines.extend(
-        entry
-            .rest
-            .iter()
-            .map(|(name, value)| super::fact(name, Line::of(value.to_string(), Tone::Plain))),
+        entry.rest.iter().map(|(name, value)| fact(name, Line::of(value.to_string(), Tone::Plain))),
     );
     lines
 }

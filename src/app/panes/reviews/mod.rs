@@ -1,5 +1,7 @@
 //! The rounds of review, and going from one that is owed to the next.
 
+pub mod rows;
+
 use super::{Badge, Pane, names_in_room, once_read};
 use crate::{
     app::{
@@ -10,12 +12,7 @@ use crate::{
         rooms::OpenRoom,
         scene::Scene,
     },
-    layout::{
-        filter::Names,
-        geometry::PaneId,
-        list::List,
-        panes::{Contents, reviews},
-    },
+    layout::{contents::Contents, filter::Names, geometry::PaneId, list::List},
     room::{Room, RoundView, Subject},
     text,
 };
@@ -34,7 +31,7 @@ impl Pane for Reviews {
     }
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
-        once_read(cx, width, |_, view| reviews::contents(view))
+        once_read(cx, width, |_, view| rows::contents(view))
     }
 
     fn has_tab(&self, open: &OpenRoom) -> bool {

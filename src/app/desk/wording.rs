@@ -1,9 +1,12 @@
 //! Review comments in words: under their text, in their list, and before an approval.
 
-use super::{View, dotted, muted, under};
 use crate::{
     diff::Fate,
-    layout::reader::Remark,
+    layout::{
+        lines::{dotted, muted, under},
+        reader::Remark,
+        view::View,
+    },
     protocol::Ordinal,
     text::{self, Line, Tone, Wash},
     threads::{Progress, Thread},
@@ -86,8 +89,10 @@ impl Entry<'_> {
 
     /// `None` if it has no place in the text.
     pub fn remark(&self, view: View) -> Option<Remark> {
-        let (thread, (glyph, state, tone)) = (self.thread, self.state());
-        let (now, is_open) = (thread.now.as_ref()?, self.standing != Standing::Settled);
+        let thread = self.thread;
+        let (glyph, state, tone) = self.state();
+        let now = thread.now.as_ref()?;
+        let is_open = self.standing != Standing::Settled;
         let head = dotted([Line::of(format!("{glyph} {state}"), tone), self.source(view)]);
         let mut remark = Remark {
             id: thread.id,

@@ -4,9 +4,12 @@ use std::{cell::RefCell, collections::HashMap, rc::Rc, sync::Arc};
 
 use jiff::{Timestamp, tz::TimeZone};
 
-use super::{Contents, View};
+use super::Contents;
 use crate::{
-    layout::source::{Constancy, Filter, Item, ItemKey, Source},
+    layout::{
+        source::{Constancy, Filter, Item, ItemKey, Source},
+        view::View,
+    },
     room::{Room, Subject},
     text::{Line, Needle},
 };
@@ -26,14 +29,15 @@ struct Listing<F> {
 }
 
 impl Contents {
-    pub(super) fn listing(
+    pub fn listing(
         view: View,
         subjects: Arc<[Subject]>,
         empty: impl Into<String>,
         make: impl Fn(View, &Subject) -> Option<Item> + 'static,
     ) -> Self {
-        let (room, zone, View { now, width, exact, .. }) =
-            (view.room.clone(), view.zone.clone(), view);
+        let room = view.room.clone();
+        let zone = view.zone.clone();
+        let View { now, width, exact, .. } = view;
         let source = Rc::new(Listing {
             room,
             now,

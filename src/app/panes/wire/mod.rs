@@ -1,5 +1,7 @@
 //! The calls that this window has made to the host, and the events that it has heard.
 
+pub mod rows;
+
 use super::{NOTHING_SELECTED, Pane, PaneState};
 use crate::{
     app::{
@@ -10,10 +12,10 @@ use crate::{
         rooms::OpenRoom,
     },
     layout::{
+        contents::Contents,
         filter::Names,
         geometry::PaneId,
         list::{Kind, List},
-        panes::{Contents, wire},
         source::ItemKey,
     },
 };
@@ -36,7 +38,7 @@ impl Pane for Wire {
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
         match cx.view(width) {
-            Some(view) => wire::contents(view, &cx.rooms.calls),
+            Some(view) => rows::contents(view, &cx.rooms.calls),
             None => Contents::of(Vec::new(), ""),
         }
     }

@@ -1,14 +1,18 @@
-//! Pane 0: what needs the reader in every room, and then each room with what happened there.
+//! The rows: what needs the reader in every room, and then each room with what happened there.
 
 use std::cmp::Reverse;
 
-use super::{Contents, View, dotted, muted, under};
 use crate::{
     inbox::{
         Inbox, Kind, Need, Standing,
         recap::{self, Fact, Happened, Recap},
     },
-    layout::source::{Item, ItemKey},
+    layout::{
+        contents::Contents,
+        lines::{dotted, muted, under},
+        source::{Item, ItemKey},
+        view::View,
+    },
     protocol::{Address, Ordinal},
     room::LinkState,
     text::{self, Line, Tone, Wash},

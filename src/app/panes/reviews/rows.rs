@@ -1,8 +1,12 @@
-//! Pane 3: review rounds, and the answers to one.
+//! The rows: review rounds, and the answers to one.
 
-use super::{Contents, View, barred, flowed, muted, under};
 use crate::{
-    layout::source::{Item, ItemKey},
+    layout::{
+        contents::Contents,
+        lines::{barred, flowed, muted, under},
+        source::{Item, ItemKey},
+        view::View,
+    },
     protocol::*,
     room::{Answer, RoundView, Subject, Want},
     text::{self, Line, Tone},

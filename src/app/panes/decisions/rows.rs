@@ -1,12 +1,16 @@
-//! Pane 6: decisions. It shows the ballots that the host shows, and no others.
+//! The rows: decisions. It shows the ballots that the host shows, and no others.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Contents, View, dotted, flowed, muted, quoted, under};
 use crate::{
-    layout::source::{Item, ItemKey},
+    layout::{
+        contents::Contents,
+        lines::{dotted, flowed, muted, quoted, under},
+        source::{Item, ItemKey},
+        view::View,
+    },
     protocol::*,
     room::{KnownDecision, Subject, Want, time_left},
     text::{self, Line, Tone},

@@ -1,5 +1,7 @@
 //! The inbox: what needs the user in every room, and setting a need aside.
 
+pub mod rows;
+
 use jiff::{SignedDuration, Timestamp, civil, tz::TimeZone};
 use ratatui::layout::Rect;
 
@@ -13,14 +15,12 @@ use crate::{
         intent::{Destination, Intent, Planned, show},
         needs::{self, RoomNeed},
         overlays::{Choice, Picker, Topic, detail},
+        panes::conversation,
         scene::Scene,
     },
     inbox::{Kind, Need, NeedId, recap},
     layout::{
-        filter::Names,
-        geometry::PaneId,
-        list::List,
-        panes::{Contents, conversation, inbox, muted},
+        contents::Contents, filter::Names, geometry::PaneId, lines::muted, list::List,
         source::ItemKey,
     },
     protocol::Ordinal,
@@ -77,14 +77,14 @@ impl Pane for Inbox {
     }
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
-        let summaries = cx.rooms.saved().map(|open| inbox::Summary {
+        let summaries = cx.rooms.saved().map(|open| rows::Summary {
             index: open.index,
             view: cx.view_of(open, width),
             inbox: &open.inbox,
             recap: &open.recap.latest,
         });
         let offer_demo = cx.rooms.iter().next().is_none();
-        inbox::contents(summaries.collect(), &cx.rooms.offers, offer_demo)
+        rows::contents(summaries.collect(), &cx.rooms.offers, offer_demo)
     }
 
     fn badge(&self, cx: &Context) -> Option<Badge> {
@@ -119,7 +119,7 @@ impl Pane for Inbox {
             _ => None,
         };
         let latest = || {
-            let mut talk = conversation::latest(view, open.room.clone(), area.height.into());
+            let mut talk = conversation::rows::latest(view, open.room.clone(), area.height.into());
             talk.split_off(talk.len().saturating_sub(area.height.into()))
         };
         let lines = subject.and_then(|it| detail(view, it)).map_or_else(latest, |(_, lines)| lines);

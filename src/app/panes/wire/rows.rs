@@ -1,13 +1,17 @@
-//! Pane 9: the calls and stream events of a room.
+//! The rows: the calls and stream events of a room.
 
 use std::{rc::Rc, sync::Arc};
 
 use jiff::tz::TimeZone;
 
-use super::{Contents, View, fact, muted, section};
 use crate::{
     client::Call,
-    layout::source::{Filter, ItemKey, Source},
+    layout::{
+        contents::Contents,
+        lines::{fact, muted, section, under},
+        source::{Filter, ItemKey, Source},
+        view::View,
+    },
     text::{Line, Needle, Tone},
 };
 
@@ -85,9 +89,10 @@ impl Source for Calls {
             .filter(|_| width > 100)
             .map(|id| format!("  {id}"))
             .unwrap_or_default();
-        let trouble = call.trouble.iter().flat_map(|why| {
-            super::under(11, Line::of(why, Tone::Warn)).truncated(width * 2).wrap(width)
-        });
+        let trouble = call
+            .trouble
+            .iter()
+            .flat_map(|why| under(11, Line::of(why, Tone::Warn)).truncated(width * 2).wrap(width));
         [Line::spread(left, Line::of(revision + &id, Tone::Faint), width)]
             .into_iter()
             .chain(trouble)

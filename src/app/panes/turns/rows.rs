@@ -1,8 +1,13 @@
-//! Pane 4: the floor, the queue as far as the host tells it, and the grants seen.
+//! The rows: the floor, the queue as far as the host tells it, and the grants seen.
 
-use super::{Contents, View, conversation, dotted, meter, muted, under};
 use crate::{
-    layout::source::{Item, ItemKey},
+    app::panes::conversation,
+    layout::{
+        contents::Contents,
+        lines::{dotted, meter, muted, under},
+        source::{Item, ItemKey},
+        view::View,
+    },
     protocol::*,
     room::{Grant, time_left},
     text::{self, Line, Tone},
@@ -52,7 +57,7 @@ pub fn contents(view: View) -> Contents {
             }
         }
     }
-    if let Some(line) = conversation::composing(view) {
+    if let Some(line) = conversation::rows::composing(view) {
         add(vec![line], None, "composing");
     }
     for grant in journal.grants.iter().rev().filter(|grant| grant.ended.is_some()) {

@@ -1,13 +1,15 @@
 //! Who has the speaking turn, and who is waiting for it.
 
+pub mod rows;
+
 use super::{Badge, Pane, names_in_room, once_read};
 use crate::{
     app::{commands::Command, context::Context, intent::show, rooms::OpenRoom},
     layout::{
+        contents::Contents,
         filter::Names,
         geometry::PaneId,
         list::{Kind, List},
-        panes::{Contents, turns},
         source::ItemKey,
     },
     room::Subject,
@@ -30,7 +32,7 @@ impl Pane for Turns {
     }
 
     fn contents(&self, cx: &Context, _: &List, width: usize) -> Contents {
-        once_read(cx, width, |_, view| turns::contents(view))
+        once_read(cx, width, |_, view| rows::contents(view))
     }
 
     fn has_tab(&self, open: &OpenRoom) -> bool {
