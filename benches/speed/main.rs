@@ -58,6 +58,9 @@ async fn main() -> anyhow::Result<()> {
     if wanted("desk") {
         desk::measure(&host).await?;
     }
+    if wanted("code") {
+        desk::code::measure(&host).await?;
+    }
     if wanted("tools") {
         tools::measure(&host).await?;
     }

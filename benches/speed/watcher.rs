@@ -11,12 +11,14 @@ use roomwatch::client::RoomClient;
 use tempfile::TempDir;
 
 use crate::{
-    pty::Pty,
+    pty::{Output, Pty},
     rooms::{BINARY, LAST_WORD, token},
 };
 
 pub const WIDE: (u16, u16) = (140, 40);
 pub const SMALL: (u16, u16) = (80, 24);
+
+const END_OF_UPDATE: &[u8] = b"\x1b[?2026l";
 
 pub struct Watcher {
     pty: Pty,
@@ -59,12 +61,21 @@ impl Watcher {
         let before = self.look(|output| output.bytes.len());
         let started = Instant::now();
         act(&mut self.pty);
-        let end_of_update = b"\x1b[?2026l";
-        self.until("a frame", |output| output.bytes[before..].ends_with(end_of_update)) - started
+        self.until("a frame", |output| output.bytes[before..].ends_with(END_OF_UPDATE)) - started
     }
 
     pub fn key(&mut self, key: &str) -> Duration {
         self.frame(|pty| pty.send(key))
+    }
+
+    /// The same, where other frames come too, such as those that only bring colours. One of those
+    /// would pass for the answer, and the next two keys could then undo each other and draw nothing.
+    pub fn key_that_shows(&mut self, key: &str) -> Duration {
+        let before = self.screen();
+        let started = Instant::now();
+        self.pty.send(key);
+        let has_changed = |it: &Output| it.bytes.ends_with(END_OF_UPDATE) && it.text() != before;
+        self.until("other text", has_changed) - started
     }
 
     pub fn megabytes(&self) -> (f64, f64) {

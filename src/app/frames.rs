@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 use super::{
     App, Effect,
     context::Context,
+    desk::Desk,
     drawing,
     overlays::Drawn,
     panes::{PaneState, artifacts::preview},
@@ -149,7 +150,7 @@ impl App {
 /// What a frame's own report can change, and the next frame would show.
 fn bearing_on_frames(scene: Scene) -> impl PartialEq + use<> {
     let reading = scene.cx.open().map(|it| (it.unread(), it.unread_note(), it.reading.goal));
-    let desk = scene.overlays.desk().map(|desk| (desk.shown, desk.left_here()));
+    let desk = scene.overlays.desk().map(Desk::bearing_on_frames);
     (desk, scene.panes.is_on_screen(PaneId::Artifacts), reading)
 }
 

@@ -48,6 +48,10 @@ impl ObjectId {
         is_hash.then(|| ObjectId(hex.to_ascii_lowercase().into()))
     }
 
+    pub fn of(hash: &[u8]) -> ObjectId {
+        ObjectId(const_hex::encode(hash).into())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -104,7 +108,7 @@ impl Entry {
         };
         let texts = text(Side::New).and_then(|new| Ok(Pair { old: text(Side::Old)?, new }));
         let blob = |side: Side| self.blobs[side].as_ref().map_or("", ObjectId::as_str);
-        let contents = format!("{} {}", blob(Side::Old), blob(Side::New));
+        let contents = Side::BOTH.map(blob).join(" ");
         let mut file = File::new(self.header.clone(), texts, &contents).counted();
         if !is_utf8 {
             file.facts.push("not UTF-8, so other bytes are shown like <0xE9>".to_owned());

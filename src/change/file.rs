@@ -68,6 +68,10 @@ pub struct Lines {
 impl Mode {
     const PLAIN: Mode = Mode(0o100644);
 
+    pub fn of(bits: i32) -> Mode {
+        Mode(bits.cast_unsigned())
+    }
+
     pub fn parse(octal: &str) -> Option<Mode> {
         u32::from_str_radix(octal, 8).ok().map(Mode)
     }
@@ -97,6 +101,22 @@ impl fmt::Display for Mode {
 }
 
 impl Header {
+    /// What was seen of a file is stored under this, so it rests on no word of the screen.
+    fn identity(&self, contents: &str) -> Sha256 {
+        let status = match self.status {
+            Status::Edited => "M",
+            Status::Added => "A",
+            Status::Deleted => "D",
+            Status::Renamed => "R",
+            Status::Copied => "C",
+        };
+        let old_path = self.old_path.as_deref().unwrap_or_default();
+        let modes =
+            [self.modes.old, self.modes.new].map(|it| it.unwrap_or(Mode::PLAIN).0.to_be_bytes());
+        let names = [status, &self.path, old_path, contents].join("\0");
+        Sha256::of([modes.as_flattened(), names.as_bytes()].concat())
+    }
+
     fn facts(&self) -> Vec<String> {
         let noun = |mode: Option<Mode>| mode.unwrap_or(Mode::PLAIN).noun();
         let from = self.old_path.as_deref().unwrap_or_default();
@@ -145,7 +165,7 @@ impl File {
     /// `contents` is anything that tells this change of the file's bytes from every other.
     pub(super) fn new(header: Header, texts: Result<Pair<Text>, Withheld>, contents: &str) -> File {
         let mut facts = header.facts();
-        let identity = Sha256::of(format!("{:?} {facts:?} {contents}", header.path));
+        let identity = header.identity(contents);
         let withheld = texts.as_ref().err().cloned();
         match &withheld {
             Some(Withheld::Binary) => facts.push("binary, so it cannot be shown".to_owned()),
@@ -170,7 +190,8 @@ impl File {
 
     /// With its lines counted by comparing its two sides.
     pub(super) fn counted(mut self) -> File {
-        let edits = self.old.as_ref().map(|old| text::edits(Pair { old, new: &self.new }));
+        let old = self.old.as_ref().filter(|_| self.withheld.is_none());
+        let edits = old.map(|old| text::edits(Pair { old, new: &self.new }));
         self.lines = Lines::default();
         for edit in edits.unwrap_or_default() {
             self.lines.added += edit.new.len();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::align::Alignment;
 use super::units::Units;
-use super::{HashMap, Pair, Ranges, Side, Version, sequence, spacing};
+use super::{HashMap, Pair, Ranges, Side, Version, sequence};
 
 /// Neighbouring edits are one change up to this many bytes a side, and unrelated text is
 /// paired off in slices of about this size.
@@ -67,13 +67,6 @@ pub(super) fn build(
     while let Some((block, count)) = builder.rejoined(rest) {
         blocks.push(block);
         rest = &rest[count..];
-    }
-    for block in blocks.iter_mut().filter(|block| block.kind == Kind::Changed) {
-        if spacing::only(versions, &Pair::from_fn(|side| versions[side].bytes(&block.pieces[side])))
-            .is_some()
-        {
-            block.kind = Kind::Cosmetic;
-        }
     }
     blocks
 }

@@ -12,7 +12,7 @@ use crate::text::count_hidden;
 /// The detail of a block of more bytes than this is too slow to work out while drawing.
 const LARGE_BLOCK: usize = 16 * 1024;
 /// With a budget below this, someone is waiting for the first screen.
-const HURRY: Duration = Duration::from_millis(50);
+pub const UNHURRIED: Duration = Duration::from_millis(50);
 
 /// An exact comparison: every byte of both versions is in exactly one block.
 #[derive(Debug)]
@@ -54,10 +54,8 @@ impl Comparison {
         let (format, versions) = read(format, Pair { old: old.unwrap_or_default(), new });
         let layout = if !has_old {
             Layout::alone(&versions)
-        } else if budget < HURRY
-            && let Some(layout) = Layout::of_opening(&versions, deadline)
-        {
-            layout
+        } else if budget < UNHURRIED {
+            Layout::of_first_screen(&versions, deadline)
         } else {
             Layout::of(&versions, deadline)
         };
@@ -172,6 +170,12 @@ impl Comparison {
 
     pub fn change_count(&self) -> usize {
         self.changes.len()
+    }
+
+    /// How many changes come before the part that is coarse, where some may turn out to be none.
+    pub fn fine_change_count(&self) -> usize {
+        let from = self.coarse_from.unwrap_or(usize::MAX);
+        self.changes.partition_point(|change| self.blocks[change.start].pieces.new.start < from)
     }
 
     /// How many hidden characters the new text holds.

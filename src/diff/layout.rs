@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::align::align;
 use super::blocks::{self, ONE_CHANGE};
 use super::units::Units;
-use super::{Block, Kind, Move, Pair, Ranges, Side, Version};
+use super::{Block, Kind, Move, Pair, Ranges, Side, Version, spacing};
 
 /// What is compared finely of a text that starts rewritten, past what is the same: some screens.
 const OPENING: usize = 6 * 1024;
@@ -14,6 +14,9 @@ const WORTH_PUTTING_OFF: usize = 32 * 1024;
 /// So many snippets of so many bytes, from each side's opening, are looked for in the other side.
 const PROBES: usize = 6;
 const PROBE: usize = 28;
+/// Changes that take this many rows fill a first screen, each with some rows of text round it.
+const FIRST_ROWS: usize = 36;
+const ROWS_ROUND_A_CHANGE: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -33,6 +36,42 @@ impl Layout {
     }
 
     pub fn of(versions: &Pair<Version>, deadline: Option<Instant>) -> Layout {
+        let mut layout = Layout::unfolded(versions, deadline);
+        fold(&mut layout.blocks, versions);
+        layout
+    }
+
+    /// For a reader who is waiting. What lies past the first screen of a long text that was
+    /// rewritten or wrapped anew is left coarse, and so is shown as changed.
+    pub fn of_first_screen(versions: &Pair<Version>, deadline: Option<Instant>) -> Layout {
+        if let Some(layout) = Layout::of_opening(versions, deadline) {
+            return layout;
+        }
+        let mut layout = Layout::unfolded(versions, deadline);
+        let mut rest = &mut layout.blocks[..];
+        let mut rows = 0;
+        while rows < FIRST_ROWS
+            && let Some(next) = rest.split_off_mut(..1)
+        {
+            fold(next, versions);
+            if let [Block { kind: Kind::Changed, pieces, .. }] = next {
+                rows += pieces.old.len().max(pieces.new.len()) + ROWS_ROUND_A_CHANGE;
+            }
+        }
+        let changed = rest.iter().filter(|block| block.kind == Kind::Changed);
+        let size: usize = changed.map(|block| versions.new.bytes(&block.pieces.new).len()).sum();
+        // It is the proof that a text is prose that takes the time, and code needs none.
+        if size < WORTH_PUTTING_OFF || !versions.new.is_document() {
+            fold(rest, versions);
+        } else {
+            let first = rest[0].pieces.new.start;
+            layout.coarse_from = Some(layout.coarse_from.map_or(first, |from| from.min(first)));
+        }
+        layout
+    }
+
+    /// With every difference of white space still a change.
+    fn unfolded(versions: &Pair<Version>, deadline: Option<Instant>) -> Layout {
         let units = Pair::from_fn(|side| Units::of(&versions[side]));
         let alignment = align(versions, &units, deadline);
         let blocks = blocks::build(versions, &units, &alignment);
@@ -47,7 +86,7 @@ impl Layout {
 
     /// A long text whose opening was rewritten needs only that compared for its first screen. The
     /// rest is paired off coarsely. `None` for any other.
-    pub fn of_opening(versions: &Pair<Version>, deadline: Option<Instant>) -> Option<Layout> {
+    fn of_opening(versions: &Pair<Version>, deadline: Option<Instant>) -> Option<Layout> {
         let ends = rewritten_opening(versions)?;
         let mut layout =
             Layout::of(&Pair::from_fn(|side| versions[side].opening(ends[side])), deadline);
@@ -88,6 +127,15 @@ impl Layout {
             let pieces = Pair::from_fn(|side| self.end[side]..end[side]);
             self.blocks.push(Block { kind, pieces, moved: None });
             self.end = end;
+        }
+    }
+}
+
+fn fold(blocks: &mut [Block], versions: &Pair<Version>) {
+    for block in blocks.iter_mut().filter(|block| block.kind == Kind::Changed) {
+        let bytes = Pair::from_fn(|side| versions[side].bytes(&block.pieces[side]));
+        if spacing::only(versions, &bytes).is_some() {
+            block.kind = Kind::Cosmetic;
         }
     }
 }

@@ -32,7 +32,7 @@ mod words;
 
 pub use blame::Blame;
 pub use blocks::{Block, Kind, Move};
-pub use comparison::Comparison;
+pub use comparison::{Comparison, UNHURRIED};
 pub use detail::Detail;
 pub use follow::{Fate, Followed};
 pub use format::Format;

@@ -108,6 +108,7 @@ fn is_soft(version: &Version, gap: &Range<usize>) -> bool {
         return false;
     }
     let piece = version.piece_at(gap.start - 1);
+    let next = if gap.end < version.start(piece + 1) { piece } else { version.piece_at(gap.end) };
     let line = text[version.start(piece)..gap.start].trim_ascii_start();
     if version.role(piece) == Role::Opening && marker_length(line) == Some(line.len()) {
         return false;
@@ -116,7 +117,7 @@ fn is_soft(version: &Version, gap: &Range<usize>) -> bool {
     let may_be_soft = match (text[gap.clone()].split_once('\n'), version.role(piece)) {
         (Some((trailing, indent)), _) => {
             let trailing = trailing.strip_suffix('\r').unwrap_or(trailing);
-            version.role(version.piece_at(gap.end)) == Role::Wrapped
+            version.role(next) == Role::Wrapped
                 && is_spaces(indent)
                 && (trailing.is_empty() || trailing == " " && !version.is_in_code_span(gap.start))
         }
@@ -130,7 +131,7 @@ fn is_soft(version: &Version, gap: &Range<usize>) -> bool {
         }
         _ => false,
     };
-    may_be_soft && version.is_prose(piece) && version.is_prose(version.piece_at(gap.end))
+    may_be_soft && version.is_prose(piece) && (next == piece || version.is_prose(next))
 }
 
 /// Whether the spaces before a line's end, and the number of blank lines after it, mean nothing.

@@ -189,12 +189,17 @@ impl Version {
 
     /// Whether a byte comes after the first backtick of a code span, and before its end.
     pub(super) fn is_in_code_span(&self, byte: usize) -> bool {
+        self.has_code_span(&(byte..byte))
+    }
+
+    /// Whether a code span overlaps these bytes, or stands round them.
+    pub(super) fn has_code_span(&self, bytes: &Range<usize>) -> bool {
         let spans = self.code_spans.get_or_init(|| match self.text.contains('`') {
             true => Scan::of(&self.text).code_spans().to_vec(),
             false => Vec::new(),
         });
-        let next = spans.partition_point(|span| span.end <= byte);
-        spans.get(next).is_some_and(|span| span.start < byte)
+        let next = spans.partition_point(|span| span.end <= bytes.start);
+        spans.get(next).is_some_and(|span| span.start < bytes.end)
     }
 
     pub fn is_blank(&self, piece: usize) -> bool {

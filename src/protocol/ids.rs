@@ -52,7 +52,7 @@ opaque!(
 
 impl Sha256 {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self::new(hex::encode(sha2::Sha256::digest(bytes)))
+        Self::new(const_hex::encode(sha2::Sha256::digest(bytes)))
     }
 }
 
@@ -60,8 +60,8 @@ impl std::str::FromStr for Sha256 {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let bytes = hex::decode(text.trim()).ok().filter(|bytes| bytes.len() == 32);
-        Ok(Self::new(hex::encode(bytes.ok_or("a SHA-256 should be 64 hexadecimal digits")?)))
+        let bytes = const_hex::decode(text.trim()).ok().filter(|bytes| bytes.len() == 32);
+        Ok(Self::new(const_hex::encode(bytes.ok_or("a SHA-256 should be 64 hexadecimal digits")?)))
     }
 }
 

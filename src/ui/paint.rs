@@ -1,6 +1,6 @@
 //! Puts lines into the frame buffer, in the colours and glyphs that the terminal can show.
 
-use ratatui::buffer::Buffer;
+use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
 use ratatui::style::{Color, Modifier, Style};
 
@@ -101,9 +101,11 @@ impl Painter {
         let area = area.intersection(buf.area);
         let style = self.style(Tone::Plain, wash);
         clear_overhang(buf, area);
-        for position in area.positions() {
-            buf[position].reset();
-            buf[position].set_style(style);
+        let mut blank = Cell::EMPTY;
+        blank.set_style(style);
+        for row in area.rows().filter(|row| !row.is_empty()) {
+            let start = buf.index_of(row.x, row.y);
+            buf.content[start..start + usize::from(row.width)].fill(blank.clone());
         }
     }
 

@@ -33,7 +33,7 @@ pub fn external(
     )?;
     let provider_revision = commit.trim().to_lowercase();
     require(
-        matches!(hex::decode(&provider_revision).map(|bytes| bytes.len()), Ok(20 | 32)),
+        matches!(const_hex::decode(&provider_revision).map(|bytes| bytes.len()), Ok(20 | 32)),
         "the commit should be 40 hexadecimal digits, or 64",
     )?;
     let provider = "git".to_owned();

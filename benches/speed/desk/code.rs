@@ -99,7 +99,7 @@ async fn measure_one(host: &Served, clone: &Path, name: &str, payload: Payload) 
     enter(&mut app, "not seen");
     app.see(" files +");
     let mut keys = ["+", "j", "k", "-"].iter().cycle();
-    let p99 = Times::of(16, || app.key(keys.next().unwrap_or(&"j"))).percentile(99);
+    let p99 = Times::of(200, || app.key_that_shows(keys.next().unwrap_or(&"j"))).percentile(99);
     figure(&format!("key to frame in {name}"), format!("p99 {p99:.1} ms"), "8 ms", p99 <= 8.0);
     Ok(())
 }

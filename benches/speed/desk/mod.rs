@@ -1,6 +1,6 @@
 //! From `Enter` on a review to the first screen of a 256 KiB comparison, and its keys among comments.
 
-mod code;
+pub mod code;
 mod differs;
 
 use std::time::{Duration, Instant};
@@ -110,8 +110,7 @@ pub async fn measure(host: &Served) -> Result<()> {
             met,
         );
     }
-    thirteen_rounds(host).await?;
-    code::measure(host).await
+    thirteen_rounds(host).await
 }
 
 fn native(text: &str) -> Payload {

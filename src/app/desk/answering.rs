@@ -14,7 +14,7 @@ use crate::{
     threads,
     writes::{
         Built, DraftId, Proposal,
-        reviews::{self, Reading},
+        reviews::{self, Pinned, Reading},
     },
 };
 
@@ -50,13 +50,13 @@ fn with_comments(
 }
 
 /// The reviewer's own answer in the open round, which another would take the place of.
-fn replaced<'a>(room: &'a Room, reading: &Reading) -> Option<&'a Review> {
-    reviews::own_answer(room, &reading.round?.open(room).ok()?)
+fn replaced<'a>(room: &'a Room, round: Option<&Pinned>) -> Option<&'a Review> {
+    reviews::own_answer(room, &round?.open(room).ok()?)
 }
 
 fn still_standing<'a>(scene: &RoomScene<'a>) -> Result<Vec<&'a str>, Denied> {
     let desk = scene.desk()?;
-    let earlier = replaced(scene.room, &reading(scene)?);
+    let earlier = replaced(scene.room, desk.round.as_ref());
     Ok(earlier.map(|review| desk.still_standing(review)).unwrap_or_default())
 }
 
@@ -126,7 +126,8 @@ pub fn request_changes(scene: &RoomScene) -> Planned {
     let read = reading(scene)?;
     let replaces = read.replaces(scene.room)?;
     // The host keeps only the last answer, so the new one starts from the words of the old.
-    let earlier = replaced(scene.room, &read).and_then(|it| it.body.as_deref()).unwrap_or_default();
+    let earlier =
+        replaced(scene.room, read.round).and_then(|it| it.body.as_deref()).unwrap_or_default();
     let end = threads::comments(earlier).first().map_or(earlier.len(), |(span, _)| span.start);
     responding(
         scene,

@@ -116,7 +116,9 @@ impl Overlay for Desk {
         if let Some((open, drawn)) = self.list.as_mut().zip(drawn.list) {
             open.list = drawn;
         }
-        if let Some((files, reader)) = self.files.as_mut().zip(drawn.reader) {
+        let Some(files) = &mut self.files else { return };
+        files.is_drawn = true;
+        if let Some(reader) = drawn.reader {
             files.current_mut().take_drawn(reader, drawn.legible);
         }
     }

@@ -1,6 +1,6 @@
 //! Reading a patch or a commit into files, elsewhere: first what the first screen needs, then all.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::files::Files;
 use crate::{
@@ -10,11 +10,20 @@ use crate::{
     store::{Against, Clones, Listings, Progress},
 };
 
-type FirstScreen = Result<(Arc<Listings>, Option<Files>), Unread>;
+type FirstScreen = Result<(Arc<Listings>, Parcel), Unread>;
+
+/// Files on their way from a job. They are handed over once, since a thousand are slow to copy.
+struct Parcel(Mutex<Option<Files>>);
+
+impl Parcel {
+    fn take(&self) -> Option<Files> {
+        self.0.lock().ok()?.take()
+    }
+}
 
 pub struct Loading {
     first: Later<FirstScreen>,
-    whole: Option<Later<Option<Files>>>,
+    whole: Option<Later<Parcel>>,
 }
 
 pub struct Wanted {
@@ -25,10 +34,12 @@ pub struct Wanted {
     pub progress: Progress,
 }
 
-fn compared(compared: Compared, all: bool, progress: &Progress) -> Option<Files> {
-    let mut files = Files::of_change(compared, progress)?;
-    files.compare(all, progress);
-    Some(files)
+fn compared(compared: Compared, all: bool, progress: &Progress) -> Parcel {
+    let mut files = Files::of_change(compared, progress);
+    if let Some(files) = &mut files {
+        files.compare(all, progress);
+    }
+    Parcel(files.into())
 }
 
 impl Loading {
@@ -52,7 +63,7 @@ impl Loading {
     }
 
     pub fn first_screen(&self) -> Option<Files> {
-        self.first.get()?.as_ref().ok()?.1.clone()
+        self.first.get()?.as_ref().ok()?.1.take()
     }
 
     /// Asking sets the work going.
@@ -63,6 +74,6 @@ impl Loading {
             let progress = progress.clone();
             background.start(move || compared(listings.whole(), true, &progress))
         });
-        whole.get()?.clone()
+        whole.get()?.take()
     }
 }

@@ -52,7 +52,11 @@ pub(super) fn parse(text: &str) -> Result<Vec<File>, String> {
 
 impl<'a> Parser<'a> {
     fn of(text: &'a str) -> Parser<'a> {
-        let lines = text.strip_prefix('\u{FEFF}').unwrap_or(text).split_inclusive('\n').collect();
+        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
+        let mut start = 0;
+        let line = |end| &text[std::mem::replace(&mut start, end)..end];
+        let lines = ends.map(line).filter(|line| !line.is_empty()).collect();
         Parser { lines, at: 0, other: Excerpt::default(), keeps_first_folder: false }
     }
 

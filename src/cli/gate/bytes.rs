@@ -47,7 +47,7 @@ impl Bytes {
                 kept.extend(&buffer[..count]);
             }
         }
-        Ok(Bytes { sha256: Sha256::new(hex::encode(hasher.finalize())), content })
+        Ok(Bytes { sha256: Sha256::new(const_hex::encode(hasher.finalize())), content })
     }
 
     /// How these differ from a version's text, if only in what saving or checking out changes.

@@ -80,14 +80,15 @@ impl Version {
 
     /// Whether the words of a piece may be wrapped and spaced at will, or its cells padded.
     pub(super) fn is_prose(&self, piece: usize) -> bool {
-        let reads_so = match self.reading_at(piece) {
+        let reads_so = match self.passage_at(piece) {
             None => self.role(piece) == Role::Heading,
-            Some(Reading::Table) => true,
-            // A long paragraph was judged by its start.
-            Some(Reading::Sentences | Reading::Item | Reading::Phrase) => {
-                !paragraph::is_code_line(self, piece)
-            }
-            Some(Reading::Unsure | Reading::Code | Reading::Command) => false,
+            Some(passage) => match passage.reading(self) {
+                Reading::Table => true,
+                Reading::Sentences | Reading::Item | Reading::Phrase => {
+                    !paragraph::is_stray_code(self, &passage.pieces, piece)
+                }
+                Reading::Unsure | Reading::Code | Reading::Command => false,
+            },
         };
         reads_so && self.is_document()
     }
@@ -95,14 +96,16 @@ impl Version {
     /// Whether a piece is code, or reads as if it were.
     pub(super) fn is_literal(&self, piece: usize) -> bool {
         matches!(self.role(piece), Role::Code | Role::Quote | Role::Markup)
-            || matches!(self.reading_at(piece), Some(Reading::Code | Reading::Command))
+            || matches!(
+                self.passage_at(piece).map(|it| it.reading(self)),
+                Some(Reading::Code | Reading::Command)
+            )
     }
 
-    fn reading_at(&self, piece: usize) -> Option<Reading> {
+    fn passage_at(&self, piece: usize) -> Option<&Passage> {
         let passages = &self.evidence().passages;
         let next = passages.partition_point(|passage| passage.pieces.end <= piece);
-        let passage = passages.get(next).filter(|passage| passage.pieces.contains(&piece))?;
-        Some(passage.reading(self))
+        passages.get(next).filter(|passage| passage.pieces.contains(&piece))
     }
 }
 
@@ -129,6 +132,7 @@ fn is_mostly_prose(version: &Version, passages: &[Passage]) -> bool {
 /// Whether some line opens text within code: a here-document, a long string or comment, or a value
 /// of YAML. What follows may read as prose, and every byte of it counts.
 fn embeds_text(version: &Version) -> bool {
+    let has_arrows = memchr::memmem::find(version.text().as_bytes(), b"<<").is_some();
     let opens_text = |piece: usize| {
         let line = version.piece(piece).trim_ascii();
         let ends_with_key = || {
@@ -144,12 +148,19 @@ fn embeds_text(version: &Version) -> bool {
             let is_quoted = version.is_in_code_span(version.start(piece) + at);
             Some(name.starts_with(char::is_alphabetic) && !is_quoted && !name.contains(">>"))
         };
-        ["/*", "\"\"\"", "'''"].iter().any(|mark| line.starts_with(mark))
-            || ["\"\"\"", "'''", ": |", ": |-", ": |+", ": >", ": >-"]
+        let starts_text = matches!(
+            line.as_bytes(),
+            [b'/', b'*', ..] | [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]
+        );
+        let ends_with_mark = || {
+            ["\"\"\"", "'''", ": |", ": |-", ": |+", ": >", ": >-"]
                 .iter()
                 .any(|mark| line.ends_with(mark))
+        };
+        starts_text
+            || line.as_bytes().last().is_some_and(u8::is_ascii_punctuation) && ends_with_mark()
             || ends_with_key()
-            || line.contains('<') && opens_here_document() == Some(true)
+            || has_arrows && opens_here_document() == Some(true)
     };
     let is_text = |&piece: &usize| matches!(version.role(piece), Role::Opening | Role::Wrapped);
     (0..version.piece_count()).filter(is_text).any(opens_text)

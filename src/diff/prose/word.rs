@@ -77,10 +77,60 @@ pub(super) enum Kind {
     Code,
 }
 
+/// How many words there are of each sort.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub all: usize,
+    pub plain: usize,
+    /// These include the fields and the comments.
+    pub code: usize,
+    pub fields: usize,
+    pub comments: usize,
+}
+
+impl Counts {
+    pub fn add(&mut self, kind: Kind, count: usize) {
+        self.all += count;
+        self.code += if kind.is_code() { count } else { 0 };
+        match kind {
+            Kind::Plain => self.plain += count,
+            Kind::Fields => self.fields += count,
+            Kind::Comment => self.comments += count,
+            Kind::Neutral | Kind::Code => {}
+        }
+    }
+
+    pub fn with(self, other: Counts) -> Counts {
+        Counts {
+            all: self.all + other.all,
+            plain: self.plain + other.plain,
+            code: self.code + other.code,
+            fields: self.fields + other.fields,
+            comments: self.comments + other.comments,
+        }
+    }
+}
+
 impl Kind {
     pub fn is_code(self) -> bool {
         !matches!(self, Kind::Plain | Kind::Neutral)
     }
+}
+
+/// How many words of only letters and digits a text starts with, each with one space after it and
+/// another word after that; and their length.
+pub(super) fn plain_run(text: &str) -> (usize, usize) {
+    let mut count = 0;
+    let mut length = 0;
+    for (at, &[byte, next]) in text.as_bytes().array_windows().enumerate() {
+        let ends_word = byte == b' ' && next > b' ';
+        if !ends_word && !byte.is_ascii_alphanumeric() {
+            break;
+        }
+        count += usize::from(ends_word);
+        length = if ends_word { at + 1 } else { length };
+    }
+    (count, length)
 }
 
 pub(super) fn kind(word: &str) -> Kind {
@@ -146,6 +196,9 @@ pub(super) fn may_start_sentence(word: &str) -> bool {
 }
 
 pub(super) fn ends_sentence(word: &str) -> bool {
+    if word.ends_with(|c: char| c.is_ascii_alphanumeric()) {
+        return false;
+    }
     let word = word.trim_end_matches(|c| CLOSERS.contains(c));
     // A dot alone is a folder.
     word.ends_with(|c| SENTENCE_ENDS.contains(c)) && !matches!(word, "." | ".." | ":")

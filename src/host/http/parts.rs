@@ -33,7 +33,7 @@ impl LongAnswers {
         if answer.len() <= TOOL_RESULT_BYTES {
             return vec![answer];
         }
-        let key = hex::encode(secrets::random::<16>());
+        let key = const_hex::encode(secrets::random::<16>());
         let first = part(&key, &answer, 0);
         let mut kept = lock(&self.0);
         let mut bytes = answer.len() + kept.iter().map(|(_, text)| text.len()).sum::<usize>();

@@ -279,7 +279,8 @@ impl Reader {
             let reached =
                 self.comparison.changes().partition_point(|stop| stop.start <= block).max(1);
             let more = if self.comparison.is_coarse() { "+" } else { "" };
-            format!("change {reached} of {}{more}", self.comparison.changes().len())
+            let count = self.comparison.fine_change_count().max(reached);
+            format!("change {reached} of {count}{more}")
         };
         format!("{place} · {percent}%")
     }

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::base::{self, DefaultBranch};
 use super::listing::Listing;
-use super::{Clones, at_once, inside};
+use super::{Clones, inside};
 use crate::change::{Change, Commit, CommitBase, Compared, MOST_FILES};
 use crate::room::{KnownVersion, Unread};
 
@@ -52,11 +51,9 @@ impl Clones {
             return Ok(Listings { now, earlier: None, trouble: None });
         };
         let number = earlier.version.head.ordinal;
-        let (now, earlier) =
-            at_once(|| self.listed(known, |fork| fork), || self.listed(earlier, |fork| fork));
+        let mut now = self.listed(known, |fork| fork)?;
         let alone = |now, why: String| Ok(Listings { now, earlier: None, trouble: Some(why) });
-        let mut now = now?;
-        let earlier = match earlier {
+        let earlier = match self.listed(earlier, |fork| fork) {
             Ok(earlier) => earlier,
             Err(unread) => return alone(now, format!("v{number} cannot be read: {unread}")),
         };
@@ -88,14 +85,13 @@ impl Clones {
                 known.version.content.clone().ok_or(missing)?,
             )));
         };
-        let (mut repository, commit, branch) = self.holder(reference, DefaultBranch::of)?;
-        let fork = branch?.map(|branch| branch.fork(repository.folder(), &commit.id));
-        let base = match choose(fork.transpose()?.flatten()) {
+        let (repository, id) = self.holder(reference)?;
+        let base = match choose(repository.fork(&id)?) {
             Some(base) => base,
-            None => base::parent(&mut repository, &commit)?,
+            None => repository.parent(&id)?,
         };
         let named = reference.path.as_deref().map(inside);
-        let listing = Listing::of(repository, Commit { id: commit.id, base }, named)?;
+        let listing = Listing::of(repository, Commit { id, base }, named)?;
         Ok(Listed::Commit(listing.into()))
     }
 }

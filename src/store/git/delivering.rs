@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 
-use super::{
-    Clones,
-    repository::{Repository, output},
-};
+use super::{Clones, clone_at};
 use crate::{
     protocol::{Payload, Sha256},
     writes::artifacts,
@@ -20,10 +17,11 @@ impl Clones {
     /// It names no file, so its SHA-256 is that of the commit object, which fixes all the rest.
     pub fn version_of(folder: &Path, revision: &str) -> anyhow::Result<Payload> {
         let id = Self::commit_named(folder, revision)?;
-        let commit = Repository::at(folder).object(id.as_str()).map_err(|why| anyhow!("{why}"))?;
-        let bytes = commit.and_then(|commit| commit.bytes).context("that commit cannot be read")?;
-        let origin = output(folder, &["config", "--get", "remote.origin.url"]).ok().flatten();
-        let address = origin.and_then(|url| web_address(String::from_utf8_lossy(&url).trim()));
+        let repository = clone_at(folder)?;
+        let bytes =
+            repository.bytes(&id).map_err(|why| anyhow!("that commit cannot be read: {why}"))?;
+        let origin = repository.0.config().and_then(|it| it.get_string("remote.origin.url")).ok();
+        let address = origin.and_then(|url| web_address(url.trim()));
         let address = address.as_deref().unwrap_or(NO_REMOTE);
         Ok(artifacts::external(address, id.as_str(), None, Sha256::of(bytes).as_str())?)
     }

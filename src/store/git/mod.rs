@@ -4,12 +4,16 @@ mod base;
 mod comparing;
 mod delivering;
 mod listing;
+mod renames;
 mod repository;
+mod trees;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, anyhow};
+
 pub use self::comparing::{Against, Listings};
-use self::repository::{LARGEST_FILE, Object, Repository, output, output_id};
+use self::repository::{Repository, id_of};
 use crate::change::ObjectId;
 use crate::protocol::{ExternalReference, Sha256, Version};
 use crate::room::{KnownVersion, Unread};
@@ -50,19 +54,15 @@ impl Clones {
     fn file(&self, reference: &ExternalReference) -> Result<Vec<u8>, Unread> {
         let whole = "it names a whole commit and no one file; `roomwatch diff` prints its change";
         let path = reference.path.as_deref().ok_or(Unread::Unavailable(whole.to_owned()))?;
-        let (mut repository, commit, ()) = self.holder(reference, |_| ())?;
-        let too_large = format!("{path} is over the limit of {} MiB", LARGEST_FILE >> 20);
-        file_in(&mut repository, &commit.id, inside(path))?
-            .bytes
-            .ok_or(Unread::Unavailable(too_large))
+        let (repository, commit) = self.holder(reference)?;
+        let blob = repository.file(&commit, inside(path))?;
+        repository
+            .bytes(&blob)
+            .map_err(|why| Unread::Unavailable(format!("{path} is not shown: {why}")))
     }
 
-    /// The first clone that has a reference's commit, the commit, and what `also` found there meanwhile.
-    fn holder<T: Send>(
-        &self,
-        reference: &ExternalReference,
-        also: impl Fn(&Path) -> T + Sync,
-    ) -> Result<(Repository, Object, T), Unread> {
+    /// The first clone that has a reference's commit, and the commit.
+    fn holder(&self, reference: &ExternalReference) -> Result<(Repository, ObjectId), Unread> {
         let ExternalReference { uri, provider_revision, .. } = reference;
         let no_hash = "the reference does not give a commit's full hash";
         let id =
@@ -70,11 +70,10 @@ impl Clones {
         let named = self.0.iter().filter(|(url, _)| repository(url) == repository(uri));
         let named: Vec<_> = named.map(|(_, folder)| super::in_home(folder)).collect();
         for folder in named.iter().map(PathBuf::as_path).chain([Path::new(".")]) {
-            let mut repository = Repository::at(folder);
-            let (object, found) = at_once(|| repository.object(id.as_str()), || also(folder));
-            // In a clone with longer hashes, this one could be taken for the start of another.
-            if let Some(commit) = object?.filter(|it| it.kind == "commit" && it.id == id) {
-                return Ok((repository, commit, found));
+            if let Ok(Some(repository)) = Repository::at(folder)
+                && repository.has_commit(&id)
+            {
+                return Ok((repository, id));
             }
         }
         let named = named.first().map(PathBuf::as_path);
@@ -83,29 +82,17 @@ impl Clones {
 
     /// The commit that a branch, a tag or any other revision names in the clone at `folder`.
     pub fn commit_named(folder: &Path, revision: &str) -> anyhow::Result<ObjectId> {
-        let failed = |unread: Unread| anyhow::anyhow!("{unread}");
-        let commit = format!("{revision}^{{commit}}");
-        let arguments = ["rev-parse", "--verify", "--quiet", "--end-of-options", &commit];
-        match output_id(folder, &arguments).map_err(failed)? {
-            Some(id) => Ok(id),
-            None if is_clone(folder).map_err(failed)? => {
-                anyhow::bail!("this clone has no commit called \"{revision}\"")
-            }
-            None => anyhow::bail!("this folder is not in a git clone, so run the command in one"),
-        }
+        let repository = clone_at(folder)?;
+        let commit = repository.0.revparse_single(revision).and_then(|it| it.peel_to_commit());
+        let commit =
+            commit.map_err(|_| anyhow!("this clone has no commit called \"{revision}\""))?;
+        Ok(id_of(commit.id()))
     }
 }
 
-/// Each run of git takes a few milliseconds, so those that do not depend on each other overlap.
-fn at_once<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
-    std::thread::scope(|scope| {
-        let second = scope.spawn(second);
-        (first(), second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
-}
-
-fn is_clone(folder: &Path) -> Result<bool, Unread> {
-    Ok(output(folder, &["rev-parse", "--git-dir"])?.is_some())
+fn clone_at(folder: &Path) -> anyhow::Result<Repository> {
+    let repository = Repository::at(folder).map_err(|unread| anyhow!("{unread}"))?;
+    repository.context("this folder is not in a git clone, so run the command in one")
 }
 
 /// A path from the top of the repository.
@@ -113,27 +100,10 @@ fn inside(path: &str) -> &str {
     path.trim_start_matches("./").trim_start_matches('/')
 }
 
-fn file_in(repository: &mut Repository, commit: &ObjectId, path: &str) -> Result<Object, Unread> {
-    let absent = Unread::Refuted(format!("commit {} has no file {path}", commit.short()));
-    if path.contains('\0') || path.split('/').any(|part| matches!(part, "" | "." | "..")) {
-        return Err(absent);
-    }
-    let not_downloaded = Unread::Unavailable(format!(
-        "this partial clone has the commit, and has not downloaded {path}"
-    ));
-    let arguments = ["ls-tree", "-z", "--full-tree", commit.as_str(), "--", path];
-    let listing = output(repository.folder(), &arguments)?.ok_or(not_downloaded.clone())?;
-    let listing = String::from_utf8_lossy(&listing);
-    let [_, "blob", blob] = listing.split([' ', '\t']).take(3).collect::<Vec<_>>()[..] else {
-        return Err(absent);
-    };
-    repository.object(blob)?.ok_or(not_downloaded)
-}
-
 fn how_to_fetch(named: Option<&Path>, uri: &str, commit: &str) -> Result<String, Unread> {
     let folder = named.unwrap_or(Path::new("."));
     let place = folder.to_string_lossy();
-    if !is_clone(folder)? {
+    if Repository::at(folder)?.is_none() {
         return Err(Unread::Unavailable(match named {
             Some(_) => {
                 format!(

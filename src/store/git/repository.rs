@@ -1,129 +1,81 @@
-//! Running git in a clone. Only plumbing is run, which starts no hook, filter or diff driver, and
-//! git is forbidden to fetch.
+//! A clone, read in this process. No hook, filter or diff driver is started, and nothing is fetched.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::path::Path;
+
+use git2::{ErrorCode, ObjectFormat, ObjectType, Oid, RepositoryOpenFlags};
 
 use crate::change::ObjectId;
 use crate::room::Unread;
 
-pub const LARGEST_FILE: usize = 4 << 20;
-const LARGEST_OUTPUT: u64 = 64 << 20;
+const LARGEST_FILE: usize = 4 << 20;
 
-pub struct Repository {
-    folder: PathBuf,
-    /// One process gives every object, since starting one takes longer than reading a file.
-    objects: Option<Objects>,
-}
+pub struct Repository(pub git2::Repository);
 
-struct Objects {
-    child: Child,
-    requests: ChildStdin,
-    answers: BufReader<ChildStdout>,
-}
-
-pub struct Object {
-    pub id: ObjectId,
-    pub kind: String,
-    /// `None` if there are more than [`LARGEST_FILE`].
-    pub bytes: Option<Vec<u8>>,
-}
-
-fn could_not_run(error: io::Error) -> Unread {
-    Unread::Unavailable(format!("git could not be run: {error}"))
-}
-
-fn git(folder: &Path, arguments: &[&str]) -> Command {
-    let mut command = crate::child::command("git");
-    command.arg("-C").arg(folder);
-    command.args(["--no-replace-objects", "--literal-pathspecs", "-c", "core.fsmonitor="]);
-    command.args(arguments);
-    // A partial clone would fetch what it lacks. The second of these stops a git too old for the first.
-    command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none").env_remove("GIT_DIR");
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    command
-}
-
-/// What git prints, or `None` if it fails.
-pub fn output(folder: &Path, arguments: &[&str]) -> Result<Option<Vec<u8>>, Unread> {
-    let mut child = git(folder, arguments).spawn().map_err(could_not_run)?;
-    let mut printed = Vec::new();
-    if let Some(stdout) = child.stdout.take() {
-        stdout.take(LARGEST_OUTPUT + 1).read_to_end(&mut printed).map_err(could_not_run)?;
+impl From<git2::Error> for Unread {
+    fn from(error: git2::Error) -> Unread {
+        Unread::Unavailable(format!("the clone cannot be read: {}", error.message()))
     }
-    let status = child.wait().map_err(could_not_run)?;
-    if printed.len() as u64 > LARGEST_OUTPUT {
-        let limit = LARGEST_OUTPUT >> 20;
-        return Err(Unread::Unavailable(format!("git's answer is over the limit of {limit} MiB")));
-    }
-    Ok(status.success().then_some(printed))
 }
 
-/// The object that git prints the id of, if it does.
-pub fn output_id(folder: &Path, arguments: &[&str]) -> Result<Option<ObjectId>, Unread> {
-    let printed = output(folder, arguments)?.unwrap_or_default();
-    Ok(ObjectId::parse(String::from_utf8_lossy(&printed).trim()))
+pub fn id_of(oid: Oid) -> ObjectId {
+    ObjectId::of(oid.as_bytes())
+}
+
+pub fn oid_of(id: &ObjectId) -> Result<Oid, git2::Error> {
+    let is_long = id.as_str().len() == 64;
+    Oid::from_str_ext(id.as_str(), if is_long { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 })
+}
+
+/// Takes what is not there for `None`, and keeps every other failure.
+pub fn if_found<T>(result: Result<T, git2::Error>) -> Result<Option<T>, git2::Error> {
+    match result {
+        Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 impl Repository {
-    pub fn at(folder: &Path) -> Repository {
-        Repository { folder: folder.to_owned(), objects: None }
+    /// The clone that a folder is in, if it is in one.
+    pub fn at(folder: &Path) -> Result<Option<Repository>, Unread> {
+        let no_ceilings: [&Path; 0] = [];
+        let opened = git2::Repository::open_ext(folder, RepositoryOpenFlags::empty(), no_ceilings);
+        Ok(if_found(opened)?.map(Repository))
     }
 
-    pub fn folder(&self) -> &Path {
-        &self.folder
+    pub fn has_commit(&self, id: &ObjectId) -> bool {
+        oid_of(id).and_then(|oid| self.0.find_commit(oid)).is_ok()
     }
 
-    /// `None` if the clone does not have it, or if this is no clone.
-    pub fn object(&mut self, name: &str) -> Result<Option<Object>, Unread> {
-        let mut objects = match self.objects.take() {
-            Some(objects) => objects,
-            None => Objects::start(&self.folder).map_err(could_not_run)?,
-        };
-        let Ok(object) = objects.read(name) else { return Ok(None) };
-        // It is quicker to start another process than to read past a very large object.
-        if object.as_ref().is_none_or(|object| object.bytes.is_some()) {
-            self.objects = Some(objects);
+    pub fn commit(&self, id: &ObjectId) -> Result<git2::Commit<'_>, git2::Error> {
+        self.0.find_commit(oid_of(id)?)
+    }
+
+    /// The exact bytes of a blob or a commit, or why they are not to be had.
+    pub fn bytes(&self, id: &ObjectId) -> Result<Vec<u8>, String> {
+        let lacking = |_| "the clone lacks it".to_owned();
+        let objects = self.0.odb().map_err(lacking)?;
+        let oid = oid_of(id).map_err(lacking)?;
+        if objects.read_header(oid).map_err(lacking)?.0 > LARGEST_FILE {
+            return Err(over_the_limit("it", LARGEST_FILE));
         }
-        Ok(object)
+        Ok(objects.read(oid).map_err(lacking)?.data().to_vec())
+    }
+
+    /// The blob at a path of a commit.
+    pub fn file(&self, commit: &ObjectId, path: &str) -> Result<ObjectId, Unread> {
+        let absent = || Unread::Refuted(format!("commit {} has no file {path}", commit.short()));
+        let mut found = (self.commit(commit)?.tree_id(), Some(ObjectType::Tree));
+        for name in path.split('/') {
+            let (folder, Some(ObjectType::Tree)) = found else { return Err(absent()) };
+            let tree = self.0.find_tree(folder)?;
+            let entry = tree.get_name(name).ok_or_else(absent)?;
+            found = (entry.id(), entry.kind());
+        }
+        let (blob, Some(ObjectType::Blob)) = found else { return Err(absent()) };
+        Ok(id_of(blob))
     }
 }
 
-impl Objects {
-    fn start(folder: &Path) -> io::Result<Objects> {
-        let mut child = git(folder, &["cat-file", "--batch"]).stdin(Stdio::piped()).spawn()?;
-        let pipes = child.stdin.take().zip(child.stdout.take());
-        let (requests, answers) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Objects { child, requests, answers: BufReader::new(answers) })
-    }
-
-    fn read(&mut self, name: &str) -> io::Result<Option<Object>> {
-        self.requests.write_all(format!("{name}\n").as_bytes())?;
-        let mut header = String::new();
-        if self.answers.read_line(&mut header)? == 0 {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        let [id, kind, size] = header.split_whitespace().collect::<Vec<_>>()[..] else {
-            return Ok(None);
-        };
-        let (Some(id), Ok(size)) = (ObjectId::parse(id), size.parse::<usize>()) else {
-            return Ok(None);
-        };
-        let mut object = Object { id, kind: kind.to_owned(), bytes: None };
-        if size <= LARGEST_FILE {
-            let mut bytes = vec![0; size + 1];
-            self.answers.read_exact(&mut bytes)?;
-            bytes.pop();
-            object.bytes = Some(bytes);
-        }
-        Ok(Some(object))
-    }
-}
-
-impl Drop for Objects {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
+pub fn over_the_limit(what: &str, bytes: usize) -> String {
+    format!("{what} is over the limit of {} MiB", bytes >> 20)
 }

@@ -40,7 +40,7 @@ async fn changes_are_requested_and_the_next_version_is_approved() {
     ci.review(&plan, None).await.ok();
     app.sees("You owe a review: Plan v2").press("g").press(ENTER).sees("a approve");
     app.sees("v1 → v2").sees("- Revert the tag.").sees("+ Rotate the keys.");
-    let hash = hex::encode(<sha2::Sha256 as sha2::Digest>::digest(SECOND_PLAN));
+    let hash = const_hex::encode(<sha2::Sha256 as sha2::Digest>::digest(SECOND_PLAN));
     app.press("a").sees("Approve Plan v2?").sees(&hash);
     app.press(YES).sees_row(&["completed", "Plan"]).sees("Nothing needs you");
     let action = me.get(&format!("actions/{plan}")).await;

@@ -12,13 +12,13 @@ pub use self::view::{FileView, Left, Showing};
 use crate::{
     app::background::{Background, QUICK},
     change::{Change, Compared, File, Revised, Text},
+    diff::UNHURRIED,
     layout::reader::{Reader, View},
     protocol::Sha256,
     store::{Bookmark, Progress, ReadingPlace, TextsId},
     text::Needle,
 };
 
-#[derive(Clone)]
 pub struct Files {
     pub change: Arc<Change>,
     /// Never empty. What is new comes first.
@@ -30,6 +30,8 @@ pub struct Files {
     pub trouble: Option<String>,
     /// Every file has been read and compared, and not only the first.
     pub is_whole: bool,
+    /// A frame has been drawn with them.
+    pub is_drawn: bool,
     /// The search and the view go along from file to file.
     needle: Option<Needle>,
     view: View,
@@ -73,6 +75,7 @@ impl Files {
             is_revision: false,
             trouble: None,
             is_whole: false,
+            is_drawn: false,
             needle: None,
             view: View::default(),
             kept_place: None,
@@ -82,9 +85,10 @@ impl Files {
 
     /// Compares the file on screen, or all of them. That is too slow for the thread that draws.
     pub fn compare(&mut self, all: bool, progress: &Progress) {
+        let budget = if all { UNHURRIED } else { QUICK };
         for (at, view) in self.views.iter_mut().enumerate() {
             if (all || at == self.at) && !view.is_pending() {
-                view.viewer.take(view.viewer.texts.compare(false, QUICK).into());
+                view.viewer.take(view.viewer.texts.compare(false, budget).into());
             }
             view.recall(progress);
         }
@@ -94,6 +98,7 @@ impl Files {
     /// Takes the whole list, and keeps what the user has done in the part that came first.
     pub fn complete_with(&mut self, mut whole: Files) {
         whole.at = whole.place_of(self.current().id()).unwrap_or(0);
+        whole.is_drawn = self.is_drawn;
         whole.needle = self.needle.take();
         whole.kept_place = self.kept_place.take();
         for begun in self.views.drain(..).filter(|view| view.reader().is_some()) {
