@@ -2,6 +2,7 @@
 //! Each figure is printed beside its target, and beside its peer's from the same run.
 
 mod aged;
+mod agent;
 mod calls;
 mod desk;
 mod headless;

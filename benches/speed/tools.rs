@@ -1,16 +1,16 @@
 //! An agent's tools: what a call costs beyond its requests, and what an idle server holds.
 
 use std::{
-    io::{BufRead, BufReader, Write},
-    process::{Child, ChildStdout, Command, Stdio},
+    process::Command,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use roomwatch::{client::RoomClient, protocol::Role, team};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
+    agent::Server,
     peers,
     report::{Times, figure},
     rooms::{BINARY, Served, prose, say},
@@ -21,72 +21,21 @@ const RUNS: usize = 41;
 /// Well under the rate at which a host would start to refuse.
 const PAUSE: Duration = Duration::from_millis(100);
 
-struct Server {
-    child: Child,
-    answers: BufReader<ChildStdout>,
-    requests: u64,
-}
-
-impl Server {
-    async fn start(host: &Served, room: &RoomClient) -> Result<Self> {
-        let name = "docs".parse().map_err(anyhow::Error::msg)?;
-        let invitation = team::invite(room, &name, Role::Participant).await?;
-        let mut command = Command::new(BINARY);
-        command.env_clear().env("HOME", host.data.path());
-        command.env("GRP_INVITE", invitation.token.expose());
-        command.args(["mcp", &room.seat.address.to_string(), "--as", "docs"]);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let answers = BufReader::new(child.stdout.take().context("no output")?);
-        let mut server = Self { child, answers, requests: 0 };
-        let client = json!({ "name": "bench", "version": "1" });
-        let hello =
-            json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
-        server.request("initialize", hello)?;
-        server.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))?;
-        Ok(server)
-    }
-
-    fn send(&mut self, message: Value) -> Result<()> {
-        let input = self.child.stdin.as_mut().context("no input")?;
-        Ok(input.write_all(format!("{message}\n").as_bytes())?)
-    }
-
-    fn request(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.requests += 1;
-        self.send(
-            json!({ "jsonrpc": "2.0", "id": self.requests, "method": method, "params": params }),
-        )?;
-        let mut line = String::new();
-        self.answers.read_line(&mut line)?;
-        Ok(serde_json::from_str::<Value>(&line)?["result"].take())
-    }
-
-    fn call(&mut self, tool: &str, arguments: Value) -> Result<(Duration, String)> {
-        let began = Instant::now();
-        let result = self.request("tools/call", json!({ "name": tool, "arguments": arguments }))?;
-        let took = began.elapsed();
-        ensure!(result["isError"] != true, "{result}");
-        Ok((took, result["content"][0]["text"].as_str().context("no text")?.to_owned()))
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
+async fn invited(host: &Served, room: &RoomClient) -> Result<Server> {
+    let name = "docs".parse().map_err(anyhow::Error::msg)?;
+    let invitation = team::invite(room, &name, Role::Participant).await?;
+    let mut command = Command::new(BINARY);
+    command.env_clear().env("HOME", host.data.path());
+    command.env("GRP_INVITE", invitation.token.expose());
+    command.args(["mcp", &room.seat.address.to_string(), "--as", "docs"]);
+    Server::start(command)
 }
 
 pub async fn measure(host: &Served) -> Result<()> {
     for messages in [500, 5_000] {
         let room = host.filled(messages).await?;
-        let mut server = Server::start(host, &room).await?;
-        let (first, mut page) = server.call("read", json!({}))?;
-        let mut bytes = page.len();
-        while page.contains("Next: there is more") {
-            page = server.call("read", json!({}))?.1;
-            bytes += page.len();
-        }
+        let mut server = invited(host, &room).await?;
+        let (first, bytes) = server.catch_up()?;
         let cost = bytes as f64 / (messages * 300) as f64;
         let result =
             format!("{cost:.2} times the text; the first read took {} ms", first.as_millis());

@@ -188,7 +188,7 @@ fn unbound(key: Key, scene: Scene) -> String {
     let panes =
         panes.filter(|id| command_in(pane(*id).scope()).is_some() && scene.panes.has_tab(cx, *id));
     let panes: Vec<_> =
-        panes.map(|id| format!("{} {}", cx.key_of(pane(id).command()), id.name())).collect();
+        panes.map(|id| format!("{} {}", cx.key_of(pane(id).command()), pane(id).name())).collect();
     let instead = match command_in(&DESK) {
         Some(_) if scene.overlays.desk().is_some() => {
             format!("{} goes back to the text, where it works.", cx.key_of(&BACK))

@@ -146,7 +146,7 @@ fn every_pane_opens_by_its_key_and_escape_returns_to_the_dashboard() {
     let mut window = holding_work();
     for id in crate::layout::geometry::PaneId::ALL {
         let key = window.app.context.key_of(super::panes::pane(id).command());
-        window.press(&key).sees(&format!("{key} {}\n", id.name())).press("esc");
+        window.press(&key).sees(&format!("{key} {}\n", super::panes::pane(id).name())).press("esc");
         assert!(window.app.panes.focus.is_on_dashboard(), "{id:?}");
     }
 }

@@ -86,7 +86,7 @@ impl Layout {
 
     /// A long text whose opening was rewritten needs only that compared for its first screen. The
     /// rest is paired off coarsely. `None` for any other.
-    fn of_opening(versions: &Pair<Version>, deadline: Option<Instant>) -> Option<Layout> {
+    pub fn of_opening(versions: &Pair<Version>, deadline: Option<Instant>) -> Option<Layout> {
         let ends = rewritten_opening(versions)?;
         let mut layout =
             Layout::of(&Pair::from_fn(|side| versions[side].opening(ends[side])), deadline);

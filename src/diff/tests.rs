@@ -423,3 +423,29 @@ proptest! {
         prop_assert_eq!(fs::read_to_string(file).unwrap(), new);
     }
 }
+
+#[test]
+fn in_a_hurry_wrapping_is_folded_only_for_the_first_screen_and_no_edit_is_lost() {
+    let page = |edit: &str, width| {
+        let paragraph = |seed: u64| {
+            let edit = if seed % 20 == 1 { edit } else { "" };
+            wrapped(&format!("{edit}Then {}.\n", prose(seed, 70).trim_end_matches('.')), width)
+        };
+        (0..400).map(paragraph).collect::<Vec<_>>().join("\n")
+    };
+    let compared =
+        |budget| Comparison::new(Some(page("", 80).into()), page("Wait. ", 60).into(), budget);
+    let thorough = compared(Duration::MAX);
+    assert_eq!((thorough.change_count(), thorough.is_coarse()), (20, false));
+
+    let versions = Pair { old: page("", 80), new: page("Wait. ", 60) };
+    let versions =
+        Pair::from_fn(|side| Version::new(versions[side].as_str().into(), Format::Prose));
+    let hurried = layout::Layout::of_first_screen(&versions, None);
+    let from = hurried.coarse_from.unwrap();
+    assert_eq!(hurried.blocks.len(), thorough.blocks().len());
+    for (quick, fine) in hurried.blocks.iter().zip(thorough.blocks()) {
+        let is_put_off = fine.pieces.new.start >= from && fine.kind == Kind::Cosmetic;
+        assert_eq!(quick.kind, if is_put_off { Kind::Changed } else { fine.kind });
+    }
+}

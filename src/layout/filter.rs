@@ -56,16 +56,19 @@ impl Filter {
     }
 
     /// `state` is words, of which `is:` must name whole ones.
-    pub fn admits<'a>(
+    pub fn admits<Name: AsRef<str>>(
         &self,
-        people: impl Iterator<Item = &'a str> + Clone,
+        people: impl Fn() -> Vec<Name>,
         state: &str,
         needs_me: impl FnOnce() -> bool,
         has_word: impl Fn(&Needle) -> bool,
     ) -> bool {
         (!self.mine || needs_me())
             && self.states.iter().all(|wanted| spaced(state).contains(wanted))
-            && self.people.iter().all(|wanted| people.clone().any(|name| wanted.is_in(name)))
+            && self
+                .people
+                .iter()
+                .all(|wanted| people().iter().any(|name| wanted.is_in(name.as_ref())))
             && self.words.iter().all(has_word)
     }
 }

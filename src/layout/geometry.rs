@@ -30,10 +30,6 @@ impl PaneId {
         Self::Inbox,
     ];
 
-    pub fn name(self) -> String {
-        format!("{self:?}")
-    }
-
     pub fn is_on_dashboard(self) -> bool {
         self <= Self::Decisions
     }

@@ -6,7 +6,7 @@ pub use super::filter::Filter;
 use crate::{
     inbox::NeedId,
     protocol::{Ordinal, ParticipantId},
-    room::{Subject, stalls::Rule},
+    room::{People, Subject, stalls::Rule},
     text::{Line, Needle},
 };
 
@@ -69,14 +69,38 @@ pub enum Constancy {
 pub struct Item {
     pub key: ItemKey,
     pub lines: Vec<Line>,
-    pub people: Vec<String>,
+    pub people: Concerned,
     pub state: String,
     pub needs_me: bool,
 }
 
+/// Whom an item is about. There may be a thousand, so they are named only for a filter that asks.
+#[derive(Clone, Debug)]
+pub enum Concerned {
+    Named(Vec<String>),
+    Members(Arc<People>, Vec<ParticipantId>),
+}
+
+impl Concerned {
+    fn names(&self) -> Vec<String> {
+        match self {
+            Self::Named(names) => names.clone(),
+            Self::Members(people, ids) => {
+                ids.iter().flat_map(|id| [people.name(id), people.called(id)]).collect()
+            }
+        }
+    }
+}
+
 impl Item {
     pub fn new(key: ItemKey, lines: Vec<Line>) -> Self {
-        Self { key, lines, people: Vec::new(), state: String::new(), needs_me: false }
+        Self {
+            key,
+            lines,
+            people: Concerned::Named(Vec::new()),
+            state: String::new(),
+            needs_me: false,
+        }
     }
 
     /// A line an item, for text that is only scrolled.
@@ -113,12 +137,7 @@ impl Source for Vec<Item> {
 
     fn passes(&self, index: usize, filter: &Filter) -> bool {
         let Item { people, state, needs_me, .. } = &self[index];
-        filter.admits(
-            people.iter().map(String::as_str),
-            state,
-            || *needs_me,
-            |word| self.contains(index, word),
-        )
+        filter.admits(|| people.names(), state, || *needs_me, |word| self.contains(index, word))
     }
 }
 

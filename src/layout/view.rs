@@ -2,6 +2,7 @@
 
 use jiff::{Timestamp, tz::TimeZone};
 
+use super::source::Concerned;
 use crate::{
     protocol::ParticipantId,
     room::{Room, Want},
@@ -39,10 +40,8 @@ impl View<'_> {
         Line::of(people.called(id), tone_of(self.room, people.given_name(id).unwrap_or_default()))
     }
 
-    pub fn names<'a>(&self, ids: impl IntoIterator<Item = &'a ParticipantId>) -> Vec<String> {
-        ids.into_iter()
-            .flat_map(|id| [self.room.people.name(id), self.room.people.called(id)])
-            .collect()
+    pub fn members<'a>(&self, ids: impl IntoIterator<Item = &'a ParticipantId>) -> Concerned {
+        Concerned::Members(self.room.people.clone(), ids.into_iter().cloned().collect())
     }
 
     /// What an empty work pane says.

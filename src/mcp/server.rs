@@ -73,7 +73,7 @@ impl Server {
         calls: mpsc::UnboundedReceiver<Call>,
         closed: watch::Receiver<bool>,
     ) -> anyhow::Result<Self> {
-        let client = setup.client.room(setup.agent.seat.clone())?;
+        let client = setup.client.room(setup.agent.seat.clone())?.awaited();
         let store = setup.keep_rooms.then(|| setup.agent.store.clone());
         Ok(Self {
             connection: Connection::new(client, store),

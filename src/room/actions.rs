@@ -146,4 +146,9 @@ impl Room {
         let missed = leads.missed_action || leads.trimmed || !leads.gaps.is_empty();
         self.has_work() && (!self.history.is_whole() || missed)
     }
+
+    /// Whether finished work has been let go, to bound memory.
+    pub fn is_trimmed(&self) -> bool {
+        self.leads.trimmed
+    }
 }

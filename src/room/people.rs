@@ -1,9 +1,8 @@
 //! Who is in a room, and what to call them.
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet},
-    sync::OnceLock,
-};
+use std::{collections::BTreeMap, sync::OnceLock};
+
+use foldhash::{HashMap, HashSet};
 
 use crate::protocol::*;
 
@@ -34,9 +33,9 @@ pub(super) struct Index {
 impl Index {
     fn of(people: &People) -> Self {
         let joined = || people.roster.joined.iter().map(|joined| &joined.name);
-        let mut shared = HashSet::new();
+        let mut shared = HashSet::default();
         for names in [people.names.values().collect::<Vec<_>>(), joined().collect()] {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::default();
             let names = names.into_iter().map(|name| name.trim());
             shared.extend(names.filter(|name| !seen.insert(*name)).map(str::to_owned));
         }

@@ -128,7 +128,6 @@ impl Room {
             }
         }
         self.requests.go_stale();
-        self.repeats = Default::default();
         self.calls.note_time(at, self.link.clock_offset);
         self.history.repair(&self.people);
         if !self.keeps_all {

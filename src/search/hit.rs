@@ -95,10 +95,6 @@ impl<'a> Hits<'a> {
         Self { query, all: Vec::new(), positions: HashMap::default() }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
     /// If the text matches, `describe` is given the offset of the match, and leaves the excerpt empty.
     pub fn offer(&mut self, text: &str, describe: impl FnOnce(usize) -> Hit) {
         let Some(found) = self.query.find(text) else { return };

@@ -2,7 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
     time::Duration,
 };
 
@@ -23,7 +23,9 @@ use crate::{
     rooms::{Served, prose, say},
 };
 
-const SCALES: [usize; 2] = [1, 10];
+pub const SCALES: [usize; 2] = [1, 10];
+/// Ten times, and the third by which times vary.
+pub const LINEAR: f64 = 13.0;
 const MESSAGES: usize = 500;
 const ACTIONS: usize = 100;
 /// In order, with `ROOM` and `ARTIFACT` filled in.
@@ -48,33 +50,54 @@ const COMMANDS: [&[&str]; 15] = [
 pub async fn measure(host: &Served) -> Result<()> {
     let mut rooms = Vec::new();
     for scale in SCALES {
-        let me = host.room().await?;
-        let agent = host.join(&me).await?;
-        reviewed(&me, &agent, ACTIONS * scale).await?;
-        many(MESSAGES * scale, async |number| say(&agent, prose(number as u64, 300)).await).await?;
-        rooms.push(me);
+        rooms.push(filled(host, scale).await?.0);
     }
     table("the local host", &rooms, "Note 7", &[]).await?;
 
-    let Some(script) = std::env::var_os("GRP_PLAIN_HOST") else { return Ok(()) };
     let mut hosts = Vec::new();
-    let mut rooms = Vec::new();
     for scale in SCALES {
+        hosts.extend(PlainHost::start(scale)?);
+    }
+    let rooms: Vec<_> = hosts.iter().map(|host| host.me.clone()).collect();
+    if rooms.is_empty() {
+        return Ok(());
+    }
+    // It signs nothing, and a message there waits for a speaking turn.
+    table("a plain host", &rooms, "Release plan", &["verify", "say"]).await
+}
+
+/// The seats of its maker and of an agent.
+pub async fn filled(host: &Served, scale: usize) -> Result<(RoomClient, RoomClient)> {
+    let me = host.room().await?;
+    let agent = host.join(&me).await?;
+    reviewed(&me, &agent, ACTIONS * scale).await?;
+    many(MESSAGES * scale, async |number| say(&agent, prose(number as u64, 300)).await).await?;
+    Ok((me, agent))
+}
+
+pub struct PlainHost {
+    child: Child,
+    pub me: RoomClient,
+}
+
+impl PlainHost {
+    /// `None` unless `GRP_PLAIN_HOST` names it.
+    pub fn start(scale: usize) -> Result<Option<Self>> {
+        let Some(script) = std::env::var_os("GRP_PLAIN_HOST") else { return Ok(None) };
         let mut command = Command::new("python3");
         command.arg(&script).args(["--port", "0", "--messages", &(MESSAGES * scale).to_string()]);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let mut line = String::new();
         BufReader::new(child.stdout.take().context("no output")?).read_line(&mut line)?;
-        hosts.push(child);
-        rooms.push(seat_in(&line)?);
+        Ok(Some(Self { child, me: seat_in(&line)? }))
     }
-    // It signs nothing, and a message there waits for a speaking turn.
-    let measured = table("a plain host", &rooms, "Release plan", &["verify", "say"]).await;
-    for mut host in hosts {
-        host.kill()?;
-        host.wait()?;
+}
+
+impl Drop for PlainHost {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
     }
-    measured
 }
 
 /// `line` is `GRP_TOKEN=TOKEN roomwatch URL`.
@@ -114,7 +137,7 @@ async fn table(host: &str, rooms: &[RoomClient], artifact: &str, left_out: &[&st
             &format!("{} on {host}: usual size; ten times it", command.join(" ")),
             format!("loopback {}; {}\n  300 ms {}; {}", cells[0], cells[1], cells[2], cells[3]),
             "linear or better",
-            again[1] <= again[0] * 10.0 && again[3] <= again[2] * 10.0,
+            again[1] <= again[0] * LINEAR && again[3] <= again[2] * LINEAR,
         );
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Rooms as they are after some weeks: long messages, much finished work, and many at once.
 
 mod commands;
+mod every_tool;
 mod many;
 mod once;
 mod recording;
@@ -31,7 +32,7 @@ use crate::{
 pub async fn measure(wanted: impl Fn(&str) -> bool) -> Result<()> {
     for section in [
         "needs", "fifty", "talk", "filter", "crowd", "reviewed", "open", "rounds", "day", "once",
-        "commands",
+        "commands", "answers",
     ] {
         if wanted(section) {
             let host = &Served::start()?;
@@ -46,6 +47,7 @@ pub async fn measure(wanted: impl Fn(&str) -> bool) -> Result<()> {
                 "rounds" => work::rounds_and_decisions(host).await?,
                 "once" => once::measure(host).await?,
                 "commands" => commands::measure(host).await?,
+                "answers" => every_tool::measure(host).await?,
                 _ => recording::day(host).await?,
             }
         }

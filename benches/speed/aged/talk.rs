@@ -1,5 +1,7 @@
 //! Rooms with much talk, or many who talk.
 
+use std::time::Instant;
+
 use std::{io::Write, time::Duration};
 
 use anyhow::Result;
@@ -84,6 +86,7 @@ pub async fn filter(host: &Served) -> Result<()> {
 }
 
 pub async fn crowd(host: &Served) -> Result<()> {
+    const MESSAGES: usize = 40;
     let room = host.room().await?;
     let agents = many(199, async |_| host.join(&room).await).await?;
     many(199, async |number| say(&agents[number], report(number as u64, MESSAGE)).await).await?;
@@ -93,5 +96,23 @@ pub async fn crowd(host: &Served) -> Result<()> {
     let mut app = machine.open(&room);
     app.whole();
     keys("a key with 200 participants", &mut app, &["2", "3", "4", "7", "8", "1", "k", "G"]);
+
+    many(800, async |_| host.join(&room).await).await?;
+    Draft::of(&agents[1], "Budget").await?.submit(&agents[1]).await?;
+    app.see("Budget");
+    machine.link.take_kilobytes().await;
+    let mut times = Times::default();
+    let before = app.busy();
+    for (number, agent) in agents.iter().take(MESSAGES).enumerate() {
+        tokio::time::sleep(Duration::from_millis(150)).await;
+        let words = format!("Message {number} is here.");
+        let sent = Instant::now();
+        say(agent, &words).await?;
+        times.0.push(app.see(&words).saturating_duration_since(sent));
+    }
+    let each = (app.busy() - before).as_secs_f64() * 1000.0 / MESSAGES as f64;
+    let p95 = times.percentile(95);
+    let result = format!("p95 {p95:.1} ms; {each:.1} ms of processor time each");
+    figure("a message with 1,000 seats, to the screen", result, "p95 20 ms", p95 <= 20.0);
     Ok(())
 }

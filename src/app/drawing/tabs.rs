@@ -70,5 +70,5 @@ fn tab(cx: &Context, id: PaneId, has_focus: bool, tight: bool) -> Line {
 
 pub fn title(cx: &Context, id: PaneId, tone: Tone) -> Line {
     let key = cx.settings.keymap.first_key(pane(id).command()).map(|key| format!("{key} "));
-    Line::of(key.unwrap_or_default(), Tone::Key).with(id.name(), tone)
+    Line::of(key.unwrap_or_default(), Tone::Key).with(pane(id).name(), tone)
 }

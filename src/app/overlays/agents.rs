@@ -136,7 +136,7 @@ pub fn table(cx: &Context, all: bool, width: usize) -> Rows {
             let stall = stall.map(|group| Line::of(format!("  ▲ {}", group.headline), Tone::Warn));
             let below = stall.map(|line| line.hanging(4)).into_iter().collect();
             let item = Item {
-                people: vec![room.people.name(id)],
+                people: view.members([id]),
                 state: agent.doing.word().to_owned(),
                 needs_me: room.people.is_me(id) && !agent.owes.is_empty(),
                 ..Item::new(ItemKey::Agent(index, id.clone()), below)

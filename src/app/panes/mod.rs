@@ -86,6 +86,8 @@ pub struct Canvas<'a> {
 
 /// A pane keeps nothing itself. The defaults are those of a list of things in the room on screen.
 pub trait Pane {
+    fn name(&self) -> &'static str;
+
     /// The command that shows it.
     fn command(&self) -> &'static Command;
 

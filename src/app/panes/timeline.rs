@@ -51,6 +51,10 @@ fn travel(scene: Scene, step: Step) -> Planned {
 pub struct Timeline;
 
 impl Pane for Timeline {
+    fn name(&self) -> &'static str {
+        "Timeline"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

@@ -7,7 +7,8 @@ use std::{process::ExitCode, sync::Arc};
 
 use super::{context::Context, output, versions};
 use crate::{
-    protocol::Entry,
+    client::{Follower, RoomClient},
+    protocol::{Entry, Pick},
     room::{Focus, Room},
 };
 
@@ -28,18 +29,10 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let (follower, room) = match args.all {
-        true => context.read_all(&args.room).await?,
-        false => context.read(&args.room, Focus::default()).await?,
+    let (client, mut room) = match args.all {
+        true => with_history(&context, &args.room).await?,
+        false => at_present(&context, &args.room).await?,
     };
-    let client = follower.client;
-    let mut room = Arc::unwrap_or_clone(room);
-    if room.lacks_approved_artifacts()
-        && context.archive(&client.seat).is_some()
-        && let Ok(Some(whole)) = context.store.read_saved_room(&client.seat)
-    {
-        room.take_approved_artifacts(&whole);
-    }
     let current = versions::current(&room);
     versions::learn(&client, &mut room, current).await?;
 
@@ -56,6 +49,48 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         )?,
     };
     Ok(ExitCode::SUCCESS)
+}
+
+/// With the artifact of each result, where the host lets those be saved with the room.
+async fn at_present(context: &Context, room: &str) -> anyhow::Result<(RoomClient, Room)> {
+    let (follower, room) = context.read(room, Focus::default()).await?;
+    let client = follower.client.clone();
+    let mut room = Arc::unwrap_or_clone(room);
+    let is_saved = context.archive(&client.seat).is_some();
+    if !is_saved || !room.hears_of_every_artifact() || room.lacking_approved_artifacts().is_empty()
+    {
+        return Ok((client, room));
+    }
+    if !room.link.found_another_past
+        && let Ok(Some(whole)) = context.store.read_saved_room(&client.seat)
+    {
+        room.take_approved_artifacts(&whole);
+    }
+    let artifacts = room.lacking_approved_artifacts();
+    follower.focus(Focus { artifacts: artifacts.clone(), ..Focus::default() });
+    let is_read = |later: &Room| {
+        let has = |id| later.artifacts.contains_key(id);
+        artifacts.iter().all(has) || !later.failures.is_empty()
+    };
+    room.take_approved_artifacts(&*follower.until(is_read).await.map_err(anyhow::Error::msg)?);
+    Ok((client, room))
+}
+
+/// From the saved room, unless that has let some of its past go.
+async fn with_history(context: &Context, name: &str) -> anyhow::Result<(RoomClient, Room)> {
+    let mut read = context.read(name, Focus { history: true, ..Focus::default() }).await?;
+    if read.1.is_trimmed() {
+        read = context.read_all(name).await?;
+    }
+    let (Follower { client, .. }, room) = read;
+    let mut room = Arc::unwrap_or_clone(room);
+    if !room.hears_of_every_artifact() {
+        let unlisted = room.artifacts.values().filter(|it| !it.listed).map(|it| &it.artifact);
+        let newest = unlisted.map(|it| (it.id.clone(), Pick::Id(it.current_revision_id.clone())));
+        let newest = newest.collect();
+        versions::read(&client, &mut room, newest).await?;
+    }
+    Ok((client, room))
 }
 
 /// Oldest first.

@@ -31,8 +31,8 @@ pub enum Addressee {
 pub struct Names {
     pub(super) members: BTreeSet<Arc<str>>,
     spellings: HashMap<String, Vec<Addressee>>,
-    /// The lengths of the spellings that begin with each letter.
-    lengths: HashMap<char, BTreeSet<usize>>,
+    /// The lengths of the spellings, ascending, by the byte that they begin with.
+    lengths: Vec<Vec<usize>>,
 }
 
 /// A name where it stands in a line.
@@ -62,11 +62,11 @@ impl Names {
         for word in PEOPLE {
             spellings.entry(word.to_owned()).or_insert(vec![Addressee::People]);
         }
-        let mut lengths = HashMap::<_, BTreeSet<_>>::new();
-        for spelling in spellings.keys() {
-            if let Some(first) = spelling.chars().next() {
-                lengths.entry(first).or_default().insert(spelling.len());
-            }
+        let starts = spellings.keys().filter_map(|it| Some((it.bytes().next()?, it.len())));
+        let mut lengths = Vec::<Vec<_>>::new();
+        for (first, length) in BTreeSet::from_iter(starts) {
+            lengths.resize(usize::from(first) + 1, Vec::new());
+            lengths[usize::from(first)].push(length);
         }
         Self { members, spellings, lengths }
     }
@@ -76,13 +76,19 @@ impl Names {
         let mut found = Vec::<Found>::new();
         let mut is_within_word = false;
         for (start, letter) in line.char_indices() {
-            let continues_word = is_within_word && is_of_word(letter);
-            is_within_word = is_of_word(letter);
-            if continues_word || found.last().is_some_and(|last| start < last.place.end) {
+            let was_within_word = std::mem::replace(&mut is_within_word, is_of_word(letter));
+            if was_within_word && is_within_word
+                || found.last().is_some_and(|last| start < last.place.end)
+            {
                 continue;
             }
-            let lengths = self.lengths.get(&letter).into_iter().flatten();
-            found.extend(lengths.rev().find_map(|length| self.at(line, start..start + length)));
+            let Some(lengths) = self.lengths.get(usize::from(line.as_bytes()[start])) else {
+                continue;
+            };
+            if let Some(name) = lengths.iter().rev().find_map(|it| self.at(line, start..start + it))
+            {
+                found.push(name);
+            }
         }
         found
     }
@@ -130,7 +136,8 @@ pub(super) fn fold(text: &str) -> String {
 
 /// A letter that makes one word with its neighbour.
 pub(super) fn is_of_word(letter: char) -> bool {
-    letter.is_alphanumeric() && !is_unspaced(letter)
+    letter.is_ascii_alphanumeric()
+        || !letter.is_ascii() && letter.is_alphanumeric() && !is_unspaced(letter)
 }
 
 /// Of a script that puts no space between words: the wide ones, Thai, Lao, Tibetan, Myanmar and Khmer.

@@ -59,17 +59,20 @@ impl Room {
         brief.saved_state()
     }
 
-    /// Whether the artifact of some result was left on the shelf.
-    pub fn lacks_approved_artifacts(&self) -> bool {
-        let is_lacking = |it: &AuthoritativeResult| !self.artifacts.contains_key(&it.artifact_id);
-        self.history.is_shelved() && self.results.iter().any(is_lacking)
+    /// Only roomwatch's own host has an entry for every change to an artifact that it does not list.
+    pub fn hears_of_every_artifact(&self) -> bool {
+        self.support.as_ref().is_some_and(Support::has_slim_reads)
     }
 
-    /// Takes those of them that are sure to be current from the whole saved room.
+    /// The artifacts of results that have not been read, or were left on the shelf.
+    pub fn lacking_approved_artifacts(&self) -> Vec<ArtifactId> {
+        let approved = self.results.iter().map(|result| &result.artifact_id);
+        approved.filter(|id| !self.artifacts.contains_key(*id)).cloned().collect()
+    }
+
+    /// Takes those of them that are sure to be current from a copy of the room that has more.
     pub fn take_approved_artifacts(&mut self, whole: &Self) {
-        // Only roomwatch's own host has an entry for every change to an artifact that it does not list.
-        let tells_all = self.support.as_ref().is_some_and(Support::has_slim_reads);
-        if !tells_all || whole.history.cursor != self.history.cursor {
+        if !self.hears_of_every_artifact() || whole.history.cursor < self.history.cursor {
             return;
         }
         for AuthoritativeResult { artifact_id: id, .. } in self.results.iter() {

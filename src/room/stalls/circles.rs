@@ -1,10 +1,13 @@
 //! The rule about talk that repeats itself. It counts messages, so their pace makes no difference.
 
 use std::{
-    collections::BTreeSet,
-    sync::{Arc, OnceLock},
+    cell::LazyCell,
+    hash::BuildHasher,
+    sync::{Arc, Mutex, PoisonError},
 };
 
+use foldhash::quality::FixedState;
+use jiff::Timestamp;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
@@ -32,33 +35,53 @@ const ALIKE: usize = 55;
 /// A message with fewer words than this is about its number, if it has one.
 const FEW_WORDS: usize = 10;
 
-/// The rules are asked every second, and the messages are compared only once for each state of a room.
+/// The rules are asked every second, and the same messages are compared only once. The copies of a
+/// room share this.
 #[derive(Clone, Debug, Default)]
-pub(in crate::room) struct Repeats(Arc<OnceLock<(usize, Vec<usize>)>>);
+pub(in crate::room) struct Repeats(Arc<Mutex<(Question, Vec<usize>)>>);
+
+/// All that decides which messages are repeats.
+#[derive(Debug, Default, PartialEq)]
+struct Question {
+    /// Each message's time and length, and whether its author holds work.
+    talk: Vec<(Timestamp, usize, bool)>,
+    compared: usize,
+}
 
 impl Repeats {
-    fn among(&self, compared: usize, find: impl Fn() -> Vec<usize>) -> Vec<usize> {
-        let (among, places) = self.0.get_or_init(|| (compared, find()));
-        if *among == compared { places.clone() } else { find() }
+    fn answer(&self, question: Question, find: impl Fn(&Question) -> Vec<usize>) -> Vec<usize> {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if last.0 != question {
+            let places = find(&question);
+            *last = (question, places);
+        }
+        last.1.clone()
     }
 }
 
 /// A message, as far as it takes to tell whether it has been said before.
 struct Gist {
     length: usize,
-    words: BTreeSet<String>,
+    /// The hash of each word, and whether it has a digit. They are in order, each once.
+    words: Vec<(u64, bool)>,
+}
+
+fn said(entry: &Entry) -> &str {
+    entry.said.as_deref().unwrap_or_default()
 }
 
 impl Gist {
-    fn of(entry: &Entry) -> Self {
-        let said = entry.said.as_deref().unwrap_or_default();
+    fn of(said: &str) -> Self {
         let head = said.floor_char_boundary(ENDS);
         let tail = said.ceil_char_boundary(said.len().saturating_sub(ENDS)).max(head);
         let ends = [&said[..head], &said[tail..]].concat().to_lowercase();
-        let mut words: BTreeSet<_> = ends.unicode_words().map(str::to_owned).collect();
+        let word = |it: &str| (FixedState::default().hash_one(it), it.contains(char::is_numeric));
+        let mut words: Vec<_> = ends.unicode_words().map(word).collect();
         if words.is_empty() {
-            words.insert(ends.trim().to_owned());
+            words.push(word(ends.trim()));
         }
+        words.sort_unstable();
+        words.dedup();
         Self { length: said.len(), words }
     }
 
@@ -68,11 +91,13 @@ impl Gist {
         if self.length.min(earlier.length) * 2 < self.length.max(earlier.length) {
             return false;
         }
-        let shared = self.words.intersection(&earlier.words).count();
+        let new = self.words.iter().filter(|word| earlier.words.binary_search(word).is_err());
         let counters = usize::from(!is_at_work && self.words.len() >= FEW_WORDS);
-        let new = self.words.difference(&earlier.words);
-        shared * 100 >= (self.words.len() + earlier.words.len() - shared) * ALIKE
-            && new.filter(|word| word.contains(char::is_numeric)).count() <= counters
+        if new.clone().filter(|(_, has_digit)| *has_digit).nth(counters).is_some() {
+            return false;
+        }
+        let new = new.count();
+        (self.words.len() - new) * 100 >= (earlier.words.len() + new) * ALIKE
     }
 }
 
@@ -86,7 +111,7 @@ pub(super) fn going_in_circles(q: &mut Inquiry) {
     if !q.is_too_many(talk.len(), REPEATS) || !goes_on(q, &talk) {
         return;
     }
-    let places = room.repeats.among(compared, || repeats_in(q, &talk, compared));
+    let places = repeats_in(q, &talk, compared);
     let Some(&first) = places.last().filter(|_| q.is_too_many(places.len(), REPEATS)) else {
         return;
     };
@@ -130,13 +155,19 @@ fn repeats_in(q: &Inquiry, talk: &[&Entry], compared: usize) -> Vec<usize> {
         let debts = id.map(|id| q.debts(id)).unwrap_or_default();
         debts.iter().any(|it| matches!(it, Task::Finish(_) | Task::Report(_)))
     };
-    let gists: Vec<_> = talk.iter().map(|entry| Gist::of(entry)).collect();
-    let is_repeat = |place: &usize| {
-        let is_at_work = is_at_work(talk[*place]);
-        let mut earlier = gists[place + 1..].iter().take(compared);
-        earlier.any(|earlier| gists[*place].repeats(earlier, is_at_work))
-    };
-    (0..compared.min(talk.len())).filter(is_repeat).collect()
+    let fact = |entry: &&Entry| (entry.at, said(entry).len(), is_at_work(entry));
+    let question = Question { talk: talk.iter().map(fact).collect(), compared };
+    q.room.repeats.answer(question, |question| {
+        // In talk that does repeat itself, most of the earlier ones are never looked at.
+        let gists: Vec<_> =
+            talk.iter().map(|entry| LazyCell::new(|| Gist::of(said(entry)))).collect();
+        let is_repeat = |&place: &usize| {
+            let (.., is_at_work) = question.talk[place];
+            let mut earlier = gists[place + 1..].iter().take(compared);
+            earlier.any(|earlier| gists[place].repeats(earlier, is_at_work))
+        };
+        (0..compared.min(talk.len())).filter(is_repeat).collect()
+    })
 }
 
 /// Talk has stopped when it has paused for twice as long as it lately did. `talk` is newest first.

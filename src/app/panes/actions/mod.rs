@@ -141,6 +141,10 @@ fn on_selected(scene: &RoomScene, build: fn(&Room, &Action) -> Built) -> Planned
 pub struct Actions;
 
 impl Pane for Actions {
+    fn name(&self) -> &'static str {
+        "Actions"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

@@ -39,7 +39,7 @@ fn item(view: View, work: &KnownAction, duties: &[Duty]) -> Item {
     let head = state(work).padded(14).with(" ", Tone::Plain).join(title).hanging(15);
     let members = action.participants.iter().map(|part| &part.participant_id);
     Item {
-        people: view.names(action.holder_id.iter().chain([&action.created_by]).chain(members)),
+        people: view.members(action.holder_id.iter().chain([&action.created_by]).chain(members)),
         state: format!("{} {}", work.state(), if work.is_open() { "open" } else { "" }),
         needs_me: duties.iter().any(about_it),
         ..Item::new(

@@ -79,6 +79,10 @@ fn on_selected(scene: &RoomScene, build: fn(&Room, &Artifact) -> Built) -> Plann
 pub struct Artifacts;
 
 impl Pane for Artifacts {
+    fn name(&self) -> &'static str {
+        "Artifacts"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

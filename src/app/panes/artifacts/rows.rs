@@ -69,7 +69,7 @@ fn item(view: View, document: &KnownArtifact) -> Item {
     ];
     let lines = vec![dotted(head).hanging(2), under(2, dotted(standing))];
     Item {
-        people: view.names(
+        people: view.members(
             artifact.claim.iter().map(|claim| &claim.holder_id).chain([&artifact.created_by]),
         ),
         state: states.iter().filter(|(holds, _)| *holds).map(|(_, state)| *state).collect(),

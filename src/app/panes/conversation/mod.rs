@@ -43,6 +43,10 @@ pub const MARK_READ: Command =
 pub struct Conversation;
 
 impl Pane for Conversation {
+    fn name(&self) -> &'static str {
+        "Conversation"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

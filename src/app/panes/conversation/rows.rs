@@ -184,9 +184,12 @@ impl Source for Conversation {
             let my_name = self.room.people.me().and_then(|me| self.room.people.given_name(me));
             my_name.zip(entry.said.as_deref()).is_some_and(|(name, said)| said.contains(name))
         };
-        filter.admits(entry.who.as_deref().into_iter(), state, names_me, |word| {
-            self.contains(index, word)
-        })
+        filter.admits(
+            || Vec::from_iter(entry.who.as_deref()),
+            state,
+            names_me,
+            |word| self.contains(index, word),
+        )
     }
 
     fn weight(&self, index: usize) -> usize {

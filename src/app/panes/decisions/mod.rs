@@ -65,6 +65,10 @@ pub const CHOOSE: Command =
 pub struct Decisions;
 
 impl Pane for Decisions {
+    fn name(&self) -> &'static str {
+        "Decisions"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

@@ -8,7 +8,7 @@ use crate::{
     layout::{
         contents::Contents,
         lines::{dotted, flowed, muted, quoted, under},
-        source::{Item, ItemKey},
+        source::{Concerned, Item, ItemKey},
         view::View,
     },
     protocol::*,
@@ -25,10 +25,12 @@ pub fn contents(view: View) -> Contents {
         let known = view.room.decisions.get(number)?;
         let answers = known.decision.response_state.iter();
         Some(Item {
-            people: answers
-                .flat_map(|state| state.responded.iter().chain(&state.outstanding))
-                .cloned()
-                .collect(),
+            people: Concerned::Named(
+                answers
+                    .flat_map(|state| state.responded.iter().chain(&state.outstanding))
+                    .cloned()
+                    .collect(),
+            ),
             state: format!(
                 "{} {}",
                 known.decision.status,

@@ -68,6 +68,10 @@ const PUT_OFF: Command =
 pub struct Inbox;
 
 impl Pane for Inbox {
+    fn name(&self) -> &'static str {
+        "Inbox"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

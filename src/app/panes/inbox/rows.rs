@@ -10,7 +10,7 @@ use crate::{
     layout::{
         contents::Contents,
         lines::{dotted, muted, under},
-        source::{Item, ItemKey},
+        source::{Concerned, Item, ItemKey},
         view::View,
     },
     protocol::{Address, Ordinal},
@@ -157,7 +157,9 @@ fn room_items(summary: &Summary, several_hosts: bool) -> Vec<Item> {
         None => doubt().map(|why| under(2, Line::of(format!("May hold more: {why}"), Tone::Warn))),
     });
     let mut items = vec![Item {
-        people: room.people.roster.joined.iter().map(|joined| joined.name.clone()).collect(),
+        people: Concerned::Named(
+            room.people.roster.joined.iter().map(|joined| joined.name.clone()).collect(),
+        ),
         state: state.text(),
         needs_me: inbox.open().next().is_some(),
         ..Item::new(ItemKey::Room(index), lines)

@@ -26,6 +26,10 @@ pub const NEXT_REVIEW: Command =
 pub struct Reviews;
 
 impl Pane for Reviews {
+    fn name(&self) -> &'static str {
+        "Reviews"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

@@ -17,7 +17,7 @@ pub fn contents(view: View) -> Contents {
         let Subject::Round(action, version) = subject else { return None };
         let round = view.room.round(action, version)?;
         Some(Item {
-            people: view.names(round.answers().into_iter().map(|(id, _)| id)),
+            people: view.members(round.answers().into_iter().map(|(id, _)| id)),
             state: round.standing(),
             needs_me: view.room.owes_review(&round),
             ..Item::new(ItemKey::Subject(round.subject()), lines(view, &round, 2))

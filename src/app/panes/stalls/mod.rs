@@ -41,6 +41,10 @@ const WAY_OUT: Command = Command::new(
 pub struct Stalls;
 
 impl Pane for Stalls {
+    fn name(&self) -> &'static str {
+        "Stalls"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

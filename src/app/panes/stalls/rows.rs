@@ -62,7 +62,7 @@ pub fn contents(view: View, report: &Report, remedy_key: Option<&str>) -> Conten
             lines.push(Line::new());
             told.extend(untold);
             items.push(Item {
-                people: view.names(&group.blocker),
+                people: view.members(&group.blocker),
                 state: finding.rule.name().replace('-', " "),
                 needs_me: group.blocker.as_ref().is_some_and(|id| view.room.people.is_me(id)),
                 ..Item::new(key(group, finding), lines)

@@ -23,6 +23,10 @@ pub const SHOW: Command = Command::new("turns", "Show speaking turns", |_| show(
 pub struct Turns;
 
 impl Pane for Turns {
+    fn name(&self) -> &'static str {
+        "Turns"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

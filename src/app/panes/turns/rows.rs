@@ -25,7 +25,7 @@ pub fn contents(view: View) -> Contents {
     let mut add = |lines, who: Option<&ParticipantId>, state: &str| {
         let needs_me = who.is_some_and(|id| view.room.people.is_me(id));
         let item = Item::new(ItemKey::Line(items.len()), lines);
-        items.push(Item { people: view.names(who), state: state.to_owned(), needs_me, ..item });
+        items.push(Item { people: view.members(who), state: state.to_owned(), needs_me, ..item });
     };
     match &turn.holder {
         Some(holder) => {

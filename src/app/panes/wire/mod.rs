@@ -28,6 +28,10 @@ pub const SHOW: Command =
 pub struct Wire;
 
 impl Pane for Wire {
+    fn name(&self) -> &'static str {
+        "Wire"
+    }
+
     fn command(&self) -> &'static Command {
         &SHOW
     }

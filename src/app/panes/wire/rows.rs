@@ -115,7 +115,7 @@ impl Source for Calls {
             if call.trouble.is_some() { "failed" } else { "ok" },
             status(call).text()
         );
-        filter.admits(std::iter::empty(), &state, || false, |word| self.contains(index, word))
+        filter.admits(Vec::<&str>::new, &state, || false, |word| self.contains(index, word))
     }
 }
 

@@ -1,10 +1,10 @@
-//! The files of a saved room: its recording, a brief of that for a quick start, and the locks.
+//! The files of a saved room: its recording, and a brief of that for a quick start.
 
 use std::{
-    fs::{self, File, TryLockError},
-    io::{self, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    fs::{self, File},
+    io::{self, Read, Seek, SeekFrom, Write},
+    path::PathBuf,
+    time::SystemTime,
 };
 
 use anyhow::{bail, ensure};
@@ -20,8 +20,6 @@ const BRIEF: &str = "brief.jsonl";
 /// An empty file, which is there while the recording lacks nothing of the room's past.
 pub const WHOLE: &str = "whole";
 const DAMAGED: &str = "room.damaged";
-/// A program that has been stopped while it wrote is waited for this many milliseconds.
-const LOCK_TRIES: u32 = 200;
 
 pub struct Files {
     pub folder: PathBuf,
@@ -45,38 +43,16 @@ pub struct Reading {
     pub briefed: u64,
 }
 
-/// `None` if another holds it. It is let go when the file is dropped.
-pub fn try_lock(path: &Path) -> io::Result<Option<File>> {
-    let file = files::private_options().create(true).open(path)?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
+impl End {
+    pub fn of(metadata: io::Result<fs::Metadata>) -> Option<End> {
+        let metadata = metadata.ok()?;
+        Some(End { length: metadata.len(), modified: metadata.modified().ok()? })
     }
 }
 
 impl Files {
-    /// The lock that is held for the moment of each change.
-    pub fn lock_to_write(&self) -> io::Result<Option<File>> {
-        for _ in 0..LOCK_TRIES {
-            if let Some(lock) = try_lock(&self.folder.join("write.lock"))? {
-                return Ok(Some(lock));
-            }
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        Ok(None)
-    }
-
-    pub fn end(&self) -> Option<End> {
-        let metadata = fs::metadata(self.folder.join(RECORDING)).ok()?;
-        Some(End { length: metadata.len(), modified: metadata.modified().ok()? })
-    }
-
-    pub fn append(&self, lines: &str) -> io::Result<()> {
-        files::private_options()
-            .append(true)
-            .open(self.folder.join(RECORDING))?
-            .write_all(lines.as_bytes())
+    pub fn exist(&self) -> bool {
+        self.folder.join(RECORDING).exists()
     }
 
     /// Reads as far as the recording goes. `None` if there is none that this seat can go on with.
@@ -131,20 +107,21 @@ impl Files {
         matches!(header, Ok(Ok(header)) if header.saved.as_ref() == Some(&reading.saved))
     }
 
-    /// Takes away a last line that was never finished.
-    pub fn trim(&self, reading: &mut Reading) -> io::Result<()> {
-        let whole = reading.lines.reader.stream_position()?;
-        let file = files::private_options().open(self.folder.join(RECORDING))?;
-        if file.metadata()?.len() > whole { file.set_len(whole) } else { Ok(()) }
+    /// Puts a new recording in place, which starts from `standing` or from nothing.
+    pub fn begin(&self, standing: Option<&str>) -> anyhow::Result<(Saved, File)> {
+        let length = standing.map(|line| line.len() as u64);
+        let saved = Saved { id: new_id(), standing: length, through: None };
+        self.mark_whole(false)?;
+        let rest = standing.unwrap_or_default().as_bytes();
+        Ok((saved.clone(), self.replace(RECORDING, &self.header_with(saved), rest)?))
     }
 
-    /// Puts a new recording in place, which starts from `standing` or from nothing.
-    pub fn begin(&self, standing: Option<&str>) -> anyhow::Result<Saved> {
-        let length = standing.map(|line| line.len() as u64);
-        let saved = Saved { id: fastrand::u64(..) >> 11, standing: length, through: None };
-        self.mark_whole(false)?;
-        self.replace(RECORDING, saved.clone(), standing.unwrap_or_default())?;
-        Ok(saved)
+    /// Puts a copy of the recording in its place. Whoever has the old file open can then spoil nothing.
+    pub fn move_to_a_copy(&self) -> anyhow::Result<()> {
+        let mut lines = Lines::new(File::open(self.folder.join(RECORDING))?);
+        let mut header = lines.header()?;
+        header.saved = header.saved.map(|saved| Saved { id: new_id(), ..saved });
+        self.replace(RECORDING, &header, lines.reader).map(drop)
     }
 
     /// Returns its length.
@@ -157,22 +134,21 @@ impl Files {
     ) -> anyhow::Result<u64> {
         let line = writing.line(brief)?;
         let length = line.len() as u64;
-        self.replace(
-            BRIEF,
-            Saved { id: of.id, standing: Some(length), through: Some(through) },
-            &line,
-        )?;
+        let saved = Saved { id: of.id, standing: Some(length), through: Some(through) };
+        self.replace(BRIEF, &self.header_with(saved), line.as_bytes())?;
         Ok(length)
     }
 
+    fn header_with(&self, saved: Saved) -> Header {
+        Header { saved: Some(saved), ..self.header.clone() }
+    }
+
     /// The disk is not waited for: all of this can be read again, and damage is noticed.
-    fn replace(&self, name: &str, saved: Saved, rest: &str) -> anyhow::Result<()> {
-        let path = self.folder.join(name);
-        let header = Header { saved: Some(saved), ..self.header.clone() };
+    fn replace(&self, name: &str, header: &Header, mut rest: impl Read) -> anyhow::Result<File> {
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         file.write_all(header.line()?.as_bytes())?;
-        file.write_all(rest.as_bytes())?;
-        Ok(file.persist(path).map(drop)?)
+        io::copy(&mut rest, &mut file)?;
+        Ok(file.persist(self.folder.join(name))?)
     }
 
     pub fn mark_whole(&self, is_whole: bool) -> io::Result<()> {
@@ -190,7 +166,17 @@ impl Files {
     }
 }
 
+/// It fits a number of JSON.
+fn new_id() -> u64 {
+    fastrand::u64(..) >> 11
+}
+
 impl Reading {
+    /// Where the whole lines that have been read end.
+    pub fn position(&mut self) -> io::Result<u64> {
+        self.lines.reader.stream_position()
+    }
+
     /// Applies the whole lines that follow. False if one needs a part of the room that is shelved.
     pub fn read_on(&mut self) -> anyhow::Result<bool> {
         loop {

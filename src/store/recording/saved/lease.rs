@@ -4,14 +4,14 @@
 //! file in its place, and the old holder learns that from the name in it.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     io::{self, Write},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, Once, PoisonError, Weak},
     time::{Duration, SystemTime},
 };
 
-use super::files::try_lock;
+use crate::store::files;
 
 const TOUCH_EVERY: Duration = Duration::from_secs(1);
 const LAPSE: Duration = Duration::from_secs(3);
@@ -27,12 +27,20 @@ pub struct Lease {
 impl Lease {
     /// `None` if a running program holds it.
     pub fn take(path: PathBuf) -> io::Result<Option<Self>> {
-        let Some(mut file) = lock_unless_held(&path)? else { return Ok(None) };
+        lock_unless_held(&path)?.map(|file| Self::of(file, path)).transpose()
+    }
+
+    /// `None` if any program holds it, running or not.
+    pub fn take_if_free(path: PathBuf) -> io::Result<Option<Self>> {
+        try_lock(&path)?.map(|file| Self::of(file, path)).transpose()
+    }
+
+    fn of(mut file: File, path: PathBuf) -> io::Result<Self> {
         let name = format!("{:016x}", fastrand::u64(..));
         file.write_all(name.as_bytes())?;
         let file = Arc::new(file);
         keep_touching(&file);
-        Ok(Some(Self { _file: file, path, name }))
+        Ok(Self { _file: file, path, name })
     }
 
     pub fn is_free(path: &Path) -> io::Result<bool> {
@@ -48,6 +56,16 @@ impl Lease {
     }
 }
 
+/// `None` if another holds it. It is let go when the file is dropped.
+fn try_lock(path: &Path) -> io::Result<Option<File>> {
+    let file = files::private_options().create(true).open(path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
 fn lock_unless_held(path: &Path) -> io::Result<Option<File>> {
     match try_lock(path)? {
         None if has_lapsed(path) && fs::remove_file(path).is_ok() => try_lock(path),
@@ -56,7 +74,7 @@ fn lock_unless_held(path: &Path) -> io::Result<Option<File>> {
 }
 
 /// A file with no name in it says nothing of its holder.
-fn has_lapsed(path: &Path) -> bool {
+pub fn has_lapsed(path: &Path) -> bool {
     let Ok(file) = fs::metadata(path) else { return false };
     let age = file.modified().ok().and_then(|at| at.elapsed().ok());
     file.len() > 0 && age > Some(LAPSE)
@@ -87,6 +105,14 @@ fn touch(file: &Weak<File>) -> bool {
 mod tests {
     use super::*;
 
+    impl Lease {
+        /// As if its holder had been stopped a while ago.
+        pub fn lapse(&self) {
+            HELD.lock().unwrap().retain(|file| file.as_ptr() != Arc::as_ptr(&self._file));
+            self._file.set_modified(SystemTime::now() - LAPSE * 2).unwrap();
+        }
+    }
+
     #[test]
     fn a_holder_that_stops_touching_it_loses_it_and_can_tell() {
         let folder = tempfile::tempdir().unwrap();
@@ -94,8 +120,7 @@ mod tests {
         let first = Lease::take(path.clone()).unwrap().unwrap();
         assert!(Lease::take(path.clone()).unwrap().is_none() && !first.is_lost());
 
-        HELD.lock().unwrap().retain(|file| file.as_ptr() != Arc::as_ptr(&first._file));
-        first._file.set_modified(SystemTime::now() - LAPSE * 2).unwrap();
+        first.lapse();
         let second = Lease::take(path.clone()).unwrap().unwrap();
         assert!(first.is_lost() && !second.is_lost());
         drop(first);

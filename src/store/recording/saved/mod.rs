@@ -4,6 +4,7 @@
 //! to end elsewhere. Two leases say who may become the writer: one for a program that follows the
 //! whole history, and while that is free, one for any other.
 
+mod changing;
 mod files;
 mod lease;
 
@@ -13,6 +14,7 @@ use anyhow::{Context, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use self::{
+    changing::Changing,
     files::{End, Files, RECORDING, Reading, WHOLE, needs_the_whole},
     lease::Lease,
 };
@@ -143,11 +145,11 @@ impl SavedRoom {
         read: anyhow::Result<Option<Reading>>,
         unread: &Room,
     ) -> anyhow::Result<Option<Room>> {
-        let Some(_lock) = self.files.lock_to_write()? else {
+        let Some(mut changing) = Changing::start(&self.files)? else {
             self.pen = None;
             return Ok(read.ok().flatten().map(|reading| reading.room));
         };
-        let goes_on = self.pen.take().is_some_and(|pen| Some(pen.end) == self.files.end());
+        let goes_on = self.pen.take().is_some_and(|pen| Some(pen.end) == changing.end());
         let rest = |mut it: Reading| {
             (self.files.still_holds(&it) && it.read_on().unwrap_or(false)).then_some(it)
         };
@@ -160,9 +162,9 @@ impl SavedRoom {
             }
         };
         if let Some(reading) = &mut reading {
-            self.files.trim(reading)?;
+            changing.trim(reading.position()?)?;
         }
-        let length = self.files.end().map_or(0, |end| end.length);
+        let length = changing.end().map_or(0, |end| end.length);
         if reading
             .as_ref()
             .is_some_and(|it| self.is_overgrown(&it.saved, length) && it.room.history.is_shelved())
@@ -173,14 +175,14 @@ impl SavedRoom {
             Some(Reading { saved, room, .. }) if self.is_overgrown(&saved, length) => {
                 let standing = self.writing.line(&room.saved_state())?;
                 if standing.len() > STANDING_LIMIT {
-                    self.files.begin(None)?;
+                    changing.begin(&self.files, None)?;
                     self.trouble = Some("it is over the limit of 128 MiB".to_owned());
                     return Ok(Some(room));
                 }
-                (self.files.begin(Some(&standing))?, 0, room)
+                (changing.begin(&self.files, Some(&standing))?, 0, room)
             }
             Some(Reading { saved, room, briefed, .. }) => (saved, briefed, room),
-            None => (self.files.begin(None)?, 0, unread.clone()),
+            None => (changing.begin(&self.files, None)?, 0, unread.clone()),
         };
         // This line also tells the last writer that it no longer is.
         if !goes_on || !room.is_loaded() {
@@ -188,9 +190,9 @@ impl SavedRoom {
             let at = room.link.last_read.unwrap_or_else(Timestamp::now);
             self.writing.add(at, &Update::Interrupted(None))?;
             room.apply(at, Update::Interrupted(None));
-            self.files.append(&std::mem::take(&mut self.writing.ready))?;
+            changing.append(&std::mem::take(&mut self.writing.ready))?;
         }
-        let end = self.files.end().context("it has gone")?;
+        let end = changing.end().context("it has gone")?;
         let brief = (briefed, 0);
         let written_at = Timestamp::now();
         self.pen = Some(Pen { saved, end, brief, brief_is_spent: false, written_at });
@@ -210,17 +212,16 @@ impl SavedRoom {
         });
         if !lines.is_empty() || to_brief.is_some() {
             // The room may have been forgotten, folder and all.
-            let lock = self.files.end().map(|_| self.files.lock_to_write()).transpose()?.flatten();
-            if lock.is_none() || self.files.end() != Some(pen.end) {
+            let changing = if self.files.exist() { Changing::start(&self.files)? } else { None };
+            let Some(mut changing) = changing.filter(|it| it.end() == Some(pen.end)) else {
                 return Ok(());
-            }
-            self.files.append(&lines)?;
+            };
+            changing.append(&lines)?;
             if let Some(room) = room {
                 let lacks_some = room.has_unfetched_messages() || room.has_unfetched_work();
                 self.files.mark_whole(room.is_loaded() && !lacks_some)?;
             }
-            (pen.end, pen.written_at) =
-                (self.files.end().context("it has gone")?, Timestamp::now());
+            (pen.end, pen.written_at) = (changing.end().context("it has gone")?, Timestamp::now());
             if let Some(room) = to_brief {
                 let through = pen.end.length;
                 let length = self.files.write_brief(
