@@ -62,9 +62,17 @@ pub async fn measure(host: &Served) -> Result<()> {
         ensure!(output.stdout.split(|it| *it == b'\n').count() == hits + 1, "{what}: {output:?}");
         let first = Times::of(11, || time(ours(&["search", word])).0).median();
         let all = Times::of(11, || time(ours(&["search", word])).1).median();
-        let peer = rg(word, &texts).map(|_| Times::of(11, || time(rg(word, &texts).unwrap()).1));
-        let peer = peer.map(|times| times.median());
-        let words = peer.map_or("rg not run".to_owned(), |ms| format!("rg -i {ms:.0} ms"));
+        let rg_in = |folder: &Path| {
+            rg(word, folder)?;
+            Some(Times::of(11, || rg(word, folder).map(time).unwrap_or_default().1).median())
+        };
+        let peer = rg_in(&texts);
+        let words = match peer.zip(rg_in(&home.join(".local/state"))) {
+            Some((bare, saved)) => {
+                format!("rg -i {bare:.0} ms, and {saved:.0} ms in the saved files")
+            }
+            None => "rg not run".to_owned(),
+        };
         figure(
             &format!("roomwatch search, 200 MB in {ROOMS} rooms, {what}"),
             format!("first output {first:.0} ms, all {all:.0} ms; {words}"),

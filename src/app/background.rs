@@ -64,6 +64,7 @@ impl Texts {
 #[derive(Default)]
 pub struct Background {
     pub jobs: Vec<Job>,
+    after_the_frame: Vec<Job>,
     recent: VecDeque<Recent>,
 }
 
@@ -86,20 +87,36 @@ impl Background {
         later
     }
 
+    /// For heavy work that the next frame does not need, and would have to share the processor with.
+    pub fn start_after_the_frame<T: Send + Sync + 'static>(
+        &mut self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Later<T> {
+        let later = self.start(work);
+        self.after_the_frame.extend(self.jobs.pop());
+        later
+    }
+
+    pub fn note_frame(&mut self) {
+        self.jobs.append(&mut self.after_the_frame);
+    }
+
     /// The finest comparison that there is so far. Asking sets the next one going.
     pub fn comparison(&mut self, texts: &Texts, is_exact: bool) -> Option<Arc<Comparison>> {
         let known =
             self.recent.iter().position(|it| it.texts == texts.id && it.is_exact == is_exact);
         let known = known.and_then(|at| self.recent.remove(at));
         let mut tries = known.map(|known| known.tries).unwrap_or_default();
-        let budget = match &tries[..] {
-            [] => Some(QUICK),
-            [quick] if quick.get().is_some_and(|it| it.is_coarse()) => Some(THOROUGH),
-            _ => None,
-        };
-        if let Some(budget) = budget {
+        let compare = |budget| {
             let texts = texts.clone();
-            tries.push(self.start(move || Arc::new(texts.compare(is_exact, budget))));
+            move || Arc::new(texts.compare(is_exact, budget))
+        };
+        match &tries[..] {
+            [] => tries.push(self.start(compare(QUICK))),
+            [quick] if quick.get().is_some_and(|it| it.is_coarse()) => {
+                tries.push(self.start_after_the_frame(compare(THOROUGH)));
+            }
+            _ => {}
         }
         let finest = tries.iter().rev().find_map(|made| made.get()).cloned();
         self.recent.push_front(Recent { texts: texts.id.clone(), is_exact, tries });

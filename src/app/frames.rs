@@ -7,7 +7,6 @@ use ratatui::layout::Rect;
 use super::{
     App, Effect,
     context::Context,
-    desk::Desk,
     drawing,
     overlays::Drawn,
     panes::{PaneState, artifacts::preview},
@@ -98,6 +97,7 @@ impl App {
     /// Comes straight after the frame, with no other message between.
     pub fn take_shown(&mut self, shown: FrameReport) {
         let before = bearing_on_frames(self.scene());
+        self.background.note_frame();
         self.last_frame.regions = shown.regions;
         self.last_frame.is_filtering = shown.panes.iter().any(|(_, it)| it.list.is_filtering());
         self.panes.take_drawn(&self.context, shown.panes);
@@ -150,7 +150,7 @@ impl App {
 /// What a frame's own report can change, and the next frame would show.
 fn bearing_on_frames(scene: Scene) -> impl PartialEq + use<> {
     let reading = scene.cx.open().map(|it| (it.unread(), it.unread_note(), it.reading.goal));
-    let desk = scene.overlays.desk().map(Desk::bearing_on_frames);
+    let desk = scene.overlays.desk().map(|desk| (desk.shown, desk.left_here()));
     (desk, scene.panes.is_on_screen(PaneId::Artifacts), reading)
 }
 

@@ -90,7 +90,9 @@ impl Keys {
     pub fn meaning(self, event: KeyEvent, scene: Scene) -> Meaning {
         let key = Key::from(event);
         let is_asking = scene.overlays.question().is_some();
-        if self.before == Before::Answer(key) && event.kind == KeyEventKind::Repeat && !is_asking {
+        // Esc is pressed again and again on purpose, to get all the way out.
+        let is_held = event.kind == KeyEventKind::Repeat && key.code != KeyCode::Esc;
+        if self.before == Before::Answer(key) && is_held && !is_asking {
             return Meaning::Do(Intent::Nothing, self.before);
         }
         if scene.is_form_sending() {

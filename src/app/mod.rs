@@ -162,7 +162,12 @@ impl App {
             Msg::Added { seat, room, recalled, show } => self.add_room(seat, room, recalled, show),
             Msg::Room(index, room) => self.take_room(index, room),
             Msg::Wrote(key, outcome) => self.take_outcome(&key, outcome),
-            Msg::Ran => {}
+            Msg::Ran => {
+                self.overlays.follow(&self.context, &mut self.background);
+                if let Some(intent) = self.overlays.top_mut().and_then(|top| top.take_intent()) {
+                    self.carry_out(intent);
+                }
+            }
             Msg::Text(text) => {
                 if let Some(intent) = self.overlays.form_mut().map(|form| form.take_text(text)) {
                     self.carry_out(intent);

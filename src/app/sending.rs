@@ -18,7 +18,7 @@ use crate::{
     protocol::*,
     room::Denied,
     store::Draft,
-    text::{self, Tone, sentence},
+    text::{self, Line, Tone, sentence},
     writes::{Cleared, Ending, Outgoing, Proposal, Report},
 };
 
@@ -31,8 +31,16 @@ impl App {
             false => Pin::at(&open.room),
         });
         let is_open = |draft: &Draft| self.overlays.forms().any(|form| form.draft_id == draft.id);
-        let draft = cx.writing().unused(&spec.draft).find(|draft| !is_open(draft)).cloned();
+        let mut drafts = cx.writing().unused(&spec.draft).filter(|draft| !is_open(draft));
+        let draft = drafts.next().cloned();
+        let more = drafts.count();
         let mut form = Form::open(spec, draft.as_ref(), pin.unwrap_or_default());
+        if more > 0 {
+            let more = text::count(more, "more draft");
+            let note =
+                format!("Behind this one: {more}. Send or empty this one to get to the next.");
+            form.spec.intro.push(Line::of(note, Tone::Muted));
+        }
         if self.keys.is_mid_word() {
             form.spec.doubt = Some("This was opened in the middle of a word.");
         }

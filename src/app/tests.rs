@@ -188,3 +188,20 @@ fn an_answer_to_a_selected_mention_begins_with_its_authors_name() {
         );
     }
 }
+
+#[test]
+fn escape_pressed_twice_at_a_question_leaves_the_form_too() {
+    let mut window = quiet_room();
+    window.press("x i").paste("Hello").press("enter").sees("middle of a word").press("esc");
+    let mut again = KeyEvent::from(crossterm::event::KeyCode::Esc);
+    again.kind = crossterm::event::KeyEventKind::Repeat;
+    window.tell(Msg::Input(Event::Key(again)));
+    assert!(!window.app.is_typing(), "{}", window.screen);
+}
+
+#[test]
+fn asking_the_palette_to_close_does_not_quit() {
+    let mut window = quiet_room();
+    window.press(":").paste("close").press("enter");
+    assert!(!window.effects.iter().any(|effect| matches!(effect, Effect::Quit)));
+}

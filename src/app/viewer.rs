@@ -75,7 +75,7 @@ impl Viewer {
         let colours = self.colours.get_or_insert_with(|| {
             let comparison = reader.comparison().clone();
             let name = name.to_owned();
-            background.start(move || Arc::new(Colours::of(&comparison, &name)))
+            background.start_after_the_frame(move || Arc::new(Colours::of(&comparison, &name)))
         });
         if let Some(colours) = colours.get() {
             reader.set_colours(colours.clone());

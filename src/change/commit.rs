@@ -26,7 +26,7 @@ pub enum CommitBase {
     Branch(String, ObjectId),
     Parent(ObjectId),
     /// The base of the earlier version that it is compared with.
-    Shared(Option<ObjectId>),
+    Shared(Box<CommitBase>),
     /// It has no parent.
     Nothing,
 }
@@ -65,8 +65,17 @@ impl CommitBase {
     pub fn id(&self) -> Option<&ObjectId> {
         match self {
             CommitBase::Branch(_, id) | CommitBase::Parent(id) => Some(id),
-            CommitBase::Shared(id) => id.as_ref(),
+            CommitBase::Shared(base) => base.id(),
             CommitBase::Nothing => None,
+        }
+    }
+
+    /// Whether the commit's branch may have earlier commits, which a merge would bring too.
+    pub fn leaves_out_commits(&self) -> bool {
+        match self {
+            CommitBase::Parent(_) => true,
+            CommitBase::Shared(base) => base.leaves_out_commits(),
+            CommitBase::Branch(..) | CommitBase::Nothing => false,
         }
     }
 }
@@ -77,7 +86,9 @@ impl fmt::Display for CommitBase {
         match self {
             CommitBase::Branch(name, id) => write!(f, "where it leaves {name} ({})", id.short()),
             CommitBase::Parent(id) => write!(f, "its parent ({})", id.short()),
-            CommitBase::Shared(_) => f.write_str("what the earlier version started from"),
+            CommitBase::Shared(_) => f.write_str(
+                "what the earlier version started from, so what a rebase brought is shown too",
+            ),
             CommitBase::Nothing => f.write_str("nothing, since it has no parent in this clone"),
         }
     }

@@ -91,6 +91,15 @@ impl Change {
         self.files.iter().filter(|file| file.path.is_some()).count()
     }
 
+    /// A sentence, if it is not all that merging its commit could bring.
+    pub fn what_is_left_out(&self) -> Option<String> {
+        let Source::Commit(Commit { base, .. }) = &self.source else { return None };
+        let last = base.id().filter(|_| base.leaves_out_commits())?.short();
+        Some(format!(
+            "Commit {last} and those before it are not shown, though a merge could bring them."
+        ))
+    }
+
     /// Whether some file has yet to be read from the clone.
     pub fn is_partial(&self) -> bool {
         self.files.iter().any(|file| file.withheld == Some(Withheld::Pending))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::patch::names::quoted;
 use super::text::{self, Text};
-use super::{Change, Compared, File, Source, Status, Withheld};
+use super::{Change, CommitBase, Compared, File, Source, Status, Withheld};
 use crate::diff::{Pair, Ranges, Side};
 use crate::text::{count, visible};
 
@@ -26,8 +26,13 @@ impl Compared {
         if let Some(why) = &self.change.refusal {
             _ = writeln!(out, "# Shown as one text, since {why}.");
         }
-        if let (Source::Commit(commit), None) = (&self.change.source, &self.since) {
+        if let Source::Commit(commit) = &self.change.source
+            && (self.since.is_none() || matches!(commit.base, CommitBase::Shared(_)))
+        {
             _ = writeln!(out, "# Commit {}, compared with {}.", commit.id.short(), commit.base);
+        }
+        if let Some(left_out) = self.change.what_is_left_out() {
+            _ = writeln!(out, "# {left_out}");
         }
         write_files(&mut out, &self.change, self.differing());
         let same = self.since.iter().flatten().filter(|it| it.difference.is_none());

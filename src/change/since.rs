@@ -97,7 +97,7 @@ fn difference(before: &File, now: &File) -> Option<File> {
     };
     let gained = now.facts.iter().filter(|fact| !before.facts.contains(fact)).cloned();
     let lost = before.facts.iter().filter(|fact| !now.facts.contains(fact));
-    let mut facts: Vec<_> = gained.chain(lost.map(|fact| format!("no longer: {fact}"))).collect();
+    let mut facts: Vec<_> = gained.chain(lost.map(|fact| earlier_fact(fact))).collect();
     if let Some(path) = before.path.as_ref().filter(|_| before.path != now.path) {
         facts.push(format!("was {path}"));
     }
@@ -110,15 +110,19 @@ fn difference(before: &File, now: &File) -> Option<File> {
 
 /// A file that the earlier version changed, and the later leaves alone.
 fn undone(before: &File) -> File {
-    let lost = before.facts.iter().map(|fact| format!("no longer: {fact}"));
+    let earlier = before.facts.iter().map(|fact| earlier_fact(fact));
     let file = File {
         old: Some(before.new.clone()),
         new: before.old.clone().unwrap_or_default(),
-        facts: ["no longer changed".to_owned()].into_iter().chain(lost).collect(),
+        facts: ["no longer changed".to_owned()].into_iter().chain(earlier).collect(),
         identity: Sha256::of(format!("{} undone", before.identity)),
         ..before.clone()
     };
     file.into_edit().counted()
+}
+
+fn earlier_fact(fact: &str) -> String {
+    format!("in the earlier version only: {fact}")
 }
 
 impl File {

@@ -75,9 +75,13 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let name = args.call.clone().or(replaced.and_then(|seat| seat.name));
     let outside = Seat { name, ..Seat::anonymous(address) };
-    let seated = match args.from_grp {
-        true => share(&context, outside, &args).await?,
-        false => join(&context, outside, pasted, &args).await?,
+    let seated = match pasted.token.clone().filter(|_| pasted.invite.is_none()) {
+        _ if args.from_grp => share_with_grp(&context, outside, &args).await?,
+        Some(token) => {
+            share(&context, Seat { token: Some(token), ..outside }, "the token in the URL", &args)
+                .await?
+        }
+        None => join(&context, outside, pasted, &args).await?,
     };
     let Some((seat, role)) = seated else { return asking::declined() };
     team::settle_in(&context.client, &context.store, &seat).await?;
@@ -138,7 +142,7 @@ async fn join(
     }
 }
 
-async fn share(context: &Context, outside: Seat, args: &Args) -> anyhow::Result<Seated> {
+async fn share_with_grp(context: &Context, outside: Seat, args: &Args) -> anyhow::Result<Seated> {
     let persona =
         |room: &store::GrpRoom| room.persona.clone().unwrap_or_else(|| "default".to_owned());
     let mut held = store::grp_rooms()?;
@@ -158,16 +162,16 @@ async fn share(context: &Context, outside: Seat, args: &Args) -> anyhow::Result<
             )
         }
     };
-    let seat = Seat {
-        token: room.token.clone(),
-        participant: room.participant.clone(),
-        source: SeatSource::Saved,
-        ..outside
-    };
+    let seat = Seat { token: room.token.clone(), participant: room.participant.clone(), ..outside };
+    share(context, seat, &format!("the grp CLI's {} persona", persona(room)), args).await
+}
+
+/// Takes a seat that exists already. `source` says where its token came from.
+async fn share(context: &Context, seat: Seat, source: &str, args: &Args) -> anyhow::Result<Seated> {
+    let seat = Seat { source: SeatSource::Saved, ..seat };
     let you = context.client.room(seat.clone())?.snapshot().await?.you;
     let owner = you.as_ref().map_or("someone whom the host does not name", |you| &you.name);
-    let whose = format!("This is the seat of {owner} (the grp CLI's {} persona).", persona(room));
-    asking::state([whose])?;
+    asking::state([format!("This is the seat of {owner} ({source}).")])?;
     asking::explain(SHARING)?;
     Ok(args.consent.is_given("Share this seat?")?.then(|| (seat, you.map(|you| you.role))))
 }

@@ -67,6 +67,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         if !has_hit {
             output::note(format!("nothing matches in {}", text::count(seats.len(), "saved room")));
+            output::note(format!(
+                "{}; `roomwatch export ROOM` reads them all",
+                search::OF_VERSIONS
+            ));
         }
         note_lacks(in_part.iter().map(|(lack, name, _)| (lack, name.as_str())));
     }
@@ -101,7 +105,7 @@ fn note_lacks<'a>(rooms: impl Iterator<Item = (&'a Lack, &'a str)>) {
     for (lack, names) in &by_lack {
         output::note(format!("{} searched only in part: {lack}", text::list(names)));
     }
-    if !by_lack.is_empty() {
+    if by_lack.keys().any(|lack| lack.is_mended_by_opening()) {
         output::note("opening a room, or `roomwatch recap ROOM`, saves the rest of it");
     }
 }

@@ -25,8 +25,8 @@ pub fn check(directory: &Path) -> anyhow::Result<()> {
     ensure!(
         !has_foreign_log(directory),
         "{} was replaced after a crash, and the log of the earlier file is still beside it. Using \
-         the two together would damage your rooms. Run `roomwatch restore BACKUP`, or move {} \
-         away to use the file as it is",
+         the two together would damage your rooms. Run `roomwatch restore BACKUP`, with no \
+         --room, or move {} away to use the file as it is",
         file.display(),
         database::LOG
     );

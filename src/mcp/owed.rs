@@ -20,11 +20,19 @@ pub(super) struct Debt {
 
 /// Most pressing first.
 pub(super) fn debts(room: &Room, given: &Given) -> Vec<Debt> {
-    let mine = room.owed().into_iter().filter(|owed| is_mine(room, owed));
-    mine.filter_map(|owed| {
-        Some(Debt { what: what(room, &owed.task), step: step(room, given, &owed.task)? })
-    })
-    .collect()
+    let mut mine: Vec<_> = room.owed().into_iter().filter(|owed| is_mine(room, owed)).collect();
+    // A review whose version has been read is answered before another is begun.
+    let is_review = |owed: &Owed| matches!(owed.task, Task::Review(_));
+    let is_read = |owed: &Owed| matches!(owed.task, Task::Review(round) if given.has(version_id(round.version)));
+    if let Some((first, read)) = mine.iter().position(is_review).zip(mine.iter().position(is_read))
+    {
+        mine[first..=read].rotate_right(1);
+    }
+    mine.into_iter()
+        .filter_map(|owed| {
+            Some(Debt { what: what(room, &owed.task), step: step(room, given, &owed.task)? })
+        })
+        .collect()
 }
 
 fn is_mine(room: &Room, owed: &Owed) -> bool {

@@ -51,7 +51,7 @@ pub use self::{
     decisions::KnownDecision,
     duties::{Duty, Owed, Task, Who, time_left},
     floor::Tenure,
-    history::{EntryKey, History, Landmark, Logged, Rewrite},
+    history::{EntryKey, History, LAST_MESSAGES, Landmark, Logged, Rewrite},
     journal::{Grant, Holding, Journal, Period},
     link::{Link, LinkState},
     local::{LocalSeat, Pause, Program, ProgramState},

@@ -53,6 +53,11 @@ impl Room {
         self.has_work() && (missed || leads.due.keys().any(is_due))
     }
 
+    /// Whether some work is known to be missing that no read would bring.
+    pub fn has_lost_track_of_work(&self) -> bool {
+        self.has_work() && (self.leads.missed_action || self.leads.trimmed)
+    }
+
     /// A sentence for each thing that the host has, and that is known not to be here.
     pub fn lacks(&self) -> Vec<String> {
         let unreadable = self.unreadable_actions

@@ -29,6 +29,8 @@ use crate::{
     store::Store,
 };
 
+/// To be said wherever nothing is found, since no room is called "in part" for lacking a version.
+pub const OF_VERSIONS: &str = "versions are searched only once they have been read here";
 const MOST_THREADS: usize = 8;
 
 /// What one room holds.
@@ -50,8 +52,16 @@ pub enum Lack {
     Messages,
     #[error("some finished work and its reviews are not saved")]
     Work,
+    #[error("some of its finished work can no longer be found")]
+    LostWork,
     #[error("the saved copy cannot be read: {0}")]
     Unreadable(String),
+}
+
+impl Lack {
+    pub fn is_mended_by_opening(&self) -> bool {
+        *self != Lack::LostWork
+    }
 }
 
 /// Gives `take` each room as soon as it is searched, the most recently saved first.
@@ -169,6 +179,9 @@ fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) 
 fn lack_of(room: &Room) -> Option<Lack> {
     if room.has_unfetched_messages() {
         return Some(Lack::Messages);
+    }
+    if room.has_lost_track_of_work() {
+        return Some(Lack::LostWork);
     }
     room.has_unfetched_work().then_some(Lack::Work)
 }

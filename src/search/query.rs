@@ -127,6 +127,7 @@ fn letters(word: &str, spelling: Spelling) -> String {
             'ß' | 'ẞ' => pattern += "(?:ss|ß)",
             'i' | 'İ' => pattern += "[iİ]",
             'I' | 'ı' => pattern += "[iİı]",
+            _ if let Some(vowel) = greek_vowel(letter) => pattern += vowel,
             '\'' | '’' => pattern += "['’]",
             '"' | '\\' | '\0'..='\x1f' if spelling == Spelling::Json => {
                 let quoted = serde_json::Value::from(letter.to_string()).to_string();
@@ -136,6 +137,13 @@ fn letters(word: &str, spelling: Spelling) -> String {
         }
     }
     pattern
+}
+
+/// A word in Greek capitals is written without its accent.
+fn greek_vowel(letter: char) -> Option<&'static str> {
+    const VOWELS: [&str; 7] =
+        ["[αάΑΆ]", "[εέΕΈ]", "[ηήΗΉ]", "[ιίΙΊ]", "[οόΟΌ]", "[υύΥΎ]", "[ωώΩΏ]"];
+    VOWELS.into_iter().find(|forms| !letter.is_ascii() && forms.contains(letter))
 }
 
 #[cfg(test)]
@@ -150,6 +158,8 @@ mod tests {
             ("\"rollback plan\"", "The plan has no rollback.", false),
             ("\"rollback plan", "A Rollback\r\n  plan", true),
             ("οδός", "ΟΔΌΣ", true),
+            ("ΟΔΟΣ", "η οδός", true),
+            ("οδός", "Η ΟΔΟΣ", true),
             ("ОТКАТ", "без отката", true),
             ("発表", "明日発表します", true),
             ("café", "CAFE\u{301}", true),

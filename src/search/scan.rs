@@ -34,6 +34,7 @@ struct Spoken<'a> {
     at: Timestamp,
     who: Option<Cow<'a, str>>,
     said: Option<Cow<'a, str>>,
+    closing_statement: Option<Cow<'a, str>>,
 }
 
 /// The line that is being scanned. One can hold thousands of entries, so it is taken in parts.
@@ -126,8 +127,9 @@ fn decode(line: &[u8], address: &Address, hits: &mut Hits) {
 /// The length of the entry that `bytes` begin with, if they do.
 fn entry(bytes: &[u8], hits: &mut Hits) -> Option<usize> {
     let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<Spoken>();
-    let Spoken { seq, kind, at, who, said } = values.next()?.ok()?;
-    if let Some(said) = said.filter(|_| kind == EntryKind::Discussion) {
+    let Spoken { seq, kind, at, who, said, closing_statement } = values.next()?.ok()?;
+    let said = said.filter(|_| kind == EntryKind::Discussion);
+    if let Some(said) = said.or(closing_statement) {
         hits.add_message(Some(seq), at, who.as_deref(), &said);
     }
     Some(values.byte_offset())

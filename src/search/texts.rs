@@ -20,6 +20,9 @@ impl Hits<'_> {
                     self.add_action(action);
                 }
                 self.add_decisions(&read.decision);
+                if let Some(decision) = &read.decision {
+                    self.add_reasons(decision, read.choices.iter(), read.abstentions.iter());
+                }
             }
             Update::Repair(full) => {
                 for posted in full.discussion.iter() {
@@ -49,7 +52,10 @@ impl Hits<'_> {
                 self.add_rounds(history);
             }
         }
-        self.add_decisions(room.decisions.values().map(|known| &known.decision));
+        for known in room.decisions.values() {
+            self.add_decisions([&known.decision]);
+            self.add_reasons(&known.decision, known.choices.iter(), known.abstentions.iter());
+        }
     }
 
     pub fn add_message(&mut self, seq: Option<Seq>, at: Timestamp, who: Option<&str>, text: &str) {
@@ -129,6 +135,20 @@ impl Hits<'_> {
         }
         for note in reviews.iter().flat_map(|review| &review.corrections).chain(notes) {
             offer(&note.body, note.created_at, &note.reviewer_id);
+        }
+    }
+
+    fn add_reasons<'a>(
+        &mut self,
+        decision: &Decision,
+        choices: impl Iterator<Item = &'a Choice>,
+        abstentions: impl Iterator<Item = &'a Abstention>,
+    ) {
+        let voted = choices.filter_map(|it| Some((&it.who, it.rationale.as_ref()?)));
+        for (who, reason) in voted.chain(abstentions.map(|it| (&it.who, &it.reason))) {
+            let within = || Some(format!("ballot on decision {}", decision.seq));
+            let at = decision.resolved_at.unwrap_or(decision.voting_ends_at);
+            self.offer(reason, |_| hit(Location::Decision(decision.seq), at, Some(who), within()));
         }
     }
 

@@ -1,6 +1,9 @@
 //! Saved seats, a file each, so that two processes never overwrite each other's.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
@@ -94,16 +97,16 @@ impl Store {
     /// Removes all that is stored of a room. The seat goes last, so that a failure can be retried.
     pub fn forget(&self, address: &Address) -> anyhow::Result<()> {
         let seat = self.seat_path(address);
-        let failed = |path: &PathBuf| format!("cannot remove {}", path.display());
-        for folder in [self.room_folder(address), self.agents_folder(address)] {
-            if folder.exists() {
-                fs::remove_dir_all(&folder).with_context(|| failed(&folder))?;
-            }
-        }
+        let remove_folders = || {
+            let folders = [self.room_folder(address), self.agents_folder(address)];
+            folders.iter().try_for_each(|folder| remove_folder(folder))
+        };
+        remove_folders()?;
         if seat.exists() {
-            fs::remove_file(&seat).with_context(|| failed(&seat))?;
+            fs::remove_file(&seat).with_context(|| format!("cannot remove {}", seat.display()))?;
         }
-        Ok(())
+        // An open window goes on saving the room until the seat has gone.
+        remove_folders()
     }
 
     /// Whether anything of the room is stored, with or without a seat.
@@ -121,4 +124,16 @@ impl Store {
     pub fn remember_my_name(&self, name: &DisplayName) -> anyhow::Result<()> {
         files::save(&self.data.join("profile.json"), &Profile { name: name.clone() })
     }
+}
+
+/// It is moved away first, so that nobody adds to it while it is being emptied.
+fn remove_folder(folder: &Path) -> anyhow::Result<()> {
+    if !folder.exists() {
+        return Ok(());
+    }
+    let aside = folder.with_extension(format!("forgotten-{:08x}", fastrand::u32(..)));
+    fs::rename(folder, &aside).with_context(|| format!("cannot remove {}", folder.display()))?;
+    // A file that was being made at that very moment can still turn up in it.
+    let removed = fs::remove_dir_all(&aside).or_else(|_| fs::remove_dir_all(&aside));
+    removed.with_context(|| format!("cannot remove {}", aside.display()))
 }

@@ -8,7 +8,7 @@ use super::News;
 use crate::{
     app::Msg,
     protocol::Address,
-    store::{Draft, Keep, Store},
+    store::{Draft, Keep, Store, Unsent},
 };
 
 enum Job {
@@ -33,6 +33,8 @@ struct Work {
     started: SystemTime,
     /// When each room's progress was last looked at.
     looked: BTreeMap<Address, SystemTime>,
+    /// What each room was last told is on disk, and after how many edits.
+    recalled: BTreeMap<usize, (u64, Unsent)>,
 }
 
 impl Keeper {
@@ -46,6 +48,7 @@ impl Keeper {
             errors: BTreeMap::new(),
             started: SystemTime::now(),
             looked: BTreeMap::new(),
+            recalled: BTreeMap::new(),
         };
         Self { queue, thread: store.map(work).map(|work| std::thread::spawn(|| work.run(jobs))) }
     }
@@ -92,7 +95,11 @@ impl Work {
                 if let Job::Recall(address, room, edits) = job {
                     self.look_for_progress(&address, room);
                     let unsent = self.store.unsent(&address, &mut Vec::new());
-                    _ = self.news.send(News::App(Msg::Recalled { room, edits, unsent }));
+                    let found = (edits, unsent.clone());
+                    // Each message costs a frame, and this is asked every second.
+                    if self.recalled.insert(room, found.clone()) != Some(found) {
+                        _ = self.news.send(News::App(Msg::Recalled { room, edits, unsent }));
+                    }
                 }
             }
         }

@@ -143,7 +143,14 @@ impl<'a> Stop<'a> {
         let Some(comparison) = self.comparison() else {
             return Some(Followed { bytes: bytes.clone(), fate: Fate::Untouched });
         };
-        let followed = comparison.follow(bytes);
+        let mut followed = comparison.follow(bytes);
+        // In a patch, what stands in its place can run on into a hunk that is far away in the file.
+        let now = &comparison.version(Side::New).text()[followed.bytes.clone()];
+        if self.files.is_some_and(|it| !it.then.new.is_whole())
+            && let Some(end) = now.find("\n@@ -")
+        {
+            followed.bytes.end = followed.bytes.start + now.find('\n').unwrap_or(end);
+        }
         if followed.fate == Fate::Untouched {
             return Some(followed);
         }

@@ -130,7 +130,7 @@ pub const HELP: Command =
 
 pub const QUIT: Command = Command::new(
     "quit",
-    "Close what is open; with nothing open, press it twice to quit",
+    "Quit. A letter must be pressed twice, and first leaves whatever is open",
     quitting::asking_first,
 )
 .keys("q")

@@ -29,9 +29,8 @@ impl Desk {
         self.show_authors(view, supply);
     }
 
-    /// This is heavy work, so it waits for the first screen, from which it would take the processor.
     fn complete_files(&mut self, supply: &mut Supply) {
-        let Some(files) = self.files.as_mut().filter(|files| files.is_drawn) else { return };
+        let Some(files) = &mut self.files else { return };
         if let Some(loading) = self.loading.as_mut().filter(|_| !files.is_whole)
             && let Some(whole) = loading.whole(supply.progress, supply.background)
         {

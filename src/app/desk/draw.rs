@@ -116,9 +116,7 @@ impl Overlay for Desk {
         if let Some((open, drawn)) = self.list.as_mut().zip(drawn.list) {
             open.list = drawn;
         }
-        let Some(files) = &mut self.files else { return };
-        files.is_drawn = true;
-        if let Some(reader) = drawn.reader {
+        if let Some((files, reader)) = self.files.as_mut().zip(drawn.reader) {
             files.current_mut().take_drawn(reader, drawn.legible);
         }
     }

@@ -72,7 +72,7 @@ impl Loading {
         let whole = self.whole.get_or_insert_with(|| {
             let listings = listings.clone();
             let progress = progress.clone();
-            background.start(move || compared(listings.whole(), true, &progress))
+            background.start_after_the_frame(move || compared(listings.whole(), true, &progress))
         });
         whole.get()?.take()
     }

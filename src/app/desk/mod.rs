@@ -167,12 +167,6 @@ impl Desk {
         self.files.as_ref().filter(|files| files.change.has_paths())
     }
 
-    /// What a frame can change of it, and the next would show or set going.
-    pub fn bearing_on_frames(&self) -> impl PartialEq + use<> {
-        let files = self.files.as_ref().map(|files| (files.is_drawn, files.current().left()));
-        (self.shown, files)
-    }
-
     /// What of the file on screen has not been seen.
     pub fn left_here(&self) -> Option<Left> {
         self.files.as_ref()?.current().left()

@@ -36,7 +36,9 @@ impl Desk {
         let failure =
             failure.map(|why| format!("▲ The commit's other files are not shown: {why}."));
         let failure = failure.filter(|_| files.is_some_and(|it| !it.change.is_code()));
-        let warnings = [base, refusal, failure].into_iter().flatten();
+        let left_out = files.and_then(|files| files.change.what_is_left_out());
+        let left_out = left_out.map(|it| format!("▲ {it}"));
+        let warnings = [base, refusal, failure, left_out].into_iter().flatten();
         mismatch
             .into_iter()
             .chain(warnings.map(|it| Line::of(it, Tone::Warn)))

@@ -57,6 +57,7 @@ impl Desk {
     fn of_reading(&self, cx: &Context, files: &Files) -> Vec<Line> {
         let against = self.earlier().map(|it| format!(" against v{it}")).unwrap_or_default();
         let mut lines = unseen(files, &against);
+        lines.extend(files.change.what_is_left_out().map(warning));
         let unshowable = files.views().iter().filter(|view| view.file.cannot_be_shown());
         let unshowable = Vec::from_iter(BTreeSet::from_iter(unshowable.map(|view| &view.name)));
         if lines.is_empty() {

@@ -43,6 +43,8 @@ pub struct Finder {
     /// It may be of an earlier search, and the next waits for it all the same.
     running: Option<Later<Vec<Found>>>,
     cursor: usize,
+    /// `Enter` came before the first hit.
+    goes_to_the_first: bool,
 }
 
 #[derive(Default)]
@@ -106,13 +108,16 @@ impl Search {
                 Tone::Warn,
             ),
             Some(_) => {
-                let nothing = if self.rows.is_empty() { "Nothing matches. " } else { "" };
+                let nothing = match self.rows.is_empty() {
+                    true => format!("Nothing matches, but {}. ", search::OF_VERSIONS),
+                    false => String::new(),
+                };
                 if self.in_part.is_empty() {
                     return muted(nothing);
                 }
                 let rooms = text::list(&self.in_part);
-                muted(nothing)
-                    .with(format!("Searched only in part, until opened: {rooms}."), Tone::Warn)
+                Line::of(format!("Searched only in part: {rooms}. "), Tone::Warn)
+                    .join(muted(nothing))
             }
         }
     }
@@ -272,6 +277,7 @@ impl Overlay for Finder {
             Typed::Step(by) => self.step(by),
             Typed::Changed => {
                 self.search = None;
+                self.goes_to_the_first = false;
                 self.cursor = 0;
             }
             Typed::Unchanged => {}
@@ -281,8 +287,15 @@ impl Overlay for Finder {
 
     /// With nothing to go to yet it stays open, so that keys typed ahead do not become commands.
     fn submit(&mut self) -> Intent {
-        let query = self.search.as_ref().and_then(|search| search.query.as_ref());
-        let chosen = self.rows().get(self.cursor).zip(query);
-        chosen.map_or(Intent::Nothing, |(row, query)| row.going_there(query))
+        self.goes_to_the_first = true;
+        self.take_intent().unwrap_or(Intent::Nothing)
+    }
+
+    fn take_intent(&mut self) -> Option<Intent> {
+        let query = self.search.as_ref()?.query.as_ref()?;
+        let row = self.rows().get(self.cursor).filter(|_| self.goes_to_the_first)?;
+        let going = row.going_there(query);
+        self.goes_to_the_first = false;
+        Some(going)
     }
 }

@@ -85,6 +85,11 @@ pub trait Overlay {
     /// Takes in what has been read or compared, and starts what is to be worked out elsewhere.
     fn follow(&mut self, _: &Context, _: &mut Background) {}
 
+    /// What a key asked of it before it was ready, once it is.
+    fn take_intent(&mut self) -> Option<Intent> {
+        None
+    }
+
     /// `None` if it has no use for this.
     fn edit(&mut self, _: &Edit) -> Option<Intent> {
         None

@@ -36,8 +36,9 @@ impl Parser<'_> {
             let (extents, words) = extents(header).ok_or("a hunk's header has no line numbers")?;
             let opens_file =
                 is_first && words.is_empty() && extents.old.first <= 1 && extents.new.first <= 1;
+            let header_line = [header, "\n"].concat();
             for side in Side::BOTH.into_iter().filter(|_| !opens_file) {
-                add(&mut texts[side], HEADER, &format!("{header}\n"))?;
+                add(&mut texts[side], HEADER, &header_line)?;
             }
             self.pass(true);
             let before = lines;
@@ -69,12 +70,15 @@ impl Parser<'_> {
             lines.removed += usize::from(sides == [Side::Old]);
             lines.added += usize::from(sides == [Side::New]);
             let ends_file = self.starts(1, "\\ ");
-            let ending = if ends_file { "" } else { "\n" };
-            let text = format!("{}{ending}", text.strip_suffix('\n').unwrap_or(text));
+            let text = match (text.strip_suffix('\n'), ends_file) {
+                (Some(bare), true) => bare,
+                (None, false) => &[text, "\n"].concat(),
+                _ => text,
+            };
             for &side in sides {
                 let Extent { first, count } = left[side];
                 let count = count.checked_sub(1).ok_or(MISCOUNTED)?;
-                add(&mut texts[side], first.max(1), &text)?;
+                add(&mut texts[side], first.max(1), text)?;
                 left[side] = Extent { first: first.max(1) + 1, count };
             }
             self.pass(true);

@@ -101,8 +101,8 @@ fn hash_files(folder: &Path, sums: &str, faults: &mut Vec<String>) -> BTreeMap<S
         present.remove(APPROVED);
         present.extend(names_in(&folder.join(APPROVED)).map(|name| format!("{APPROVED}/{name}")));
     }
-    // File managers leave hidden files wherever they have been.
-    present.retain(|name| name != SUMS && !name.starts_with('.') && !name.contains("/."));
+    // The Finder leaves this file wherever it has been.
+    present.retain(|name| name != SUMS && name.rsplit('/').next() != Some(".DS_Store"));
 
     let mut hashes = BTreeMap::new();
     for name in &present {

@@ -9,11 +9,8 @@ use super::{context::Context, output, versions};
 use crate::{
     client::{Follower, RoomClient},
     protocol::{Entry, Pick},
-    room::{Focus, Room},
+    room::{Focus, LAST_MESSAGES, Room},
 };
-
-/// How much of the conversation is shown.
-const LAST_MESSAGES: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -156,6 +156,13 @@ impl Reader {
         self.screen().iter().position(|row| row.at == at)
     }
 
+    /// Puts it where the first frame will, for keys that come before that frame.
+    pub fn place_cursor(&mut self) {
+        if self.opening {
+            self.frame_first_change();
+        }
+    }
+
     pub(super) fn frame_first_change(&mut self) {
         if let Some(stop) = self.comparison.changes().first().cloned() {
             self.frame(&stop);

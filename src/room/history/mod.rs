@@ -17,6 +17,8 @@ const QUIET_LIMIT: usize = 4_000;
 /// What is left when the rest is shelved: the newest entries, up to this many and this much text.
 const BRIEF_ENTRIES: usize = 200;
 const BRIEF_BYTES: usize = 160 << 10;
+/// These stay in a brief, however much work has followed them.
+pub const LAST_MESSAGES: usize = 10;
 
 /// An entry's place. Messages known without an event of their own (the stand-ins of the first
 /// read, and repairs) follow the event before them, numbered from 1.
@@ -122,7 +124,13 @@ impl History {
         if self.counted.0 <= self.cursor {
             self.counted = (self.cursor, self.messages + self.shortfall());
         }
-        self.entries = self.entries.skip(self.len() - kept);
+        let recent = self.entries.split_off(self.len() - kept);
+        let is_message = |logged: &&Logged| logged.entry.is_message();
+        let lacking = LAST_MESSAGES.saturating_sub(recent.iter().filter(is_message).count());
+        let earlier = std::mem::replace(&mut self.entries, recent);
+        for message in earlier.iter().rev().filter(is_message).take(lacking) {
+            self.entries.push_front(message.clone());
+        }
         (self.earlier, self.quiet, self.shelved) = (Vector::new(), 0, true);
     }
 

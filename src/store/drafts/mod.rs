@@ -38,7 +38,7 @@ pub struct Draft {
 }
 
 /// What belongs to no running window.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Unsent {
     pub drafts: Vec<Draft>,
     pub marks: Vec<Mark>,

@@ -65,7 +65,7 @@ impl Clones {
             }
             // With no branch to go by, nothing can be put down to a rebase.
             (Some(_), Some(base)) => {
-                let shared = CommitBase::Shared(base.id().cloned());
+                let shared = CommitBase::Shared(base.clone().into());
                 now = self.listed(known, |_| Some(shared))?;
             }
             _ => {}
@@ -86,9 +86,14 @@ impl Clones {
             )));
         };
         let (repository, id) = self.holder(reference)?;
-        let base = match choose(repository.fork(&id)?) {
+        let fork = repository.fork(&id)?;
+        let base = match choose(fork.clone()) {
             Some(base) => base,
-            None => repository.parent(&id)?,
+            None => {
+                let parent = repository.parent(&id)?;
+                // A branch of one commit is whole either way.
+                fork.filter(|fork| fork.id() == parent.id()).unwrap_or(parent)
+            }
         };
         let named = reference.path.as_deref().map(inside);
         let listing = Listing::of(repository, Commit { id, base }, named)?;

@@ -52,7 +52,10 @@ impl Repository {
 
     /// The exact bytes of a blob or a commit, or why they are not to be had.
     pub fn bytes(&self, id: &ObjectId) -> Result<Vec<u8>, String> {
-        let lacking = |_| "the clone lacks it".to_owned();
+        let lacking = |_| {
+            "the clone lacks it; in a partial clone, `git diff` of this change downloads it"
+                .to_owned()
+        };
         let objects = self.0.odb().map_err(lacking)?;
         let oid = oid_of(id).map_err(lacking)?;
         if objects.read_header(oid).map_err(lacking)?.0 > LARGEST_FILE {

@@ -23,7 +23,7 @@ impl Repository {
             let tree = |side: Side| ids[side].map(|id| self.0.find_tree(id)).transpose();
             let trees = Pair { old: tree(Side::Old)?, new: tree(Side::New)? };
             let listed = Pair::from_fn(|side| Vec::from_iter(trees[side].iter().flatten()));
-            for ((name, is_folder), sides) in by_name(&listed)? {
+            for ((name, is_folder), sides) in by_name(&listed) {
                 let ids = Pair::from_fn(|side| sides[side].map(TreeEntry::id));
                 let modes = Pair::from_fn(|side| sides[side].map(|it| Mode::of(it.filemode())));
                 if ids.old == ids.new && modes.old == modes.new {
@@ -49,19 +49,16 @@ impl Repository {
 /// By name, and by whether it is a folder.
 type ByName<'a> = BTreeMap<(&'a [u8], bool), Pair<Option<&'a TreeEntry<'a>>>>;
 
-fn by_name<'a>(listed: &'a Pair<Vec<TreeEntry<'a>>>) -> Result<ByName<'a>, Unread> {
+/// The library refuses a folder that has one name twice, so no entry hides another.
+fn by_name<'a>(listed: &'a Pair<Vec<TreeEntry<'a>>>) -> ByName<'a> {
     let mut all = ByName::new();
     for side in Side::BOTH {
         for entry in &listed[side] {
             let key = (entry.name_bytes(), entry.kind() == Some(ObjectType::Tree));
-            // The one would hide the other.
-            if all.entry(key).or_default()[side].replace(entry).is_some() {
-                let name = spelt_out(key.0);
-                return Err(Unread::Refuted(format!("one of its folders holds {name} twice")));
-            }
+            all.entry(key).or_default()[side] = Some(entry);
         }
     }
-    Ok(all)
+    all
 }
 
 fn entry(path: &str, ids: Pair<Option<Oid>>, modes: Pair<Option<Mode>>) -> Entry {

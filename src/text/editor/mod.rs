@@ -27,6 +27,8 @@ pub struct Editor {
     text: String,
     /// The latest last. The area itself keeps only one.
     cuts: Vec<String>,
+    /// To the area, rewriting is a removal and an insertion. This is the text between the two, for each.
+    half_rewritten: Vec<String>,
     last: Last,
 }
 
@@ -54,7 +56,13 @@ impl Editor {
     pub fn new(text: &str) -> Self {
         let mut area = TextArea::from(text.split('\n'));
         area.set_max_histories(usize::MAX);
-        let mut editor = Self { area, text: text.to_owned(), cuts: Vec::new(), last: Last::Other };
+        let mut editor = Self {
+            area,
+            text: text.to_owned(),
+            cuts: Vec::new(),
+            half_rewritten: Vec::new(),
+            last: Last::Other,
+        };
         editor.go(Reach::End);
         editor
     }
@@ -100,7 +108,7 @@ impl Editor {
             Edit::SwapLetters => self.rewrite(letters::swap_letters(line, at)),
             Edit::SwapWords => self.rewrite(letters::swap_words(line, at)),
             Edit::Recase(case) => self.rewrite(letters::recase(line, at, case)),
-            Edit::Undo => _ = self.area.undo(),
+            Edit::Undo => self.undo(),
         }
         self.text = self.area.lines().join("\n");
         true
@@ -186,7 +194,18 @@ impl Editor {
             self.go_in_line(part.start);
             self.area.start_selection();
             self.go_in_line(part.end);
+            if self.area.cut() {
+                self.half_rewritten.push(self.area.lines().join("\n"));
+            }
             self.area.insert_str(text);
+        }
+    }
+
+    fn undo(&mut self) {
+        self.area.undo();
+        let text = self.area.lines().join("\n");
+        if self.half_rewritten.pop_if(|half| *half == text).is_some() {
+            self.area.undo();
         }
     }
 }

@@ -167,3 +167,13 @@ proptest! {
         prop_assert_eq!(editor.text(), text);
     }
 }
+
+#[test]
+fn one_undo_takes_back_all_of_a_swap_or_a_change_of_case() {
+    for keys in ["M-t", "C-t", "M-b M-u", "M-t M-t C-_"] {
+        assert_eq!(
+            after("one two three^", &format!("{keys} C-_")).replace('^', ""),
+            "one two three"
+        );
+    }
+}

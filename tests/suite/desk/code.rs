@@ -108,8 +108,6 @@ async fn a_commit_is_reviewed_from_the_clone_over_two_rounds() {
     user.press("3g<enter>").await;
     second_review(&mut user).await;
     user.sees("The commit's id is what was checked");
-    user.press("nbparent<enter>").await;
-    user.sees("compared with its parent");
 
     let home = Home::new();
     let mut command = home.command(&seats[0], &["diff", "Plan"]);
@@ -181,4 +179,37 @@ async fn a_commit_of_too_many_files_is_refused_by_name_and_read_as_text() {
     user.see("it changes 1004 files, and the limit is 1,000").await;
     user.press("/alpha_30 = first<enter>").await;
     user.sees("+let alpha_30 = first;");
+}
+
+#[tokio::test]
+async fn the_last_commit_of_a_branch_alone_gets_no_tick() {
+    for has_default_branch in [true, false] {
+        let (repository, _) = branch();
+        repository.replace("src/alpha.rs", "alpha_3 = 3", "alpha_3 = later");
+        let commit = repository.commit("Go on");
+        if !has_default_branch {
+            repository.git(&["branch", "-m", "main", "develop"]);
+        }
+        let (seats, plan) = work().await;
+        claim(&seats, &plan, &commit, None, "").await;
+        let mut user = with_clone(&seats[0], repository.path()).await;
+        if has_default_branch {
+            user.press("bparent<enter>").await;
+        }
+        user.sees("compared with its parent");
+        user.sees("those before it are not shown");
+        user.press("]]]a").await;
+        assert!(user.is_confirming() && !user.screen.contains("Every change"), "{}", user.screen);
+        assert!(!user.screen.contains("not yet been on screen"), "{}", user.screen);
+    }
+}
+
+#[tokio::test]
+async fn a_comment_typed_ahead_goes_to_the_first_change_of_the_file_just_chosen() {
+    let (repository, _) = branch();
+    let (seats, _) = patch_in_review(&patch(&repository)).await;
+    let mut user = at_the_desk(&seats[0]).await;
+    user.tell(roomwatch::app::Msg::Burst("Fbeta.rs\rcreally".to_owned()));
+    user.sees("Comment on v1 src/beta.rs:41");
+    assert!(user.has_draft("really"), "{}", user.screen);
 }

@@ -190,3 +190,58 @@ fn a_commit_on_the_default_branch_is_compared_with_its_parent() {
     let printed = clones(repository.path()).compared(&version(&commit), None).unwrap().text();
     assert!(printed.contains("compared with its parent") && !printed.contains("edited"));
 }
+
+#[test]
+fn a_change_is_the_same_in_every_kind_of_clone() {
+    let (repository, commit) = every_kind();
+    let printed = |folder: &Path| clones(folder).compared(&version(&commit), None).unwrap().text();
+    let expected = printed(repository.path());
+    repository.git(&["config", "uploadpack.allowFilter", "true"]);
+    repository.git(&["switch", "-qf", "main"]);
+    let url = format!("file://{}", repository.path().display());
+    let mut kinds = vec!["--bare", "--sparse", "--filter=blob:limit=1m", "--depth=3"];
+    // Git has had it since 2.45.
+    if git(repository.path(), &["clone", "--git-completion-helper"]).contains("--ref-format") {
+        kinds.push("--ref-format=reftable");
+    }
+    for kind in kinds {
+        let folder = tempfile::tempdir().unwrap();
+        git(folder.path(), &["clone", "-q", "--no-single-branch", kind, &url, "."]);
+        assert_eq!(printed(folder.path()), expected, "{kind}");
+    }
+    let folder = tempfile::tempdir().unwrap();
+    repository.git(&["worktree", "add", "-q", &folder.path().display().to_string(), "work"]);
+    repository.git(&["gc", "-q"]);
+    assert_eq!(printed(folder.path()), expected);
+}
+
+#[test]
+fn a_file_that_becomes_a_folder_is_listed_as_git_lists_it_under_either_hash() {
+    for hash in ["sha1", "sha256"] {
+        let repository = Repository::made_with(&format!("--object-format={hash}"));
+        repository.write("plan", source("plan"));
+        repository.write("notes/one", source("one"));
+        repository.commit("Begin");
+        repository.git(&["switch", "-qc", "work"]);
+        repository.git(&["rm", "-qr", "plan", "notes"]);
+        for (path, name) in [("plan/first", "plan"), ("plan.md", "new"), ("notes", "notes")] {
+            repository.write(path, source(name));
+        }
+        let commit = repository.commit("Turn them round");
+        assert_eq!(check_commit(repository.path(), &commit).0, 4, "{hash}");
+    }
+}
+
+#[test]
+fn a_folder_that_holds_one_name_twice_is_refused() {
+    let (repository, _) = every_kind();
+    let entry = |path: &str| {
+        let id = repository.git(&["rev-parse", &format!("work:{path}")]);
+        [b"100644 plan\0".to_vec(), const_hex::decode(id).unwrap()].concat()
+    };
+    repository.write(".git/tree", [entry("no end"), entry("src/edited.rs")].concat());
+    let tree = repository.git(&["hash-object", "-w", "-t", "tree", "--literally", ".git/tree"]);
+    let commit = repository.git(&["commit-tree", "-m", "Twice", "-p", "main", &tree]);
+    let refusal = clones(repository.path()).change(&version(&commit)).unwrap_err();
+    assert!(refusal.to_string().contains("duplicate entries - plan"), "{refusal}");
+}

@@ -19,8 +19,12 @@ pub struct Repository(tempfile::TempDir);
 
 impl Repository {
     pub fn new() -> Self {
+        Self::made_with("--object-format=sha1")
+    }
+
+    pub fn made_with(option: &str) -> Self {
         let repository = Self(tempfile::tempdir().unwrap());
-        repository.git(&["init", "-q", "--initial-branch=main"]);
+        repository.git(&["init", "-q", "--initial-branch=main", option]);
         repository
     }
 

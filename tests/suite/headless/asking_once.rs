@@ -5,10 +5,10 @@ use std::{
     process::{Command, Stdio},
 };
 
-use roomwatch::store::Store;
+use roomwatch::{protocol::NewAction, store::Store};
 
 use super::*;
-use crate::support::{binary::roomwatch, proxy::Proxy, user::seat_of};
+use crate::support::{binary::roomwatch, proxy::Proxy, user::seat_of, work::titled};
 
 /// Saves the seat in `home`, as reached through a new proxy.
 async fn save(home: &Home, caller: &Caller) -> Proxy {
@@ -96,13 +96,28 @@ async fn status_takes_finished_work_from_the_saved_room() {
     for number in 0..100 {
         add_artifact(&dev, &format!("Note {number}"), "Words").await;
     }
-    let home = Home::new();
-    let proxy = save(&home, &me).await;
-    Ran::of(command(&home, &["recap"])).await.ok();
-    let asked = proxy.seen("GET /artifacts/").len();
-    let status = Ran::of(command(&home, &["status", me.slug()])).await.ok();
-    assert!(status.contains("Plan v1 is authoritative"), "{status}");
-    assert_eq!(proxy.seen("GET /artifacts/").len(), asked);
+    let present = &["status", me.slug()][..];
+    let all = &["status", me.slug(), "--all"][..];
+    let mut homes = Vec::new();
+    for (first, again) in [(&["recap"][..], present), (present, present), (all, all)] {
+        let home = Home::new();
+        let proxy = save(&home, &me).await;
+        let asked = || proxy.seen("GET /artifacts/").len() + proxy.seen("GET /actions/").len();
+        Ran::of(command(&home, first)).await.ok();
+        let before = asked();
+        let status = Ran::of(command(&home, again)).await.ok();
+        assert!(status.contains("Plan v1 is authoritative"), "{status}");
+        assert_eq!(asked(), before, "{first:?}");
+        homes.push((home, proxy, again));
+    }
+
+    let amendment = NewAction { supersedes_action_id: Some(plan), ..titled("Amend") };
+    let amendment = dev.start(amendment).await;
+    dev.publish(&amendment, "Amended").await.ok();
+    for (home, _proxy, again) in &homes {
+        let status = Ran::of(command(home, again)).await.ok();
+        assert!(status.contains("Plan v2 ·"), "{again:?}: {status}");
+    }
 }
 
 #[tokio::test]
@@ -116,4 +131,18 @@ async fn export_asks_the_host_again_for_an_approved_version_since_its_reviews_ma
         Ran::of(command(&home, &["export", me.slug()])).await.ok();
         assert_eq!(proxy.seen(&approved).len(), run);
     }
+}
+
+#[tokio::test]
+async fn status_keeps_the_last_messages_however_much_work_has_followed_them() {
+    let [me, dev, _] = room(json!({})).await;
+    dev.say("Said before all the work").await;
+    for number in 0..210 {
+        add_artifact(&dev, &format!("Note {number}"), "Words").await;
+    }
+    let home = Home::new();
+    let _proxy = save(&home, &me).await;
+    Ran::of(command(&home, &["recap"])).await.ok();
+    let status = Ran::of(command(&home, &["status", me.slug()])).await.ok();
+    assert!(status.contains("Said before all the work"), "{status}");
 }

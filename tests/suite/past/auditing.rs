@@ -101,7 +101,7 @@ async fn what_was_changed_added_or_removed_is_named() {
     let sound = names.map(|name| fs::read(folder.join(name)).unwrap());
     let key: Value = serde_json::from_slice(&sound[4]).unwrap();
     let other_key = receipt::Signer::from_seed(&[1; 32]).public_key().x.clone();
-    let changes: [(&dyn Fn(), &str); 8] = [
+    let changes: [(&dyn Fn(), &str); 9] = [
         (
             &|| fs::write(folder.join("account.md"), "Rewritten").unwrap(),
             "account.md has been changed",
@@ -116,6 +116,7 @@ async fn what_was_changed_added_or_removed_is_named() {
         (&|| forge(&folder, "receipts.json", "\"ship\"", "\"sink\""), "not what it signed"),
         (&|| forge(&folder, "keys.json", text(&key["keys"][0]["x"]), &other_key), "not valid"),
         (&|| fs::write(folder.join("approved/extra"), "").unwrap(), "approved/extra is not listed"),
+        (&|| fs::write(folder.join(".more"), "").unwrap(), ".more is not listed"),
     ];
     for (change, finding) in changes {
         change();

@@ -28,7 +28,7 @@ async fn talk_reviews_results_and_versions_are_each_found_once_when_the_host_is_
     let result = json!({ "kind": "text", "reference": "Откат готов" });
     let done = json!({ "expected_revision": dev.action(&errand).await.revision, "result": result });
     dev.post(&format!("actions/{errand}/complete"), done).await;
-    creator.post("close", json!({})).await;
+    creator.post("close", json!({ "statement": "So ends the flamingo" })).await;
     keeper.run(&["show", "release", "Plan"]).await.ok();
     keeper.save("release").await;
     drop((creator, dev));
@@ -43,6 +43,7 @@ async fn talk_reviews_results_and_versions_are_each_found_once_when_the_host_is_
     }
     assert!(lines.contains("dev: Yesterday") && !lines.contains('\u{1b}'), "{lines}");
     assert_eq!(each(&keeper.found("PLAN yesterday").await["hits"], "who"), json!(["dev"]));
+    assert_eq!(each(&keeper.found("flamingo").await["hits"], "kind"), json!(["message"]));
     // Neither the words of the file's format nor its escapes are anybody's words.
     for absent in ["\"plan yesterday\"", "created_at", "nplan"] {
         assert!(keeper.run(&["search", absent]).await.failed(1).contains("nothing matches"));
@@ -100,4 +101,17 @@ async fn a_room_that_is_folded_into_one_line_is_searched_too() {
         std::ops::ControlFlow::Continue(())
     });
     assert_eq!(kinds, ["review", "message"]);
+}
+
+#[tokio::test]
+async fn a_seat_is_saved_from_its_token_and_the_reason_for_a_vote_is_found() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    let url = format!("{}?token={}", creator.url(), creator.token);
+    let joined = keeper.run(&["join", &url, "--call", "release", "--yes"]).await;
+    assert!(joined.status == 0 && joined.err.contains("the seat of creator"), "{joined:?}");
+    creator.post("ask", json!({ "question": "Ship?", "options": ["yes", "no"] })).await;
+    dev.post("choose", json!({ "choice": "yes", "rationale": "The tapir agrees" })).await;
+    keeper.save("release").await;
+    assert_eq!(each(&keeper.found("tapir").await["hits"], "who"), json!(["dev"]));
 }

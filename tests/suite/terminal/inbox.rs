@@ -273,4 +273,7 @@ async fn a_search_finds_what_was_said_long_ago_and_enter_goes_there() {
     app.press(ENTER).sees("┏ 1 Conversation").sees_row(&["▌", "The Quokka is our mascot"]);
     app.press("0").sees("Needs you").press("/").press("wombat").sees("Plan v1, line 399");
     app.press(ENTER).sees("Step 199").sees("Feed the wombat last");
+    // An Enter that comes before the first hit waits for it.
+    app.press("q").press("0").sees("Needs you").press("/quokka\r");
+    app.sees("┏ 1 Conversation").sees_row(&["▌", "The Quokka is our mascot"]);
 }

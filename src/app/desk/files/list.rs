@@ -42,7 +42,7 @@ fn shortened(path: &str, width: usize) -> String {
 
 fn in_a_word(fact: &str) -> &str {
     match fact.split([' ', ',']).next().unwrap_or_default() {
-        "no" => "undone",
+        "no" | "in" => "undone",
         "not" => "see note",
         "was" => "renamed",
         "symbolic" => "link",
@@ -133,6 +133,7 @@ impl Files {
             let comments = Some(view.open_comments()).filter(|count| *count > 0);
             let comments = comments.map(|it| Line::of(text::count(it, "comment"), Tone::Warn));
             let seen = match view.is_seen() {
+                true if view.file.cannot_be_shown() => Line::of("▲ cannot be shown", Tone::Warn),
                 true => Line::of("✓ seen", Tone::Good),
                 false => Line::of("not seen", Tone::Accent),
             };

@@ -30,8 +30,6 @@ pub struct Files {
     pub trouble: Option<String>,
     /// Every file has been read and compared, and not only the first.
     pub is_whole: bool,
-    /// A frame has been drawn with them.
-    pub is_drawn: bool,
     /// The search and the view go along from file to file.
     needle: Option<Needle>,
     view: View,
@@ -75,7 +73,6 @@ impl Files {
             is_revision: false,
             trouble: None,
             is_whole: false,
-            is_drawn: false,
             needle: None,
             view: View::default(),
             kept_place: None,
@@ -98,7 +95,6 @@ impl Files {
     /// Takes the whole list, and keeps what the user has done in the part that came first.
     pub fn complete_with(&mut self, mut whole: Files) {
         whole.at = whole.place_of(self.current().id()).unwrap_or(0);
-        whole.is_drawn = self.is_drawn;
         whole.needle = self.needle.take();
         whole.kept_place = self.kept_place.take();
         for begun in self.views.drain(..).filter(|view| view.reader().is_some()) {

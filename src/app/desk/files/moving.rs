@@ -64,6 +64,7 @@ impl Files {
         if let Some(reader) = self.reader_mut() {
             reader.search(needle);
             reader.set_view(view);
+            reader.place_cursor();
         }
     }
 
