@@ -67,7 +67,7 @@ async fn at_present(context: &Context, room: &str) -> anyhow::Result<(RoomClient
     follower.focus(Focus { artifacts: artifacts.clone(), ..Focus::default() });
     let is_read = |later: &Room| {
         let has = |id| later.artifacts.contains_key(id);
-        artifacts.iter().all(has) || !later.failures.is_empty()
+        artifacts.iter().all(has) || !later.failures.is_empty() || later.is_trimmed()
     };
     room.take_approved_artifacts(&*follower.until(is_read).await.map_err(anyhow::Error::msg)?);
     Ok((client, room))
