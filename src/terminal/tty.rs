@@ -13,14 +13,14 @@ use crossterm::{
     style::{Print, ResetColor},
     terminal,
 };
-use ratatui::{buffer::Buffer, layout::Rect};
+use ratatui::layout::Rect;
 
 use crate::{
     config::{Config, Notifications, Theme},
     layout::screen::Screen,
     text,
     ui::{
-        changes, draw,
+        Picture,
         paint::{Depth, Painter},
     },
 };
@@ -49,7 +49,7 @@ pub struct Tty {
     notifications: Notifications,
     title: String,
     /// What is on the terminal now, if that is known.
-    drawn: Option<(Screen, Buffer)>,
+    drawn: Option<Picture>,
 }
 
 pub fn require_terminal() -> anyhow::Result<()> {
@@ -142,26 +142,24 @@ impl Tty {
 
     /// Writes nothing at all while nothing changes.
     pub fn draw(&mut self, screen: Screen, area: Rect) -> io::Result<()> {
-        self.drawn.take_if(|(_, buffer)| buffer.area != area);
-        if self.drawn.as_ref().is_some_and(|(drawn, _)| *drawn == screen) {
+        self.drawn.take_if(|picture| picture.area() != area);
+        if self.drawn.as_ref().is_some_and(|picture| *picture.screen() == screen) {
             return Ok(());
         }
         let mut output = Vec::new();
-        let mut new = Buffer::empty(area);
-        draw(&screen, &self.painter, &mut new);
         // The terminal shows the frame whole, however many writes it takes.
         queue!(output, terminal::BeginSynchronizedUpdate)?;
         if self.drawn.is_none() {
             queue!(output, terminal::Clear(terminal::ClearType::All))?;
         }
-        let old = self.drawn.take().map_or_else(|| Buffer::empty(area), |(_, old)| old);
-        changes::send(&mut output, &old, &new)?;
-        match screen.cursor {
+        let cursor = screen.cursor;
+        let picture = self.drawn.get_or_insert_with(|| Picture::blank(area));
+        picture.show(screen, &self.painter, &mut output)?;
+        match cursor {
             Some(at) => queue!(output, cursor::MoveTo(at.x, at.y), cursor::Show)?,
             None => queue!(output, cursor::Hide)?,
         }
         queue!(output, terminal::EndSynchronizedUpdate)?;
-        self.drawn = Some((screen, new));
         io::stdout().write_all(&output).and_then(|()| io::stdout().flush())
     }
 

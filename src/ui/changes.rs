@@ -17,12 +17,14 @@ fn is_compound(cell: &Cell) -> bool {
     cell.symbol().len() > 1 && cell.symbol().chars().nth(1).is_some()
 }
 
-/// Both frames are of one size.
+/// Both are of the same whole rows.
 pub fn send(output: impl Write, old: &Buffer, new: &Buffer) -> io::Result<()> {
     let mut backend = CrosstermBackend::new(output);
     let width = usize::from(new.area.width).max(1);
     let mut sent_whole = Vec::new();
-    for (y, (was, row)) in (0..).zip(old.content.chunks(width).zip(new.content.chunks(width))) {
+    for (y, (was, row)) in
+        (new.area.y..).zip(old.content.chunks(width).zip(new.content.chunks(width)))
+    {
         if !was.iter().chain(row).any(is_compound) || was == row {
             continue;
         }

@@ -10,6 +10,9 @@ use crate::{
 
 pub fn draw(screen: &Screen, painter: &Painter, buffer: &mut Buffer) {
     for Panel { area, wash, border, rows } in &screen.panels {
+        if !area.intersects(buffer.area) {
+            continue;
+        }
         painter.fill(buffer, *area, *wash);
         let content = border.as_ref().map_or(*area, |border| {
             draw_border(border, *area, painter, buffer);
@@ -41,7 +44,8 @@ fn draw_border(border: &Border, area: Rect, painter: &Painter, buffer: &mut Buff
         Line::of(start, tone).join(left).with(rule, tone).join(right).with(end, tone)
     };
     let side = Line::of(down, tone);
-    for row in area.rows() {
+    let painted = buffer.area;
+    for row in area.rows().filter(|row| row.intersects(painted)) {
         if row.y == area.y {
             painter.line(buffer, row, &edge(top_left, &border.title, &border.top_right, top_right));
         } else if row.bottom() == area.bottom() {

@@ -1,7 +1,9 @@
 //! Drawing: reads state and changes none.
 
-pub mod changes;
+mod changes;
 mod draw;
 pub mod paint;
+mod picture;
 
 pub use draw::draw;
+pub use picture::Picture;
