@@ -64,8 +64,6 @@ pub struct Focus {
     pub writing: bool,
     pub action: Option<ActionId>,
     pub versions: Vec<(ArtifactId, Pick)>,
-    /// These are read if they are not known.
-    pub artifacts: Vec<ArtifactId>,
 }
 
 impl Room {
@@ -136,9 +134,6 @@ impl Room {
                 Some(_) => {}
             }
         }
-        let unknown = focus.artifacts.iter().filter(|id| !self.artifacts.contains_key(*id));
-        let unknown = unknown.cloned().map(Want::Artifact);
-        wants.extend(unknown.map(|want| (want, Stamp::default())));
         if !self.is_due(&Want::Decisions) && self.open_decisions().any(|it| !it.has_whole_options())
         {
             let options: usize = self.decisions.values().map(|it| it.decision.options.len()).sum();

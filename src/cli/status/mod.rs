@@ -26,12 +26,10 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let context = Context::load()?;
-    let (client, mut room) = match args.all {
+    let (client, room) = match args.all {
         true => with_history(&context, &args.room).await?,
         false => at_present(&context, &args.room).await?,
     };
-    let current = versions::current(&room);
-    versions::learn(&client, &mut room, current).await?;
 
     let seat = client.seat.describe_credential();
     let now = client.remote.now();
@@ -48,28 +46,27 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// With the artifact of each result, where the host lets those be saved with the room.
+/// The artifacts of old results are read once, where the host lets them be saved with the room.
 async fn at_present(context: &Context, room: &str) -> anyhow::Result<(RoomClient, Room)> {
     let (follower, room) = context.read(room, Focus::default()).await?;
     let client = follower.client.clone();
     let mut room = Arc::unwrap_or_clone(room);
-    let is_saved = context.archive(&client.seat).is_some();
-    if !is_saved || !room.hears_of_every_artifact() || room.lacking_approved_artifacts().is_empty()
-    {
-        return Ok((client, room));
-    }
-    if !room.link.found_another_past
+    let may_be_saved = context.archive(&client.seat).is_some()
+        && room.hears_of_every_artifact()
+        && !room.link.found_another_past;
+    if may_be_saved
+        && !room.lacking_approved_artifacts().is_empty()
         && let Ok(Some(whole)) = context.store.read_saved_room(&client.seat)
     {
         room.take_approved_artifacts(&whole);
     }
-    let artifacts = room.lacking_approved_artifacts();
-    follower.focus(Focus { artifacts: artifacts.clone(), ..Focus::default() });
-    let is_read = |later: &Room| {
-        let has = |id| later.artifacts.contains_key(id);
-        artifacts.iter().all(has) || !later.failures.is_empty() || later.is_trimmed()
-    };
-    room.take_approved_artifacts(&*follower.until(is_read).await.map_err(anyhow::Error::msg)?);
+    let lacking = room.lacking_approved_artifacts();
+    let current = versions::current(&room);
+    versions::learn(&client, &mut room, current).await?;
+    if may_be_saved && !lacking.is_empty() {
+        let read = lacking.iter().filter_map(|id| Some(room.artifacts.get(id)?.artifact.clone()));
+        follower.keep_artifacts(room.history.cursor, read.collect()).await;
+    }
     Ok((client, room))
 }
 
@@ -87,6 +84,8 @@ async fn with_history(context: &Context, name: &str) -> anyhow::Result<(RoomClie
         let newest = newest.collect();
         versions::read(&client, &mut room, newest).await?;
     }
+    let current = versions::current(&room);
+    versions::learn(&client, &mut room, current).await?;
     Ok((client, room))
 }
 

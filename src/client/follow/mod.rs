@@ -39,6 +39,8 @@ enum Command {
     /// Answers once a read that has not begun yet is complete.
     ReadAgain(oneshot::Sender<()>),
     Learn(Box<Update>),
+    /// Artifacts that were read after that event.
+    Keep(Seq, Vec<Artifact>, oneshot::Sender<()>),
     Wrote(Option<Box<Answered>>, oneshot::Sender<()>),
 }
 
@@ -86,6 +88,14 @@ impl Follower {
     /// recorded or saved.
     pub fn learn(&self, update: Update) {
         self.tell(Command::Learn(update.into()));
+    }
+
+    /// Saves with the room some artifacts that were read beside the follower, when it had got as far
+    /// as `cursor`. If it has got further, they may be out of date, and are dropped.
+    pub async fn keep_artifacts(&self, cursor: Seq, artifacts: Vec<Artifact>) {
+        let (kept, wait) = oneshot::channel();
+        self.tell(Command::Keep(cursor, artifacts, kept));
+        wait.await.ok();
     }
 
     /// Returns once a complete read that began after this call has been shown, or has failed.

@@ -70,9 +70,9 @@ impl Room {
         approved.filter(|id| !self.artifacts.contains_key(*id)).cloned().collect()
     }
 
-    /// Takes those of them that are sure to be current from a copy of the room that has more.
+    /// Takes those of them that are sure to be current from the whole saved room.
     pub fn take_approved_artifacts(&mut self, whole: &Self) {
-        if !self.hears_of_every_artifact() || whole.history.cursor < self.history.cursor {
+        if !self.hears_of_every_artifact() || whole.history.cursor != self.history.cursor {
             return;
         }
         for AuthoritativeResult { artifact_id: id, .. } in self.results.iter() {

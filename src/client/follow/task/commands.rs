@@ -18,6 +18,12 @@ impl Following {
                 self.learned = Some((*update).clone());
                 self.room.apply(self.client.remote.now(), *update);
             }
+            Command::Keep(cursor, artifacts, kept) => {
+                if cursor == self.room.history.cursor {
+                    self.keep_artifacts(artifacts);
+                }
+                kept.send(()).ok();
+            }
             Command::Confirm(count, done) => self.confirm(count, done),
             Command::ReadAgain(done) => self.read_for(done),
             Command::Wrote(answer, shown) => {
@@ -33,6 +39,14 @@ impl Following {
             }
         }
         self.show_now();
+    }
+
+    fn keep_artifacts(&mut self, artifacts: Vec<Artifact>) {
+        for artifact in artifacts {
+            let read = ArtifactRead { artifact, revision: None, reviews: Vec::new() };
+            self.apply(self.client.remote.now(), Update::Artifact(read.into()));
+        }
+        self.show();
     }
 
     fn refocus(&mut self, focus: Focus) {
