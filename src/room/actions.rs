@@ -142,9 +142,7 @@ impl Room {
     /// Whether there may be finished work that is not here. No host lists it, so this is false
     /// only when every action was seen to start.
     pub fn may_lack_work(&self) -> bool {
-        let leads = &self.leads;
-        let missed = leads.missed_action || leads.trimmed || !leads.gaps.is_empty();
-        self.has_work() && (!self.history.is_whole() || missed)
+        self.has_work() && (!self.history.is_whole() || self.leads.may_have_missed_work())
     }
 
     /// Whether finished work has been let go, to bound memory.

@@ -45,6 +45,10 @@ pub(super) struct Leads {
 }
 
 impl Leads {
+    pub fn may_have_missed_work(&self) -> bool {
+        self.missed_action || self.trimmed || !self.gaps.is_empty()
+    }
+
     pub fn raise(&mut self, want: Want) {
         self.due.insert(want, self.now.clone());
     }

@@ -48,9 +48,8 @@ impl Room {
     /// The same, for actions and their reviews.
     pub fn has_unfetched_work(&self) -> bool {
         let leads = &self.leads;
-        let missed = leads.missed_action || leads.trimmed || !leads.gaps.is_empty();
         let is_due = |want: &Want| matches!(want, Want::Rounds(_) | Want::Action(_));
-        self.has_work() && (missed || leads.due.keys().any(is_due))
+        self.has_work() && (leads.may_have_missed_work() || leads.due.keys().any(is_due))
     }
 
     /// Whether some work is known to be missing that no read would bring.

@@ -123,9 +123,16 @@ impl Picker {
         for (at, Choice { label, name, also, unavailable, .. }) in self.choices.iter().enumerate() {
             let exact = [name, label].iter().any(|it| it.eq_ignore_ascii_case(query.trim()));
             let score = words.score(&format!("{label} {name} {also}"));
-            let is_in_label = (label.contains(query.trim()), words.score(label).is_some());
+            let is_spelt_in_label = label.contains(query.trim());
+            let is_in_label = words.score(label).is_some();
             let rank = |score| {
-                Reverse((exact && !query.is_empty(), score, is_in_label, unavailable.is_none()))
+                Reverse((
+                    exact && !query.is_empty(),
+                    score,
+                    is_spelt_in_label,
+                    is_in_label,
+                    unavailable.is_none(),
+                ))
             };
             scored.extend(score.map(|score| (rank(score), at)));
         }
