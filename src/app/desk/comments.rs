@@ -150,11 +150,11 @@ impl Comments {
         std::mem::replace(&mut self.settled, settled) != self.settled
     }
 
-    /// Whether some comment may still be missing.
+    /// Whether some comment may still be missing. A finished job counts only once it is taken.
     pub fn is_pending(&self) -> bool {
-        self.following
-            .as_ref()
-            .is_none_or(|(responses, _, job)| job.get().is_none() || *responses != self.responses)
+        self.following.as_ref().is_none_or(|(responses, _, job)| {
+            !Arc::ptr_eq(job, &self.sent) || *responses != self.responses
+        })
     }
 
     /// In the order of the text, and then those with no place.

@@ -43,6 +43,7 @@ async fn the_frames_at_80x24_and_140x40() {
         }
         let watching = masked(&app.screen(), me.slug());
         app.press("3").press(ENTER).sees("a approve").sees("+ Rotate the keys.");
+        app.sees("1 open comment about the whole");
         app.press("a").sees("Approve Plan v2?");
         insta::assert_snapshot!(name, watching + "\n" + &masked(&app.screen(), me.slug()));
     }
