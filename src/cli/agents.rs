@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{
     acting,
     context::Context,
-    output::{self, Page},
+    output::{self, JsonList, Page},
     progress::ManyRooms,
     rooms::NO_ROOMS,
 };
@@ -122,7 +122,8 @@ async fn print_saved(context: &Context, as_json: bool) -> anyhow::Result<ExitCod
     };
     let zone = &context.config.zone();
     let mut reading = ManyRooms::read(&context.client, &seats, &read);
-    while let Some(part) = reading.next_part(!as_json).await {
+    let mut json = as_json.then(|| JsonList::under("rooms"));
+    while let Some(part) = reading.next_part().await {
         let mut rooms = Vec::new();
         for result in part.results {
             match result {
@@ -138,12 +139,14 @@ async fn print_saved(context: &Context, as_json: bool) -> anyhow::Result<ExitCod
             exact: false,
         });
         let views: Vec<_> = views.collect();
-        if as_json {
-            let rooms: Value = views.into_iter().map(room_json).collect();
-            output::print_json(&format!("{:#}", json!({ "rooms": rooms })))?;
+        if let Some(json) = &mut json {
+            json.add(views.into_iter().map(room_json))?;
         } else if !views.is_empty() {
             output::print(table(&views, seats.len() > 1).as_str())?;
         }
+    }
+    if let Some(json) = json {
+        json.end(&[])?;
     }
     for error in &errors {
         output::note(format!("{error:#}"));

@@ -9,12 +9,11 @@ use std::{
 };
 
 use jiff::Timestamp;
-use serde_json::{Value, json};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use super::{
     context::Context,
-    output::{self, Page},
+    output::{self, JsonList, Page},
     progress::{ManyRooms, Part},
     rooms::NO_ROOMS,
     signal,
@@ -136,18 +135,32 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
         Err(error) => (None, Some(format!("{}: {error:#}", seat.room_name()))),
     };
     let mut reading = ManyRooms::read(&context.client, &seats, &look);
+    let mut json = args.json.then(|| JsonList::under("needs"));
+    let mut put_off_json = Vec::new();
     let mut has_needs = false;
-    let mut has_doubts = false;
-    while let Some(Part { results, is_first, is_last }) = reading.next_part(!args.json).await {
+    let mut doubts_told = 0;
+    while let Some(Part { results, is_first, is_last }) = reading.next_part().await {
         let mut rooms = Vec::new();
         for (followed, doubt) in results {
             rooms.extend(followed);
             doubts.extend(doubt);
         }
-        let calm = if seats.is_empty() { NO_ROOMS.into() } else { calm(&rooms, is_first, is_last) };
-        has_needs |= print(&rooms, &doubts, &calm, args.json)?;
-        has_doubts |= !doubts.is_empty();
-        doubts.clear();
+        let open = needs(&rooms, Need::is_open);
+        let put_off = needs(&rooms, |need| matches!(need.standing, Standing::PutOff { .. }));
+        has_needs |= !open.is_empty();
+        if let Some(json) = &mut json {
+            json.add(open.iter().map(|(room, need)| need.to_json(room)))?;
+            put_off_json.extend(put_off.iter().map(|(room, need)| need.to_json(room)));
+        } else {
+            let calm =
+                if seats.is_empty() { NO_ROOMS.into() } else { calm(&rooms, is_first, is_last) };
+            output::print(page(&open, put_off.len(), &doubts[doubts_told..], &calm).as_str())?;
+            doubts_told = doubts.len();
+        }
+    }
+    let has_doubts = !doubts.is_empty();
+    if let Some(json) = json {
+        json.end(&[("not_known", doubts.into()), ("put_off", put_off_json.into())])?;
     }
     Ok(ExitCode::from(if has_needs { 1 } else { 2 * u8::from(has_doubts) }))
 }
@@ -165,26 +178,12 @@ fn calm(rooms: &[Followed], is_first: bool, is_last: bool) -> String {
     }
 }
 
-/// Returns whether anything needs the user.
-fn print(rooms: &[Followed], doubts: &[String], calm: &str, as_json: bool) -> anyhow::Result<bool> {
-    let mut needs: Vec<_> =
-        rooms.iter().flat_map(|it| it.inbox.all().iter().map(move |need| (it, need))).collect();
+/// The most urgent first.
+fn needs(rooms: &[Followed], wanted: fn(&Need) -> bool) -> Vec<(&Room, &Need)> {
+    let all = rooms.iter().flat_map(|it| it.inbox.all().iter().map(move |need| (it, need)));
+    let mut needs: Vec<_> = all.filter(|(_, need)| wanted(need)).collect();
     needs.sort_by_cached_key(|(it, need)| need.urgency(it.now()));
-    let with = |wanted: fn(&Need) -> bool| -> Vec<_> {
-        needs.iter().filter(|(_, need)| wanted(need)).map(|(it, need)| (&*it.room, *need)).collect()
-    };
-    let open = with(Need::is_open);
-    let put_off = with(|need| matches!(need.standing, Standing::PutOff { .. }));
-    if as_json {
-        let list = |needs: &[(&Room, &Need)]| -> Value {
-            needs.iter().map(|(room, need)| need.to_json(room)).collect()
-        };
-        let all = json!({ "needs": list(&open), "put_off": list(&put_off), "not_known": doubts });
-        output::print_json(&format!("{all:#}"))?;
-    } else {
-        output::print(page(&open, put_off.len(), doubts, calm).as_str())?;
-    }
-    Ok(!open.is_empty())
+    needs.into_iter().map(|(it, need)| (&*it.room, need)).collect()
 }
 
 fn page(open: &[(&Room, &Need)], put_off: usize, doubts: &[String], calm: &str) -> Page {

@@ -5,6 +5,8 @@ use std::{
     io::{self, IsTerminal, Write},
 };
 
+use serde_json::Value;
+
 use crate::text;
 
 /// Lines of text, each made visible as it is added.
@@ -40,8 +42,64 @@ pub fn print_exact(text: &str) -> io::Result<bool> {
     if io::stdout().is_terminal() { print(&text::visible_block(text)) } else { print(text) }
 }
 
-/// Prints JSON text with escapes for what JSON lets through raw, such as C1 and bidi controls.
 pub fn print_json(json: &str) -> io::Result<bool> {
+    print(&(escaped(json) + "\n"))
+}
+
+/// One JSON document, whose list is printed as its items come.
+pub struct JsonList {
+    /// The list's key, if the document is an object.
+    key: Option<&'static str>,
+    has_items: bool,
+}
+
+impl JsonList {
+    pub fn alone() -> Self {
+        Self { key: None, has_items: false }
+    }
+
+    pub fn under(key: &'static str) -> Self {
+        Self { key: Some(key), has_items: false }
+    }
+
+    pub fn add(&mut self, items: impl IntoIterator<Item = Value>) -> io::Result<bool> {
+        let depth = if self.key.is_some() { 2 } else { 1 };
+        let mut json = String::new();
+        for item in items {
+            json += &if self.has_items { ",".to_owned() } else { self.opening() };
+            json += &on_new_line(&format!("{item:#}"), depth);
+            self.has_items = true;
+        }
+        print(&escaped(&json))
+    }
+
+    /// `others` are the rest of the object that it is in.
+    pub fn end(self, others: &[(&str, Value)]) -> io::Result<bool> {
+        let mut json = match self.has_items {
+            true => on_new_line("]", usize::from(self.key.is_some())),
+            false => self.opening() + "]",
+        };
+        if self.key.is_some() {
+            for (key, value) in others {
+                json += ",";
+                json += &on_new_line(&format!("\"{key}\": {value:#}"), 1);
+            }
+            json += "\n}";
+        }
+        print_json(&json)
+    }
+
+    fn opening(&self) -> String {
+        self.key.map_or("[".to_owned(), |key| format!("{{\n  \"{key}\": ["))
+    }
+}
+
+fn on_new_line(json: &str, depth: usize) -> String {
+    format!("\n{json}").replace('\n', &format!("\n{}", "  ".repeat(depth)))
+}
+
+/// With escapes for what JSON lets through raw, such as C1 and bidi controls.
+fn escaped(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len() + 1);
     let mut done = 0;
     for (at, c) in text::hidden(json).filter(|(_, c)| *c != '\n') {
@@ -51,7 +109,7 @@ pub fn print_json(json: &str) -> io::Result<bool> {
         }
         done = at + c.len_utf8();
     }
-    print(&(escaped + &json[done..] + "\n"))
+    escaped + &json[done..]
 }
 
 /// A line on stderr.

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{
     context::Context,
-    output::{self, Page},
+    output::{self, JsonList, Page},
     progress::{self, ManyRooms, Progress},
     rooms::NO_ROOMS,
     typed::Since,
@@ -70,8 +70,9 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
     let read_one = async |seat| (seat, read(&context, seat, since, seats.len() == 1).await);
     let mut reading = ManyRooms::read(&context.client, &seats, &read_one);
     let mut rooms = Vec::new();
+    let mut json = args.json.then(JsonList::alone);
     let mut is_printed = true;
-    while let Some(part) = reading.next_part(!args.json).await {
+    while let Some(part) = reading.next_part().await {
         let earlier = rooms.len();
         let mut unread = Vec::new();
         for (seat, result) in part.results {
@@ -83,15 +84,17 @@ pub async fn run(args: Args) -> anyhow::Result<ExitCode> {
                 }
             }
         }
-        is_printed &= if args.json {
-            let all: Value = rooms.iter().chain(&unread).map(room_json).collect();
-            output::print_json(&format!("{all:#}"))?
+        is_printed &= if let Some(json) = &mut json {
+            json.add(rooms[earlier..].iter().chain(&unread).map(room_json))?
         } else if seats.is_empty() {
             output::print(&format!("{NO_ROOMS}\n"))?
         } else {
             let page = page(&rooms[earlier..], &zone);
             output::print(if part.is_first { page.as_str().trim_start() } else { page.as_str() })?
         };
+    }
+    if let Some(json) = json {
+        is_printed &= json.end(&[])?;
     }
     if args.seen && !is_printed {
         errors.push(anyhow!("the recap could not be printed, so it does not count as seen"));

@@ -50,9 +50,9 @@ impl<'a, T> ManyRooms<'a, T> {
         }
     }
 
-    /// All that are left, or fewer if only silent hosts remain and the output may come `in_parts`.
+    /// All that are left, or fewer if only silent hosts remain.
     /// There is always a first part, even of no rooms.
-    pub async fn next_part(&mut self, in_parts: bool) -> Option<Part<T>> {
+    pub async fn next_part(&mut self) -> Option<Part<T>> {
         if self.parts > 0 && self.reads.is_empty() {
             return None;
         }
@@ -64,7 +64,7 @@ impl<'a, T> ManyRooms<'a, T> {
                     results.insert(place, result);
                 }
                 Ok(None) => break,
-                Err(_) if in_parts && !results.is_empty() && self.are_the_rest_silent() => {
+                Err(_) if !results.is_empty() && self.are_the_rest_silent() => {
                     output::note(format!("still waiting for {}…", text::list(&self.host_names())));
                     break;
                 }

@@ -64,23 +64,34 @@ async fn a_silent_host_holds_up_only_its_own_rooms() {
     let home = Home::new();
     let _quick = save(&home, &me).await;
     let slow = save(&home, &elsewhere).await;
-    let late = [("inbox", "read last"), ("recap", "Slow to come"), ("agents", elsewhere.slug())];
-    for (verb, later) in late {
+    let in_two_parts = async |arguments: &[&str]| {
         slow.heal();
         let gate = slow.hold("GET");
-        let mut command = command(&home, &[verb]);
+        let mut command = command(&home, arguments);
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let slug = me.slug().to_owned();
         let reading = tokio::task::spawn_blocking(move || {
-            let mut lines =
-                BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
-            assert!(lines.any(|line| line.contains(&slug)), "{verb}");
+            let mut out = BufReader::new(child.stdout.take().unwrap());
+            let mut early = String::new();
+            while !early.contains(&slug) {
+                assert!(out.read_line(&mut early).unwrap() > 0, "{early}");
+            }
             gate.send(true).unwrap();
-            (lines.collect::<String>(), child.wait().unwrap())
+            (early, std::io::read_to_string(out).unwrap(), child.wait().unwrap())
         });
-        let (rest, status) = reading.await.unwrap();
-        assert!(rest.contains(later), "{verb}: {rest}");
-        assert_eq!(status.code(), Some(i32::from(verb == "inbox")));
+        let (early, late, status) = reading.await.unwrap();
+        assert_eq!(status.code(), Some(i32::from(arguments[0] == "inbox")));
+        (early, late)
+    };
+    let texts = [("inbox", "read last"), ("recap", "Slow to come"), ("agents", elsewhere.slug())];
+    let lists = [("/needs", 1), ("", 2), ("/rooms", 2)];
+    for ((verb, later), (list, length)) in texts.into_iter().zip(lists) {
+        let (_, late) = in_two_parts(&[verb]).await;
+        assert!(late.contains(later), "{verb}: {late}");
+
+        let (early, late) = in_two_parts(&[verb, "--json"]).await;
+        let document: serde_json::Value = serde_json::from_str(&(early + &late)).unwrap();
+        assert_eq!(document.pointer(list).unwrap().as_array().unwrap().len(), length, "{document}");
     }
 }
 
