@@ -55,9 +55,12 @@ pub async fn measure(host: &Served) -> Result<()> {
         ensure!(joined.status.success() && saved.status.success(), "{joined:?} {saved:?}");
     }
 
-    for (what, word, hits) in
-        [("one hit", "quokka", 1), ("1,000 hits", "heliotrope", 1000), ("no hit", "zeugma", 0)]
-    {
+    for (what, word, hits) in [
+        ("one hit", "quokka", 1),
+        ("1,000 hits", "heliotrope", 1000),
+        ("no hit", "zeugma", 0),
+        ("no hit, too short for the index", "zq", 0),
+    ] {
         let output = ours(&["search", word]).output()?;
         ensure!(output.stdout.split(|it| *it == b'\n').count() == hits + 1, "{what}: {output:?}");
         let first = Times::of(11, || time(ours(&["search", word])).0).median();

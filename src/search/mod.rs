@@ -1,4 +1,4 @@
-//! Finding words in the saved rooms, with no network and no index: the files are scanned.
+//! Finding words in the saved rooms, with no network.
 
 mod hit;
 mod query;
@@ -143,8 +143,7 @@ pub fn search_unsaved(room: &Room, query: &Query) -> Found {
 fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) -> Found {
     let address = &seat.address;
     let mut hits = Hits::new(query);
-    let scanned = File::open(store.recording_path(address))
-        .and_then(|file| scan::recording(file, address, buffer, &mut hits));
+    let scanned = scan::saved_room(store, address, buffer, &mut hits);
 
     // Decoding the whole room is the slow way, taken only for a name or for what it lacks.
     let room = std::cell::LazyCell::new(|| store.read_saved_room(seat));

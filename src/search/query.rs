@@ -1,9 +1,11 @@
 //! What is searched for: words, and phrases in double quotes, in any letter case.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use regex::{Regex, bytes};
 use unicode_normalization::UnicodeNormalization;
+
+use crate::text::Gram;
 
 const LONGEST: usize = 1000;
 
@@ -16,6 +18,7 @@ pub struct Query {
     /// The first term, to be found in files without decoding them.
     pub(super) in_plain_file: bytes::Regex,
     pub(super) in_json_file: bytes::Regex,
+    pub(super) grams: BTreeSet<Gram>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -50,6 +53,7 @@ impl Query {
             terms: patterns.map_err(|_| BadQuery::TooLong)?,
             in_plain_file: in_file(Spelling::Plain)?,
             in_json_file: in_file(Spelling::Json)?,
+            grams: Gram::all_in(first),
         })
     }
 
@@ -176,6 +180,25 @@ mod tests {
             let json = serde_json::to_vec(text).unwrap();
             assert!(!is_found || query.in_json_file.is_match(&json), "{text}");
             assert!(!is_found || query.in_plain_file.is_match(text.as_bytes()), "{text}");
+            let grams = Gram::all_in(str::from_utf8(&json).unwrap());
+            assert!(!is_found || query.grams.is_subset(&grams), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_index_rules_out_no_spelling_of_any_letter() {
+        let has_other_spellings = |c: &char| {
+            c.to_lowercase().ne([*c]) || c.to_uppercase().ne([*c]) || "ßĸ'’".contains(*c)
+        };
+        let letters: String = (char::MIN..=char::MAX).filter(has_other_spellings).collect();
+        let letters = format!("{letters}{}", letters.nfd().collect::<String>());
+        for letter in letters.chars().collect::<BTreeSet<_>>() {
+            let spellings = Regex::new(&pattern(&letter.to_string(), Spelling::Plain)).unwrap();
+            let grams = Gram::all_in(&format!("abc{letter}xyz"));
+            for spelling in spellings.find_iter(&letters).map(|found| found.as_str()) {
+                let in_text = Gram::all_in(&format!("abc{spelling}xyz"));
+                assert!(grams.is_subset(&in_text), "{letter} as {spelling}");
+            }
         }
     }
 

@@ -44,7 +44,7 @@ pub use self::{
         ProgramFiles, ProgramRecord,
     },
     progress::{Bookmark, BookmarkView, ByteSet, Progress, ReadingPlace, Seen, TextsId},
-    recording::{Recorder, read_recording},
+    recording::{Piece, Recorder, read_recording},
     versions::SavedVersion,
 };
 use crate::protocol::{Address, Sha256};

@@ -4,6 +4,7 @@
 
 mod addresses;
 mod editor;
+mod grams;
 mod hidden;
 mod line;
 mod markdown;
@@ -15,6 +16,7 @@ mod words;
 mod wrap;
 
 pub use editor::{EDITING_KEYS, Editor};
+pub use grams::{Gram, GramReader};
 pub use hidden::{count_hidden, hidden, visible, visible_block};
 pub use line::{Line, Span, paragraphs};
 pub use markdown::{Fenced, Role, Scan, Within, code_spans, is_table_rule, marker_length};

@@ -103,7 +103,7 @@ async fn its_files_are_private_hold_no_credential_and_go_when_the_room_is_forgot
     assert!(machine.file("brief.jsonl").exists());
     for file in fs::read_dir(&folder).unwrap().flatten() {
         assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-        assert!(!fs::read_to_string(file.path()).unwrap().contains(&me.token));
+        assert!(!String::from_utf8_lossy(&fs::read(file.path()).unwrap()).contains(&me.token));
     }
     machine.store.forget(&machine.seat.address).unwrap();
     for count in [32, 33] {

@@ -76,6 +76,31 @@ async fn it_names_the_rooms_that_it_has_only_in_part() {
 }
 
 #[tokio::test]
+async fn a_long_room_gives_the_same_hits_with_its_index_as_without() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    let work = dev.draft("Text").await;
+    dev.submit(&work).await.ok();
+    creator.review(&work, Some("A NEEDLE in a review")).await.ok();
+    for number in 0..8 {
+        let word = ["needle", "Straße", "nothing"][number % 3];
+        dev.say(&format!("{}\n{word} {number}", "hay ".repeat(20_000))).await;
+    }
+    keeper.watch(&creator, "long").await;
+    keeper.save("long").await;
+    dev.say("A late needle").await;
+    keeper.save("long").await;
+
+    let indexed = [keeper.found("needle").await, keeper.found("STRASSE").await];
+    assert_eq!(indexed.each_ref().map(|it| it["hits"].as_array().unwrap().len()), [5, 3]);
+    let rooms = std::fs::read_dir(keeper.0.path(".local/state/roomwatch/rooms")).unwrap();
+    for room in rooms {
+        std::fs::remove_file(room.unwrap().path().join("room.index")).unwrap();
+    }
+    assert_eq!([keeper.found("needle").await, keeper.found("STRASSE").await], indexed);
+}
+
+#[tokio::test]
 async fn a_room_that_is_folded_into_one_line_is_searched_too() {
     let [creator, dev] = pair().await;
     dev.say("A needle in the talk").await;

@@ -30,7 +30,7 @@ impl Changing {
     /// `None` if another program is in the middle of a change.
     pub fn start(files: &Files) -> io::Result<Option<Self>> {
         let Some(lease) = lock(files)? else { return Ok(None) };
-        let file = match private_options().open(files.folder.join(RECORDING)) {
+        let file = match private_options().read(true).open(files.folder.join(RECORDING)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             file => Some(file?),
         };
@@ -45,6 +45,11 @@ impl Changing {
         let file = self.file.as_mut().ok_or(io::ErrorKind::NotFound)?;
         file.seek(SeekFrom::End(0))?;
         file.write_all(lines.as_bytes())
+    }
+
+    /// Lets go of the lock, and leaves the file to be read.
+    pub fn finish(self) -> Option<File> {
+        self.file
     }
 
     /// Takes away what follows `length`, such as a last line that was never finished.

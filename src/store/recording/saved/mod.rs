@@ -6,13 +6,16 @@
 
 mod changing;
 mod files;
+mod index;
 mod lease;
+mod pieces;
 
-use std::{io, path::PathBuf, sync::Arc};
+use std::{collections::BTreeSet, io, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, ensure};
 use jiff::{SignedDuration, Timestamp};
 
+pub use self::pieces::Piece;
 use self::{
     changing::Changing,
     files::{End, Files, RECORDING, Reading, WHOLE, needs_the_whole},
@@ -24,6 +27,7 @@ use crate::{
     protocol::*,
     room::{Replay, Room, Update},
     store::{Store, files::make_folder_for},
+    text::Gram,
 };
 
 const FRONT: &str = "front.lock";
@@ -71,6 +75,18 @@ impl Store {
         self.room_folder(address).join(RECORDING)
     }
 
+    /// Gives `take` each piece of a saved room's recording that may have all these grams, in order.
+    /// `buffer` is only kept between rooms, to spare making it again.
+    pub fn search_saved_room(
+        &self,
+        address: &Address,
+        grams: &BTreeSet<Gram>,
+        buffer: &mut Vec<u8>,
+        take: impl FnMut(Piece) -> io::Result<()>,
+    ) -> io::Result<()> {
+        index::search(&self.room_folder(address), grams, buffer, take)
+    }
+
     /// Whether it is known, without reading the saved room, to lack nothing of its past.
     pub fn is_saved_whole(&self, address: &Address) -> bool {
         self.room_folder(address).join(WHOLE).exists()
@@ -110,6 +126,8 @@ struct Pen {
     brief: (u64, u64),
     /// What follows the brief cannot be applied to it.
     brief_is_spent: bool,
+    /// How far the index is known to reach.
+    indexed: u64,
     written_at: Timestamp,
 }
 
@@ -195,7 +213,7 @@ impl SavedRoom {
         let end = changing.end().context("it has gone")?;
         let brief = (briefed, 0);
         let written_at = Timestamp::now();
-        self.pen = Some(Pen { saved, end, brief, brief_is_spent: false, written_at });
+        self.pen = Some(Pen { saved, end, brief, brief_is_spent: false, indexed: 0, written_at });
         Ok(Some(room))
     }
 
@@ -210,7 +228,10 @@ impl SavedRoom {
             true => pen.brief_is_spent || unbriefed > UNBRIEFED.0.max(pen.brief.1 / 2),
             false => room.is_loaded() && unbriefed > UNBRIEFED.1,
         });
-        if !lines.is_empty() || to_brief.is_some() {
+        let is_at_rest = room.is_none_or(|room| room.link.settled);
+        let to_index =
+            is_at_rest && index::is_due(pen.indexed, pen.end.length + lines.len() as u64);
+        if !lines.is_empty() || to_brief.is_some() || to_index {
             // The room may have been forgotten, folder and all.
             let changing = if self.files.exist() { Changing::start(&self.files)? } else { None };
             let Some(mut changing) = changing.filter(|it| it.end() == Some(pen.end)) else {
@@ -231,6 +252,11 @@ impl SavedRoom {
                     &room.saved_brief(),
                 )?;
                 (pen.brief, pen.brief_is_spent) = ((through, length), false);
+            }
+            if to_index && let Some(recording) = changing.finish() {
+                // Without an index a search is only slower, so a failure stops no saving.
+                let reach = index::extend(&self.files.folder, &recording, pen.end.length);
+                pen.indexed = reach.unwrap_or(pen.end.length);
             }
         }
         // Taking the pen again is what folds it.
