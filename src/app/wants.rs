@@ -49,9 +49,13 @@ fn on_screen(scene: Scene) -> Option<Focus> {
     let mut versions: Vec<_> = scene.overlays.iter().flat_map(|it| it.wants(room)).collect();
     versions.extend(here.artifact().ok().and_then(|known| newest(&known.artifact.id)));
     if scene.panes.is_on_screen(PaneId::Artifacts) {
-        versions.extend(here.open.preview.desk().into_iter().flat_map(Desk::versions));
-        versions
-            .extend(room.unnumbered_artifacts().iter().take(NUMBERED_AT_ONCE).filter_map(newest));
+        // While a backlog comes in, each frame has another artifact at the top of the list.
+        if !room.link.has_backlog || scene.panes.focus != PaneId::Conversation {
+            versions.extend(here.open.preview.desk().into_iter().flat_map(Desk::versions));
+        }
+        // A backlog of rounds brings most of the numbers with it.
+        let unnumbered = if room.link.has_backlog { &[] } else { room.unnumbered_artifacts() };
+        versions.extend(unnumbered.iter().take(NUMBERED_AT_ONCE).filter_map(newest));
     }
     let shows_reviews = scene.panes.is_on_screen(PaneId::Reviews);
     let review = shows_reviews.then(|| scene.panes.subject(scene.cx, PaneId::Reviews)).flatten();

@@ -37,8 +37,7 @@ impl Server {
 
 /// Those of the round before this version.
 fn last_objections(room: &Room, artifact: &ArtifactId, before: Ordinal) -> Vec<Response> {
-    let rounds = room.actions.values().flat_map(|it| &it.reviews).flat_map(|it| &it.rounds);
-    let numbers = rounds.filter(|it| it.artifact.id == *artifact).map(|it| it.revision.ordinal);
+    let numbers = room.rounds_on(artifact).map(|round| round.revision.ordinal);
     let last = numbers.filter(|number| *number < before).max();
     let mut responses = threads::responses(room, artifact);
     responses.retain(|response| response.objects && Some(response.version) == last);

@@ -230,12 +230,6 @@ impl Room {
         action.review.as_ref().map(|state| &state.requested_by_id)
     }
 
-    fn rounds_on(&self, artifact: &ArtifactId) -> impl Iterator<Item = &Round> {
-        let histories = self.actions.values().flat_map(|known| &known.reviews);
-        let artifact = artifact.clone();
-        histories.flat_map(|it| &it.rounds).filter(move |round| round.artifact.id == artifact)
-    }
-
     /// Those given in rounds and those given alone. Some are listed twice.
     fn reviews_of<'a>(&'a self, known: &'a KnownArtifact, twins: &Twins) -> Vec<&'a Review> {
         let rounds = self.rounds_on(&known.artifact.id);

@@ -19,6 +19,8 @@ pub struct Link {
     pub clock_offset: SignedDuration,
     /// No side read is waiting or under way, and no page of a delta is still to come.
     pub settled: bool,
+    /// More is to be read than may be read at once.
+    pub has_backlog: bool,
     /// A write has ended since the last complete read began.
     pub behind_write: bool,
     /// All of this came from the disk, and the host has not confirmed it yet.
@@ -54,6 +56,7 @@ impl Default for Link {
             is_gone: false,
             clock_offset: SignedDuration::ZERO,
             settled: false,
+            has_backlog: false,
             behind_write: false,
             from_disk: false,
             setback: None,

@@ -3,10 +3,10 @@
 
 use std::{
     cmp::Reverse,
-    collections::HashMap,
     sync::{Arc, OnceLock},
 };
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::{KnownAction, KnownArtifact, Room, Subject};
@@ -16,6 +16,7 @@ use crate::protocol::*;
 pub(super) struct Order {
     actions: OnceLock<Vec<Arc<KnownAction>>>,
     successors: OnceLock<HashMap<ActionId, ActionId>>,
+    histories: OnceLock<HashMap<ArtifactId, Vec<Arc<KnownAction>>>>,
     subjects: [OnceLock<Arc<[Subject]>>; 4],
     unnumbered: OnceLock<Vec<ArtifactId>>,
     artifacts: OnceLock<Vec<Arc<KnownArtifact>>>,
@@ -80,6 +81,37 @@ impl Room {
         successors.get(id).or_else(|| Some(&self.actions.get(id)?.successor.as_ref()?.action_id))
     }
 
+    /// Every round on an artifact that has been read, with its number within its action.
+    pub fn numbered_rounds_on(
+        &self,
+        artifact: &ArtifactId,
+    ) -> impl Iterator<Item = (&Round, usize)> + Clone + use<'_> {
+        let histories = self.order.histories.get_or_init(|| {
+            let mut histories = HashMap::<_, Vec<_>>::default();
+            for known in self.actions.values() {
+                for round in known.reviews.iter().flat_map(|history| &history.rounds) {
+                    let of_artifact = histories.entry(round.artifact.id.clone()).or_default();
+                    if !of_artifact.last().is_some_and(|last| Arc::ptr_eq(last, known)) {
+                        of_artifact.push(known.clone());
+                    }
+                }
+            }
+            histories
+        });
+        histories.get_key_value(artifact).into_iter().flat_map(|(artifact, actions)| {
+            let histories = actions.iter().flat_map(|known| &known.reviews);
+            let rounds = histories.flat_map(|history| history.rounds.iter().zip(1..));
+            rounds.filter(move |(round, _)| round.artifact.id == *artifact)
+        })
+    }
+
+    pub fn rounds_on(
+        &self,
+        artifact: &ArtifactId,
+    ) -> impl Iterator<Item = &Round> + Clone + use<'_> {
+        self.numbered_rounds_on(artifact).map(|(round, _)| round)
+    }
+
     /// Oldest first.
     pub fn artifacts_in_order(&self) -> Vec<&KnownArtifact> {
         let sorted = self.order.artifacts.get_or_init(|| {
@@ -123,7 +155,7 @@ impl Room {
     /// When each member last did something that the work shows.
     pub fn deeds_in_work(&self) -> &HashMap<ParticipantId, Timestamp> {
         self.order.deeds.get_or_init(|| {
-            let mut deeds = HashMap::<&ParticipantId, Timestamp>::new();
+            let mut deeds = HashMap::<&ParticipantId, Timestamp>::default();
             let mut note = |id, at: Timestamp| {
                 deeds.entry(id).and_modify(|last| *last = at.max(*last)).or_insert(at);
             };

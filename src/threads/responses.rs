@@ -34,30 +34,21 @@ impl Response {
 pub fn responses(room: &Room, artifact: &ArtifactId) -> Vec<Response> {
     let mut all = Vec::new();
     let mut in_rounds = BTreeSet::new();
-    for history in room.actions.values().flat_map(|work| &work.reviews) {
-        for (round, number) in
-            history.rounds.iter().zip(1..).filter(|(it, _)| it.artifact.id == *artifact)
-        {
-            let version = round.revision.ordinal;
-            in_rounds.extend(round.reviews.iter().map(|review| &review.id));
-            all.extend(
-                round
-                    .reviews
-                    .iter()
-                    .filter_map(|review| Response::of(review, Some(number), version)),
-            );
-            let notes = round
-                .notes
-                .iter()
-                .chain(round.reviews.iter().flat_map(|review| &review.corrections));
-            all.extend(notes.map(|note| Response {
-                author: note.reviewer_id.clone(),
-                round: Some(number),
-                version,
-                objects: false,
-                body: note.body.clone(),
-            }));
-        }
+    for (round, number) in room.numbered_rounds_on(artifact) {
+        let version = round.revision.ordinal;
+        in_rounds.extend(round.reviews.iter().map(|review| &review.id));
+        all.extend(
+            round.reviews.iter().filter_map(|review| Response::of(review, Some(number), version)),
+        );
+        let notes =
+            round.notes.iter().chain(round.reviews.iter().flat_map(|review| &review.corrections));
+        all.extend(notes.map(|note| Response {
+            author: note.reviewer_id.clone(),
+            round: Some(number),
+            version,
+            objects: false,
+            body: note.body.clone(),
+        }));
     }
     for id in reviewed(room, artifact) {
         let Some(content) =
@@ -84,9 +75,7 @@ pub fn versions_to_read(room: &Room, artifact: &ArtifactId, responses: &[Respons
     let newest = document.and_then(|it| it.heads.keys().next_back().copied()).unwrap_or_default();
     let numbers: BTreeSet<_> =
         responses.iter().flat_map(cited).filter(|&version| version <= newest).collect();
-    let rounds =
-        room.actions.values().flat_map(|work| &work.reviews).flat_map(|history| &history.rounds);
-    let pinned: BTreeSet<_> = rounds.map(|round| &round.revision.id).collect();
+    let pinned: BTreeSet<_> = room.rounds_on(artifact).map(|round| &round.revision.id).collect();
     let alone = reviewed(room, artifact).into_iter().filter(|id| !pinned.contains(id));
     numbers.into_iter().rev().map(Pick::Number).chain(alone.cloned().map(Pick::Id)).collect()
 }

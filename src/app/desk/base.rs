@@ -65,10 +65,7 @@ impl Desk {
 fn last_reviewed(room: &Room, target: &VersionHead, artifact: &ArtifactId) -> Option<VersionId> {
     let me = room.people.me()?;
     let document = room.artifacts.get(artifact)?;
-    let rounds =
-        room.actions.values().flat_map(|work| &work.reviews).flat_map(|history| &history.rounds);
-    let rounds = rounds
-        .filter(|round| round.artifact.id == *artifact && round.revision.ordinal < target.ordinal);
+    let rounds = room.rounds_on(artifact).filter(|round| round.revision.ordinal < target.ordinal);
     let in_rounds =
         rounds.filter_map(|round| Some((round.review_by(me)?.updated_at, &round.revision.id)));
     let is_earlier = |id: &VersionId| match document.head(id) {

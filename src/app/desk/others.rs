@@ -49,9 +49,7 @@ impl Kind {
 
 /// In any round, or outside one.
 pub fn statements(room: &Room, artifact: &ArtifactId, version: &VersionId) -> Vec<Statement> {
-    let histories = room.actions.values().flat_map(|work| &work.reviews);
-    let rounds = histories.flat_map(|it| &it.rounds).filter(|it| it.revision.id == *version);
-    let rounds: Vec<_> = rounds.collect();
+    let rounds: Vec<_> = room.rounds_on(artifact).filter(|it| it.revision.id == *version).collect();
     let read = room.artifacts.get(artifact).and_then(|it| it.content(&Pick::Id(version.clone())));
     let in_rounds = rounds.iter().flat_map(|round| &round.reviews);
     let is_later = |alone: &&Review| {

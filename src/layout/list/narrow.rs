@@ -6,7 +6,7 @@ use super::{Kind, List};
 use crate::layout::source::{Constancy, Filtered, ItemKey, Source};
 
 /// The bytes of text that are gone through between two frames, and what an item counts for at least.
-const SLICE: usize = 400_000;
+const SLICE: usize = 200_000;
 const LEAST_WEIGHT: usize = 300;
 
 /// The first of `indices`, as many as make up a slice.

@@ -75,14 +75,14 @@ fn a_filter_counts_what_it_hides() {
 fn a_long_search_goes_on_a_slice_at_a_time() {
     let mut list = List::new(Kind::Feed);
     let items = items(0..9_000);
-    list.search = Needle::new("8100.1");
+    list.search = Needle::new("8700.1");
     assert_eq!(list.find(&items, true), Some(true));
-    assert_eq!(list.selection(|| unreachable!()), Some(ItemKey::Call(8_100)));
+    assert_eq!(list.selection(|| unreachable!()), Some(ItemKey::Call(8_700)));
 
     list.search = Needle::new("nowhere");
     assert_eq!(list.find(&items, true), None);
     assert_eq!(
-        std::iter::repeat_with(|| list.search_on(&items)).take(9).flatten().next(),
+        std::iter::repeat_with(|| list.search_on(&items)).take(18).flatten().next(),
         Some(false)
     );
 }
@@ -141,7 +141,7 @@ fn a_long_feed_is_filtered_from_its_end_a_slice_a_frame_and_each_item_once() {
     }
     assert_eq!((list.lay_out(&log, 20, 1, false).count, log.1.get()), (1_100, 3_300));
     assert_eq!(
-        std::iter::repeat_with(|| list.search_on(&log)).take(40).flatten().next(),
+        std::iter::repeat_with(|| list.search_on(&log)).take(80).flatten().next(),
         Some(true)
     );
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::{
     app::{
         form::{Field, Form, FormSpec, Kind, Label, Picking},
-        intent::{self, Planned},
+        intent::{self, Intent, Planned},
         panes::actions::rows::done_by,
         scene::RoomScene,
     },
@@ -74,6 +74,10 @@ fn propose(scene: &RoomScene, new: NewAction) -> Planned {
 
 pub fn start(scene: &RoomScene) -> Planned {
     scene.room.may(Act::StartAction)?;
+    Ok(Intent::plan(|scene| starting_form(&scene.in_room()?)))
+}
+
+fn starting_form(scene: &RoomScene) -> Planned {
     let (basics, mut fields) = Basics::new(scene, "", &MODES);
     let (members, names) = scene.participants(true);
     let free = scene.room.artifacts_in_order().into_iter().map(|document| &document.artifact);

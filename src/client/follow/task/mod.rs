@@ -33,8 +33,10 @@ use crate::{
     room::{Focus, Room, Update},
 };
 
-/// How often the room is shown while a backlog of work is being read.
+/// How often the room is shown while a backlog of work is being read. Showing it goes through all
+/// of its work, so the wait grows with that.
 const BACKLOG_FRAME: Duration = Duration::from_millis(400);
+const BACKLOG_FRAME_FOR_EACH: Duration = Duration::from_micros(500);
 
 pub(super) struct Following {
     client: RoomClient,
@@ -182,7 +184,8 @@ impl Following {
             self.apply(at, Update::Read(want.clone(), stamp));
         }
         if want.is_of_work() && self.side.has_backlog() {
-            self.show_at.get_or_insert(Instant::now() + BACKLOG_FRAME);
+            let wait = BACKLOG_FRAME + BACKLOG_FRAME_FOR_EACH * self.room.actions.len() as u32;
+            self.show_at.get_or_insert(Instant::now() + wait);
             self.side.start(&self.client, &self.room, &self.focus);
         } else {
             self.show_now();
@@ -269,6 +272,7 @@ impl Following {
             self.listening.stop();
         }
         self.room.link.streaming = self.listening.is_streaming();
+        self.room.link.has_backlog = self.side.has_backlog();
         self.room.link.settled = is_following
             && self.stage == Stage::Current
             && self.side.is_idle()
