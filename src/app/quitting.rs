@@ -1,8 +1,10 @@
 //! Leaving: what to ask first, giving up the turn, and saying who is left waiting.
 
-use super::form::Label;
+use std::collections::BTreeMap;
+
 use super::{
     App, Effect,
+    form::Label,
     intent::{Intent, Planned},
     overlays::Question,
     rooms::OpenRoom,
@@ -69,8 +71,12 @@ impl App {
             farewell.extend(outbox.unanswered().map(unknown));
             farewell.extend(outbox.held().map(|what| format!("Not sent: {what}.")));
         }
-        let drafts = unsaved.iter().chain(rooms.writing(None).all());
-        for draft in drafts.filter(|it| !it.fields.is_empty()) {
+        let forgotten = rooms.iter().filter(|open| open.is_forgotten());
+        let roomless =
+            forgotten.flat_map(|open| open.writing.own()).chain(rooms.writing(None).all());
+        let drafts: BTreeMap<_, _> =
+            unsaved.iter().chain(roomless).map(|it| (&it.id, it)).collect();
+        for draft in drafts.into_values().filter(|it| !it.fields.is_empty()) {
             farewell.push("This draft is saved nowhere, so here it is:".to_owned());
             for (id, words) in &draft.fields {
                 let field = format!("{}: {words}", Label::from(*id).words());

@@ -45,8 +45,12 @@ impl App {
             form.spec.doubt = Some("This was opened in the middle of a word.");
         }
         // Keeping it makes it this window's. Someone who types on without a look has not seen it.
-        if draft.is_some_and(|draft| cx.rooms.writing_mut(cx.rooms.current).keep(draft)) {
+        let writing = cx.rooms.writing_mut(cx.rooms.current);
+        if draft.is_some_and(|draft| writing.keep(draft)) || writing.is_doubted(&form.draft_id) {
             form.spec.doubt = Some("Some of this was written earlier.");
+        }
+        if form.spec.doubt.is_some() {
+            writing.doubt(&form.draft_id);
         }
         self.overlays.open(form.into());
     }
@@ -65,9 +69,11 @@ impl App {
 
     /// A message goes at once, unless something about it is in doubt. All else is asked about.
     pub(super) fn offer(&mut self, proposal: Proposal) {
-        let cx = &self.context;
-        if let Err(denied) = cx.may_write(cx.rooms.current.filter(|_| proposal.host.is_none())) {
-            return self.tell(Notice::warning(sentence(&cx.explain(denied))));
+        let room = self.context.rooms.current.filter(|_| proposal.host.is_none());
+        if self.context.may_write(room).is_err() {
+            return self.tell(Notice::warning_while(move |Scene { cx, .. }| {
+                Some(sentence(&cx.explain(cx.may_write(room).err()?)))
+            }));
         }
         let is_fenced = proposal.write.is_room_fenced() && proposal.interrupts.is_none();
         if let Some(count) = unseen(self.scene()).filter(|_| is_fenced) {
@@ -88,6 +94,9 @@ impl App {
             match self.overlays.form().and_then(|form| form.spec.doubt).or(self.keys.doubt()) {
                 Some(why) => proposal.warn_first(&format!("{why} Read it before it goes.")),
                 None => return self.send(outgoing),
+            }
+            for draft in &proposal.drafts {
+                self.context.rooms.writing_mut(room).doubt(draft);
             }
         }
         self.overlays.open(Question::about(outgoing).into());

@@ -11,8 +11,12 @@ use crate::{
     client::{Outcome, Seat, SeatSource},
     config::Key,
     protocol::{Secret, Write},
-    room::tests::{self as made_up, DOCS, ME, at},
-    store::{Change, Keep, Recalled},
+    room::{
+        Update,
+        tests::{self as made_up, DOCS, ME, at},
+    },
+    store::{Change, Draft, FieldId, Keep, Purpose, Recalled, Unsent},
+    writes::DraftId,
 };
 
 struct Window {
@@ -67,6 +71,26 @@ impl Window {
         self.tell(Msg::Input(Event::Paste(text.to_owned())))
     }
 
+    fn run_jobs(&mut self) -> &mut Self {
+        for effect in std::mem::take(&mut self.effects) {
+            if let Effect::Run(job) = effect {
+                job.run();
+            }
+        }
+        self.tell(Msg::Ran)
+    }
+
+    fn finds_drafts(&mut self, texts: &[&str]) -> &mut Self {
+        let draft = |text: &&str| Draft {
+            id: DraftId(text.to_string()),
+            purpose: Purpose::Say,
+            fields: [(FieldId::Message, text.to_string())].into(),
+            shared: false,
+        };
+        let unsent = Unsent { drafts: texts.iter().map(draft).collect(), marks: Vec::new() };
+        self.tell(Msg::Recalled { room: 0, edits: 0, unsent })
+    }
+
     fn read_again(&mut self) -> &mut Self {
         self.tell(Msg::Room(0, Arc::new(self.room.room.clone())))
     }
@@ -101,6 +125,16 @@ fn holding_work() -> Window {
     let mut room = made_up::Scene::new();
     room.work(1, json!({ "holder_id": ME, "created_by": ME }));
     Window::on(room)
+}
+
+/// At the desk of an open round.
+fn reviewing() -> Window {
+    let mut room = made_up::Scene::new();
+    let read = json!({ "artifact": made_up::artifact(1, 1), "revision": made_up::version(1, 1) });
+    room.rounds(2, &[(1, &[])]).apply(Update::Artifact(made_up::wire(read)));
+    let mut window = Window::on(room);
+    window.press("3 enter").run_jobs();
+    window
 }
 
 #[test]
@@ -158,6 +192,7 @@ fn joining_again_keeps_the_room_open_and_its_draft_on_screen() {
         window.press("i").paste("Half a thought");
         if was_forgotten {
             window.tell(Msg::Changed(Change::Forgotten(seat("first").address)));
+            window.press("enter").sees("has been forgotten");
         }
         window.tell(Msg::Changed(Change::Seated(seat("second"))));
         assert!(window.effects.iter().any(|effect| matches!(effect, Effect::Follow(_))));
@@ -204,4 +239,52 @@ fn asking_the_palette_to_close_does_not_quit() {
     let mut window = quiet_room();
     window.press(":").paste("close").press("enter");
     assert!(!window.effects.iter().any(|effect| matches!(effect, Effect::Quit)));
+}
+
+#[test]
+fn what_follows_a_colon_in_a_sentence_runs_no_command() {
+    for (typed, quits) in [(" leave", false), (" q", false), ("quit", true)] {
+        let mut window = quiet_room();
+        window.press(":").paste(typed).press("enter");
+        assert_eq!(window.effects.iter().any(|it| matches!(it, Effect::Quit)), quits, "{typed}");
+    }
+}
+
+#[test]
+fn a_draft_that_was_in_doubt_asks_until_it_is_sent_or_emptied() {
+    let doubts: [fn(&mut Window) -> &mut Window; 3] = [
+        |window| window.press("x i").paste("ck check").press("esc"),
+        |window| window.finds_drafts(&["Old thought"]).press("i enter n esc"),
+        |window| window.press("i").tell(Msg::Burst("Pasted\r".into())).press("n esc"),
+    ];
+    for doubt in doubts {
+        let mut window = quiet_room();
+        doubt(&mut window).press("i").paste("Go on").press("enter").sees("written earlier");
+        assert_eq!(window.writes(), [] as [&Write; 0]);
+        window.press("esc ctrl-u esc i").paste("Go on").press("enter");
+        assert!(matches!(window.writes()[..], [Write::Discuss { body, .. }] if body == "Go on"));
+    }
+}
+
+#[test]
+fn a_draft_says_how_many_are_behind_it() {
+    let mut window = quiet_room();
+    window.finds_drafts(&["First words", "Second words"]).press("i").sees("First words");
+    window.sees("1 more draft").press("ctrl-u esc i").sees("Second words").sees_no("more draft");
+}
+
+#[test]
+fn quitting_prints_the_drafts_of_a_room_that_has_been_forgotten() {
+    let mut window = quiet_room();
+    window.press("i").paste("Half a thought").press("esc");
+    assert_eq!(window.app.farewell(&[]), [""; 0]);
+    window.tell(Msg::Changed(Change::Forgotten(seat("first").address)));
+    assert_eq!(window.app.farewell(&[]).last().unwrap(), "  Message: Half a thought");
+}
+
+#[test]
+fn an_approval_says_that_it_takes_the_words_of_an_abandoned_objection() {
+    let mut window = reviewing();
+    window.press("a").sees("yes, send it").sees_no("another answer");
+    window.press("esc r").paste("Do not ship").press("esc a").sees("began for another answer");
 }

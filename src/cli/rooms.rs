@@ -138,7 +138,7 @@ pub fn forget(ForgetArgs { room, consent }: ForgetArgs) -> anyhow::Result<ExitCo
     let seat =
         context.store.seat(&address).unwrap_or_else(|_| Some(Seat::anonymous(address.clone())));
     let name = seat.as_ref().map_or(address.slug.as_str(), Seat::room_name);
-    let drafts = context.store.recall(&address).unsent.drafts.len();
+    let drafts = context.store.count_drafts(&address);
     // What is kept of the room tells which seat it is. Without that, all that may apply is said.
     let kept = |seat: &Seat| {
         context.archive(seat)?.recall(Room::new(address.clone(), seat.participant.clone()), false)

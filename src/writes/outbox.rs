@@ -248,11 +248,6 @@ impl Outbox {
         self.behind.pop_front_if(|_| self.sending.is_none())
     }
 
-    /// Returns how many were held. Their drafts are still there.
-    pub fn drop_held(&mut self) -> usize {
-        std::mem::take(&mut self.behind).len()
-    }
-
     pub fn send(
         &mut self,
         room: Option<&Arc<Room>>,
@@ -362,8 +357,11 @@ impl Outbox {
                 self.spent.extend(oldest.map(|lost| lost.mark.key));
             }
         }
-        if report.ending != Ending::Done && self.drop_held() > 0 {
-            report.detail += " What you sent after it has been held back.";
+        if report.ending != Ending::Done && !self.behind.is_empty() {
+            let held = self.held().collect::<Vec<_>>().join("; ");
+            report.detail += &format!(" Not sent either, since it came after: {held}.");
+            // Their drafts are still there.
+            self.behind.clear();
         }
         let lost = self.lost.iter().rfind(|lost| lost.mark.is_like(&mark));
         report.lost = lost.map(|lost| lost.mark.key.clone());

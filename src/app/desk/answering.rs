@@ -21,6 +21,9 @@ use crate::{
 const WITHDRAWS: &str =
     "It withdraws any approval of yours: `roomwatch approved` then refuses this version.";
 
+const TAKES_RESPONSE: &str =
+    "▲ The words that you began for another answer go with this approval. Are they meant for it?";
+
 /// The desk's version, once it has been on screen.
 pub fn reading<'a>(scene: &RoomScene<'a>) -> Result<Reading<'a>, Denied> {
     let desk = scene.desk()?;
@@ -98,9 +101,13 @@ pub fn response(hint: &'static str) -> Field {
 }
 
 pub fn approve(scene: &RoomScene) -> Planned {
-    with_comments(scene, scene.desk()?.response(&scene.open.writing), |room, reading, body| {
-        let approval =
+    let response = scene.desk()?.response(&scene.open.writing);
+    with_comments(scene, response, |room, reading, body| {
+        let mut approval =
             reviews::answer(room, reading, reading.replaces(room)?, Disposition::Approve, body)?;
+        if response.is_some() {
+            approval.warn_first(TAKES_RESPONSE);
+        }
         let key = scene.cx.key_of(&REVIEW_ALONE);
         let later =
             format!("To withdraw it later, press {key} on this version and request changes.");

@@ -190,3 +190,20 @@ impl Comments {
         self.unsent.iter().find(|(_, thread)| thread.id == id)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A job can end between the desk's last look at it and the making of a confirmation.
+    #[test]
+    fn comments_are_pending_until_their_finished_job_has_been_taken() {
+        let job = Later::default();
+        let following = Some((Vec::new(), 0, Arc::clone(&job)));
+        let mut comments = Comments { following, ..Comments::default() };
+        job.set(Vec::new()).unwrap();
+        assert!(comments.is_pending());
+        comments.sent = job;
+        assert!(!comments.is_pending());
+    }
+}

@@ -25,6 +25,8 @@ pub struct Writing {
     drafts: Vec<Draft>,
     /// This window's. The rest are as the store last had them.
     own: BTreeSet<DraftId>,
+    /// Those that may hold words which were not meant, so that even a message asks before it goes.
+    doubted: BTreeSet<DraftId>,
     /// How far each review has come.
     progress: BTreeMap<ArtifactId, Progress>,
     /// Tells whether a look at the store was taken before the latest change.
@@ -40,6 +42,7 @@ impl Writing {
             outbox: Outbox::default(),
             drafts: Vec::new(),
             own: BTreeSet::new(),
+            doubted: BTreeSet::new(),
             progress: BTreeMap::new(),
             edits: 0,
             effects: Vec::new(),
@@ -103,10 +106,22 @@ impl Writing {
 
     /// Stores this window's drafts afresh, since forgetting a room removes them from the disk.
     pub fn store_own_again(&mut self) {
-        let own = self.drafts.iter().filter(|draft| self.own.contains(&draft.id));
-        for draft in own.cloned().collect::<Vec<_>>() {
+        for draft in self.own().cloned().collect::<Vec<_>>() {
             self.store(Keep::Draft(draft));
         }
+    }
+
+    pub fn own(&self) -> impl Iterator<Item = &Draft> {
+        self.drafts.iter().filter(|draft| self.own.contains(&draft.id))
+    }
+
+    /// It stays so until it is sent or emptied.
+    pub fn doubt(&mut self, id: &DraftId) {
+        self.doubted.insert(id.clone());
+    }
+
+    pub fn is_doubted(&self, id: &DraftId) -> bool {
+        self.doubted.contains(id)
     }
 
     pub fn all(&self) -> &[Draft] {
@@ -133,7 +148,10 @@ impl Writing {
         self.own.retain(|id| is_own || *id != draft.id);
         let at = self.drafts.iter().position(|other| other.id == draft.id);
         match at {
-            Some(at) if draft.fields.is_empty() => drop(self.drafts.remove(at)),
+            Some(at) if draft.fields.is_empty() => {
+                self.drafts.remove(at);
+                self.doubted.remove(&draft.id);
+            }
             Some(at) if self.drafts[at] == draft && !is_claimed => return false,
             Some(at) => self.drafts[at] = draft.clone(),
             None if draft.fields.is_empty() => return false,

@@ -81,6 +81,11 @@ impl Store {
         unsent
     }
 
+    /// Those of running windows too.
+    pub fn count_drafts(&self, address: &Address) -> usize {
+        files::list(&self.room_folder(address).join("drafts")).len()
+    }
+
     fn free_files(&self, folder: &Path) -> impl Iterator<Item = PathBuf> {
         let is_free = |path: &PathBuf| owner_of(path).is_none_or(|it| !self.is_running(&it));
         files::list(folder).into_iter().filter(is_free)

@@ -90,6 +90,7 @@ fn a_draft_is_its_windows_until_that_has_ended_unless_it_is_shared() {
         let draft = Draft { id: DraftId::fresh(), purpose: Purpose::Say, fields, shared };
         window.keep(&address(), &Keep::Draft(draft.clone())).unwrap();
         assert_eq!(found(folder.path()).0.len(), usize::from(shared));
+        assert_eq!(Store::in_folder(folder.path()).count_drafts(&address()), 1);
         drop(window);
         assert_eq!(found(folder.path()).0, [draft]);
     }

@@ -37,6 +37,14 @@ pub fn space_back(line: &str, at: usize) -> usize {
     line[..at].trim_end().trim_end_matches(|c: char| !c.is_whitespace()).len()
 }
 
+/// To the end of a word, as in a shell, and not to the start of the next.
+pub fn word_on(line: &str, at: usize) -> usize {
+    let is_of_word = |letter: &str| letter.starts_with(char::is_alphanumeric);
+    let letters = line[at..].grapheme_indices(true);
+    let mut from_word = letters.skip_while(|(_, letter)| !is_of_word(letter));
+    from_word.find(|(_, letter)| !is_of_word(letter)).map_or(line.len(), |(end, _)| at + end)
+}
+
 pub fn swap_letters(line: &str, at: usize) -> Change {
     swap(line, at, line.grapheme_indices(true))
 }

@@ -126,13 +126,13 @@ impl Editor {
         let (line, at) = self.line();
         let moves: &[CursorMove] = match reach {
             Reach::LetterBack | Reach::TypedBack | Reach::SpaceBack if at == 0 => &[Back],
-            Reach::LetterOn if at == line.len() => &[Forward],
+            Reach::LetterOn | Reach::WordOn if at == line.len() => &[Forward],
             Reach::LetterBack => return self.go_in_line(letters::letter_back(line, at)),
             Reach::TypedBack => return self.go_in_line(letters::typed_back(line, at)),
             Reach::SpaceBack => return self.go_in_line(letters::space_back(line, at)),
             Reach::LetterOn => return self.go_in_line(letters::letter_on(line, at)),
+            Reach::WordOn => return self.go_in_line(letters::word_on(line, at)),
             Reach::WordBack => &[WordBack],
-            Reach::WordOn => &[WordForward],
             Reach::LineStart => &[Head],
             Reach::LineEnd => &[End],
             Reach::Start => &[Top, Head],
