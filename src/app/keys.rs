@@ -8,7 +8,8 @@ use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::{
     commands::{
-        self, ANYWHERE, BACK, Command, HELP, MOVING, OPEN, QUIT, REPLAY, SAY, TYPING, typing::LEAVE,
+        self, ANYWHERE, BACK, Command, HELP, MOVING, OPEN, QUIT, REPLAY, SAY, TYPING, palette,
+        typing::LEAVE,
     },
     desk::DESK,
     intent::Intent,
@@ -102,6 +103,9 @@ impl Keys {
         let keymap = &scene.cx.settings.keymap;
         match keymap.command(key, &scopes) {
             Some(command) if *command == QUIT && character(key).is_some() => self.quit(key, scene),
+            Some(command) if *command == palette::PALETTE && self.is_mid_word() => {
+                Meaning::Do(palette::opening_in_a_word(), Before::Nothing)
+            }
             Some(command) => Meaning::Do(Intent::Run(command), self.after(key, command)),
             None if scopes.contains(&&TYPING) => {
                 Meaning::Do(Intent::Edit(Edit::Key(event)), Before::Nothing)

@@ -10,7 +10,7 @@ use super::{App, Effect, Msg, Setup};
 use crate::{
     client::{Outcome, Seat, SeatSource},
     config::Key,
-    protocol::{Secret, Write},
+    protocol::{Secret, Seq, Write},
     room::{
         Update,
         tests::{self as made_up, DOCS, ME, at},
@@ -242,10 +242,12 @@ fn asking_the_palette_to_close_does_not_quit() {
 }
 
 #[test]
-fn what_follows_a_colon_in_a_sentence_runs_no_command() {
-    for (typed, quits) in [(" leave", false), (" q", false), ("quit", true)] {
+fn a_colon_in_a_sentence_does_not_lead_to_the_shell() {
+    let cases =
+        [(":", " leave", false), ("2 :", " q", false), ("x :", "quit", false), (":", "quit", true)];
+    for (keys, typed, quits) in cases {
         let mut window = quiet_room();
-        window.press(":").paste(typed).press("enter");
+        window.press(keys).paste(typed).press("enter");
         assert_eq!(window.effects.iter().any(|it| matches!(it, Effect::Quit)), quits, "{typed}");
     }
 }
@@ -287,4 +289,31 @@ fn an_approval_says_that_it_takes_the_words_of_an_abandoned_objection() {
     let mut window = reviewing();
     window.press("a").sees("yes, send it").sees_no("another answer");
     window.press("esc r").paste("Do not ship").press("esc a").sees("began for another answer");
+}
+
+#[test]
+fn a_line_comment_outlives_the_forgetting_of_its_room() {
+    let mut window = reviewing();
+    window.press("c").paste("Say how").press("enter");
+    window.tell(Msg::Changed(Change::Forgotten(seat("first").address)));
+    assert!(window.app.farewell(&[]).concat().contains("Say how"));
+
+    window.effects.clear();
+    let room = Arc::new(window.room.room.clone());
+    let recalled = Recalled::default();
+    window.tell(Msg::Added { seat: Arc::new(seat("second")), room, recalled, show: false });
+    let is_stored = |it: &Effect| matches!(it, Effect::Keep(0, Keep::Draft(draft)) if draft.shared);
+    assert!(window.effects.iter().any(is_stored), "{:?}", window.effects);
+}
+
+#[test]
+fn messages_are_not_read_while_the_history_that_goes_between_them_is_on_its_way() {
+    let mut room = made_up::Scene::new();
+    room.room.history.backfilled = Some(Seq(0));
+    let mut window = Window::on(room);
+    window.room.say(1, DOCS, "Soon pushed away");
+    window.read_again().press("G").sees("Soon pushed away");
+    assert_eq!(window.app.context.rooms[0].unread(), 1);
+    window.room.room.history.backfilled = None;
+    assert_eq!(window.read_again().app.context.rooms[0].unread(), 0);
 }

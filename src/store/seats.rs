@@ -116,6 +116,11 @@ impl Store {
         places.iter().any(|place| place.exists())
     }
 
+    /// Forgetting a room removes that first, and its seat last.
+    pub fn has_folder_for(&self, address: &Address) -> bool {
+        self.room_folder(address).exists()
+    }
+
     /// The name that the user last took a seat under.
     pub fn my_name(&self) -> anyhow::Result<Option<DisplayName>> {
         Ok(files::load::<Profile>(&self.data.join("profile.json"))?.map(|profile| profile.name))

@@ -92,7 +92,10 @@ impl Work {
             // While something is unsaved, the disk is not the truth.
             let is_saved = self.waiting.is_empty();
             for job in afterwards.into_iter().filter(|_| is_saved) {
-                if let Job::Recall(address, room, edits) = job {
+                // A room that has just been forgotten must not seem to have had its drafts sent.
+                if let Job::Recall(address, room, edits) = job
+                    && self.store.has_folder_for(&address)
+                {
                     self.look_for_progress(&address, room);
                     let unsent = self.store.unsent(&address, &mut Vec::new());
                     let found = (edits, unsent.clone());

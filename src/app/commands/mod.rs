@@ -4,7 +4,7 @@
 mod anywhere;
 pub(super) mod copying;
 mod keymap;
-mod palette;
+pub(super) mod palette;
 pub(super) mod programs;
 pub(super) mod reader;
 mod reference;

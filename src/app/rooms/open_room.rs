@@ -166,6 +166,7 @@ impl OpenRoom {
         self.seating = Seating::Forgotten;
         self.inbox = Inbox::default();
         self.duties.clear();
+        self.writing.claim_all();
         Arc::make_mut(&mut self.room).link.trouble = Some(FORGOTTEN.into());
         self.effects.push(Effect::Unfollow(self.index));
     }

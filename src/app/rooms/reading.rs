@@ -68,6 +68,11 @@ impl Messages {
     }
 }
 
+/// Whether no more of the history is to be expected for now.
+fn has_stopped_coming(room: &Room) -> bool {
+    room.link.trouble.is_some() || room.failures.contains_key(&Want::Backfill)
+}
+
 impl OpenRoom {
     pub fn unread(&self) -> usize {
         self.inbox.unread(&self.room)
@@ -133,6 +138,10 @@ impl OpenRoom {
         if !self.recap.in_passing {
             self.inbox.marks.merge(&Marks::looked(Look::at(&self.room)));
         }
+        // The entries that are still to come go between these messages, and push them off the screen.
+        if self.room.history.backfilled.is_some() && !has_stopped_coming(&self.room) {
+            return;
+        }
         let Some(read) = &mut self.inbox.marks.read else { return };
         let Reading { shown, halves, .. } = &mut self.reading;
         let whole = shown.whole();
@@ -159,8 +168,7 @@ impl OpenRoom {
             Goal::FirstUnread => first_unread,
             Goal::Entry(key) => Some(history.position(key).map_err(drop)),
         };
-        let no_more_comes =
-            room.link.trouble.is_some() || room.failures.contains_key(&Want::Backfill);
+        let no_more_comes = has_stopped_coming(room);
         let is_current = room.is_loaded() && !room.link.from_disk;
         let is_here = place != Some(Err(())) || history.is_whole();
         if !(matches!(place, Some(Ok(_))) || no_more_comes || (is_current && is_here)) {

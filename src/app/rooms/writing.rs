@@ -104,9 +104,18 @@ impl Writing {
         }
     }
 
+    /// For a room that has been forgotten, whose drafts are then nowhere else.
+    pub fn claim_all(&mut self) {
+        self.own.extend(self.drafts.iter().map(|draft| draft.id.clone()));
+    }
+
     /// Stores this window's drafts afresh, since forgetting a room removes them from the disk.
     pub fn store_own_again(&mut self) {
         for draft in self.own().cloned().collect::<Vec<_>>() {
+            if draft.shared {
+                self.own.remove(&draft.id);
+            }
+            self.edits += 1;
             self.store(Keep::Draft(draft));
         }
     }
