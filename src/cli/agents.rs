@@ -146,7 +146,8 @@ async fn print_saved(context: &Context, as_json: bool) -> anyhow::Result<ExitCod
         }
     }
     if let Some(json) = json {
-        json.end(&[])?;
+        let not_known = errors.iter().map(|error| format!("{error:#}"));
+        json.end(&[("not_known", not_known.collect())])?;
     }
     for error in &errors {
         output::note(format!("{error:#}"));

@@ -45,9 +45,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut has_hit = false;
     let mut hits = Vec::new();
     let mut in_part = Vec::new();
+    let mut unread_versions = 0;
     let mut printed = Ok(true);
     search::search(&store, &seats, &query, |found| {
         has_hit |= !found.hits.is_empty();
+        unread_versions = found.unread_versions.saturating_add(unread_versions);
         if args.json {
             hits.extend(found.hits.iter().map(|hit| hit_json(&found, hit)));
         } else if !found.hits.is_empty() {
@@ -62,15 +64,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let rooms = in_part.iter().map(|(lack, name, address)| {
             json!({ "room": address.to_string(), "name": name, "why": lack.to_string() })
         });
-        let report = json!({ "hits": hits, "in_part": rooms.collect::<Vec<_>>() });
+        let report = json!({ "hits": hits, "in_part": rooms.collect::<Vec<_>>(), "unread_versions": unread_versions });
         output::print_json(&format!("{report:#}"))?;
     } else {
         if !has_hit {
             output::note(format!("nothing matches in {}", text::count(seats.len(), "saved room")));
-            output::note(format!(
-                "{}; `roomwatch export ROOM` reads them all",
-                search::OF_VERSIONS
-            ));
+        }
+        if let Some(left_out) = search::of_unread_versions(unread_versions) {
+            output::note(format!("{left_out}; opening one, or `roomwatch show`, saves it"));
         }
         note_lacks(in_part.iter().map(|(lack, name, _)| (lack, name.as_str())));
     }

@@ -20,6 +20,7 @@ pub(super) struct Order {
     subjects: [OnceLock<Arc<[Subject]>>; 4],
     unnumbered: OnceLock<Vec<ArtifactId>>,
     artifacts: OnceLock<Vec<Arc<KnownArtifact>>>,
+    versions: OnceLock<usize>,
     changed_at: OnceLock<Option<Timestamp>>,
     progressed_at: OnceLock<Option<Timestamp>>,
     deeds: OnceLock<HashMap<ParticipantId, Timestamp>>,
@@ -127,6 +128,17 @@ impl Room {
         self.order.unnumbered.get_or_init(|| {
             let all = self.artifacts.iter().filter(|(_, known)| known.newest().is_none());
             all.map(|(id, _)| id.clone()).collect()
+        })
+    }
+
+    /// How many versions with a text the artifacts are known to have, whether or not they have been read.
+    pub fn version_count(&self) -> usize {
+        *self.order.versions.get_or_init(|| {
+            let with_text =
+                self.artifacts.values().filter(|it| it.artifact.kind != Source::External);
+            let counts =
+                with_text.map(|known| known.newest().map_or(1, |it| it.ordinal.0 as usize));
+            counts.fold(0, usize::saturating_add)
         })
     }
 

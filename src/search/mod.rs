@@ -27,10 +27,9 @@ use crate::{
     protocol::*,
     room::{Logged, Room},
     store::Store,
+    text,
 };
 
-/// To be said wherever nothing is found, since no room is called "in part" for lacking a version.
-pub const OF_VERSIONS: &str = "versions are searched only once they have been read here";
 const MOST_THREADS: usize = 8;
 
 /// What one room holds.
@@ -42,6 +41,8 @@ pub struct Found {
     pub hits: Vec<Hit>,
     /// Why it may hold more, if it is saved only in part.
     pub lack: Option<Lack>,
+    /// At least this many of its versions have never been read here, and so were not searched.
+    pub unread_versions: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -123,11 +124,13 @@ pub fn search_unsaved(room: &Room, query: &Query) -> Found {
         );
     }
     hits.add_room(room);
+    let mut searched_versions = 0;
     for (id, known) in &room.artifacts {
         for head in known.heads.values() {
             let read = known.content(&Pick::Id(head.id.clone()));
             if let Some(text) = read.and_then(|read| read.version.content.as_ref()) {
                 hits.add_version(id, &known.artifact.name, head, text);
+                searched_versions += 1;
             }
         }
     }
@@ -137,6 +140,7 @@ pub fn search_unsaved(room: &Room, query: &Query) -> Found {
         name: room.name().to_owned(),
         hits: hits.newest_first(),
         lack,
+        unread_versions: room.version_count().saturating_sub(searched_versions),
     }
 }
 
@@ -148,9 +152,11 @@ fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) 
     // Decoding the whole room is the slow way, taken only for a name or for what it lacks.
     let room = std::cell::LazyCell::new(|| store.read_saved_room(seat));
     let mut bytes = Vec::new();
+    let mut searched_versions = 0;
     for saved in store.saved_versions(address) {
         bytes.clear();
         let read = File::open(&saved.path).and_then(|mut file| file.read_to_end(&mut bytes));
+        searched_versions += usize::from(read.is_ok());
         if read.is_ok()
             && query.in_plain_file.is_match(&bytes)
             && Sha256::of(&bytes) == saved.head.sha256
@@ -161,8 +167,11 @@ fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) 
             hits.add_version(&saved.artifact, &name, &saved.head, &String::from_utf8_lossy(&bytes));
         }
     }
+    let if_whole = store.versions_if_saved_whole(address);
+    let versions = if_whole.or_else(|| Some(room.as_ref().ok()?.as_ref()?.version_count()));
+    let unread_versions = versions.unwrap_or(0).saturating_sub(searched_versions);
     let lack = match scanned {
-        Ok(()) if store.is_saved_whole(address) => None,
+        Ok(()) if if_whole.is_some() => None,
         Ok(()) => match &*room {
             Ok(Some(room)) => lack_of(room),
             Ok(None) => Some(Lack::Everything),
@@ -172,7 +181,13 @@ fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) 
         Err(error) => Some(Lack::Unreadable(error.to_string())),
     };
     let name = seat.room_name().to_owned();
-    Found { address: address.clone(), name, hits: hits.newest_first(), lack }
+    Found { address: address.clone(), name, hits: hits.newest_first(), lack, unread_versions }
+}
+
+/// What to say of so many [`Found::unread_versions`], unless there are none.
+pub fn of_unread_versions(count: usize) -> Option<String> {
+    let versions = text::count(count, "version");
+    (count > 0).then(|| format!("left out, as never read here: at least {versions}"))
 }
 
 fn lack_of(room: &Room) -> Option<Lack> {

@@ -56,6 +56,7 @@ struct Search {
     is_running: bool,
     rows: Vec<Row>,
     in_part: Vec<String>,
+    unread_versions: usize,
 }
 
 /// With no hit, it is the room's own name that matches.
@@ -86,6 +87,7 @@ impl Search {
         };
         let hits = found.hits.iter().take(MOST_HITS.saturating_sub(self.rows.len()));
         self.rows.extend(hits.map(|hit| Row { room: open.index, hit: Some(hit.clone()) }));
+        self.unread_versions = self.unread_versions.saturating_add(found.unread_versions);
         if found.lack.is_some() {
             self.in_part.push(open.room.name().to_owned());
         }
@@ -108,16 +110,15 @@ impl Search {
                 Tone::Warn,
             ),
             Some(_) => {
-                let nothing = match self.rows.is_empty() {
-                    true => format!("Nothing matches, but {}. ", search::OF_VERSIONS),
-                    false => String::new(),
-                };
+                let nothing = if self.rows.is_empty() { "Nothing matches. " } else { "" };
+                let left_out = search::of_unread_versions(self.unread_versions);
+                let rest = nothing.to_owned()
+                    + &left_out.map(|it| text::sentence(&it)).unwrap_or_default();
                 if self.in_part.is_empty() {
-                    return muted(nothing);
+                    return muted(rest);
                 }
                 let rooms = text::list(&self.in_part);
-                Line::of(format!("Searched only in part: {rooms}. "), Tone::Warn)
-                    .join(muted(nothing))
+                Line::of(format!("Searched only in part: {rooms}. "), Tone::Warn).join(muted(rest))
             }
         }
     }

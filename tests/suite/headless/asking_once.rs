@@ -8,7 +8,12 @@ use std::{
 use roomwatch::{protocol::NewAction, store::Store};
 
 use super::*;
-use crate::support::{binary::roomwatch, proxy::Proxy, user::seat_of, work::titled};
+use crate::support::{
+    binary::roomwatch,
+    proxy::{Fault, Proxy},
+    user::seat_of,
+    work::titled,
+};
 
 /// Saves the seat in `home`, as reached through a new proxy.
 async fn save(home: &Home, caller: &Caller) -> Proxy {
@@ -93,6 +98,17 @@ async fn a_silent_host_holds_up_only_its_own_rooms() {
         let document: serde_json::Value = serde_json::from_str(&(early + &late)).unwrap();
         assert_eq!(document.pointer(list).unwrap().as_array().unwrap().len(), length, "{document}");
     }
+}
+
+#[tokio::test]
+async fn the_json_of_agents_names_a_room_that_could_not_be_read() {
+    let [me, ..] = room(json!({})).await;
+    let home = Home::new();
+    let proxy = save(&home, &me).await;
+    proxy.always("GET", Fault::refusal(403, "auth.forbidden"));
+    let ran = Ran::of(command(&home, &["agents", "--json"])).await;
+    assert_eq!((ran.status, &ran.json()["rooms"]), (2, &json!([])));
+    assert!(ran.json()["not_known"][0].as_str().unwrap().contains(me.slug()), "{ran:?}");
 }
 
 #[tokio::test]

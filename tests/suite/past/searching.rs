@@ -9,6 +9,11 @@ impl Keeper {
         self.run(&["recap", room]).await.ok();
     }
 
+    fn room_folders(&self) -> Vec<std::path::PathBuf> {
+        let rooms = std::fs::read_dir(self.0.path(".local/state/roomwatch/rooms")).unwrap();
+        rooms.map(|room| room.unwrap().path()).collect()
+    }
+
     async fn found(&self, text: &str) -> Value {
         self.run(&["search", text, "--json"]).await.json()
     }
@@ -73,6 +78,37 @@ async fn it_names_the_rooms_that_it_has_only_in_part() {
     let ran = keeper.run(&["search", "needle", "long"]).await;
     assert_eq!((ran.out.lines().count(), ran.err.as_str()), (30, ""));
     assert!(ran.out.lines().next().unwrap().contains("needle 29;"), "{}", ran.out);
+
+    for folder in keeper.room_folders() {
+        let recording = std::fs::read(folder.join("room.jsonl")).unwrap();
+        std::fs::write(folder.join("room.jsonl"), &recording[..recording.len() / 2]).unwrap();
+    }
+    let ran = keeper.run(&["search", "needle", "long"]).await;
+    assert!(ran.err.contains("long searched only in part"), "{ran:?}");
+}
+
+#[tokio::test]
+async fn it_says_how_many_versions_it_has_left_out_until_they_are_read() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    dev.say("A needle in the talk").await;
+    let work = dev.draft("A needle in the first").await;
+    dev.publish(&work, "A needle in the second").await.ok();
+    dev.submit(&work).await.ok();
+    keeper.watch(&creator, "release").await;
+    keeper.save("release").await;
+    let ran = keeper.run(&["search", "needle"]).await;
+    assert!(ran.status == 0 && ran.err.contains("at least 2 versions"), "{ran:?}");
+
+    for version in ["1", "2"] {
+        keeper.run(&["show", "release", "Plan", "--version", version]).await.ok();
+    }
+    let found = keeper.found("needle").await;
+    assert_eq!(each(&found["hits"], "kind"), json!(["version", "version", "message"]));
+    assert_eq!(found["unread_versions"], 0);
+
+    std::fs::remove_dir_all(keeper.room_folders()[0].join("versions")).unwrap();
+    assert_eq!(keeper.found("needle").await["unread_versions"], 2);
 }
 
 #[tokio::test]
@@ -93,10 +129,7 @@ async fn a_long_room_gives_the_same_hits_with_its_index_as_without() {
 
     let indexed = [keeper.found("needle").await, keeper.found("STRASSE").await];
     assert_eq!(indexed.each_ref().map(|it| it["hits"].as_array().unwrap().len()), [5, 3]);
-    let rooms = std::fs::read_dir(keeper.0.path(".local/state/roomwatch/rooms")).unwrap();
-    for room in rooms {
-        std::fs::remove_file(room.unwrap().path().join("room.index")).unwrap();
-    }
+    std::fs::remove_file(keeper.room_folders()[0].join("room.index")).unwrap();
     assert_eq!([keeper.found("needle").await, keeper.found("STRASSE").await], indexed);
 }
 

@@ -9,16 +9,14 @@ use std::{
 
 use anyhow::{bail, ensure};
 
-use super::super::{FORMAT, Header, Lines, Saved, writing::Writing};
-use crate::{
-    room::{Room, SavedState, Update},
-    store::files,
+use super::{
+    super::{FORMAT, Header, Lines, Saved, writing::Writing},
+    whole::Whole,
 };
+use crate::room::{Room, SavedState, Update};
 
 pub const RECORDING: &str = "room.jsonl";
 const BRIEF: &str = "brief.jsonl";
-/// An empty file, which is there while the recording lacks nothing of the room's past.
-pub const WHOLE: &str = "whole";
 const DAMAGED: &str = "room.damaged";
 
 pub struct Files {
@@ -111,7 +109,7 @@ impl Files {
     pub fn begin(&self, standing: Option<&str>) -> anyhow::Result<(Saved, File)> {
         let length = standing.map(|line| line.len() as u64);
         let saved = Saved { id: new_id(), standing: length, through: None };
-        self.mark_whole(false)?;
+        Whole::withdraw(&self.folder)?;
         let rest = standing.unwrap_or_default().as_bytes();
         Ok((saved.clone(), self.replace(RECORDING, &self.header_with(saved), rest)?))
     }
@@ -149,15 +147,6 @@ impl Files {
         file.write_all(header.line()?.as_bytes())?;
         io::copy(&mut rest, &mut file)?;
         Ok(file.persist(self.folder.join(name))?)
-    }
-
-    pub fn mark_whole(&self, is_whole: bool) -> io::Result<()> {
-        let path = self.folder.join(WHOLE);
-        match (is_whole, path.exists()) {
-            (true, false) => files::private_options().create(true).open(path).map(drop),
-            (false, true) => fs::remove_file(path),
-            _ => Ok(()),
-        }
     }
 
     pub fn set_aside(&self) -> io::Result<PathBuf> {

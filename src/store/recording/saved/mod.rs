@@ -9,6 +9,7 @@ mod files;
 mod index;
 mod lease;
 mod pieces;
+mod whole;
 
 use std::{collections::BTreeSet, io, path::PathBuf, sync::Arc};
 
@@ -18,8 +19,9 @@ use jiff::{SignedDuration, Timestamp};
 pub use self::pieces::Piece;
 use self::{
     changing::Changing,
-    files::{End, Files, RECORDING, Reading, WHOLE, needs_the_whole},
+    files::{End, Files, RECORDING, Reading, needs_the_whole},
     lease::Lease,
+    whole::Whole,
 };
 use super::{Header, Saved, read_recording, writing::Writing};
 use crate::{
@@ -87,9 +89,9 @@ impl Store {
         index::search(&self.room_folder(address), grams, buffer, take)
     }
 
-    /// Whether it is known, without reading the saved room, to lack nothing of its past.
-    pub fn is_saved_whole(&self, address: &Address) -> bool {
-        self.room_folder(address).join(WHOLE).exists()
+    /// How many versions the room has, if it is known without reading it to lack nothing of its past.
+    pub fn versions_if_saved_whole(&self, address: &Address) -> Option<usize> {
+        Whole::read(&self.room_folder(address)).map(|whole| whole.versions)
     }
 
     /// All that has been seen of a saved room.
@@ -238,11 +240,10 @@ impl SavedRoom {
                 return Ok(());
             };
             changing.append(&lines)?;
-            if let Some(room) = room {
-                let lacks_some = room.has_unfetched_messages() || room.has_unfetched_work();
-                self.files.mark_whole(room.is_loaded() && !lacks_some)?;
-            }
             (pen.end, pen.written_at) = (changing.end().context("it has gone")?, Timestamp::now());
+            if let Some(room) = room {
+                self.note_whether_whole(room, pen.end.length)?;
+            }
             if let Some(room) = to_brief {
                 let through = pen.end.length;
                 let length = self.files.write_brief(
@@ -262,6 +263,13 @@ impl SavedRoom {
         // Taking the pen again is what folds it.
         self.pen = (!self.is_overgrown(&pen.saved, pen.end.length)).then_some(pen);
         Ok(())
+    }
+
+    fn note_whether_whole(&self, room: &Room, length: u64) -> io::Result<()> {
+        if !room.is_loaded() || room.has_unfetched_messages() || room.has_unfetched_work() {
+            return Whole::withdraw(&self.files.folder);
+        }
+        Whole { length, versions: room.version_count() }.note(&self.files.folder)
     }
 
     fn note<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
