@@ -73,7 +73,7 @@ impl App {
         }
         let forgotten = rooms.iter().filter(|open| open.is_forgotten());
         let roomless =
-            forgotten.flat_map(|open| open.writing.own()).chain(rooms.writing(None).all());
+            forgotten.flat_map(|open| open.writing.all()).chain(rooms.writing(None).all());
         let drafts: BTreeMap<_, _> =
             unsaved.iter().chain(roomless).map(|it| (&it.id, it)).collect();
         for draft in drafts.into_values().filter(|it| !it.fields.is_empty()) {

@@ -64,7 +64,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let rooms = in_part.iter().map(|(lack, name, address)| {
             json!({ "room": address.to_string(), "name": name, "why": lack.to_string() })
         });
-        let report = json!({ "hits": hits, "in_part": rooms.collect::<Vec<_>>(), "unread_versions": unread_versions });
+        let rooms: Value = rooms.collect();
+        let report = json!({ "hits": hits, "in_part": rooms, "unread_versions": unread_versions });
         output::print_json(&format!("{report:#}"))?;
     } else {
         if !has_hit {

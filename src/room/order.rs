@@ -86,7 +86,7 @@ impl Room {
     pub fn numbered_rounds_on(
         &self,
         artifact: &ArtifactId,
-    ) -> impl Iterator<Item = (&Round, usize)> + Clone + use<'_> {
+    ) -> impl Iterator<Item = (&Round, usize)> + use<'_> {
         let histories = self.order.histories.get_or_init(|| {
             let mut histories = HashMap::<_, Vec<_>>::default();
             for known in self.actions.values() {
@@ -106,10 +106,7 @@ impl Room {
         })
     }
 
-    pub fn rounds_on(
-        &self,
-        artifact: &ArtifactId,
-    ) -> impl Iterator<Item = &Round> + Clone + use<'_> {
+    pub fn rounds_on(&self, artifact: &ArtifactId) -> impl Iterator<Item = &Round> + use<'_> {
         self.numbered_rounds_on(artifact).map(|(round, _)| round)
     }
 

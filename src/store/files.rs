@@ -37,6 +37,14 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Opti
     path.exists().then(|| parse(path, &read_text(path, FILE_LIMIT)?)).transpose()
 }
 
+/// It is no error if there is no such file.
+pub(super) fn remove(path: &Path) -> anyhow::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
 fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> anyhow::Result<T> {
     // serde's own message may quote a value, and these files hold tokens.
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {

@@ -102,9 +102,7 @@ impl Store {
             folders.iter().try_for_each(|folder| remove_folder(folder))
         };
         remove_folders()?;
-        if seat.exists() {
-            fs::remove_file(&seat).with_context(|| format!("cannot remove {}", seat.display()))?;
-        }
+        files::remove(&seat)?;
         // An open window goes on saving the room until the seat has gone.
         remove_folders()
     }

@@ -111,17 +111,14 @@ impl Writing {
 
     /// Stores this window's drafts afresh, since forgetting a room removes them from the disk.
     pub fn store_own_again(&mut self) {
-        for draft in self.own().cloned().collect::<Vec<_>>() {
+        let own = self.drafts.iter().filter(|draft| self.own.contains(&draft.id));
+        for draft in own.cloned().collect::<Vec<_>>() {
             if draft.shared {
                 self.own.remove(&draft.id);
             }
             self.edits += 1;
             self.store(Keep::Draft(draft));
         }
-    }
-
-    pub fn own(&self) -> impl Iterator<Item = &Draft> {
-        self.drafts.iter().filter(|draft| self.own.contains(&draft.id))
     }
 
     /// It stays so until it is sent or emptied.

@@ -95,7 +95,7 @@ impl Store {
     pub(super) fn keep_draft(&self, path: &Path, draft: &Draft) -> anyhow::Result<()> {
         let path = self.own_path(path)?;
         if draft.fields.is_empty() {
-            return remove(&path);
+            return files::remove(&path);
         }
         let window = Some(self.window()?.to_owned()).filter(|_| !draft.shared);
         files::save_format(&path, DRAFT_FORMAT, &Owned { item: draft, window })
@@ -104,7 +104,7 @@ impl Store {
     /// With no mark, its write has been answered.
     pub(super) fn keep_mark(&self, path: &Path, mark: Option<&Mark>) -> anyhow::Result<()> {
         let path = self.own_path(path)?;
-        let Some(item) = mark else { return remove(&path) };
+        let Some(item) = mark else { return files::remove(&path) };
         files::save(&path, &Owned { item, window: Some(self.window()?.to_owned()) })
     }
 
@@ -159,13 +159,6 @@ fn owner_of(path: &Path) -> Option<String> {
 
 fn id_of(path: &Path) -> DraftId {
     DraftId(path.file_stem().unwrap_or_default().to_string_lossy().into_owned())
-}
-
-fn remove(path: &Path) -> anyhow::Result<()> {
-    if path.exists() {
-        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
-    }
-    Ok(())
 }
 
 #[cfg(test)]

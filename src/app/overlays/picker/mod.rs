@@ -137,7 +137,9 @@ impl Picker {
             scored.extend(score.map(|score| (rank(score), at)));
         }
         // A sentence has a space after its colon, and what follows that must run no command.
-        scored.retain(|_| !query.starts_with(' '));
+        if query.starts_with(' ') {
+            scored.clear();
+        }
         scored.sort();
         self.matches = scored.into_iter().map(|(_, at)| at).collect();
         self.cursor = 0;

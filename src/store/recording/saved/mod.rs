@@ -265,11 +265,11 @@ impl SavedRoom {
         Ok(())
     }
 
-    fn note_whether_whole(&self, room: &Room, length: u64) -> io::Result<()> {
+    fn note_whether_whole(&self, room: &Room, length: u64) -> anyhow::Result<()> {
         if !room.is_loaded() || room.has_unfetched_messages() || room.has_unfetched_work() {
             return Whole::withdraw(&self.files.folder);
         }
-        Whole { length, versions: room.version_count() }.note(&self.files.folder)
+        Ok(Whole { length, versions: room.version_count() }.note(&self.files.folder)?)
     }
 
     fn note<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {

@@ -38,8 +38,7 @@ impl Piece<'_> {
         while start > 0 {
             let before = start.saturating_sub(PIECE as u64);
             line.resize((start - before) as usize, 0);
-            file.seek(SeekFrom::Start(before))?;
-            file.read_exact(&mut line)?;
+            fill_from(file, before, &mut line)?;
             if let Some(at) = memrchr(b'\n', &line) {
                 start = before + at as u64 + 1;
                 break;
@@ -55,15 +54,14 @@ impl Piece<'_> {
 
 /// Some neighbours that [`read`] has given before, and that no later piece has undone.
 pub(super) fn read_again<'a>(
-    mut file: &'a File,
+    file: &'a File,
     range: Range<u64>,
     buffer: &'a mut Vec<u8>,
 ) -> io::Result<Piece<'a>> {
     let length = (range.end - range.start) as usize;
     buffer.resize(length.max(buffer.len()), 0);
     let bytes = &mut buffer[..length];
-    file.seek(SeekFrom::Start(range.start))?;
-    file.read_exact(bytes)?;
+    fill_from(file, range.start, bytes)?;
     Ok(Piece { start: range.start, bytes, undoes_the_earlier: false, file })
 }
 
@@ -110,6 +108,11 @@ pub(super) fn read(
             return Ok(());
         }
     }
+}
+
+pub(super) fn fill_from(mut file: &File, start: u64, bytes: &mut [u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(start))?;
+    file.read_exact(bytes)
 }
 
 fn start_of_new_past(bytes: &[u8]) -> Option<usize> {

@@ -9,7 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::files::RECORDING;
-use crate::store::files::private_options;
+use crate::store::files::{self, private_options};
 
 const WHOLE: &str = "whole";
 
@@ -23,7 +23,7 @@ pub struct Whole {
 
 impl Whole {
     pub fn read(folder: &Path) -> Option<Self> {
-        let whole: Self = serde_json::from_slice(&fs::read(folder.join(WHOLE)).ok()?).ok()?;
+        let whole: Self = files::read_json(&folder.join(WHOLE)).ok()??;
         (fs::metadata(folder.join(RECORDING)).ok()?.len() >= whole.length).then_some(whole)
     }
 
@@ -40,10 +40,7 @@ impl Whole {
         file.write_all(&serde_json::to_vec(&self)?)
     }
 
-    pub fn withdraw(folder: &Path) -> io::Result<()> {
-        match fs::remove_file(folder.join(WHOLE)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            result => result,
-        }
+    pub fn withdraw(folder: &Path) -> anyhow::Result<()> {
+        files::remove(&folder.join(WHOLE))
     }
 }

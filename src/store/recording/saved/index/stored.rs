@@ -5,12 +5,12 @@
 
 use std::{
     fs::File,
-    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    io::{self, BufWriter, Write},
     ops::Range,
     path::Path,
 };
 
-use super::{Index, reach_of};
+use super::{super::pieces::fill_from, Index, reach_of};
 use crate::text::Gram;
 
 const FORMAT: &[u8] = b"roomwatch index 1\n";
@@ -130,9 +130,8 @@ fn checksum_of(parts: [&[u8]; 3]) -> Checksum {
     crc.sum().to_le_bytes()
 }
 
-fn read_at(mut file: &File, start: u64, length: usize) -> io::Result<Vec<u8>> {
+fn read_at(file: &File, start: u64, length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; length];
-    file.seek(SeekFrom::Start(start))?;
-    file.read_exact(&mut bytes)?;
+    fill_from(file, start, &mut bytes)?;
     Ok(bytes)
 }
