@@ -34,6 +34,14 @@ pub struct Block {
     pub moved: Option<usize>,
 }
 
+impl Block {
+    /// A move's text and the blank line after it are neighbours on the new side only.
+    fn is_followed_by(&self, next: &Block) -> bool {
+        self.moved == next.moved
+            && Side::BOTH.iter().all(|&side| self.pieces[side].end == next.pieces[side].start)
+    }
+}
+
 /// Text that stands elsewhere now, with or without edits.
 #[derive(Clone, Debug)]
 pub struct Move {
@@ -250,11 +258,11 @@ impl Builder<'_> {
     fn rejoined(&self, blocks: &[Block]) -> Option<(Block, usize)> {
         let first = blocks.first()?;
         let is_open = first.kind == Kind::Changed && !self.has_same_ink(&first.pieces);
-        let near = blocks.iter().zip(1..).take(if is_open { 4 } else { 0 }).skip(1);
-        let mut near = near.take_while(|(it, _)| {
-            it.moved == first.moved && matches!(it.kind, Kind::Same | Kind::Changed)
+        let near = blocks.array_windows().zip(2..).take(if is_open { 3 } else { 0 });
+        let mut near = near.take_while(|([before, it], _)| {
+            before.is_followed_by(it) && matches!(it.kind, Kind::Same | Kind::Changed)
         });
-        let whole = near.find_map(|(last, count)| {
+        let whole = near.find_map(|([_, last], count)| {
             let pieces = Pair::from_fn(|side| first.pieces[side].start..last.pieces[side].end);
             let differ =
                 || self.versions.old.slice(&pieces.old) != self.versions.new.slice(&pieces.new);
@@ -267,9 +275,11 @@ impl Builder<'_> {
     }
 
     fn read_as_one(&self, first: &Block, second: &Block, is_related: bool) -> bool {
-        if (first.kind, first.moved) != (second.kind, second.moved) || first.kind != Kind::Changed {
-            return (first.kind, second.kind, first.moved)
-                == (Kind::Same, Kind::Same, second.moved);
+        if first.kind != second.kind || !first.is_followed_by(second) {
+            return false;
+        }
+        if first.kind != Kind::Changed {
+            return first.kind == Kind::Same;
         }
         let both = Pair::from_fn(|side| first.pieces[side].start..second.pieces[side].end);
         let size = |pieces: &Ranges| {

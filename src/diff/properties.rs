@@ -144,3 +144,32 @@ fn what_is_called_cosmetic_means_the_same_to_a_markdown_parser() {
     }
     assert!(cosmetic > 100);
 }
+
+/// Runs of lines change places, and some are edited, dropped or set off by a blank line.
+pub(super) fn shuffled(text: &str, random: &mut fastrand::Rng) -> String {
+    let mut lines: Vec<_> = text.lines().map(|line| format!("{line}\n")).collect();
+    for _ in 0..random.usize(1..8).min(lines.len() / 8) {
+        let start = random.usize(..lines.len());
+        let mut run: Vec<_> =
+            lines.drain(start..lines.len().min(start + random.usize(1..8))).collect();
+        let edited = random.usize(..run.len());
+        run[edited] = run[edited].replacen(' ', [" ", " new ", "  ", "\n"][random.usize(..4)], 1);
+        run.extend(random.bool().then(|| "\n".to_owned()));
+        let to = random.usize(..=lines.len());
+        lines.splice(to..to, run.into_iter().skip(random.usize(..2)));
+    }
+    lines.concat()
+}
+
+#[test]
+fn moved_and_edited_lines_are_each_in_one_block_in_every_format() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for page in pages() {
+        let page: String = page.split_inclusive('\n').take(40).collect();
+        for format in [Format::Prose, Format::Code, Format::Exact].repeat(12) {
+            let new = shuffled(&page, &mut random).into();
+            let old = Some(page.as_str().into());
+            assert_exact(&Comparison::of(format, old, new, std::time::Duration::MAX));
+        }
+    }
+}

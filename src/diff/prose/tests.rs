@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use crate::diff::tests::wrapped;
+use crate::diff::properties::shuffled;
+use crate::diff::tests::{assert_exact, wrapped};
 use crate::diff::{Comparison, Format, Kind, Side, word_diff};
 
 const NAMES: [&str; 8] = [
@@ -203,4 +204,16 @@ fn less_is_marked_on_real_pairs_than_by_gits_word_diff() {
     }
     println!("{ours} characters marked, against git's {gits}");
     assert!(ours * 4 < gits * 3);
+}
+
+#[test]
+#[ignore = "needs VERSION_PAIRS"]
+fn real_files_are_covered_exactly_when_shuffled_or_replaced_by_another() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let samples = samples();
+    for _ in 0..60 {
+        let [one, other] = [(); 2].map(|()| &samples[random.usize(..samples.len())]);
+        assert_exact(&named(&one.name, &one.before, &shuffled(&one.after, &mut random)));
+        assert_exact(&named(&one.name, &one.after, &other.after));
+    }
 }
