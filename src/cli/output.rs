@@ -5,6 +5,7 @@ use std::{
     io::{self, IsTerminal, Write},
 };
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::text;
@@ -47,11 +48,15 @@ pub fn print_json(json: &str) -> io::Result<bool> {
 }
 
 /// One JSON document, whose list is printed as its items come.
+#[derive(Clone)]
 pub struct JsonList {
     /// The list's key, if the document is an object.
     key: Option<&'static str>,
     has_items: bool,
 }
+
+/// Some items of a [`JsonList`], each after a comma.
+pub struct JsonItems(String);
 
 impl JsonList {
     pub fn alone() -> Self {
@@ -63,14 +68,29 @@ impl JsonList {
     }
 
     pub fn add(&mut self, items: impl IntoIterator<Item = Value>) -> io::Result<bool> {
+        let items = self.written(items)?;
+        self.add_written(&items)
+    }
+
+    /// This is most of the work, and another thread can do it.
+    pub fn written(&self, items: impl IntoIterator<Item: Serialize>) -> io::Result<JsonItems> {
         let depth = if self.key.is_some() { 2 } else { 1 };
         let mut json = String::new();
         for item in items {
-            json += &if self.has_items { ",".to_owned() } else { self.opening() };
-            json += &on_new_line(&format!("{item:#}"), depth);
-            self.has_items = true;
+            json += ",";
+            json += &on_new_line(&serde_json::to_string_pretty(&item)?, depth);
         }
-        print(&escaped(&json))
+        Ok(JsonItems(escaped(&json)))
+    }
+
+    pub fn add_written(&mut self, JsonItems(json): &JsonItems) -> io::Result<bool> {
+        match json.strip_prefix(',').filter(|_| !self.has_items) {
+            Some(first) => {
+                self.has_items = true;
+                print(&(self.opening() + first))
+            }
+            None => print(json),
+        }
     }
 
     /// `others` are the rest of the object that it is in.

@@ -1,6 +1,7 @@
 //! `roomwatch search`: words or a phrase, in the rooms as they are saved on this machine.
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
     fmt::Write as _,
     io::{self, IsTerminal},
@@ -10,13 +11,20 @@ use std::{
 
 use anyhow::{Context as _, ensure};
 use crossterm::style::Attribute;
-use jiff::tz::TimeZone;
+use jiff::{Timestamp, tz::TimeZone};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{context::Context, output, rooms};
+use super::{
+    context::Context,
+    output::{self, JsonList},
+    rooms,
+};
 use crate::{
     client::Seat,
-    search::{self, Found, Hit, Lack, Location, Query},
+    protocol::{Address, Ordinal},
+    room::{Location, Origin},
+    search::{self, Found, Hit, Lack, Query},
     store::Store,
     text,
 };
@@ -42,41 +50,86 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let zone = config.zone();
     let is_styled = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
 
-    let mut has_hit = false;
-    let mut hits = Vec::new();
-    let mut in_part = Vec::new();
-    let mut unread_versions = 0;
-    let mut printed = Ok(true);
-    search::search(&store, &seats, &query, |found| {
-        has_hit |= !found.hits.is_empty();
-        unread_versions = found.unread_versions.saturating_add(unread_versions);
-        if args.json {
-            hits.extend(found.hits.iter().map(|hit| hit_json(&found, hit)));
-        } else if !found.hits.is_empty() {
-            printed = output::print(&lines(&found, &zone, is_styled.then_some(&query)));
-        }
-        in_part.extend(found.lack.map(|lack| (lack, found.name, found.address)));
-        if matches!(printed, Ok(true)) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    });
-    printed?;
-
+    let mut summary = Summary::default();
     if args.json {
-        let rooms = in_part.iter().map(|(lack, name, address)| {
+        let mut list = JsonList::under("hits");
+        let blank = list.clone();
+        let written =
+            |found: &Found| blank.written(found.hits.iter().map(|it| HitJson::of(found, it)));
+        summary.search(&store, &seats, &query, written, |items| list.add_written(&items?))?;
+        list.end(&summary.json())?;
+    } else {
+        let written = |found: &Found| lines(found, &zone, is_styled.then_some(&query));
+        summary.search(&store, &seats, &query, written, |lines| output::print(&lines))?;
+        summary.note(seats.len());
+    }
+    Ok(ExitCode::from(u8::from(!summary.has_hit)))
+}
+
+/// What is left to say when the hits have been printed.
+#[derive(Default)]
+struct Summary {
+    has_hit: bool,
+    in_part: Vec<(Lack, String, Address)>,
+    unread_versions: usize,
+}
+
+impl Summary {
+    /// `print` returns whether anyone is still reading.
+    fn search<T: Send>(
+        &mut self,
+        store: &Store,
+        seats: &[Seat],
+        query: &Query,
+        written: impl Fn(&Found) -> T + Sync,
+        mut print: impl FnMut(T) -> io::Result<bool>,
+    ) -> io::Result<()> {
+        let prepare = |found: Found| {
+            let hits = (!found.hits.is_empty()).then(|| written(&found));
+            (hits, Found { hits: Vec::new(), ..found })
+        };
+        let mut printed = Ok(true);
+        search::search(store, seats, query, prepare, |(hits, found)| {
+            self.unread_versions = found.unread_versions.saturating_add(self.unread_versions);
+            self.in_part.extend(found.lack.map(|lack| (lack, found.name, found.address)));
+            if let Some(hits) = hits {
+                self.has_hit = true;
+                printed = print(hits);
+            }
+            if matches!(printed, Ok(true)) {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        printed.map(drop)
+    }
+
+    fn json(&self) -> [(&'static str, Value); 2] {
+        let rooms = self.in_part.iter().map(|(lack, name, address)| {
             json!({ "room": address.to_string(), "name": name, "why": lack.to_string() })
         });
-        let rooms: Value = rooms.collect();
-        let report = json!({ "hits": hits, "in_part": rooms, "unread_versions": unread_versions });
-        output::print_json(&format!("{report:#}"))?;
-    } else {
-        if !has_hit {
-            output::note(format!("nothing matches in {}", text::count(seats.len(), "saved room")));
+        [("in_part", rooms.collect()), ("unread_versions", self.unread_versions.into())]
+    }
+
+    fn note(&self, room_count: usize) {
+        if !self.has_hit {
+            output::note(format!("nothing matches in {}", text::count(room_count, "saved room")));
         }
-        if let Some(left_out) = search::of_unread_versions(unread_versions) {
+        if let Some(left_out) = search::of_unread_versions(self.unread_versions) {
             output::note(format!("{left_out}; opening one, or `roomwatch show`, saves it"));
         }
-        note_lacks(in_part.iter().map(|(lack, name, _)| (lack, name.as_str())));
+        let mut by_lack = BTreeMap::<_, Vec<_>>::new();
+        for (lack, name, _) in &self.in_part {
+            by_lack.entry(lack).or_default().push(name.as_str());
+        }
+        for (lack, names) in &by_lack {
+            output::note(format!("{} searched only in part: {lack}", text::list(names)));
+        }
+        if by_lack.keys().any(|lack| lack.is_mended_by_opening()) {
+            output::note("opening a room, or `roomwatch recap ROOM`, saves the rest of it");
+        }
     }
-    Ok(ExitCode::from(u8::from(!has_hit)))
 }
 
 fn seats(store: &Store, named: &[String]) -> anyhow::Result<Vec<Seat>> {
@@ -99,26 +152,27 @@ fn seats(store: &Store, named: &[String]) -> anyhow::Result<Vec<Seat>> {
     Ok(seats.into_values().collect())
 }
 
-fn note_lacks<'a>(rooms: impl Iterator<Item = (&'a Lack, &'a str)>) {
-    let mut by_lack = BTreeMap::<_, Vec<_>>::new();
-    for (lack, name) in rooms {
-        by_lack.entry(lack).or_default().push(name);
-    }
-    for (lack, names) in &by_lack {
-        output::note(format!("{} searched only in part: {lack}", text::list(names)));
-    }
-    if by_lack.keys().any(|lack| lack.is_mended_by_opening()) {
-        output::note("opening a room, or `roomwatch recap ROOM`, saves the rest of it");
-    }
-}
-
 /// One for each hit. What `marked` matches is in bold.
 fn lines(found: &Found, zone: &TimeZone, marked: Option<&Query>) -> String {
-    let mut lines = String::new();
+    let mut lines =
+        String::with_capacity(found.hits.iter().map(|hit| hit.excerpt.len() + 80).sum());
     let room = text::visible(&found.name);
+    let mut minute = None;
+    let mut heading = String::new();
     for hit in &found.hits {
-        let time = zone.to_datetime(hit.at).strftime("%F %H:%M");
-        _ = write!(lines, "{room}  {time}  {}: ", text::visible(&hit.source()));
+        // Writing out a time takes as long as all the rest, and neighbours often share one.
+        let this_minute = hit.origin.at.as_second().div_euclid(60);
+        if minute.replace(this_minute) != Some(this_minute) {
+            heading.clear();
+            _ = write!(
+                heading,
+                "{room}  {}  ",
+                zone.to_datetime(hit.origin.at).strftime("%F %H:%M")
+            );
+        }
+        lines.push_str(&heading);
+        lines.push_str(&text::visible(&hit.source()));
+        lines.push_str(": ");
         let excerpt = text::visible(&hit.excerpt);
         let mut done = 0;
         for mark in marked.map(|query| query.marks(&excerpt)).unwrap_or_default() {
@@ -132,26 +186,43 @@ fn lines(found: &Found, zone: &TimeZone, marked: Option<&Query>) -> String {
             );
             done = mark.end;
         }
-        lines.extend([&excerpt[done..], "\n"]);
+        lines.push_str(&excerpt[done..]);
+        lines.push('\n');
     }
     lines
 }
 
-fn hit_json(found: &Found, hit: &Hit) -> Value {
-    let (version, line) = match hit.location {
-        Location::Version { number, line, .. } => (Some(number), Some(line)),
-        _ => (None, None),
-    };
-    json!({
-        "room": found.address.to_string(),
-        "name": found.name,
-        "kind": hit.location.kind(),
-        "subject": hit.location.subject().to_json(),
-        "version": version,
-        "line": line,
-        "at": hit.at,
-        "who": hit.who,
-        "within": hit.within,
-        "excerpt": hit.excerpt,
-    })
+#[derive(Serialize)]
+struct HitJson<'a> {
+    room: String,
+    name: &'a str,
+    kind: &'static str,
+    subject: Value,
+    version: Option<Ordinal>,
+    line: Option<usize>,
+    at: Timestamp,
+    who: Option<&'a str>,
+    within: Option<Cow<'a, str>>,
+    excerpt: &'a str,
+}
+
+impl<'a> HitJson<'a> {
+    fn of(found: &'a Found, hit: &'a Hit) -> Self {
+        let Origin { location, at, who, .. } = &hit.origin;
+        Self {
+            room: found.address.to_string(),
+            name: &found.name,
+            kind: location.kind(),
+            subject: location.subject().to_json(),
+            version: match location {
+                Location::Version { number, .. } => Some(*number),
+                _ => None,
+            },
+            line: hit.line,
+            at: *at,
+            who: who.as_deref(),
+            within: hit.within(),
+            excerpt: &hit.excerpt,
+        }
+    }
 }

@@ -222,7 +222,7 @@ impl RoomClient {
         }
         let read = as_asked(read.artifact.id == *id && version.is_some(), read)?;
         if let (Some(cache), Some(version)) = (&self.cache, &read.revision) {
-            cache.keep(id, version);
+            cache.keep(id, &read.artifact.name, version);
         }
         Ok(read)
     }

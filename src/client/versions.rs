@@ -17,7 +17,7 @@ pub trait VersionCache: Send + Sync {
     /// `None` unless its text still has the hash that the host gave for it.
     fn version(&self, artifact: &ArtifactId, id: &VersionId) -> Option<Version>;
 
-    fn keep(&self, artifact: &ArtifactId, version: &Version);
+    fn keep(&self, artifact: &ArtifactId, name: &str, version: &Version);
 
     /// The host has another past, in which the same ids may name other versions.
     fn forget(&self);

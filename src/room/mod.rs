@@ -32,6 +32,7 @@ pub mod stalls;
 mod subject;
 #[cfg(test)]
 pub(crate) mod tests;
+mod texts;
 mod unknowns;
 mod update;
 mod waits;
@@ -63,6 +64,8 @@ pub use self::{
     rights::{Act, Denied, Instead, cancellers, require},
     rounds::{Answer, RoundView},
     saved::SavedState,
+    texts::{Location, Origin, Texts},
+    unknowns::Missing,
     update::Update,
     waits::{Matter, Wait},
     wants::{Focus, Stamp, Want},

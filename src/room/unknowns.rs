@@ -1,9 +1,21 @@
 //! What could not be found out about a room.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::{LinkState, Room, Want};
 use crate::{protocol::*, text};
+
+/// What a room lacks of its past.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Missing {
+    Everything,
+    Messages,
+    Work,
+    /// No read would bring it.
+    LostWork,
+}
 
 impl Room {
     /// Why something that needs the reader could be out of sight. No all-clear is given meanwhile.
@@ -52,9 +64,17 @@ impl Room {
         self.has_work() && (leads.may_have_missed_work() || leads.due.keys().any(is_due))
     }
 
-    /// Whether some work is known to be missing that no read would bring.
-    pub fn has_lost_track_of_work(&self) -> bool {
-        self.has_work() && (self.leads.missed_action || self.leads.trimmed)
+    /// The gravest thing, if there are several.
+    pub fn missing(&self) -> Option<Missing> {
+        if !self.is_loaded() {
+            Some(Missing::Everything)
+        } else if self.has_unfetched_messages() {
+            Some(Missing::Messages)
+        } else if self.has_work() && (self.leads.missed_action || self.leads.trimmed) {
+            Some(Missing::LostWork)
+        } else {
+            self.has_unfetched_work().then_some(Missing::Work)
+        }
     }
 
     /// A sentence for each thing that the host has, and that is known not to be here.

@@ -1,14 +1,12 @@
 //! Finding words in the saved rooms, with no network.
 
+mod excerpt;
 mod hit;
 mod query;
-mod scan;
-mod texts;
 
 use std::{
-    collections::BTreeMap,
-    fs::{self, File},
-    io::{self, Read},
+    collections::{BTreeMap, HashSet},
+    fmt, fs, io,
     ops::ControlFlow,
     sync::{
         atomic::{AtomicUsize, Ordering},
@@ -19,14 +17,14 @@ use std::{
 
 use self::hit::Hits;
 pub use self::{
-    hit::{Hit, Location},
+    hit::Hit,
     query::{BadQuery, Query},
 };
 use crate::{
     client::Seat,
     protocol::*,
-    room::{Logged, Room},
-    store::Store,
+    room::{Location, Missing, Room, Texts},
+    store::{Index, Packer, Store},
     text,
 };
 
@@ -45,65 +43,75 @@ pub struct Found {
     pub unread_versions: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lack {
-    #[error("nothing is saved yet")]
-    Everything,
-    #[error("earlier messages are not saved")]
-    Messages,
-    #[error("some finished work and its reviews are not saved")]
-    Work,
-    #[error("some of its finished work can no longer be found")]
-    LostWork,
-    #[error("the saved copy cannot be read: {0}")]
+    Missing(Missing),
     Unreadable(String),
 }
 
 impl Lack {
     pub fn is_mended_by_opening(&self) -> bool {
-        *self != Lack::LostWork
+        *self != Lack::Missing(Missing::LostWork)
     }
 }
 
-/// Gives `take` each room as soon as it is searched, the most recently saved first.
-pub fn search(
+impl fmt::Display for Lack {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Missing(Missing::Everything) => "nothing is saved yet",
+            Self::Missing(Missing::Messages) => "earlier messages are not saved",
+            Self::Missing(Missing::Work) => "some finished work and its reviews are not saved",
+            Self::Missing(Missing::LostWork) => "some of its finished work can no longer be found",
+            Self::Unreadable(why) => return write!(f, "the saved copy cannot be read: {why}"),
+        })
+    }
+}
+
+/// Searches several rooms at once. `prepare` runs on a room's own thread, and `take` is given what it
+/// makes as soon as may be, the most recently saved room first.
+pub fn search<T: Send>(
     store: &Store,
     seats: &[Seat],
     query: &Query,
-    mut take: impl FnMut(Found) -> ControlFlow<()>,
+    prepare: impl Fn(Found) -> T + Sync,
+    mut take: impl FnMut(T) -> ControlFlow<()>,
 ) {
     let saved_at = |seat: &Seat| fs::metadata(store.recording_path(&seat.address))?.modified();
     let mut seats: Vec<_> = seats.iter().collect();
     seats.sort_by_cached_key(|seat| std::cmp::Reverse(saved_at(seat).ok()));
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
     let next = AtomicUsize::new(0);
+    let search_some = |sender: mpsc::SyncSender<_>| {
+        // Threads that share a pattern take turns at its scratch space.
+        let query = query.clone();
+        let mut buffer = Vec::new();
+        let mut behind = Vec::new();
+        loop {
+            let turn = next.fetch_add(1, Ordering::Relaxed);
+            let Some(seat) = seats.get(turn) else { break };
+            let found = search_room(store, seat, &query, &mut buffer, &mut behind);
+            if sender.send((turn, prepare(found))).is_err() {
+                break;
+            }
+        }
+        for index in behind {
+            index.update(0);
+        }
+    };
     thread::scope(|scope| {
         let (sender, results) = mpsc::sync_channel(threads);
         for _ in 0..threads.min(seats.len()) {
             let sender = sender.clone();
-            let seats = &seats;
-            let next = &next;
-            scope.spawn(move || {
-                // Threads that share a pattern take turns at its scratch space.
-                let query = query.clone();
-                let mut buffer = Vec::new();
-                loop {
-                    let turn = next.fetch_add(1, Ordering::Relaxed);
-                    let Some(seat) = seats.get(turn) else { return };
-                    if sender.send((turn, search_room(store, seat, &query, &mut buffer))).is_err() {
-                        return;
-                    }
-                }
-            });
+            scope.spawn(|| search_some(sender));
         }
         drop(sender);
         let mut waiting = BTreeMap::new();
         let mut given = 0;
-        for (turn, found) in results {
-            waiting.insert(turn, found);
-            while let Some(found) = waiting.remove(&given) {
+        for (turn, prepared) in results {
+            waiting.insert(turn, prepared);
+            while let Some(prepared) = waiting.remove(&given) {
                 given += 1;
-                if take(found).is_break() {
+                if take(prepared).is_break() {
                     return;
                 }
             }
@@ -114,27 +122,12 @@ pub fn search(
 /// For a room that is not kept on disk, in what has been read of it.
 pub fn search_unsaved(room: &Room, query: &Query) -> Found {
     let mut hits = Hits::new(query);
-    for Logged { key, entry } in room.history.iter().filter(|it| it.entry.is_message()) {
-        let seq = (key.1 == 0).then_some(key.0);
-        hits.add_message(
-            seq,
-            entry.at,
-            entry.who.as_deref(),
-            entry.said.as_deref().unwrap_or_default(),
-        );
-    }
-    hits.add_room(room);
-    let mut searched_versions = 0;
-    for (id, known) in &room.artifacts {
-        for head in known.heads.values() {
-            let read = known.content(&Pick::Id(head.id.clone()));
-            if let Some(text) = read.and_then(|read| read.version.content.as_ref()) {
-                hits.add_version(id, &known.artifact.name, head, text);
-                searched_versions += 1;
-            }
-        }
-    }
-    let lack = if room.is_loaded() { lack_of(room) } else { Some(Lack::Everything) };
+    let mut packer = Packer::new(&mut hits);
+    Texts(&mut |text, origin| packer.add(text, &origin)).of_room(room);
+    let (searched_versions, lack) = match packer.finish() {
+        Ok(versions) => (versions.len(), room.missing().map(Lack::Missing)),
+        Err(error) => (0, Some(Lack::Unreadable(error.to_string()))),
+    };
     Found {
         address: room.address.clone(),
         name: room.name().to_owned(),
@@ -144,58 +137,64 @@ pub fn search_unsaved(room: &Room, query: &Query) -> Found {
     }
 }
 
-fn search_room(store: &Store, seat: &Seat, query: &Query, buffer: &mut Vec<u8>) -> Found {
+/// An index that turns out to be far behind is added to `behind`.
+fn search_room(
+    store: &Store,
+    seat: &Seat,
+    query: &Query,
+    buffer: &mut Vec<u8>,
+    behind: &mut Vec<Index>,
+) -> Found {
     let address = &seat.address;
     let mut hits = Hits::new(query);
-    let scanned = scan::saved_room(store, address, buffer, &mut hits);
+    let mut searched_versions = HashSet::new();
+    let mut search_in = |index: Index| {
+        let searched = index.search(&query.grams, buffer, &mut hits)?;
+        behind.extend(searched.is_behind.then_some(index));
+        searched_versions.extend(searched.versions);
+        io::Result::Ok(searched.damaged_lines)
+    };
+    let damaged_lines = search_in(store.room_index(address));
+    // A version that cannot be read counts as one that never was.
+    search_in(store.version_index(address)).ok();
+    let mut hits = hits.newest_first();
+    name_artifacts(&mut hits, store, seat);
 
-    // Decoding the whole room is the slow way, taken only for a name or for what it lacks.
-    let room = std::cell::LazyCell::new(|| store.read_saved_room(seat));
-    let mut bytes = Vec::new();
-    let mut searched_versions = 0;
-    for saved in store.saved_versions(address) {
-        bytes.clear();
-        let read = File::open(&saved.path).and_then(|mut file| file.read_to_end(&mut bytes));
-        searched_versions += usize::from(read.is_ok());
-        if read.is_ok()
-            && query.in_plain_file.is_match(&bytes)
-            && Sha256::of(&bytes) == saved.head.sha256
-        {
-            let known = room.as_ref().ok().and_then(Option::as_ref);
-            let name = known.map(|room| room.artifact_name(&saved.artifact));
-            let name = name.unwrap_or_else(|| format!("artifact {}", saved.artifact.short()));
-            hits.add_version(&saved.artifact, &name, &saved.head, &String::from_utf8_lossy(&bytes));
+    let coverage = store.coverage(seat);
+    let versions = coverage.iter().flatten().next().map_or(0, |coverage| coverage.versions);
+    let lack = match (damaged_lines, coverage) {
+        (_, Ok(None)) => Some(Lack::Missing(Missing::Everything)),
+        (_, Err(error)) => Some(Lack::Unreadable(format!("{error:#}"))),
+        (Err(error), _) => Some(Lack::Unreadable(error.to_string())),
+        (Ok(lines @ 1..), _) => {
+            Some(Lack::Unreadable(format!("damage to {}", text::count(lines, "line"))))
+        }
+        (_, Ok(Some(coverage))) => coverage.missing.map(Lack::Missing),
+    };
+    Found {
+        address: address.clone(),
+        name: seat.room_name().to_owned(),
+        hits,
+        lack,
+        unread_versions: versions.saturating_sub(searched_versions.len()),
+    }
+}
+
+/// A version may have been saved without its artifact's name, which only the whole room then has.
+fn name_artifacts(hits: &mut [Hit], store: &Store, seat: &Seat) {
+    let room = std::cell::LazyCell::new(|| {
+        let saved = store.read_saved_room(seat).ok().flatten();
+        saved.unwrap_or_else(|| Room::new(seat.address.clone(), None))
+    });
+    for Hit { origin, .. } in hits {
+        if let (Location::Version { artifact, number }, None) = (&origin.location, &origin.within) {
+            origin.within = Some(format!("{} v{number}", room.artifact_name(artifact)));
         }
     }
-    let if_whole = store.versions_if_saved_whole(address);
-    let versions = if_whole.or_else(|| Some(room.as_ref().ok()?.as_ref()?.version_count()));
-    let unread_versions = versions.unwrap_or(0).saturating_sub(searched_versions);
-    let lack = match scanned {
-        Ok(()) if if_whole.is_some() => None,
-        Ok(()) => match &*room {
-            Ok(Some(room)) => lack_of(room),
-            Ok(None) => Some(Lack::Everything),
-            Err(error) => Some(Lack::Unreadable(format!("{error:#}"))),
-        },
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Some(Lack::Everything),
-        Err(error) => Some(Lack::Unreadable(error.to_string())),
-    };
-    let name = seat.room_name().to_owned();
-    Found { address: address.clone(), name, hits: hits.newest_first(), lack, unread_versions }
 }
 
 /// What to say of so many [`Found::unread_versions`], unless there are none.
 pub fn of_unread_versions(count: usize) -> Option<String> {
     let versions = text::count(count, "version");
     (count > 0).then(|| format!("left out, as never read here: at least {versions}"))
-}
-
-fn lack_of(room: &Room) -> Option<Lack> {
-    if room.has_unfetched_messages() {
-        return Some(Lack::Messages);
-    }
-    if room.has_lost_track_of_work() {
-        return Some(Lack::LostWork);
-    }
-    room.has_unfetched_work().then_some(Lack::Work)
 }

@@ -2,12 +2,14 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use regex::{Regex, bytes};
+use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::text::Gram;
 
 const LONGEST: usize = 1000;
+/// Each costs a read of the index, and more than this many rule out little more.
+const MOST_GRAMS: usize = 24;
 
 /// A text matches if it holds every term.
 #[derive(Clone, Debug)]
@@ -15,10 +17,8 @@ pub struct Query {
     text: String,
     /// The longest comes first.
     terms: Vec<Regex>,
-    /// The first term, to be found in files without decoding them.
-    pub(super) in_plain_file: bytes::Regex,
-    pub(super) in_json_file: bytes::Regex,
-    pub(super) grams: BTreeSet<Gram>,
+    /// A text that matches has them all. The longer ones, which are rarer, come first.
+    pub(super) grams: Vec<Gram>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -29,13 +29,6 @@ pub enum BadQuery {
     TooLong,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Spelling {
-    Plain,
-    /// As inside a JSON string.
-    Json,
-}
-
 impl Query {
     pub fn new(text: &str) -> Result<Self, BadQuery> {
         if text.chars().count() > LONGEST {
@@ -43,17 +36,15 @@ impl Query {
         }
         let mut terms = terms_in(text);
         terms.sort_by_key(|term| std::cmp::Reverse(term.len()));
-        let first = terms.first().ok_or(BadQuery::Empty)?;
-        let in_file =
-            |spelling| bytes::Regex::new(&pattern(first, spelling)).map_err(|_| BadQuery::TooLong);
-        let in_text = |term: &&str| Regex::new(&pattern(term, Spelling::Plain));
-        let patterns: Result<_, _> = terms.iter().map(in_text).collect();
+        if terms.is_empty() {
+            return Err(BadQuery::Empty);
+        }
+        let patterns: Result<_, _> = terms.iter().map(|term| Regex::new(&pattern(term))).collect();
+        let grams: BTreeSet<_> = terms.iter().flat_map(|term| Gram::all_in(term)).collect();
         Ok(Self {
             text: text.trim().to_owned(),
             terms: patterns.map_err(|_| BadQuery::TooLong)?,
-            in_plain_file: in_file(Spelling::Plain)?,
-            in_json_file: in_file(Spelling::Json)?,
-            grams: Gram::all_in(first),
+            grams: grams.into_iter().rev().take(MOST_GRAMS).collect(),
         })
     }
 
@@ -63,19 +54,25 @@ impl Query {
 
     /// The words that the longest term matches in an excerpt, as they are written there.
     pub fn words_in<'a>(&self, excerpt: &'a str) -> Option<&'a str> {
-        Some(self.terms.first()?.find(excerpt)?.as_str())
+        excerpt.get(self.terms.first()?.find(excerpt.as_bytes())?.range())
     }
 
-    /// Where the longest term first is, if the text holds them all.
-    pub fn find(&self, text: &str) -> Option<Range<usize>> {
-        let (first, rest) = self.terms.split_first()?;
-        let found = first.find(text)?;
-        rest.iter().all(|term| term.is_match(text)).then(|| found.range())
+    pub fn matches(&self, text: &str) -> bool {
+        self.terms.iter().all(|term| term.is_match(text.as_bytes()))
+    }
+
+    /// Where it next starts.
+    pub(super) fn longest_term_in(&self, texts: &[u8], from: usize) -> Option<usize> {
+        Some(self.terms.first()?.find_at(texts, from)?.start())
+    }
+
+    pub(super) fn has_its_other_terms_in(&self, text: &[u8]) -> bool {
+        self.terms.iter().skip(1).all(|term| term.is_match(text))
     }
 
     /// The bytes that any term matches, in order and not overlapping.
     pub fn marks(&self, text: &str) -> Vec<Range<usize>> {
-        let all = self.terms.iter().flat_map(|term| term.find_iter(text));
+        let all = self.terms.iter().flat_map(|term| term.find_iter(text.as_bytes()));
         let mut marks: Vec<_> = all.map(|found| found.range()).collect();
         marks.sort_by_key(|mark| mark.start);
         marks.dedup_by(|later, earlier| {
@@ -105,22 +102,21 @@ fn terms_in(text: &str) -> Vec<&str> {
 }
 
 /// An accented letter may be one character or two, and the words of a phrase may span lines.
-fn pattern(term: &str, spelling: Spelling) -> String {
-    let gap = match spelling {
-        Spelling::Plain => r"[\t\n\r \x{a0}\x{3000}]+",
-        Spelling::Json => r"(?:[ \x{a0}\x{3000}]|\\[tnr])+",
-    };
+fn pattern(term: &str) -> String {
     let word = |word: &str| {
         let mut forms: Vec<String> = vec![word.nfc().collect(), word.nfd().collect()];
         forms.dedup();
-        let forms: Vec<_> = forms.iter().map(|form| letters(form, spelling)).collect();
+        let forms: Vec<_> = forms.iter().map(|form| letters(form)).collect();
         format!("(?:{})", forms.join("|"))
     };
-    format!("(?i){}", term.split_whitespace().map(word).collect::<Vec<_>>().join(gap))
+    format!(
+        "(?i){}",
+        term.split_whitespace().map(word).collect::<Vec<_>>().join(r"[ \n\x{a0}\x{3000}]+")
+    )
 }
 
 /// The library folds one character to one, which leaves out German's ß and Turkish's two i's.
-fn letters(word: &str, spelling: Spelling) -> String {
+fn letters(word: &str) -> String {
     let mut pattern = String::new();
     let mut rest = word.chars().peekable();
     while let Some(letter) = rest.next() {
@@ -133,10 +129,6 @@ fn letters(word: &str, spelling: Spelling) -> String {
             'I' | 'ı' => pattern += "[iİı]",
             _ if let Some(vowel) = greek_vowel(letter) => pattern += vowel,
             '\'' | '’' => pattern += "['’]",
-            '"' | '\\' | '\0'..='\x1f' if spelling == Spelling::Json => {
-                let quoted = serde_json::Value::from(letter.to_string()).to_string();
-                pattern += &regex::escape(&quoted[1..quoted.len() - 1]);
-            }
             _ => pattern += &regex::escape(letter.encode_utf8(&mut [0; 4])),
         }
     }
@@ -155,12 +147,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_is_found_in_a_text_is_found_in_its_files_too() {
+    fn every_spelling_is_found_and_has_the_grams_that_are_asked_for() {
         for (query, text, is_found) in [
             ("ROLLBACK plan", "The plan has no rollback.", true),
             ("rollback budget", "The plan has no rollback.", false),
             ("\"rollback plan\"", "The plan has no rollback.", false),
-            ("\"rollback plan", "A Rollback\r\n  plan", true),
+            ("\"rollback plan", "A Rollback\n\nplan", true),
             ("οδός", "ΟΔΌΣ", true),
             ("ΟΔΟΣ", "η οδός", true),
             ("οδός", "Η ΟΔΟΣ", true),
@@ -176,12 +168,9 @@ mod tests {
             ("a.c", "abc", false),
         ] {
             let query = Query::new(query).unwrap();
-            assert_eq!(query.find(text).is_some(), is_found, "{} in {text}", query.as_str());
-            let json = serde_json::to_vec(text).unwrap();
-            assert!(!is_found || query.in_json_file.is_match(&json), "{text}");
-            assert!(!is_found || query.in_plain_file.is_match(text.as_bytes()), "{text}");
-            let grams = Gram::all_in(str::from_utf8(&json).unwrap());
-            assert!(!is_found || query.grams.is_subset(&grams), "{text}");
+            assert_eq!(query.matches(text), is_found, "{} in {text}", query.as_str());
+            let grams = Gram::all_in(text);
+            assert!(!is_found || query.grams.iter().all(|gram| grams.contains(gram)), "{text}");
         }
     }
 
@@ -193,7 +182,7 @@ mod tests {
         let letters: String = (char::MIN..=char::MAX).filter(has_other_spellings).collect();
         let letters = format!("{letters}{}", letters.nfd().collect::<String>());
         for letter in letters.chars().collect::<BTreeSet<_>>() {
-            let spellings = Regex::new(&pattern(&letter.to_string(), Spelling::Plain)).unwrap();
+            let spellings = regex::Regex::new(&pattern(&letter.to_string())).unwrap();
             let grams = Gram::all_in(&format!("abc{letter}xyz"));
             for spelling in spellings.find_iter(&letters).map(|found| found.as_str()) {
                 let in_text = Gram::all_in(&format!("abc{spelling}xyz"));

@@ -87,10 +87,19 @@ pub(super) fn load_format<T: DeserializeOwned>(
 /// Returns the folder that `path` is in.
 pub(super) fn make_folder_for(path: &Path) -> io::Result<&Path> {
     let folder = path.parent().unwrap_or(path);
+    make_private_folder(folder, true).map(|()| folder)
+}
+
+/// A room that has been forgotten does not get its folder back by this.
+pub(super) fn make_folder_if_its_parent_exists(folder: &Path) -> io::Result<()> {
+    if folder.is_dir() { Ok(()) } else { make_private_folder(folder, false) }
+}
+
+fn make_private_folder(folder: &Path, with_parents: bool) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map(|()| folder)
+    builder.recursive(with_parents).create(folder)
 }
 
 /// For writing a file that only its owner may read.
@@ -164,4 +173,10 @@ pub(super) fn list(folder: &Path) -> Vec<PathBuf> {
         paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")).collect();
     paths.sort();
     paths
+}
+
+pub(super) fn checksum_of(bytes: &[u8]) -> u32 {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum()
 }

@@ -8,6 +8,7 @@ mod files;
 mod git;
 mod given;
 mod grp_cli;
+mod index;
 mod lines;
 mod marks;
 mod memory;
@@ -36,6 +37,7 @@ pub use self::{
     git::{Against, Clones, Listings},
     given::{Extent, Given, ItemId},
     grp_cli::{GrpRoom, grp_profile_name, grp_rooms},
+    index::{Index, Packer, Piece, PieceTaker},
     memory::{Keep, Memory, Recalled},
     organization::read_organization,
     paths::{in_home, typed_path},
@@ -44,8 +46,7 @@ pub use self::{
         ProgramFiles, ProgramRecord,
     },
     progress::{Bookmark, BookmarkView, ByteSet, Progress, ReadingPlace, Seen, TextsId},
-    recording::{Piece, Recorder, read_recording},
-    versions::SavedVersion,
+    recording::{Coverage, Recorder, read_recording},
 };
 use crate::protocol::{Address, Sha256};
 

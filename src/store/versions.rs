@@ -5,19 +5,24 @@ use std::{
     collections::HashMap,
     fs,
     io::{self, Write},
-    path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Store, files,
+    Index, Packer, Store, files,
+    index::{self, Damaged},
     recording::writing::{Writing, has_its_checksum},
 };
 use crate::{
     client::{Seat, SeatSource, VersionCache},
     protocol::*,
+    room::Origin,
 };
 
 const FORMAT: u32 = 1;
@@ -30,18 +35,13 @@ const ROOM_LIMIT: u64 = 1 << 30;
 struct Listed {
     format: u32,
     artifact: ArtifactId,
+    /// The artifact's, for a search to show. A line need not have it.
+    #[serde(default)]
+    name: Option<String>,
     head: VersionHead,
     external: Option<ExternalReference>,
     /// The length of its text, unless it has none.
     bytes: Option<u64>,
-}
-
-/// A version whose text is on disk.
-pub struct SavedVersion {
-    pub artifact: ArtifactId,
-    pub head: VersionHead,
-    /// It may have been removed or damaged since: only its hash can tell.
-    pub path: PathBuf,
 }
 
 #[derive(Default)]
@@ -56,34 +56,60 @@ struct SavedVersions {
     writing: Writing,
     /// Read when it is first needed.
     list: Mutex<Option<List>>,
+    /// The bytes of text that it has kept since it last indexed them.
+    unindexed: AtomicU64,
 }
 
 impl Store {
     /// Where the versions of a saved seat's room are kept. No other seat's are.
     pub fn version_cache(&self, seat: &Seat) -> Option<Arc<dyn VersionCache>> {
-        let versions = self.versions_of(&seat.address, &seat.secrets());
+        let versions = SavedVersions {
+            folder: self.versions_folder(&seat.address),
+            seat_file: self.seat_path(&seat.address),
+            writing: Writing::new(&seat.secrets(), true),
+            list: Mutex::default(),
+            unindexed: AtomicU64::new(0),
+        };
         (seat.source == SeatSource::Saved).then(|| Arc::new(versions) as _)
     }
 
-    /// By artifact, and then oldest first.
-    pub fn saved_versions(&self, address: &Address) -> Vec<SavedVersion> {
-        let versions = self.versions_of(address, &[]);
-        let all = versions.read_list().versions.into_values().flat_map(HashMap::into_values);
-        let saved = |Listed { artifact, head, .. }| {
-            Some(SavedVersion { path: versions.text_path(&head.sha256)?, artifact, head })
-        };
-        let mut found: Vec<_> = all.filter(|it| it.bytes.is_some()).filter_map(saved).collect();
-        found.sort_by_key(|it| (it.artifact.clone(), it.head.ordinal));
-        found
+    pub fn version_index(&self, address: &Address) -> Index {
+        index_of(&self.versions_folder(address))
     }
 
-    fn versions_of(&self, address: &Address, secrets: &[Secret]) -> SavedVersions {
-        SavedVersions {
-            folder: self.room_folder(address).join("versions"),
-            seat_file: self.seat_path(address),
-            writing: Writing::new(secrets, true),
-            list: Mutex::default(),
+    fn versions_folder(&self, address: &Address) -> PathBuf {
+        self.room_folder(address).join("versions")
+    }
+}
+
+fn index_of(folder: &Path) -> Index {
+    let log = folder.join(LIST);
+    let folder = folder.to_owned();
+    let read_line = move |line: &[u8], packer: &mut Packer| {
+        let Listed { artifact, name, head, .. } = Listed::read(line).ok_or(Damaged)?;
+        if let Some(text) = read_text(&folder, &head.sha256) {
+            packer.add(&text, &Origin::of_version(&artifact, name.as_deref(), &head));
         }
+        Ok(())
+    };
+    Index { log, read_line: Box::new(read_line) }
+}
+
+/// `None` for anything but a hash, which could name another file.
+fn text_path(folder: &Path, hash: &Sha256) -> Option<PathBuf> {
+    Some(folder.join(hash.as_str().parse::<Sha256>().ok()?.as_str()))
+}
+
+fn read_text(folder: &Path, hash: &Sha256) -> Option<String> {
+    let text = files::read_text(&text_path(folder, hash)?, limit::CONTENT_BYTES).ok()?;
+    (Sha256::of(&text) == *hash).then_some(text)
+}
+
+impl Listed {
+    /// `None` for a line that is damaged, or of another format.
+    fn read(line: &[u8]) -> Option<Self> {
+        let listed: Self = serde_json::from_slice(line).ok()?;
+        (listed.format == FORMAT && has_its_checksum(line)).then_some(listed)
     }
 }
 
@@ -102,15 +128,11 @@ impl List {
 }
 
 impl SavedVersions {
-    /// A line that is damaged, or of another format, is passed over.
     fn read_list(&self) -> List {
         let mut list = List::default();
         let bytes = fs::read(self.folder.join(LIST)).unwrap_or_default();
-        for line in bytes.split(|byte| *byte == b'\n').filter(|line| has_its_checksum(line)) {
-            match serde_json::from_slice::<Listed>(line) {
-                Ok(listed) if listed.format == FORMAT => list.add(listed),
-                _ => {}
-            }
+        for listed in bytes.split(|byte| *byte == b'\n').filter_map(Listed::read) {
+            list.add(listed);
         }
         list
     }
@@ -123,19 +145,9 @@ impl SavedVersions {
         look(self.locked_list().get_or_insert_with(|| self.read_list()))
     }
 
-    /// `None` for anything but a hash, which could name another file.
-    fn text_path(&self, hash: &Sha256) -> Option<PathBuf> {
-        Some(self.folder.join(hash.as_str().parse::<Sha256>().ok()?.as_str()))
-    }
-
-    fn read_text(&self, hash: &Sha256) -> Option<Arc<str>> {
-        let text = files::read_text(&self.text_path(hash)?, limit::CONTENT_BYTES).ok()?;
-        (Sha256::of(&text) == *hash).then(|| text.into())
-    }
-
     /// The disk is not waited for, since damage is noticed.
     fn write_text(&self, hash: &Sha256, text: &str) -> io::Result<()> {
-        let path = self.text_path(hash).ok_or(io::ErrorKind::InvalidInput)?;
+        let path = text_path(&self.folder, hash).ok_or(io::ErrorKind::InvalidInput)?;
         let mut file = tempfile::NamedTempFile::new_in(files::make_folder_for(&path)?)?;
         file.write_all(text.as_bytes())?;
         Ok(file.persist(path).map(drop)?)
@@ -146,6 +158,13 @@ impl SavedVersions {
         files::make_folder_for(&path)?;
         let mut file = files::private_options().create(true).append(true).open(path)?;
         file.write_all(self.writing.line(listed)?.as_bytes())
+    }
+
+    fn index_if_over(&self, bytes: u64) {
+        if self.unindexed.load(Ordering::Relaxed) > bytes {
+            self.unindexed.store(0, Ordering::Relaxed);
+            index_of(&self.folder).update(0);
+        }
     }
 
     fn may_keep(&self, version: &Version) -> bool {
@@ -172,41 +191,50 @@ impl VersionCache for SavedVersions {
     fn version(&self, artifact: &ArtifactId, id: &VersionId) -> Option<Version> {
         let listed = self.with_list(|list| list.get(artifact, id).cloned())?;
         let content = match listed.bytes {
-            Some(_) => Some(self.read_text(&listed.head.sha256)?),
+            Some(_) => Some(read_text(&self.folder, &listed.head.sha256)?.into()),
             None => None,
         };
         Some(Version { head: listed.head, content, external: listed.external })
     }
 
-    fn keep(&self, artifact: &ArtifactId, version: &Version) {
+    fn keep(&self, artifact: &ArtifactId, name: &str, version: &Version) {
         let Version { head, content, external } = version;
         if !self.may_keep(version) {
             return;
         }
-        if let Some(text) = content
-            && self.read_text(&head.sha256).is_none()
-            && self.write_text(&head.sha256, text).is_err()
-        {
+        let lacking = content.as_ref().filter(|_| read_text(&self.folder, &head.sha256).is_none());
+        if lacking.is_some_and(|text| self.write_text(&head.sha256, text).is_err()) {
             return;
         }
+        let bytes = content.as_ref().map(|text| text.len() as u64);
         let listed = Listed {
             format: FORMAT,
             artifact: artifact.clone(),
+            name: Some(name.to_owned()),
             head: head.clone(),
             external: external.clone(),
-            bytes: content.as_ref().map(|text| text.len() as u64),
+            bytes,
         };
         self.with_list(|list| {
             let is_listed = list.get(artifact, &head.id).is_some_and(|it| it.head == *head);
-            if !is_listed && self.append(&listed).is_ok() {
+            // The index learns of a text from a line, so one that had been lost gets another.
+            if (!is_listed || lacking.is_some()) && self.append(&listed).is_ok() {
                 list.add(listed);
+                self.unindexed.fetch_add(bytes.unwrap_or(0), Ordering::Relaxed);
             }
         });
+        self.index_if_over(index::FULL);
     }
 
     fn forget(&self) {
         *self.locked_list() = Some(List::default());
         fs::remove_dir_all(&self.folder).ok();
+    }
+}
+
+impl Drop for SavedVersions {
+    fn drop(&mut self) {
+        self.index_if_over(0);
     }
 }
 
@@ -254,13 +282,13 @@ mod tests {
     fn a_version_comes_back_exactly_until_its_text_or_its_line_is_damaged() {
         let (_folder, store, seat) = seated();
         let kept = version("\u{feff}Größe\r\n");
-        store.version_cache(&seat).unwrap().keep(&plan(), &kept);
-        let text = store.saved_versions(&seat.address).remove(0).path;
+        store.version_cache(&seat).unwrap().keep(&plan(), "Plan", &kept);
+        let text = text_path(&store.versions_folder(&seat.address), &kept.head.sha256).unwrap();
         for (path, word) in [(text.clone(), "Größe"), (text.with_file_name(LIST), "docs")] {
             assert_eq!(found(&store, &seat), Some(kept.clone()));
             fs::write(&path, fs::read_to_string(&path).unwrap().replace(word, "other")).unwrap();
             assert_eq!(found(&store, &seat), None);
-            store.version_cache(&seat).unwrap().keep(&plan(), &kept);
+            store.version_cache(&seat).unwrap().keep(&plan(), "Plan", &kept);
         }
     }
 
@@ -268,10 +296,10 @@ mod tests {
     fn a_false_hash_a_credential_and_a_forgotten_room_are_not_kept() {
         let (folder, store, seat) = seated();
         let cache = store.version_cache(&seat).unwrap();
-        cache.keep(&plan(), &Version { content: Some("Other".into()), ..version("Text") });
-        cache.keep(&plan(), &version(&format!("Use {TOKEN}")));
+        cache.keep(&plan(), "Plan", &Version { content: Some("Other".into()), ..version("Text") });
+        cache.keep(&plan(), "Plan", &version(&format!("Use {TOKEN}")));
         store.forget(&seat.address).unwrap();
-        cache.keep(&plan(), &version("Text"));
+        cache.keep(&plan(), "Plan", &version("Text"));
         assert!(!folder.path().join("state").exists());
     }
 }

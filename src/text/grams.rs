@@ -1,4 +1,4 @@
-//! The runs of three and four letters in a text's words. Where one of a word's is missing, so is the word.
+//! The short runs of characters in a text. Where one of a word's or a phrase's is missing, so is that.
 //!
 //! Letters are taken without their case and their marks, so every spelling that a search would
 //! accept for a word has the same grams.
@@ -8,65 +8,92 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
-/// Stands for whatever is no part of a word.
-const GAP: u8 = 0;
+/// A very short word has too few grams for an index to rule it out, unless each counts several times.
+const COPIES_OF_A_SHORT_RUN: u32 = 3;
 
-/// A run of letters, by a hash that others share.
+/// Up to four characters of a word, or the two on each side of a space, as a byte each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Gram(u16);
+pub struct Gram(u32);
 
 impl Gram {
-    pub const COUNT: usize = 1 << 14;
-
-    /// A word of under three letters has none, and so may be in any text.
+    /// The longer ones come last.
     pub fn all_in(text: &str) -> BTreeSet<Self> {
         let mut grams = BTreeSet::new();
         GramReader::default().read(text, |gram| _ = grams.insert(gram));
         grams
     }
 
-    /// Below [`Self::COUNT`]. Saved indexes rest on it.
-    pub fn number(self) -> usize {
-        self.0.into()
-    }
-
-    fn of(letters: u32) -> Self {
-        Self((letters.wrapping_mul(0x9e37_79b1) >> (u32::BITS - Self::COUNT.ilog2())) as u16)
+    /// Saved indexes rest on it.
+    pub fn number(self) -> u32 {
+        self.0
     }
 }
 
-#[derive(Default)]
 pub struct GramReader {
     /// Working these out takes far longer than looking them up.
     letters: HashMap<char, Vec<u8>>,
+    /// For each run of one or two bytes, whether the text being read has had it.
+    had: Vec<bool>,
+}
+
+impl Default for GramReader {
+    fn default() -> Self {
+        Self { letters: HashMap::default(), had: vec![false; 1 << 16] }
+    }
 }
 
 impl GramReader {
     pub fn read(&mut self, text: &str, mut take: impl FnMut(Gram)) {
         let mut last_four = 0_u32;
-        let mut add = |letter: u8| {
-            last_four = if letter == GAP { 0 } else { last_four << 8 | u32::from(letter) };
-            if last_four >= 1 << 16 {
-                take(Gram::of(last_four & 0xff_ffff));
-            }
-            if last_four >= 1 << 24 {
-                take(Gram::of(last_four));
+        let mut in_word = 0_usize;
+        let mut short_runs = Vec::new();
+        let letters = self.fold(text);
+        let mut note_short = |run: u16| {
+            if !std::mem::replace(&mut self.had[usize::from(run)], true) {
+                short_runs.push(run);
             }
         };
-        for c in text.chars() {
-            if c.is_ascii() {
-                add(ascii_letter(c as u8));
-            } else {
-                for letter in self.letters.entry(c).or_insert_with(|| letters_of(c)) {
-                    add(*letter);
-                }
+        for letter in letters {
+            if letter == b' ' {
+                in_word = 0;
+                continue;
+            }
+            last_four = last_four << 8 | u32::from(letter);
+            in_word += 1;
+            note_short(letter.into());
+            if in_word >= 2 {
+                note_short(last_four as u16);
+            }
+            if in_word >= 3 {
+                take(Gram(last_four & 0xff_ffff));
+            }
+            if in_word >= 4 || (in_word == 2 && last_four >= 1 << 24) {
+                take(Gram(last_four));
             }
         }
+        for run in short_runs {
+            self.had[usize::from(run)] = false;
+            for copy in 0..COPIES_OF_A_SHORT_RUN {
+                take(Gram(copy << 16 | u32::from(run)));
+            }
+        }
+    }
+
+    fn fold(&mut self, text: &str) -> Vec<u8> {
+        let mut folded = Vec::with_capacity(text.len());
+        for c in text.chars() {
+            if c.is_ascii() {
+                folded.push(ascii_letter(c as u8));
+            } else {
+                folded.extend_from_slice(self.letters.entry(c).or_insert_with(|| letters_of(c)));
+            }
+        }
+        folded
     }
 }
 
 fn ascii_letter(byte: u8) -> u8 {
-    if byte.is_ascii_alphanumeric() { byte.to_ascii_lowercase() } else { GAP }
+    byte.to_ascii_lowercase().max(b' ')
 }
 
 fn letters_of(c: char) -> Vec<u8> {
@@ -79,7 +106,8 @@ fn letters_of(c: char) -> Vec<u8> {
         let [low, high, ..] = u32::from(c).to_le_bytes();
         match c {
             _ if c.is_ascii() => letters.push(ascii_letter(low)),
-            _ if !c.is_alphanumeric() => letters.push(GAP),
+            _ if c.is_whitespace() => letters.push(b' '),
+            '’' => letters.push(b'\''),
             // The scripts from here on have short words, so a character counts as two letters.
             '\u{800}'.. => letters.extend([high | 0x80, low | 0x80]),
             _ => letters.push(low | 0x80),
@@ -95,10 +123,11 @@ mod tests {
     #[test]
     fn a_texts_grams_rule_out_words_that_it_lacks() {
         let grams = Gram::all_in("The ROLLBACK plan, без отката. 明日発表します");
-        for word in ["rollback", "Back", "plan,", "ОТКАТ", "発表", "xy"] {
+        for word in ["rollback", "Back", "plan,", "ОТКАТ", "発表", "k", "ck pl", "e\nRollback"]
+        {
             assert!(Gram::all_in(word).is_subset(&grams), "{word}");
         }
-        for word in ["rollbacks", "backplan", "xyz", "бюджет", "予算"] {
+        for word in ["rollbacks", "backplan", "xy", "z", "->", "the plan", "бюджет", "予"] {
             assert!(!Gram::all_in(word).is_subset(&grams), "{word}");
         }
     }
@@ -106,7 +135,9 @@ mod tests {
     /// If this fails, the index needs a new format number.
     #[test]
     fn a_gram_has_the_number_that_saved_indexes_gave_it() {
-        let numbers: Vec<_> = Gram::all_in("Maß план 発表").into_iter().map(Gram::number).collect();
-        assert_eq!(numbers, [1477, 1705, 2713, 7657, 11377, 12785, 13754, 14714, 14873]);
+        let numbers: Vec<_> = Gram::all_in("ß Я発").into_iter().map(Gram::number).collect();
+        let short = [0x73, 0xcf, 0xf6, 0xfa, 0x7373, 0xcff6, 0xf6fa];
+        let copies = [0, 0x1_0000, 0x2_0000].map(|copy| short.map(|run| copy | run)).concat();
+        assert_eq!(numbers, [&copies[..], &[0xcf_f6fa, 0x7373_cff6]].concat());
     }
 }

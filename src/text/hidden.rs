@@ -87,7 +87,7 @@ impl Iterator for Scan<'_> {
     fn next(&mut self) -> Option<(usize, char)> {
         loop {
             let rest = &self.text.as_bytes()[self.at..];
-            let plain = rest.iter().take_while(|byte| matches!(byte, b' '..=b'~')).count();
+            let plain = plain_length(rest);
             if plain > 0 {
                 self.at += plain;
                 (self.base, self.joiners, self.combining) = (Some(rest[plain - 1].into()), 0, 0);
@@ -103,6 +103,18 @@ impl Iterator for Scan<'_> {
             }
         }
     }
+}
+
+/// How many of the first bytes are printable ASCII.
+fn plain_length(bytes: &[u8]) -> usize {
+    const EACH: u64 = u64::from_ne_bytes([1; 8]);
+    // Eight at once: a byte's top bit ends up set if it is below a space or above a tilde.
+    let all_plain = |chunk: &&[u8; 8]| {
+        let chunk = u64::from_ne_bytes(**chunk);
+        (chunk | chunk.wrapping_sub(EACH * 0x20) | chunk.wrapping_add(EACH)) & (EACH * 0x80) == 0
+    };
+    let in_chunks = 8 * bytes.as_chunks().0.iter().take_while(all_plain).count();
+    in_chunks + bytes[in_chunks..].iter().take_while(|byte| matches!(byte, b' '..=b'~')).count()
 }
 
 impl Scan<'_> {

@@ -145,3 +145,11 @@ proptest! {
         prop_assert!(line.truncated(width).width() <= width);
     }
 }
+
+#[test]
+fn a_control_is_found_wherever_it_stands_in_plain_text() {
+    for (c, at) in ('\0'..='\u{9f}').flat_map(|c| (0..20).map(move |at| (c, at))) {
+        let text = format!("{}{c}{}", "~".repeat(at), " ".repeat(20));
+        assert_eq!(hidden(&text).next(), c.is_control().then_some((at, c)));
+    }
+}

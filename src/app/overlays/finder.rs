@@ -24,8 +24,8 @@ use crate::{
         lines::muted,
         screen::{Border, Panel, indented, inside},
     },
-    room::{Room, Subject},
-    search::{self, Found, Hit, Location, Query},
+    room::{Location, Room, Subject},
+    search::{self, Found, Hit, Query},
     store::Store,
     text::{self, Line, Tone, Wash},
 };
@@ -72,7 +72,7 @@ impl Search {
         rooms.sort_by_key(|open| {
             std::cmp::Reverse(open.room.history.iter().next_back().map(|last| last.entry.at))
         });
-        let named = rooms.iter().filter(|open| query.find(open.room.name()).is_some());
+        let named = rooms.iter().filter(|open| query.matches(open.room.name()));
         Self {
             rows: named.map(|open| Row { room: open.index, hit: None }).collect(),
             rooms_left: rooms.iter().map(|open| open.index).collect(),
@@ -138,10 +138,16 @@ fn search_rooms(
         }
     }
     if let Some(store) = store {
-        search::search(&store, &saved, query, |found| {
-            all.push(found);
-            ControlFlow::Continue(())
-        });
+        search::search(
+            &store,
+            &saved,
+            query,
+            |found| found,
+            |found| {
+                all.push(found);
+                ControlFlow::Continue(())
+            },
+        );
     }
     all
 }
@@ -155,7 +161,7 @@ impl Row {
             let about = room.about.as_deref().map(text::opening).unwrap_or_default();
             return [name.with("  the room", Tone::Muted), indented("  ", muted(about))];
         };
-        let time = recap::moment(hit.at, cx.clock.in_room(room), &cx.settings.zone);
+        let time = recap::moment(hit.origin.at, cx.clock.in_room(room), &cx.settings.zone);
         let source = name.with(format!("  {}", hit.source()), Tone::Muted);
         let mut words = Line::of("  ", Tone::Plain);
         let mut done = 0;
@@ -175,12 +181,10 @@ impl Row {
             let room = &scene.cx.require_open()?.room;
             let subject = subject_in(room, &hit);
             // What is opened may be on its way from the disk or the host still.
-            let opening = match &hit.location {
-                Location::Version { artifact, number, .. } => {
-                    desk::reading(artifact.clone(), *number)
-                }
+            let opening = match &hit.origin.location {
+                Location::Version { artifact, number } => desk::reading(artifact.clone(), *number),
                 Location::Review { action: None, .. } => desk::opening(subject.clone()),
-                Location::Message(_) if !is_long_message(room, &subject) => Intent::Nothing,
+                Location::Message(_) if is_read_in_place(room, &subject, &hit) => Intent::Nothing,
                 _ => Topic::Subject(subject.clone()).opening(),
             };
             Ok(Intent::Go(Destination::Subject(subject))
@@ -191,12 +195,17 @@ impl Row {
     }
 }
 
+/// The conversation shows a short message whole, but not the reason for a vote.
+fn is_read_in_place(room: &Room, subject: &Subject, hit: &Hit) -> bool {
+    hit.origin.within.is_none() && !is_long_message(room, subject)
+}
+
 /// A message that was saved without its number is found by its time.
 fn subject_in(room: &Room, hit: &Hit) -> Subject {
-    let is_it = |entry: &crate::protocol::Entry| entry.is_message() && entry.at == hit.at;
+    let is_it = |entry: &crate::protocol::Entry| entry.is_message() && entry.at == hit.origin.at;
     let by_time = || room.history.iter().rev().find(|logged| is_it(&logged.entry));
-    let found = (hit.location == Location::Message(None)).then(by_time).flatten();
-    found.map_or_else(|| hit.location.subject(), |logged| Subject::Entry(logged.key))
+    let found = (hit.origin.location == Location::Message(None)).then(by_time).flatten();
+    found.map_or_else(|| hit.origin.location.subject(), |logged| Subject::Entry(logged.key))
 }
 
 impl Finder {

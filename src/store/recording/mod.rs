@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
-pub use self::{recorder::Recorder, saved::Piece};
+pub use self::{recorder::Recorder, saved::Coverage};
 use crate::{
     protocol::*,
     room::{Recorded, Replay, Room, SavedState},

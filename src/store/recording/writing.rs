@@ -10,6 +10,7 @@ use crate::{
     client::{scrub, scrub_fields},
     protocol::*,
     room::Update,
+    store::files,
 };
 
 /// A [`crate::room::Recorded`], as it is written.
@@ -93,9 +94,7 @@ impl Writing {
 
 /// The end of a line that begins with `start`.
 fn checksum_of(start: &[u8]) -> String {
-    let mut crc = flate2::Crc::new();
-    crc.update(start);
-    format!(r#","crc":"{:08x}"}}"#, crc.sum())
+    format!(r#","crc":"{:08x}"}}"#, files::checksum_of(start))
 }
 
 pub(in crate::store) fn has_its_checksum(line: &[u8]) -> bool {

@@ -101,9 +101,16 @@ async fn its_files_are_private_hold_no_credential_and_go_when_the_room_is_forgot
     once(&follower, |_| true).await;
     let folder = machine.file("");
     assert!(machine.file("brief.jsonl").exists());
-    for file in fs::read_dir(&folder).unwrap().flatten() {
-        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-        assert!(!String::from_utf8_lossy(&fs::read(file.path()).unwrap()).contains(&me.token));
+    let mut paths = vec![folder.clone()];
+    while let Some(path) = paths.pop() {
+        let mode = path.metadata().unwrap().permissions().mode() & 0o777;
+        if path.is_dir() {
+            assert_eq!(mode, 0o700, "{path:?}");
+            paths.extend(fs::read_dir(&path).unwrap().map(|file| file.unwrap().path()));
+        } else {
+            assert_eq!(mode, 0o600, "{path:?}");
+            assert!(!String::from_utf8_lossy(&fs::read(&path).unwrap()).contains(&me.token));
+        }
     }
     machine.store.forget(&machine.seat.address).unwrap();
     for count in [32, 33] {

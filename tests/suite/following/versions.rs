@@ -62,8 +62,9 @@ async fn a_later_run_asks_only_for_the_new_versions_and_for_a_damaged_one() {
     assert_eq!(reader.read(&artifact, 5).await, (texts.clone(), 3));
     assert_eq!(reader.read(&artifact, 5).await, (texts.clone(), 0));
 
-    let saved = reader.store.saved_versions(&reader.client().seat.address);
-    std::fs::write(&saved[1].path, "Forged").unwrap();
+    let recording = reader.store.recording_path(&reader.client().seat.address);
+    let second = recording.with_file_name("versions").join(Sha256::of("2").as_str());
+    std::fs::write(second, "Forged").unwrap();
     assert_eq!(reader.read(&artifact, 5).await, (texts.clone(), 1));
     assert_eq!(reader.read(&artifact, 5).await, (texts, 0));
 }

@@ -74,6 +74,12 @@ async fn it_names_the_rooms_that_it_has_only_in_part() {
     keeper.save("short").await;
     let found = keeper.found("needle").await;
     assert_eq!(each(&found["in_part"], "name"), json!(["long"]));
+    for folder in keeper.room_folders() {
+        std::fs::remove_file(folder.join("coverage.json")).unwrap();
+    }
+    for _ in ["from the rooms", "from the notes that the search has left"] {
+        assert_eq!(keeper.found("needle").await, found);
+    }
     keeper.save("long").await;
     let ran = keeper.run(&["search", "needle", "long"]).await;
     assert_eq!((ran.out.lines().count(), ran.err.as_str()), (30, ""));
@@ -129,8 +135,10 @@ async fn a_long_room_gives_the_same_hits_with_its_index_as_without() {
 
     let indexed = [keeper.found("needle").await, keeper.found("STRASSE").await];
     assert_eq!(indexed.each_ref().map(|it| it["hits"].as_array().unwrap().len()), [5, 3]);
-    std::fs::remove_file(keeper.room_folders()[0].join("room.index")).unwrap();
+    let index = keeper.room_folders()[0].join("index");
+    std::fs::remove_dir_all(&index).unwrap();
     assert_eq!([keeper.found("needle").await, keeper.found("STRASSE").await], indexed);
+    assert!(index.exists(), "a search makes it again");
 }
 
 #[tokio::test]
@@ -154,10 +162,16 @@ async fn a_room_that_is_folded_into_one_line_is_searched_too() {
     assert!(!saved.contains(r#""rounds":{"#), "it was not folded");
     let mut kinds = Vec::new();
     let query = roomwatch::search::Query::new("needle").unwrap();
-    roomwatch::search::search(&store, &[seat], &query, |found| {
-        kinds.extend(found.hits.iter().map(|hit| hit.location.kind()));
-        std::ops::ControlFlow::Continue(())
-    });
+    roomwatch::search::search(
+        &store,
+        &[seat],
+        &query,
+        |found| found,
+        |found| {
+            kinds.extend(found.hits.iter().map(|hit| hit.origin.location.kind()));
+            std::ops::ControlFlow::Continue(())
+        },
+    );
     assert_eq!(kinds, ["review", "message"]);
 }
 
@@ -172,4 +186,50 @@ async fn a_seat_is_saved_from_its_token_and_the_reason_for_a_vote_is_found() {
     dev.post("choose", json!({ "choice": "yes", "rationale": "The tapir agrees" })).await;
     keeper.save("release").await;
     assert_eq!(each(&keeper.found("tapir").await["hits"], "who"), json!(["dev"]));
+}
+
+#[tokio::test]
+async fn a_damaged_line_is_told_of_and_a_credential_is_not_indexed() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    let seat = format!("{}?token={}", creator.url(), creator.token);
+    keeper.run(&["join", &seat, "--call", "release", "--yes"]).await.ok();
+    for text in ["A spoilt needle", &format!("A needle, {} {}", creator.token, "hay ".repeat(5000))]
+    {
+        dev.say(text).await;
+        keeper.save("release").await;
+    }
+    assert_eq!(keeper.run(&["search", "needle"]).await.ok().lines().count(), 2);
+    keeper.run(&["search", "--", &creator.token]).await.failed(1);
+
+    let folder = keeper.room_folders().remove(0);
+    std::fs::remove_dir_all(folder.join("index")).unwrap();
+    let recording = std::fs::read_to_string(folder.join("room.jsonl")).unwrap();
+    std::fs::write(folder.join("room.jsonl"), recording.replace("spoilt", "forged")).unwrap();
+    let ran = keeper.run(&["search", "needle"]).await;
+    assert!(ran.out.contains("A needle, (hidden)") && !ran.out.contains("forged"), "{ran:?}");
+    assert!(ran.err.contains("release searched only in part") && ran.err.contains("damage"));
+}
+
+#[tokio::test]
+async fn a_version_that_is_listed_twice_and_with_no_name_is_named_and_counted_once() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    let work = dev.draft("A needle in the first").await;
+    dev.publish(&work, "A needle in the second").await.ok();
+    dev.submit(&work).await.ok();
+    keeper.watch(&creator, "release").await;
+    keeper.save("release").await;
+    keeper.run(&["show", "release", "Plan", "--version", "1"]).await.ok();
+    let named = keeper.found("needle").await;
+    assert_eq!(each(&named["hits"], "within"), json!(["Plan v1, line 1"]));
+    assert_eq!(named["unread_versions"], 1);
+
+    let list = keeper.room_folders()[0].join("versions/list.jsonl");
+    let line = std::fs::read_to_string(&list).unwrap().replace(r#""name":"Plan","#, "");
+    let (start, _) = line.split_once(r#","crc""#).unwrap();
+    let mut crc = flate2::Crc::new();
+    crc.update(start.as_bytes());
+    std::fs::write(list, format!("{start},\"crc\":\"{:08x}\"}}\n", crc.sum()).repeat(2)).unwrap();
+    assert_eq!(keeper.found("needle").await, named);
 }

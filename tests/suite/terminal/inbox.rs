@@ -277,3 +277,18 @@ async fn a_search_finds_what_was_said_long_ago_and_enter_goes_there() {
     app.press("q").press("0").sees("Needs you").press("/quokka\r");
     app.sees("┏ 1 Conversation").sees_row(&["▌", "The Quokka is our mascot"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn enter_on_the_reason_for_a_vote_shows_it_after_the_decision_has_ended() {
+    let user = User::new();
+    let host = site(Default::default()).await;
+    let [creator, dev] = user.founds(&host, "release").await;
+    creator.post("ask", json!({ "question": "Ship?", "options": ["yes", "no"] })).await;
+    dev.post("choose", json!({ "choice": "yes", "rationale": "The tapir agrees" })).await;
+    user.run(&["recap"], WIDE).sees("release");
+    creator.post("decisions/1/cancel", json!({ "reason": "Too soon" })).await;
+
+    let mut app = user.run(&[], USUAL);
+    app.sees("release").press("0").press("/").sees("Search all rooms").press("tapir\r");
+    app.sees_row(&["rationale", "The tapir agrees"]);
+}

@@ -47,11 +47,6 @@ impl Changing {
         file.write_all(lines.as_bytes())
     }
 
-    /// Lets go of the lock, and leaves the file to be read.
-    pub fn finish(self) -> Option<File> {
-        self.file
-    }
-
     /// Takes away what follows `length`, such as a last line that was never finished.
     pub fn trim(&self, length: u64) -> io::Result<()> {
         match &self.file {

@@ -11,9 +11,12 @@ use anyhow::{bail, ensure};
 
 use super::{
     super::{FORMAT, Header, Lines, Saved, writing::Writing},
-    whole::Whole,
+    Coverage,
 };
-use crate::room::{Room, SavedState, Update};
+use crate::{
+    room::{Room, SavedState, Update},
+    store::index,
+};
 
 pub const RECORDING: &str = "room.jsonl";
 const BRIEF: &str = "brief.jsonl";
@@ -109,7 +112,8 @@ impl Files {
     pub fn begin(&self, standing: Option<&str>) -> anyhow::Result<(Saved, File)> {
         let length = standing.map(|line| line.len() as u64);
         let saved = Saved { id: new_id(), standing: length, through: None };
-        Whole::withdraw(&self.folder)?;
+        Coverage::withdraw(&self.folder)?;
+        index::remove_from(&self.folder);
         let rest = standing.unwrap_or_default().as_bytes();
         Ok((saved.clone(), self.replace(RECORDING, &self.header_with(saved), rest)?))
     }

@@ -5,23 +5,22 @@
 //! whole history, and while that is free, one for any other.
 
 mod changing;
+mod coverage;
 mod files;
-mod index;
 mod lease;
-mod pieces;
-mod whole;
+mod searching;
 
-use std::{collections::BTreeSet, io, path::PathBuf, sync::Arc};
+use std::{io, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, ensure};
 use jiff::{SignedDuration, Timestamp};
 
-pub use self::pieces::Piece;
+pub use self::coverage::Coverage;
 use self::{
     changing::Changing,
     files::{End, Files, RECORDING, Reading, needs_the_whole},
     lease::Lease,
-    whole::Whole,
+    searching::index_of,
 };
 use super::{Header, Saved, read_recording, writing::Writing};
 use crate::{
@@ -29,7 +28,6 @@ use crate::{
     protocol::*,
     room::{Replay, Room, Update},
     store::{Store, files::make_folder_for},
-    text::Gram,
 };
 
 const FRONT: &str = "front.lock";
@@ -40,6 +38,8 @@ const FOLD_AT: u64 = 64 << 20;
 const STANDING_LIMIT: usize = 128 << 20;
 /// How much may follow the brief before that is written again: at rest, and while reads go on.
 const UNBRIEFED: (u64, u64) = (32 << 10, 8 << 20);
+/// How much may follow what has been indexed, at rest. Each search has to decode that much.
+const UNINDEXED: u64 = 16 << 10;
 /// How often a quiet room notes that it is still being watched.
 const QUIET_NOTE: SignedDuration = SignedDuration::from_mins(5);
 
@@ -54,6 +54,7 @@ impl Store {
         let header = Header::of(&seat.address, seat.participant.clone());
         SavedRoom {
             files: Files { folder: self.room_folder(&seat.address), header },
+            address: seat.address.clone(),
             seat_file: self.seat_path(&seat.address),
             writing: Writing::new(&seat.secrets(), true),
             fold_at,
@@ -77,23 +78,6 @@ impl Store {
         self.room_folder(address).join(RECORDING)
     }
 
-    /// Gives `take` each piece of a saved room's recording that may have all these grams, in order.
-    /// `buffer` is only kept between rooms, to spare making it again.
-    pub fn search_saved_room(
-        &self,
-        address: &Address,
-        grams: &BTreeSet<Gram>,
-        buffer: &mut Vec<u8>,
-        take: impl FnMut(Piece) -> io::Result<()>,
-    ) -> io::Result<()> {
-        index::search(&self.room_folder(address), grams, buffer, take)
-    }
-
-    /// How many versions the room has, if it is known without reading it to lack nothing of its past.
-    pub fn versions_if_saved_whole(&self, address: &Address) -> Option<usize> {
-        Whole::read(&self.room_folder(address)).map(|whole| whole.versions)
-    }
-
     /// All that has been seen of a saved room.
     pub fn replay_of(&self, address: &Address) -> anyhow::Result<Replay> {
         let path = self.recording_path(address);
@@ -108,6 +92,7 @@ impl Store {
 
 struct SavedRoom {
     files: Files,
+    address: Address,
     seat_file: PathBuf,
     writing: Writing,
     fold_at: u64,
@@ -231,8 +216,8 @@ impl SavedRoom {
             false => room.is_loaded() && unbriefed > UNBRIEFED.1,
         });
         let is_at_rest = room.is_none_or(|room| room.link.settled);
-        let to_index =
-            is_at_rest && index::is_due(pen.indexed, pen.end.length + lines.len() as u64);
+        let unindexed = (pen.end.length + lines.len() as u64).saturating_sub(pen.indexed);
+        let to_index = is_at_rest && unindexed > UNINDEXED;
         if !lines.is_empty() || to_brief.is_some() || to_index {
             // The room may have been forgotten, folder and all.
             let changing = if self.files.exist() { Changing::start(&self.files)? } else { None };
@@ -242,7 +227,7 @@ impl SavedRoom {
             changing.append(&lines)?;
             (pen.end, pen.written_at) = (changing.end().context("it has gone")?, Timestamp::now());
             if let Some(room) = room {
-                self.note_whether_whole(room, pen.end.length)?;
+                self.note_coverage(room, pen.end.length)?;
             }
             if let Some(room) = to_brief {
                 let through = pen.end.length;
@@ -254,10 +239,10 @@ impl SavedRoom {
                 )?;
                 (pen.brief, pen.brief_is_spent) = ((through, length), false);
             }
-            if to_index && let Some(recording) = changing.finish() {
-                // Without an index a search is only slower, so a failure stops no saving.
-                let reach = index::extend(&self.files.folder, &recording, pen.end.length);
-                pen.indexed = reach.unwrap_or(pen.end.length);
+            drop(changing);
+            if to_index {
+                index_of(&self.files.folder, &self.address).update(UNINDEXED);
+                pen.indexed = pen.end.length;
             }
         }
         // Taking the pen again is what folds it.
@@ -265,11 +250,12 @@ impl SavedRoom {
         Ok(())
     }
 
-    fn note_whether_whole(&self, room: &Room, length: u64) -> anyhow::Result<()> {
-        if !room.is_loaded() || room.has_unfetched_messages() || room.has_unfetched_work() {
-            return Whole::withdraw(&self.files.folder);
+    fn note_coverage(&self, room: &Room, length: u64) -> anyhow::Result<()> {
+        // The recording may still have what the room has let go, and only reading it can tell.
+        if room.is_trimmed() {
+            return Coverage::withdraw(&self.files.folder);
         }
-        Ok(Whole { length, versions: room.version_count() }.note(&self.files.folder)?)
+        Ok(Coverage::of(room).note_from(length, &self.files.folder)?)
     }
 
     fn note<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
