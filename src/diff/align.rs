@@ -155,7 +155,7 @@ impl Aligner<'_> {
             Side::BOTH.iter().all(|&side| {
                 at[side] == 0
                     || at[side] == self.units[side].len()
-                    || self.versions[side].role(self.first_piece(side, at[side]) - 1) == Role::Blank
+                    || self.versions[side].sets_apart(self.first_piece(side, at[side]) - 1)
             })
         };
         for forward in [false, true] {

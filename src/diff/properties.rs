@@ -173,3 +173,25 @@ fn moved_and_edited_lines_are_each_in_one_block_in_every_format() {
         }
     }
 }
+
+#[test]
+fn a_function_that_moves_takes_along_the_lines_that_others_have_too() {
+    let endings =
+        ["    if not data:\n        return None\n    return data\n", "    return True\n", ""];
+    for seed in 0..200 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let function = |number| {
+            let ending = endings[random.usize(..endings.len())];
+            format!("def step_{number}(path):\n    data = read_part(path, {number})\n{ending}")
+        };
+        let mut functions: Vec<_> = (0..2 + seed % 7).map(function).collect();
+        let mut blame = Blame::new(Format::Code);
+        blame.add(functions.join("\n\n").into());
+        random.shuffle(&mut functions);
+        let moved = functions.join("\n\n");
+        blame.add(moved.as_str().into());
+        for (line, version) in moved.lines().zip(blame.lines()) {
+            assert!(version == 0 || line.is_empty(), "{line} with seed {seed} in\n{moved}");
+        }
+    }
+}

@@ -156,6 +156,16 @@ impl Version {
         self.roles.get(piece).copied().unwrap_or(Role::Blank)
     }
 
+    /// Whether a piece is a blank line, and not one within a document's code block.
+    pub(super) fn sets_apart(&self, piece: usize) -> bool {
+        self.role(piece) == Role::Blank || self.is_blank(piece) && !self.is_fenced(piece)
+    }
+
+    fn is_fenced(&self, piece: usize) -> bool {
+        let next = self.fenced.partition_point(|block| block.end <= piece);
+        self.fenced.get(next).is_some_and(|block| block.contains(&piece))
+    }
+
     /// The pieces of each fenced code block, its fences included.
     pub fn fenced(&self) -> &[Range<usize>] {
         &self.fenced
