@@ -94,6 +94,11 @@ impl LoggedCall {
         self.status.is_some_and(|status| status >= 400)
     }
 
+    /// "There is no such thing" answers a read. It is how a name is told from an id.
+    pub fn found_nothing(&self) -> bool {
+        self.operation.is_read() && self.status == Some(404)
+    }
+
     pub fn ended(&self) -> Timestamp {
         self.until.unwrap_or(self.at)
     }

@@ -226,7 +226,7 @@ impl CallLog {
                     *has_read = true;
                 }
             }
-            if succeeded.contains(&aim) {
+            if succeeded.contains(&aim) || call.found_nothing() {
                 continue;
             } else if !call.is_refused() {
                 succeeded.push(aim);

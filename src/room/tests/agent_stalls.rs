@@ -69,6 +69,8 @@ fn an_agent_keeps_being_refused_for_one_reason() {
     scene.clone().logged(60, json!([seat(DOCS, moved_on)])).spares(Rule::KeepsRefused);
     let evicted = tries(["participant.token_superseded"; 2]);
     scene.clone().logged(20, json!([seat(DOCS, evicted)])).spares(Rule::KeepsRefused);
+    let by_name = (0..6).map(|it| call(it, "read_artifact", (404, "artifact.not_found")));
+    scene.clone().logged(20, json!([seat(DOCS, by_name)])).spares(Rule::KeepsRefused);
     let learned = tries(["turn.required"; 2]).chain([call(19, "discuss", OK)]);
     scene.logged(20, json!([seat(DOCS, learned)])).spares(Rule::KeepsRefused);
 }
