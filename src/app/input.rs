@@ -6,8 +6,8 @@ use crossterm::event::{
 use ratatui::layout::Position;
 
 use super::{
-    App, Effect,
-    commands::{TYPING, speech},
+    App, Effect, Msg,
+    commands::{QUIT, TYPING, speech},
     frames::Region,
     intent::{Destination, Intent},
     keys::{Arrival, Before, Meaning, is_not_latin},
@@ -39,6 +39,10 @@ impl App {
         }
         self.note_presence(&event);
         match event {
+            Event::Key(key) if self.is_behind() && !self.quits(key) => {
+                self.typed_ahead.push(Msg::Input(event));
+            }
+            Event::Paste(_) if self.is_behind() => self.typed_ahead.push(Msg::Input(event)),
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 self.keys.arrival = if key.is_repeat() { Arrival::Held } else { Arrival::Typed };
                 self.press(key);
@@ -65,6 +69,9 @@ impl App {
             if awaits_editor(&self.effects) {
                 return;
             }
+            if self.is_behind() {
+                return self.typed_ahead.push(Msg::Burst(text[at..].to_owned()));
+            }
             let takes_lines = self.overlays.form().is_some_and(|form| form.takes_lines());
             if takes_lines && Some(at) <= last_break && !self.scene().is_form_sending() {
                 return self.carry_out(Intent::Edit(Edit::Text(text[at..].to_owned())));
@@ -85,6 +92,14 @@ impl App {
     /// Whether the terminal should be asked where each key is on the keyboard.
     pub fn wants_key_positions(&self) -> bool {
         self.keys.has_other_layout && !self.is_typing()
+    }
+
+    fn is_behind(&self) -> bool {
+        self.overlays.is_catching_up() || !self.typed_ahead.is_empty()
+    }
+
+    fn quits(&self, key: KeyEvent) -> bool {
+        self.context.settings.keymap.command(key.into(), &self.scene().scopes()) == Some(&QUIT)
     }
 
     fn press(&mut self, event: KeyEvent) {

@@ -91,6 +91,8 @@ pub struct App {
     overlays: Overlays,
     status: StatusLine,
     keys: Keys,
+    /// What was typed while an overlay was catching up with an earlier key.
+    typed_ahead: Vec<Msg>,
     presence: Presence,
     background: Background,
     last_frame: LastFrame,
@@ -131,6 +133,7 @@ impl App {
             overlays: Overlays::default(),
             status: StatusLine::default(),
             keys: Keys::default(),
+            typed_ahead: Vec::new(),
             presence: Presence::new(in_multiplexer, now),
             background: Background::default(),
             last_frame: LastFrame::default(),
@@ -182,6 +185,11 @@ impl App {
                 if let Some(index) = rooms.take_change(change, &mut self.effects) {
                     self.assess(index);
                 }
+            }
+        }
+        if !self.overlays.is_catching_up() {
+            for input in std::mem::take(&mut self.typed_ahead) {
+                self.update(now, input);
             }
         }
         if let Err(why) = self.context.rooms.send_next_invite(&self.context.clock) {

@@ -34,6 +34,8 @@ pub enum Location {
         number: Ordinal,
     },
     Decision(DecisionNumber),
+    /// With its place among the decision's options, from 0.
+    Option(DecisionNumber, usize),
 }
 
 impl Origin {
@@ -55,7 +57,7 @@ impl Location {
             Self::Action(_) => "action",
             Self::Review { .. } => "review",
             Self::Version { .. } => "version",
-            Self::Decision(_) => "decision",
+            Self::Decision(_) | Self::Option(..) => "decision",
         }
     }
 
@@ -68,7 +70,7 @@ impl Location {
             Self::Review { artifact, .. } | Self::Version { artifact, .. } => {
                 Subject::Artifact(artifact)
             }
-            Self::Decision(number) => Subject::Decision(number),
+            Self::Decision(number) | Self::Option(number, _) => Subject::Decision(number),
         }
     }
 }
@@ -227,9 +229,13 @@ impl Texts<'_> {
         for decision in decisions {
             let Decision { seq, question, context, options, .. } = decision;
             let at = decision.resolved_at.unwrap_or(decision.voting_ends_at);
-            for text in [question].into_iter().chain(context).chain(options) {
+            for text in [question].into_iter().chain(context) {
                 let within = Some(format!("decision {seq}"));
                 self.0(text, Origin::new(Location::Decision(*seq), at, None, within));
+            }
+            for (place, text) in options.iter().enumerate() {
+                let within = Some(format!("option {} of decision {seq}", place + 1));
+                self.0(text, Origin::new(Location::Option(*seq, place), at, None, within));
             }
         }
     }

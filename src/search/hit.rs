@@ -73,17 +73,16 @@ impl<'a> Hits<'a> {
     }
 
     fn add(&mut self, hit: Hit, text_checksum: u32) {
-        let Origin { location, at, who, .. } = &hit.origin;
+        let Origin { location, at, .. } = &hit.origin;
         let hasher = self.positions.hasher();
         let mut key = match location {
             Location::Message(_) => hasher.hash_one((at, text_checksum)),
             Location::Review { version, .. } => hasher.hash_one((version, at, text_checksum)),
             location => hasher.hash_one((location, text_checksum)),
         };
-        // Two members can say the same at the same moment.
-        let earlier = self.positions.get(&key).and_then(|at| self.all[*at].origin.who.as_ref());
-        if earlier.zip(who.as_ref()).is_some_and(|(earlier, who)| earlier != who) {
-            key = hasher.hash_one((key, who));
+        let earlier = |key| self.positions.get(&key).map(|at| &self.all[*at].origin);
+        while earlier(key).is_some_and(|earlier| are_two(earlier, &hit.origin)) {
+            key = hasher.hash_one(key);
         }
         let at = *self.positions.entry(key).or_insert(self.all.len());
         match self.all.get_mut(at) {
@@ -97,6 +96,14 @@ impl<'a> Hits<'a> {
         self.all.reverse();
         self.all.sort_by_key(|hit| std::cmp::Reverse(hit.origin.at));
         self.all
+    }
+}
+
+/// The same words can be said twice in one moment, by two members or by one.
+fn are_two(one: &Origin, other: &Origin) -> bool {
+    match (&one.location, &other.location) {
+        (Location::Message(Some(one)), Location::Message(Some(other))) => one != other,
+        _ => one.who.as_ref().zip(other.who.as_ref()).is_some_and(|(one, other)| one != other),
     }
 }
 

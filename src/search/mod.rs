@@ -58,7 +58,7 @@ impl Lack {
 impl fmt::Display for Lack {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Self::Missing(Missing::Everything) => "nothing is saved yet",
+            Self::Missing(Missing::Everything) => "its talk is not saved yet",
             Self::Missing(Missing::Messages) => "earlier messages are not saved",
             Self::Missing(Missing::Work) => "some finished work and its reviews are not saved",
             Self::Missing(Missing::LostWork) => "some of its finished work can no longer be found",

@@ -4,12 +4,15 @@ use std::{collections::BTreeSet, ops::Range};
 
 use regex::bytes::Regex;
 use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::text::Gram;
 
 const LONGEST: usize = 1000;
 /// Each costs a read of the index, and more than this many rule out little more.
 const MOST_GRAMS: usize = 24;
+/// The screen does not show Markdown's marks of emphasis and code, so a phrase may have them or not.
+const BETWEEN_WORDS: &str = r"[*_`]*[ \n\x{a0}\x{3000}]+[*_`]*";
 
 /// A text matches if it holds every term.
 #[derive(Clone, Debug)]
@@ -73,7 +76,7 @@ impl Query {
     /// The bytes that any term matches, in order and not overlapping.
     pub fn marks(&self, text: &str) -> Vec<Range<usize>> {
         let all = self.terms.iter().flat_map(|term| term.find_iter(text.as_bytes()));
-        let mut marks: Vec<_> = all.map(|found| found.range()).collect();
+        let mut marks: Vec<_> = all.map(|found| whole_letters(text, found.range())).collect();
         marks.sort_by_key(|mark| mark.start);
         marks.dedup_by(|later, earlier| {
             let touches = later.start <= earlier.end;
@@ -84,6 +87,13 @@ impl Query {
         });
         marks
     }
+}
+
+/// An accent or a vowel sign is drawn with its letter.
+fn whole_letters(text: &str, bytes: Range<usize>) -> Range<usize> {
+    let starts = || text.grapheme_indices(true).map(|(start, _)| start);
+    let start = starts().rfind(|start| *start <= bytes.start).unwrap_or(0);
+    start..starts().find(|start| *start >= bytes.end).unwrap_or(text.len())
 }
 
 /// A quote that is never closed runs to the end, as it does while a phrase is being typed.
@@ -109,10 +119,7 @@ fn pattern(term: &str) -> String {
         let forms: Vec<_> = forms.iter().map(|form| letters(form)).collect();
         format!("(?:{})", forms.join("|"))
     };
-    format!(
-        "(?i){}",
-        term.split_whitespace().map(word).collect::<Vec<_>>().join(r"[ \n\x{a0}\x{3000}]+")
-    )
+    format!("(?i){}", term.split_whitespace().map(word).collect::<Vec<_>>().join(BETWEEN_WORDS))
 }
 
 /// The library folds one character to one, which leaves out German's ß and Turkish's two i's.
@@ -153,6 +160,9 @@ mod tests {
             ("rollback budget", "The plan has no rollback.", false),
             ("\"rollback plan\"", "The plan has no rollback.", false),
             ("\"rollback plan", "A Rollback\n\nplan", true),
+            ("\"is very bold, says cargo\"", "It is **very** _bold,_ says `cargo`", true),
+            ("\"**very** bold\"", "It is **very** _bold_", true),
+            ("a_b", "ab", false),
             ("οδός", "ΟΔΌΣ", true),
             ("ΟΔΟΣ", "η οδός", true),
             ("οδός", "Η ΟΔΟΣ", true),
@@ -189,6 +199,12 @@ mod tests {
                 assert!(grams.is_subset(&in_text), "{letter} as {spelling}");
             }
         }
+    }
+
+    #[test]
+    fn a_mark_parts_no_letter_from_its_signs() {
+        let marks = Query::new("क ब").unwrap().marks("किताब");
+        assert_eq!(marks, [0..6, 12..15]);
     }
 
     #[test]

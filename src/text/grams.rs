@@ -83,7 +83,7 @@ impl GramReader {
         let mut folded = Vec::with_capacity(text.len());
         for c in text.chars() {
             if c.is_ascii() {
-                folded.push(ascii_letter(c as u8));
+                folded.extend(ascii_letter(c as u8));
             } else {
                 folded.extend_from_slice(self.letters.entry(c).or_insert_with(|| letters_of(c)));
             }
@@ -92,8 +92,9 @@ impl GramReader {
     }
 }
 
-fn ascii_letter(byte: u8) -> u8 {
-    byte.to_ascii_lowercase().max(b' ')
+/// A phrase is found across Markdown's marks, so they are no letters.
+fn ascii_letter(byte: u8) -> Option<u8> {
+    (!matches!(byte, b'*' | b'_' | b'`')).then(|| byte.to_ascii_lowercase().max(b' '))
 }
 
 fn letters_of(c: char) -> Vec<u8> {
@@ -105,7 +106,7 @@ fn letters_of(c: char) -> Vec<u8> {
     for c in capitals.flat_map(char::to_lowercase).filter(|c| !is_combining_mark(*c)) {
         let [low, high, ..] = u32::from(c).to_le_bytes();
         match c {
-            _ if c.is_ascii() => letters.push(ascii_letter(low)),
+            _ if c.is_ascii() => letters.extend(ascii_letter(low)),
             _ if c.is_whitespace() => letters.push(b' '),
             '’' => letters.push(b'\''),
             // The scripts from here on have short words, so a character counts as two letters.

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, ops::ControlFlow, sync::Arc};
 use ratatui::layout::Rect;
 
 use super::{
-    Drawn, Edit, Overlay, Placement, Topic,
+    Drawn, Edit, Overlay, Placement, Topic, options,
     query_box::{QueryBox, Typed, listed},
 };
 use crate::{
@@ -42,9 +42,10 @@ pub struct Finder {
     search: Option<Search>,
     /// It may be of an earlier search, and the next waits for it all the same.
     running: Option<Later<Vec<Found>>>,
+    /// While the search goes on, it may be past the rows that there are so far.
     cursor: usize,
-    /// `Enter` came before the first hit.
-    goes_to_the_first: bool,
+    /// `Enter` came before the hit under the cursor.
+    is_chosen: bool,
 }
 
 #[derive(Default)]
@@ -59,7 +60,7 @@ struct Search {
     unread_versions: usize,
 }
 
-/// With no hit, it is the room's own name that matches.
+/// With no hit, it is the room's own name or purpose that matches.
 struct Row {
     room: usize,
     hit: Option<Hit>,
@@ -72,7 +73,10 @@ impl Search {
         rooms.sort_by_key(|open| {
             std::cmp::Reverse(open.room.history.iter().next_back().map(|last| last.entry.at))
         });
-        let named = rooms.iter().filter(|open| query.matches(open.room.name()));
+        let is_named = |room: &Room| {
+            query.matches(room.name()) || room.about.as_deref().is_some_and(|it| query.matches(it))
+        };
+        let named = rooms.iter().filter(|open| is_named(&open.room));
         Self {
             rows: named.map(|open| Row { room: open.index, hit: None }).collect(),
             rooms_left: rooms.iter().map(|open| open.index).collect(),
@@ -184,6 +188,7 @@ impl Row {
             let opening = match &hit.origin.location {
                 Location::Version { artifact, number } => desk::reading(artifact.clone(), *number),
                 Location::Review { action: None, .. } => desk::opening(subject.clone()),
+                Location::Option(decision, place) => options::reading(*decision, *place),
                 Location::Message(_) if is_read_in_place(room, &subject, &hit) => Intent::Nothing,
                 _ => Topic::Subject(subject.clone()).opening(),
             };
@@ -213,9 +218,21 @@ impl Finder {
         self.search.as_ref().map_or(&[], |search| &search.rows)
     }
 
+    fn may_find_more(&self) -> bool {
+        self.search.as_ref().is_none_or(Search::goes_on)
+    }
+
+    fn selected(&self) -> usize {
+        self.cursor.min(self.rows().len().saturating_sub(1))
+    }
+
+    /// The row that the keys so far lead to, which may be still to come.
+    fn meant(&self) -> usize {
+        if self.may_find_more() { self.cursor } else { self.selected() }
+    }
+
     fn step(&mut self, by: isize) {
-        self.cursor =
-            self.cursor.saturating_add_signed(by).min(self.rows().len().saturating_sub(1));
+        self.cursor = self.meant().saturating_add_signed(by);
     }
 }
 
@@ -258,11 +275,12 @@ impl Overlay for Finder {
         let mut rows = self.typed.draw('/', HINT, inner, frame);
 
         let fit = (usize::from(inner.height).saturating_sub(3) / 2).max(1);
+        let selected = self.selected();
         if let Some(query) = self.search.as_ref().and_then(|search| search.query.as_ref()) {
-            let shown = self.rows().iter().enumerate().skip(self.cursor / fit * fit).take(fit);
+            let shown = self.rows().iter().enumerate().skip(selected / fit * fit).take(fit);
             for (place, row) in shown {
                 let lines = row.lines(cx, query, width).map(|line| line.truncated(width));
-                rows.extend(lines.map(|line| listed(line, place == self.cursor)));
+                rows.extend(lines.map(|line| listed(line, place == selected)));
             }
         }
         rows.resize(usize::from(inner.height).saturating_sub(1), Line::new());
@@ -274,7 +292,7 @@ impl Overlay for Finder {
             top_right: if count == 0 {
                 Line::new()
             } else {
-                muted(format!("{} of {count}", self.cursor + 1))
+                muted(format!("{} of {count}", selected + 1))
             },
             ..Border::default()
         };
@@ -287,7 +305,7 @@ impl Overlay for Finder {
             Typed::Step(by) => self.step(by),
             Typed::Changed => {
                 self.search = None;
-                self.goes_to_the_first = false;
+                self.is_chosen = false;
                 self.cursor = 0;
             }
             Typed::Unchanged => {}
@@ -297,15 +315,18 @@ impl Overlay for Finder {
 
     /// With nothing to go to yet it stays open, so that keys typed ahead do not become commands.
     fn submit(&mut self) -> Intent {
-        self.goes_to_the_first = true;
+        self.is_chosen = true;
         self.take_intent().unwrap_or(Intent::Nothing)
+    }
+
+    fn is_catching_up(&self) -> bool {
+        self.is_chosen && self.may_find_more()
     }
 
     fn take_intent(&mut self) -> Option<Intent> {
         let query = self.search.as_ref()?.query.as_ref()?;
-        let row = self.rows().get(self.cursor).filter(|_| self.goes_to_the_first)?;
-        let going = row.going_there(query);
-        self.goes_to_the_first = false;
+        let going = self.rows().get(self.meant()).filter(|_| self.is_chosen)?.going_there(query);
+        self.is_chosen = false;
         Some(going)
     }
 }

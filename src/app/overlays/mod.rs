@@ -85,6 +85,11 @@ pub trait Overlay {
     /// Takes in what has been read or compared, and starts what is to be worked out elsewhere.
     fn follow(&mut self, _: &Context, _: &mut Background) {}
 
+    /// A key has asked for what it is not ready to give, so the keys after that have to wait.
+    fn is_catching_up(&self) -> bool {
+        false
+    }
+
     /// What a key asked of it before it was ready, once it is.
     fn take_intent(&mut self) -> Option<Intent> {
         None

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use ratatui::layout::Rect;
 
-use super::{Choice, Drawn, Overlay, Picker, Placement, ReaderIntent, Scroller};
+use super::{Choice, Drawn, Overlay, Picker, Placement, ReaderIntent, Scroller, Topic};
 use crate::{
     app::{
         Frame,
@@ -216,6 +216,19 @@ pub fn opening(scene: Scene) -> Planned {
             hash,
         }))
     }))
+}
+
+/// Opens one option of the selected decision, or the decision's page if that shows as much of it.
+pub fn reading(decision: DecisionNumber, place: usize) -> Intent {
+    Intent::plan(move |scene| {
+        let known = scene.cx.require_open()?.room.decisions.get(&decision);
+        let option = known.and_then(|known| known.decision.options.get(place));
+        let is_long = option.is_some_and(|option| text::opening(option) != *option);
+        Ok(match opening(scene) {
+            Ok(opened) if is_long => opened.then(Intent::ShowOption { shown: place, base: None }),
+            _ => Topic::Subject(Subject::Decision(decision)).opening(),
+        })
+    })
 }
 
 fn open(scene: Scene<'_>) -> Result<&OptionReader, Denied> {

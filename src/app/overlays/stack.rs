@@ -158,6 +158,10 @@ impl Overlays {
         self.stack.last().is_some_and(|overlay| !overlay.fills_body())
     }
 
+    pub fn is_catching_up(&self) -> bool {
+        self.top().is_some_and(Overlay::is_catching_up)
+    }
+
     pub fn shows_invitations(&self) -> bool {
         self.stack.iter().any(|overlay| matches!(overlay, AnyOverlay::Invitations(_)))
     }

@@ -68,7 +68,9 @@ async fn it_names_the_rooms_that_it_has_only_in_part() {
     let [other, _] = pair().await;
     other.say("A needle elsewhere").await;
     keeper.watch(&other, "short").await;
-    assert!(keeper.run(&["search", "needle"]).await.failed(1).contains("nothing is saved yet"));
+    assert!(
+        keeper.run(&["search", "needle"]).await.failed(1).contains("its talk is not saved yet")
+    );
 
     keeper.run(&["status", "long"]).await.ok();
     keeper.save("short").await;
@@ -186,6 +188,16 @@ async fn a_seat_is_saved_from_its_token_and_the_reason_for_a_vote_is_found() {
     dev.post("choose", json!({ "choice": "yes", "rationale": "The tapir agrees" })).await;
     keeper.save("release").await;
     assert_eq!(each(&keeper.found("tapir").await["hits"], "who"), json!(["dev"]));
+}
+
+#[tokio::test]
+async fn the_same_words_said_twice_at_once_are_two_hits() {
+    let keeper = Keeper::new();
+    let [creator, dev] = pair().await;
+    keeper.watch(&creator, "release").await;
+    futures::future::join_all((0..20).map(|_| dev.say("An echo"))).await;
+    keeper.save("release").await;
+    assert_eq!(keeper.run(&["search", "echo"]).await.ok().lines().count(), 20);
 }
 
 #[tokio::test]

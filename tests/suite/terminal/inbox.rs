@@ -292,3 +292,23 @@ async fn enter_on_the_reason_for_a_vote_shows_it_after_the_decision_has_ended() 
     app.sees("release").press("0").press("/").sees("Search all rooms").press("tapir\r");
     app.sees_row(&["rationale", "The tapir agrees"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn keys_typed_ahead_of_a_search_choose_its_hit_and_then_act_there() {
+    let user = User::new();
+    let host = site(Default::default()).await;
+    let [creator, dev] = user.founds(&host, "release").await;
+    let long: String = (1..200).map(|number| format!("Point {number} is routine.\n\n")).collect();
+    let options = ["Short".to_owned(), format!("{long}The pelican goes last.")];
+    creator.post("ask", json!({ "question": "Which?", "options": options })).await;
+    for said in ["The first heron", "The second heron", "The third heron"] {
+        dev.say(said).await;
+    }
+    user.run(&["recap"], WIDE).sees("release");
+
+    let mut app = user.run(&[], USUAL);
+    app.sees("release").press("0").press("/heron\x1b[B\x1b[B\rj");
+    app.sees("┏ 1 Conversation").sees_row(&["▌", "The second heron"]);
+    app.press("0").press("/pelican\r").sees("option 2 of 2").sees("The pelican goes last");
+    app.press("q").press("0").press("/zeugma\rjam").sees("zeugmajam");
+}
