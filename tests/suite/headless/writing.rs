@@ -70,6 +70,9 @@ async fn say_waits_for_the_turn() {
 #[tokio::test]
 async fn a_closed_terminal_takes_a_waiting_say_out_of_the_queue() {
     use rustix::process::{Pid, Signal, kill_process};
+    use tokio::signal::unix::{SignalKind, signal};
+    // If the tests run under `nohup`, the child would inherit an ignored SIGHUP. It inherits no handler.
+    let _handled = signal(SignalKind::hangup()).unwrap();
     let [me, dev, _] = room(json!({ "conversation_policy": "speaking_turns" })).await;
     let home = Home::new();
     queue(&dev).await;
