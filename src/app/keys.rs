@@ -202,6 +202,9 @@ fn unbound(key: Key, scene: Scene) -> String {
         Some(_) if opens_desk && scene.overlays.body().is_none() => {
             format!("Open the text first, with {}.", cx.key_of(&OPEN))
         }
+        _ if command_in(&question::QUESTION) == Some(&question::YES) => {
+            "No question is on screen to confirm.".to_owned()
+        }
         _ if panes.is_empty() => format!("{} lists the keys.", cx.key_of(&HELP)),
         _ => format!("It works in {}.", text::list(&panes)),
     };

@@ -58,6 +58,7 @@ async fn only_ctrl_y_pressed_on_seeing_the_question_approves() {
     let user = User::new();
     let mut app = user.watch(&me, SMALL);
     app.sees("You owe a review").press("3").press(ENTER).sees("Revert the tag.").sees("a approve");
+    app.press(YES).sees("No question is on screen to confirm.");
     app.press("a\x19").sees("Approve Plan v1?").sees("was not on screen yet");
     app.press("y").sees("`y` does not confirm. Press ctrl-y for yes");
     app.press(ENTER).paste("y").press("n").sees_no("Approve Plan v1?");
