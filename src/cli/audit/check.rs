@@ -13,15 +13,15 @@ use serde_json::{Value, json};
 use super::*;
 use crate::{
     cli::{output::Page, versions},
-    protocol::receipt::{self, Verdict},
+    protocol::receipt::{self, Statement, Verdict},
     store::read_text,
     text,
 };
 
 const FILE_LIMIT: usize = 512 << 20;
-const UNSIGNED: &str = "GRP signs no review, version, name or message. These are what the host \
-    said when the record was made, and whoever has held the folder since could have rewritten them \
-    together with their hashes.";
+const UNSIGNED: &str = "GRP signs no review, version, name or message, nor account.md or what is \
+    listed beside a receipt. These are what the host said when the record was made, and whoever has \
+    held the folder since could have rewritten them together with their hashes.";
 
 pub struct Report {
     record: Record,
@@ -29,6 +29,7 @@ pub struct Report {
     receipts: Verdict,
     /// The keys that have signed a receipt.
     signers: Vec<Jwk>,
+    statements: Vec<Statement>,
     /// The hash of the list of hashes, which stands for the whole folder.
     fingerprint: Sha256,
     faults: Vec<String>,
@@ -75,11 +76,14 @@ pub fn check(folder: &Path) -> anyhow::Result<Report> {
         or_fault(parse::<Keys>(folder, KEYS), &mut faults).map_or_else(Vec::new, |it| it.keys);
     let outcome: Value = or_fault(parse(folder, RECEIPTS), &mut faults).unwrap_or_default();
     let receipts = receipt::verify(&outcome, &address.slug, &keys);
-    let signers =
-        if receipts.is_verified() { receipt::signers(&outcome, &keys) } else { Vec::new() };
+    // Nothing is called signed unless the whole chain is sound.
+    let keys = if receipts.is_verified() { keys } else { Vec::new() };
+    let signers = receipt::signers(&outcome, &keys);
+    let statements = receipt::statements(&outcome, &keys);
     let mut told = BTreeSet::new();
     faults.retain(|fault| told.insert(fault.clone()));
-    Ok(Report { record, address, receipts, signers, fingerprint: Sha256::of(sums), faults })
+    let fingerprint = Sha256::of(sums);
+    Ok(Report { record, address, receipts, signers, statements, fingerprint, faults })
 }
 
 fn or_fault<T>(result: anyhow::Result<T>, faults: &mut Vec<String>) -> Option<T> {
@@ -188,7 +192,7 @@ impl Report {
             "faults": self.faults,
             "gaps": self.record.gaps,
             "fingerprint": self.fingerprint,
-            "signed": { "receipts": receipts, "keys": self.signers },
+            "signed": { "receipts": receipts, "keys": self.signers, "statements": self.statements },
             "not_signed": { "approved": self.record.approved, "not_approved": self.record.not_approved },
         })
     }
@@ -201,7 +205,7 @@ impl Report {
             format!("The record of {name} ({room}), made {}.", exported_at.strftime("%F %T UTC")),
         );
         if self.faults.is_empty() {
-            page.line(0, "Its files agree with their hashes and with one another.");
+            page.line(0, "Its files have their hashes, and the reviews bear out each approval.");
             page.line(
                 0,
                 format!("Its fingerprint, the SHA-256 of {SUMS}, is {}.", self.fingerprint),
@@ -218,6 +222,12 @@ impl Report {
 
         page.heading("Signed by the host: decisions and the room's conclusion");
         page.line(2, self.receipts.sentence());
+        for (heading, lines) in self.statements.iter().map(Statement::lines) {
+            page.line(2, heading);
+            for line in lines {
+                page.line(4, line);
+            }
+        }
         for Jwk { kid, x, .. } in &self.signers {
             page.line(2, format!("The key is {kid}, Ed25519 {x}."));
         }

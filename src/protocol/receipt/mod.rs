@@ -2,6 +2,7 @@
 
 mod jws;
 mod replay;
+mod statement;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -12,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 pub use jws::{Jws, Signer, hash};
+pub use statement::Statement;
 pub use verdict::{Checked, Fault, Subject, Verdict};
 
 use super::{Address, DecisionNumber, Jwk};
@@ -62,15 +64,25 @@ pub fn verify(outcome: &Value, slug: &str, keys: &[Jwk]) -> Verdict {
 /// Those of `keys` that have signed a receipt in this answer to `GET outcome`.
 pub fn signers(outcome: &Value, keys: &[Jwk]) -> Vec<Jwk> {
     let Ok(listing) = Listing::deserialize(outcome) else { return Vec::new() };
-    let all = || listing.decisions.iter().chain(&listing.conclusion);
     let has_signed = |key: &&Jwk| {
-        let mut receipts = all().filter_map(|listed| listed.receipt_jws.as_deref());
-        receipts.any(|receipt| jws::open(receipt, std::slice::from_ref(key)).is_ok())
+        listing.receipts().any(|receipt| jws::open(receipt, std::slice::from_ref(key)).is_ok())
     };
     keys.iter().filter(has_signed).cloned().collect()
 }
 
+/// What `keys` have signed in this answer to `GET outcome`.
+pub fn statements(outcome: &Value, keys: &[Jwk]) -> Vec<Statement> {
+    let Ok(listing) = Listing::deserialize(outcome) else { return Vec::new() };
+    let payloads = listing.receipts().filter_map(|receipt| jws::open(receipt, keys).ok());
+    payloads.filter_map(|payload| Statement::of(&payload["grp"])).collect()
+}
+
 impl Listing {
+    fn receipts(&self) -> impl Iterator<Item = &str> {
+        let all = self.decisions.iter().chain(&self.conclusion);
+        all.filter_map(|listed| listed.receipt_jws.as_deref())
+    }
+
     fn verify(&self, expected: Expected) -> Result<Verdict, Failure> {
         let sealed: Vec<_> = self.decisions.iter().filter(|listed| listed.is_sealed()).collect();
         let concluded = self.conclusion.is_some() || self.status.as_deref() == Some("concluded");

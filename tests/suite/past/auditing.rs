@@ -85,6 +85,24 @@ async fn the_record_has_the_exact_bytes_and_says_what_is_signed_with_no_host() {
 }
 
 #[tokio::test]
+async fn what_is_called_signed_comes_from_the_receipts_alone() {
+    let keeper = exported().await;
+    let folder = keeper.0.path("record");
+    forge(&folder, "account.md", "ship", "sink");
+    forge(&folder, "receipts.json", "\"choices_cast\":2", "\"choices_cast\":9");
+    let page = keeper.run(&["verify", "record"]).await.ok();
+    let (signed, unsigned) = page.split_once("Only the host's word").unwrap();
+    for line in ["Decision 1: completed, 2 of 2 voted.", "Winner: ship", "The room was closed."] {
+        assert!(signed.contains(line), "no {line:?} in {page}");
+    }
+    assert!(unsigned.contains("nor account.md or what is listed beside a receipt"), "{page}");
+    let report = keeper.run(&["verify", "record", "--json"]).await.json();
+    let statements = &report["signed"]["statements"];
+    assert_eq!(each(statements, "kind"), json!(["decision", "conclusion"]));
+    assert_eq!(statements[0]["cast_votes"], 2);
+}
+
+#[tokio::test]
 async fn what_was_changed_added_or_removed_is_named() {
     let keeper = exported().await;
     let folder = keeper.0.path("record");
