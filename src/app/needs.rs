@@ -105,13 +105,17 @@ fn key_of(need: &Need) -> ItemKey {
     }
 }
 
+/// The name of each room that may hold a need that is not known, and why.
+pub fn doubts(scene: Scene<'_>) -> impl Iterator<Item = (&str, String)> {
+    let cx = scene.cx;
+    let live = cx.rooms.saved().filter(|_| !cx.clock.is_replay());
+    live.filter_map(|it| Some((it.room.name(), it.doubt(cx.clock.in_room(&it.room))?)))
+}
+
 /// "Nothing needs you" is said only as far as it is known.
 pub fn all_clear(scene: Scene) -> String {
     let cx = scene.cx;
-    let live = cx.rooms.saved().filter(|_| !cx.clock.is_replay());
-    let doubts =
-        live.filter_map(|it| Some((it.room.name(), it.doubt(cx.clock.in_room(&it.room))?)));
-    let doubts: Vec<_> = doubts.collect();
+    let doubts: Vec<_> = doubts(scene).collect();
     let needs = cx.rooms.iter().flat_map(|open| open.inbox.all());
     let put_off = needs.filter(|need| matches!(need.standing, Standing::PutOff { .. })).count();
     let here = cx.open().filter(|_| !scene.panes.in_inbox() && !cx.clock.is_replay());

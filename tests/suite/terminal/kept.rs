@@ -16,6 +16,22 @@ async fn seated(user: &User, caller: &Caller) -> Proxy {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_saved_copy_does_not_vouch_that_no_review_is_owed() {
+    let [me, dev, _] = room(json!({})).await;
+    let user = User::new();
+    let proxy = seated(&user, &me).await;
+    dev.say("Said long ago").await;
+    user.run(&[me.slug()], SMALL).sees("Nothing needs you").press("J").sees("You owe no other");
+    dev.submit(&dev.draft("Revert the tag.").await).await.ok();
+
+    let host = proxy.hold("GET");
+    let mut app = user.run(&[me.slug()], SMALL);
+    app.sees("Said long ago").press("J").sees("No other review is known");
+    host.send_replace(true);
+    app.sees("You owe a review").sees_no("No other review").press("J").sees("a approve");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn it_is_shown_before_the_host_answers_and_replays_with_no_recording_made() {
     let ([me, dev, _], _) = owing_a_review().await;
     dev.say("Said long ago").await;

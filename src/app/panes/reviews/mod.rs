@@ -9,6 +9,7 @@ use crate::{
         context::Context,
         desk::{self, Desk},
         intent::{Destination, Intent, Planned, show},
+        needs,
         rooms::OpenRoom,
         scene::Scene,
     },
@@ -99,7 +100,11 @@ pub fn next_owed(scene: Scene) -> Option<OwedReview> {
 }
 
 fn next_review(scene: Scene) -> Planned {
-    let OwedReview { room, subject, .. } = next_owed(scene).ok_or("you owe no other review")?;
+    let none_owed = || match needs::doubts(scene).next() {
+        Some((name, why)) => format!("no other review is known; in {name}, {why}"),
+        None => "you owe no other review".to_owned(),
+    };
+    let OwedReview { room, subject, .. } = next_owed(scene).ok_or_else(none_owed)?;
     Ok(Intent::All(vec![
         Intent::Go(Destination::RoomInPassing(room)),
         Intent::Go(Destination::Subject(subject.clone())),
